@@ -11,6 +11,9 @@ use super::lane::{Lane, Tag};
 const SLOTS: usize = 256;
 /// At 20 to 50 ms a signature, enough to use AWS's default quota of 1,000 a second.
 const MOST_PER_ISSUER: usize = 64;
+/// An issuer that has reached its most starts no more until it is down to this. Its requests then
+/// go through each step together, which takes less CPU than waking for every one.
+const REFILL_AT: usize = 48;
 /// Until a list ends, other issuers' requests may be unseen, and our writes would slow it down.
 const MOST_PER_ISSUER_WHILE_LISTING: usize = 4;
 /// More than one, since a namespace's issuers may wait for the quotas of different accounts.
@@ -35,6 +38,8 @@ impl Holder {
 
 struct Held {
     slots: usize,
+    /// On its way down from `MOST_PER_ISSUER` to `REFILL_AT`. Only an issuer is held back by it.
+    is_draining: bool,
     turnstile: Arc<Semaphore>,
 }
 
@@ -122,12 +127,14 @@ impl Slots {
         let [of_lane, of_namespace, _] = Holder::all_of(lane).map(|holder| {
             let held = self.held.entry(holder).or_insert_with(|| Held {
                 slots: 0,
+                is_draining: false,
                 turnstile: Arc::new(Semaphore::new(match holder {
                     Holder::Namespace(_) => PER_NAMESPACE_AT_THE_QUOTA,
                     Holder::Lane(_) | Holder::Issuer(_) => 1,
                 })),
             });
             held.slots += slots;
+            held.is_draining |= held.slots >= MOST_PER_ISSUER;
             held.turnstile.clone()
         });
         if self.places.contains_key(&lane) {
@@ -144,7 +151,10 @@ impl Slots {
         self.taken -= slots;
         for holder in Holder::all_of(lane) {
             match self.held.get_mut(&holder) {
-                Some(held) if held.slots > slots => held.slots -= slots,
+                Some(held) if held.slots > slots => {
+                    held.slots -= slots;
+                    held.is_draining &= held.slots > REFILL_AT;
+                }
                 _ => drop(self.held.remove(&holder)),
             }
             self.gave_back.insert(holder);
@@ -160,6 +170,7 @@ impl Slots {
         let limit = match holder {
             _ if place.slots == 0 => free,
             Holder::Issuer(_) if self.is_listing => MOST_PER_ISSUER_WHILE_LISTING.min(free / 2),
+            Holder::Issuer(_) if self.is_draining(holder) => REFILL_AT,
             Holder::Issuer(_) => MOST_PER_ISSUER.min(free / 2),
             Holder::Lane(_) | Holder::Namespace(_) => free / 2,
         };
@@ -201,6 +212,10 @@ impl Slots {
             self.line.remove(&before);
         }
         self.line.insert(place);
+    }
+
+    fn is_draining(&self, holder: Holder) -> bool {
+        self.held.get(&holder).is_some_and(|held| held.is_draining)
     }
 
     fn slots_of(&self, holder: Holder) -> usize {

@@ -118,6 +118,24 @@ fn a_late_namespace_gets_an_even_share() {
 }
 
 #[test]
+fn a_busy_issuer_starts_its_requests_in_bursts_and_a_newcomer_waits_for_none() {
+    let mut backlog = Backlog::default();
+    backlog.fill("busy/ca/#", 1000, 940);
+    let mut running = backlog.start_all();
+    let mut bursts = Vec::new();
+    for ended in 1..=40 {
+        backlog.end(running.remove(0), Then::AwaitWatch, true);
+        let started = backlog.start_all();
+        bursts.extend((!started.is_empty()).then_some((ended, started.len())));
+        running.extend(started);
+    }
+    assert_eq!(bursts, [(16, 16), (32, 16)]);
+
+    backlog.put(request("quiet/ca/new", 1));
+    assert_eq!(backlog.start().unwrap().address.name(), "new");
+}
+
+#[test]
 fn few_large_requests_run_at_once() {
     let mut backlog = Backlog::default();
     backlog.fill("team/ca#/#", 100, 250_000);
