@@ -3,6 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use futures::FutureExt;
+use tokio_util::task::AbortOnDropHandle;
+
 use super::flags::Flags;
 use crate::authority::issuer::Settings;
 use crate::authority::problem::{Problem, reason};
@@ -78,6 +81,8 @@ pub async fn run(
         };
         vitals.is_loading.store(false, Relaxed);
         tracing::info!("issuers and keys are loaded");
+        // In a task of its own, or each of its thousands of wakes would poll every other controller.
+        let requests = AbortOnDropHandle::new(tokio::spawn(Arc::new(requests).run(pods)));
         tokio::join!(
             issuers.run(&flags.config_map_namespaces, lifecycle),
             keys.run(lifecycle),
@@ -86,7 +91,7 @@ pub async fn run(
                 .shutdown
                 .run_until_cancelled(inventory::run(client, registry)),
             reissue::run(client, registry.inventory(), lifecycle),
-            Arc::new(requests).run(pods)
+            requests.map(drop)
         );
     };
     // The watches outlast the controllers, so that what is written last is still checked against edits.
