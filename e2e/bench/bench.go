@@ -23,6 +23,7 @@ type bench struct {
 	batches  int
 
 	limit       *bareClient
+	baseline    *harness.Controller
 	peers       figures
 	backlogRuns int
 

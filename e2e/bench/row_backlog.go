@@ -77,10 +77,13 @@ func (b *bench) clearBacklog(controller *harness.Controller, count int) figures 
 
 // baselineController gives the earlier binary, stopped. It has our issuers, keys and service account,
 // but not the chart's arguments, some of which it may not know.
+// It is made once, since a start just before its turn would be a warm-up that ours does not get.
 func (b *bench) baselineController() *harness.Controller {
-	controller := b.StartController(harness.ControllerOptions{Binary: b.Baseline, Bare: true, Flags: []string{"--leader-elect"}})
-	controller.Stop()
-	return controller
+	if b.baseline == nil {
+		b.baseline = b.StartController(harness.ControllerOptions{Binary: b.Baseline, Bare: true, Flags: []string{"--leader-elect"}})
+		b.baseline.Stop()
+	}
+	return b.baseline
 }
 
 func judgeBacklog(f figures) []line {
