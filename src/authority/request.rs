@@ -16,7 +16,7 @@ use crate::api::request::{
     DURATION_ANNOTATION, IS_CA_ANNOTATION, RequestKind, RequestObject, RequestSpec, RequestStatus,
 };
 use crate::api::stored::{Id, Kind};
-use crate::pki::csr::{CsrError, MAX_CSR_BYTES};
+use crate::pki::csr::{CsrError, MAX_CSR_BYTES, UncheckedCsr};
 use crate::pki::name::abridge;
 use crate::pki::policy::Terms;
 use crate::pki::time::{format_duration, parse_duration};
@@ -91,7 +91,7 @@ impl Request {
         let task = match &self.task {
             Task::Sign(approved) => {
                 let input = match &approved.input {
-                    Input::Csr(pem) => pem.capacity(),
+                    Input::Csr(csr) => csr.bytes(),
                     Input::PodKey(key) => key.bytes(),
                 };
                 let asker = &approved.requester;
@@ -327,7 +327,7 @@ fn kubernetes_order(
     })
 }
 
-/// An oversized CSR is refused here already, so that it is never held in the backlog.
+/// An oversized CSR is refused here already, whatever the state of its issuer.
 fn csr(base64: &str) -> Result<Input, String> {
     let bytes = STANDARD
         .decode(base64)
@@ -335,7 +335,7 @@ fn csr(base64: &str) -> Result<Input, String> {
     if bytes.len() > MAX_CSR_BYTES {
         Err(CsrError::Oversized.to_string())
     } else {
-        Ok(Input::Csr(bytes))
+        Ok(Input::Csr(UncheckedCsr::from_pem(&bytes)))
     }
 }
 

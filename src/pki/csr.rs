@@ -15,7 +15,7 @@ pub const MAX_CSR_BYTES: usize = 256 * 1024;
 const MOST_NAMES: usize = 2000;
 pub const CSR_LABEL: &str = "CERTIFICATE REQUEST";
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CsrError {
     #[error("the CSR is oversized: too large at more than 256 KiB; ask for fewer names")]
     Oversized,
@@ -48,6 +48,28 @@ pub enum CsrError {
     BadAltName { position: usize, flaw: &'static str },
 }
 
+/// A CSR while it waits: its DER, which is two thirds the size of its PEM, or why it has none.
+#[derive(Debug, PartialEq, Eq)]
+pub struct UncheckedCsr(Result<Box<[u8]>, Box<CsrError>>);
+
+impl UncheckedCsr {
+    pub fn from_pem(text: &[u8]) -> Self {
+        Self(unwrap_pem(text).map(Vec::into).map_err(Box::new))
+    }
+
+    /// About what it takes of the heap.
+    pub fn bytes(&self) -> usize {
+        match &self.0 {
+            Ok(der) => der.len(),
+            Err(error) => size_of::<CsrError>() + error.to_string().len(),
+        }
+    }
+
+    pub fn verify(&self) -> Result<VerifiedCsr, CsrError> {
+        VerifiedCsr::from_der(self.0.as_ref().map_err(|error| CsrError::clone(error))?)
+    }
+}
+
 #[derive(Debug)]
 pub struct VerifiedCsr {
     pub(super) subject: DistinguishedName,
@@ -61,11 +83,13 @@ pub struct VerifiedCsr {
 }
 
 impl VerifiedCsr {
+    #[cfg(test)]
     pub fn parse(text: &[u8]) -> Result<Self, CsrError> {
-        if text.len() > MAX_CSR_BYTES {
-            return Err(CsrError::Oversized);
-        }
-        let signed = decode(text)?;
+        UncheckedCsr::from_pem(text).verify()
+    }
+
+    fn from_der(der: &[u8]) -> Result<Self, CsrError> {
+        let signed = Signed::from_der(der)?;
         let info: CsrInfo = signed.body.decode_as()?;
         let extensions = requested_extensions(&info)?;
         let key = PublicKey::new(info.public_key)?;
@@ -104,12 +128,19 @@ impl VerifiedCsr {
 }
 
 pub(super) fn decode(text: &[u8]) -> Result<Signed, CsrError> {
-    let blocks = pem::decode(text, &[CSR_LABEL, "NEW CERTIFICATE REQUEST"])?;
+    Ok(Signed::from_der(&unwrap_pem(text)?)?)
+}
+
+fn unwrap_pem(text: &[u8]) -> Result<Vec<u8>, CsrError> {
+    if text.len() > MAX_CSR_BYTES {
+        return Err(CsrError::Oversized);
+    }
+    let mut blocks = pem::decode(text, &[CSR_LABEL, "NEW CERTIFICATE REQUEST"])?;
     // An approver reads the first block under any label, and we must sign what it approved.
     if pem::count_blocks(text) > 1 {
         return Err(CsrError::SeveralBlocks);
     }
-    Ok(Signed::from_der(blocks.first().map_or(&[], Vec::as_slice))?)
+    Ok(blocks.pop().unwrap_or_default())
 }
 
 pub(super) fn general_names(extensions: &[Extension]) -> der::Result<Vec<Any>> {

@@ -16,7 +16,7 @@ pub use keyring::{Ca, Keyring, Retired, Staged};
 use crate::pki::adjustment::Adjustment;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
-use crate::pki::csr::{CsrError, VerifiedCsr};
+use crate::pki::csr::{CsrError, UncheckedCsr, VerifiedCsr};
 use crate::pki::leaf::{Leaf, LeafError};
 use crate::pki::pod::{self, PodError, PodKey, PodProfile};
 use crate::pki::policy::{Allowed, Labels, Policy, Refusal, Terms};
@@ -50,8 +50,7 @@ pub struct SigningCa {
 /// What a request brings to be certified.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Input {
-    /// PEM, unchecked.
-    Csr(Vec<u8>),
+    Csr(UncheckedCsr),
     PodKey(Box<PodKey>),
 }
 
@@ -199,7 +198,7 @@ impl Signer {
         now: Time,
     ) -> Result<Issued, IssueError> {
         let (csr, backdate) = match input {
-            Input::Csr(pem) => (VerifiedCsr::parse(pem)?, self.ca.backdate),
+            Input::Csr(csr) => (csr.verify()?, self.ca.backdate),
             Input::PodKey(key) => self.ca.for_pod(key, &mut terms, now)?,
         };
         if self.ca.barred_keys.contain(&csr.key) {

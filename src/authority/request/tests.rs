@@ -1,6 +1,8 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::pki::csr::CSR_LABEL;
+use crate::pki::pem;
 
 fn task(
     kind: RequestKind,
@@ -199,8 +201,10 @@ fn a_large_field_is_either_dropped_or_counted() {
     let large = "x".repeat(100_000);
     let ready = json!({"type": "Ready", "status": "False", "message": large});
     let other = json!({"type": "Other", "status": "True", "message": large});
+    let csr = STANDARD.encode(pem::encode(CSR_LABEL, large.as_bytes()));
     for (part, field, value, is_held) in [
-        ("spec", "request", json!(large), true),
+        ("spec", "request", json!(csr), true),
+        ("spec", "request", json!(large), false),
         ("spec", "username", json!(large), true),
         ("status", "conditions", json!([ready]), true),
         ("status", "conditions", json!([other]), false),

@@ -9,7 +9,6 @@ use crate::api::condition::Readiness;
 use crate::api::request::RequestKind;
 use crate::authority::issuer_ref::NO_KIND;
 use crate::authority::offer::Availability;
-use crate::pki::csr::VerifiedCsr;
 use crate::pki::leaf::LeafError;
 use crate::signer::{Input, IssueError, Issued, Next};
 
@@ -114,7 +113,7 @@ pub fn ready_signer<Signer>(
         // A bad CSR need not wait to be told so.
         Availability::NotReady(why) => {
             let fault = match &approved.input {
-                Input::Csr(pem) => VerifiedCsr::parse(pem).err(),
+                Input::Csr(csr) => csr.verify().err(),
                 Input::PodKey(_) => None,
             };
             fault.map_or_else(|| Decision::pend(why, Then::AwaitIssuer), Decision::fail)

@@ -32,6 +32,16 @@ fn error_of(text: &str) -> String {
 }
 
 #[test]
+fn a_waiting_csr_holds_only_its_der() {
+    let text = sample();
+    let held = |text: &str| UncheckedCsr::from_pem(text.as_bytes()).bytes();
+    let padding = "a note\n".repeat(10_000);
+    assert_eq!(held(&format!("{padding}{text}")), der_of(&text).len());
+    assert!(held(&padding) < 1000);
+    assert!(held(&format!("-----BEGIN {padding}-----")) < 1000);
+}
+
+#[test]
 fn a_csr_is_read_however_it_was_saved() {
     let text = sample();
     for (how, variant) in [

@@ -13,7 +13,7 @@ use crate::authority::request::verdict::{Said, Signed};
 use crate::runtime::backoff::Backoff;
 
 const MIB: usize = 1024 * 1024;
-/// About 4,500 ordinary requests. Beyond it, a request is known by name and read when its turn comes.
+/// About 5,200 ordinary requests. Beyond it, a request is known by name and read when its turn comes.
 const ROOM: usize = 8 * MIB;
 /// However many names there are, a small backlog beside them costs no read.
 const LEAST_ROOM_FOR_CONTENTS: usize = 2 * MIB;

@@ -7,6 +7,8 @@ use crate::api::GROUP;
 use crate::api::request::{IssuerRef, RequestObject, RequestSpec};
 use crate::api::stored::Kind;
 use crate::authority::request::{Task, triage};
+use crate::pki::csr::{CSR_LABEL, UncheckedCsr};
+use crate::pki::pem;
 
 const MIB: usize = 1024 * 1024;
 
@@ -38,7 +40,8 @@ fn sized(path: &str, version: u32, csr_bytes: usize) -> Request {
     };
     let mut request = triage(RequestKind::CertManager, object, false).unwrap();
     if let Task::Sign(approved) = &mut request.task {
-        approved.input = crate::signer::Input::Csr(vec![0; csr_bytes]);
+        let pem = pem::encode(CSR_LABEL, &vec![0; csr_bytes]);
+        approved.input = crate::signer::Input::Csr(UncheckedCsr::from_pem(pem.as_bytes()));
     }
     request
 }
@@ -138,8 +141,8 @@ fn a_busy_issuer_starts_its_requests_in_bursts_and_a_newcomer_waits_for_none() {
 #[test]
 fn few_large_requests_run_at_once() {
     let mut backlog = Backlog::default();
-    backlog.fill("team/ca#/#", 100, 250_000);
-    assert_eq!(backlog.start_all().len(), 5);
+    backlog.fill("team/ca#/#", 100, 190_000);
+    assert_eq!(backlog.start_all().len(), 6);
 }
 
 #[test]
@@ -170,6 +173,17 @@ fn the_largest_lane_gives_up_its_contents_and_is_still_served() {
     }
     assert_eq!(served, 3100);
     assert!(to_read > 1700, "{to_read}");
+}
+
+#[test]
+fn the_manuals_number_of_ordinary_requests_needs_no_read() {
+    let mut backlog = Backlog::default();
+    // An RSA-2048 CSR with one name.
+    backlog.fill("team/ca/a-certificate-request-#", 5200, 660);
+    while let Some(job) = backlog.start() {
+        assert!(job.request.is_some(), "{}", job.address.name());
+        backlog.end(job, Then::AwaitWatch, true);
+    }
 }
 
 #[test]
