@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
@@ -148,6 +150,47 @@ func TestGitOpsToolsSeeARevocationAndItsCRL(t *testing.T) {
 
 	env.Patch(issuer.Ref(), "spec: {crl: {configMapName: argocd-cm}}")
 	expect(env.WaitCondition(issuer.Ref(), "Stalled", "True", "CRLUnpublished"), gitOpsDegraded, "argocd-cm")
+}
+
+func TestGitOpsToolsWaitOutAFailingAPIServerButNotARefusal(t *testing.T) {
+	env := harness.Exclusive(t, harness.Options{NoController: true})
+	expect := gitOpsJudge(env)
+	var code atomic.Int64
+	proxy := env.StartAnsweringProxy(func(reply http.ResponseWriter, call *http.Request) bool {
+		refusal := int(code.Load())
+		if refusal == 0 || call.Method == http.MethodGet || !strings.Contains(call.URL.Path, "/configmaps") {
+			return false
+		}
+		http.Error(reply, "refused by the test", refusal)
+		return true
+	})
+	env.Controller = env.StartController(harness.ControllerOptions{Kubeconfig: proxy.Kubeconfig})
+
+	for _, row := range []struct{ name, before, edit, reason string }{
+		{"bundle", "backdate: 1m", "trustBundle: {configMapName: roots}", "TrustBundleConflict"},
+		{"rotation", "trustBundle: {configMapName: rotating}", "keyId: " + env.Key().ARN, "ChangeBlocked"},
+		{"file", "crl: {}", "crl: {configMapName: crl}", "CRLUnpublished"},
+	} {
+		issuer, _ := env.ReadyIssuer(row.name, row.before)
+		code.Store(http.StatusInternalServerError)
+		env.Patch(issuer.Ref(), "spec: {"+row.edit+"}")
+		expect(env.WaitCondition(issuer.Ref(), "Reconciling", "True", row.reason), gitOpsProgressing)
+		code.Store(http.StatusForbidden)
+		expect(env.WaitCondition(issuer.Ref(), "Stalled", "True", row.reason), gitOpsDegraded)
+		code.Store(0)
+		harness.Eventually(t, "the write to succeed", func() error {
+			if conditions := env.Get(issuer.Ref()).Field("status.conditions").([]any); len(conditions) > 1 {
+				return fmt.Errorf("it has %v", conditions)
+			}
+			return nil
+		})
+	}
+
+	code.Store(http.StatusInternalServerError)
+	revocation := env.Apply(env.Manifest("KMSRevocation/lost", "{issuerRef: {name: file}, serialNumber: 0a}"))
+	expect(env.WaitCondition("kmsissuer/file", "Reconciling", "True", "CRLUnpublished"), gitOpsProgressing)
+	code.Store(0)
+	expect(env.WaitReady(revocation.Ref()), gitOpsHealthy)
 }
 
 func TestGitOpsConditionsCostNoWritesAtRest(t *testing.T) {

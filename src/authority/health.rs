@@ -16,7 +16,8 @@ const SETTLED: [&str; 4] = [
     reason::EXPIRED,
 ];
 /// These are steps on the usual way, or pass with nobody's help.
-const PASSING: [&str; 9] = [
+const PASSING: [&str; 10] = [
+    reason::API_OUTAGE,
     reason::KMS_UNAVAILABLE,
     reason::AWAITING_CLAIMS,
     reason::AWAITING_CHAIN,
@@ -27,6 +28,10 @@ const PASSING: [&str; 9] = [
     reason::AWAITING_CRL,
     revocation::reason::PENDING,
 ];
+
+pub fn passes(problem: &Problem) -> bool {
+    PASSING.contains(&problem.cause)
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Health {
@@ -40,7 +45,7 @@ pub enum Health {
 #[derive(Default)]
 pub struct Hindrances {
     /// Why its trust bundle, a CRL or pods' certificates are not as the spec asks.
-    pub unmet: Option<Problem>,
+    pub unmet: Vec<Problem>,
     /// A KMSKey is still making the key that the spec names.
     pub is_key_coming: bool,
 }
@@ -52,16 +57,16 @@ impl Health {
 
     pub fn of_issuer(readiness: &Readiness, hindrances: &Hindrances) -> Self {
         let is_settled = readiness.ready && SETTLED.contains(&readiness.reason);
-        let problem = match &hindrances.unmet {
+        // What needs someone comes first, so that an outage does not hide it.
+        let problem = match hindrances.unmet.iter().min_by_key(|unmet| passes(unmet)) {
             _ if !is_settled => {
                 Problem::new(readiness.reason, &readiness.message).caused_by(readiness.cause)
             }
             Some(unmet) => unmet.clone(),
             None => return Self::Current,
         };
-        let cause = problem.cause;
-        let awaits_key = cause == reason::KEY_UNAVAILABLE && hindrances.is_key_coming;
-        if awaits_key || PASSING.contains(&cause) {
+        let awaits_key = problem.cause == reason::KEY_UNAVAILABLE && hindrances.is_key_coming;
+        if awaits_key || passes(&problem) {
             Self::Reconciling(problem)
         } else {
             Self::Stalled(problem)
@@ -176,11 +181,28 @@ mod tests {
                 ..Readiness::no(said, "why").caused_by(cause.unwrap_or(said))
             };
             let hindrances = Hindrances {
-                unmet: None,
+                unmet: Vec::new(),
                 is_key_coming,
             };
             let found = format!("{:?}", Health::of_issuer(&readiness, &hindrances));
             assert!(found.starts_with(expected), "{said} {cause:?}: {found}");
+        }
+    }
+
+    #[test]
+    fn an_outage_of_the_api_server_stalls_nothing_and_hides_nothing() {
+        let unwritten = |is_outage| Problem::of_api_call(reason::CRL_UNPUBLISHED, "why", is_outage);
+        for (outages, expected) in [
+            (vec![true], Health::Reconciling(unwritten(true))),
+            (vec![false], Health::Stalled(unwritten(false))),
+            (vec![true, false], Health::Stalled(unwritten(false))),
+        ] {
+            let hindrances = Hindrances {
+                unmet: outages.into_iter().map(unwritten).collect(),
+                is_key_coming: false,
+            };
+            let ready = Readiness::yes(reason::ISSUED, "ok");
+            assert_eq!(Health::of_issuer(&ready, &hindrances), expected);
         }
     }
 

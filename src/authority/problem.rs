@@ -23,6 +23,8 @@ pub mod reason {
     pub const LIMIT_EXCEEDED: &str = "LimitExceeded";
     pub const STATUS_UNWRITABLE: &str = "StatusUnwritable";
     pub const OUTDATED_CRDS: &str = "OutdatedCRDs";
+    /// Only ever a cause, so users never see it.
+    pub const API_OUTAGE: &str = "APIOutage";
 
     pub const KEY_UNUSABLE: &str = "KeyUnusable";
     pub const KEY_NOT_ALLOWED: &str = "KeyNotAllowed";
@@ -74,6 +76,16 @@ impl Problem {
 
     pub fn caused_by(self, cause: &'static str) -> Self {
         Self { cause, ..self }
+    }
+
+    /// For a failed call to the API server. An outage passes with nobody's help; a refusal does not.
+    pub fn of_api_call(reason: &'static str, message: impl Display, is_outage: bool) -> Self {
+        let cause = if is_outage {
+            reason::API_OUTAGE
+        } else {
+            reason
+        };
+        Self::new(reason, message).caused_by(cause)
     }
 
     pub fn invalid(message: impl Display) -> Self {

@@ -109,8 +109,9 @@ fn reach(store: &Store, kms: &Arc<kms::Clients>, settings: &Settings) -> Reach {
         let (client, kms, namespace) = (client.clone(), kms.clone(), namespace.clone());
         Box::pin(async move {
             let read = access::read(&client, &issuer, &namespace).await;
-            let access =
-                read.map_err(|error| Problem::new(reason::CREDENTIALS_UNAVAILABLE, error))??;
+            let access = read.map_err(|error| {
+                Problem::of_api_call(reason::CREDENTIALS_UNAVAILABLE, &error, error.is_outage())
+            })??;
             Ok(kms.reach(&key_arn, &access).await?)
         })
     })

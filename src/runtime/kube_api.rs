@@ -33,6 +33,11 @@ impl ApiError {
         matches!(self.code(), Some(404 | 409))
     }
 
+    /// The API server is away, overloaded or failing, and has judged nothing.
+    pub fn is_outage(&self) -> bool {
+        matches!(self.code(), None | Some(429 | 500..))
+    }
+
     /// For a call on a Secret or ConfigMap, the rights to which may end at some namespaces.
     pub fn with_fix_for(&self, namespace: &str) -> String {
         match self.code() {

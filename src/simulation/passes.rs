@@ -195,7 +195,7 @@ impl World {
             Action::Publish(outlet, wanted) => {
                 let shelf = self.cluster.shelf(&outlet);
                 let written = if shelf.is_frozen {
-                    Err("frozen".to_owned())
+                    Err(Problem::new(reason::BUNDLE_CONFLICT, "frozen"))
                 } else {
                     shelf.bundles.insert(id.clone(), wanted.clone());
                     Ok(())

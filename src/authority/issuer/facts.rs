@@ -59,7 +59,7 @@ pub struct Answers {
     pub certificates: Vec<Signature<Certificate>>,
     /// PEM.
     pub csrs: Vec<Signature<String>>,
-    pub publications: Vec<(Outlet, Publication, Result<(), String>)>,
+    pub publications: Vec<(Outlet, Publication, Result<(), Problem>)>,
 }
 
 /// A call to `GetPublicKey`.

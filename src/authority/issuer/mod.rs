@@ -55,7 +55,7 @@ pub struct Outcome {
     pub changes: Vec<Change>,
     pub progress: Vec<Progress>,
     /// Why the trust bundle's ConfigMap or ClusterTrustBundle is not as it should be.
-    pub unpublished: Option<String>,
+    pub unpublished: Option<Problem>,
     /// Something is wrong that may pass with no change that we would hear of.
     pub is_troubled: bool,
     pub awaits_claims: bool,
@@ -210,11 +210,13 @@ impl<'a> Draft<'a> {
         Some(Problem::new(reason::PODS_UNSERVED, why))
     }
 
-    fn health(&self, readiness: &Readiness, unpublished: Option<&str>) -> Health {
-        let of_bundle = unpublished.map(|why| Problem::new(reason::BUNDLE_CONFLICT, why));
+    fn health(&self, readiness: &Readiness, unpublished: Option<Problem>) -> Health {
         let key_id = spec::key_id(&self.issuer.spec);
         let hindrances = Hindrances {
-            unmet: (of_bundle.or_else(|| self.crl_trouble())).or_else(|| self.pod_trouble()),
+            unmet: [unpublished, self.crl_trouble(), self.pod_trouble()]
+                .into_iter()
+                .flatten()
+                .collect(),
             is_key_coming: key_id.is_ok_and(|alias| self.facts.directory.is_making_key(alias)),
         };
         Health::of_issuer(readiness, &hindrances)
@@ -225,10 +227,11 @@ impl<'a> Draft<'a> {
         bundle: &str,
         offer: Result<Offer<SigningCa>, Problem>,
         blocked: Option<Problem>,
-        unpublished: Option<String>,
+        unpublished: Option<Problem>,
     ) -> Outcome {
         let (issuer, now) = (self.issuer, self.now);
-        self.notes.extend(unpublished.clone());
+        self.notes
+            .extend(unpublished.iter().map(|problem| problem.message.clone()));
         let of_pods = self.pod_trouble();
         self.notes.extend(of_pods.map(|problem| problem.message));
         if self.facts.crds != CrdAge::Current {
@@ -250,7 +253,7 @@ impl<'a> Draft<'a> {
                 && self.facts.directory.are_namespaces_forbidden(),
             notes: &self.notes,
         });
-        let health = self.health(&readiness, unpublished.as_deref());
+        let health = self.health(&readiness, unpublished.clone());
 
         let mut status = self.status;
         self.keyring.write(&mut status);

@@ -6,7 +6,7 @@ use super::{Action, BundleMap, Draft, Outlet, Publication, inheritance};
 use crate::api::pod_apis::NO_BUNDLES;
 use crate::api::stored::Kind;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::spec;
+use crate::authority::{health, spec};
 use crate::pki::certificate::{self, Certificate};
 
 impl<'a> Draft<'a> {
@@ -34,24 +34,25 @@ impl<'a> Draft<'a> {
     fn writes_to(
         &self,
         outlet: &Outlet,
-    ) -> impl Iterator<Item = (&'a Publication, Option<&'a str>)> {
+    ) -> impl Iterator<Item = (&'a Publication, Option<&'a Problem>)> {
         let all = self.facts.answers.publications.iter();
         all.filter(move |(to, ..)| to == outlet)
-            .map(|(_, written, result)| (written, result.as_ref().err().map(String::as_str)))
+            .map(|(_, written, result)| (written, result.as_ref().err()))
     }
 
-    fn failed_write(&self, outlet: &Outlet) -> Option<&'a str> {
+    fn failed_write(&self, outlet: &Outlet) -> Option<&'a Problem> {
         self.writes_to(outlet).find_map(|(_, error)| error)
     }
 
     /// Pods trust what they mount, so a root that we cannot get in there neither signs nor starts its overlap.
     pub(super) fn refuse_unpublished(&self, root: &Certificate) -> Result<(), Problem> {
         for (outlet, found) in &self.facts.answers.bundles {
-            let published = match (found, self.failed_write(outlet)) {
-                (BundleMap::Ours { roots, .. }, Some(_)) => {
-                    Certificate::parse_all(roots.as_bytes()).unwrap_or_default()
-                }
-                (BundleMap::Unreadable(_), _) => Vec::new(),
+            let (published, cause) = match (found, self.failed_write(outlet)) {
+                (BundleMap::Ours { roots, .. }, Some(failure)) => (
+                    Certificate::parse_all(roots.as_bytes()).unwrap_or_default(),
+                    failure.cause,
+                ),
+                (BundleMap::Unreadable(_), _) => (Vec::new(), reason::BUNDLE_UNPUBLISHED),
                 _ => continue,
             };
             let signing = self.keyring.current.iter().map(|ca| ca.chain.root());
@@ -64,7 +65,7 @@ impl<'a> Draft<'a> {
                     "a new root waits until it is in the trust bundle's {}",
                     outlet.kind()
                 );
-                return Err(Problem::new(reason::BUNDLE_UNPUBLISHED, message));
+                return Err(Problem::new(reason::BUNDLE_UNPUBLISHED, message).caused_by(cause));
             }
         }
         Ok(())
@@ -75,12 +76,15 @@ impl<'a> Draft<'a> {
         &self,
         outlets: &[&(Outlet, BundleMap)],
         roots: &Arc<str>,
-    ) -> Result<Option<String>, Action> {
-        let mut reasons = Vec::new();
+    ) -> Result<Option<Problem>, Action> {
+        let mut problems = Vec::new();
         for (outlet, found) in outlets {
-            reasons.extend(self.publish_to(outlet, found, roots)?);
+            problems.extend(self.publish_to(outlet, found, roots)?);
         }
-        Ok((!reasons.is_empty()).then(|| reasons.join(". Also, ")))
+        let messages: Vec<_> = problems.iter().map(|one| one.message.as_str()).collect();
+        let message = messages.join(". Also, ");
+        let worst = problems.into_iter().min_by_key(health::passes);
+        Ok(worst.map(|worst| Problem { message, ..worst }))
     }
 
     fn publish_to(
@@ -88,15 +92,15 @@ impl<'a> Draft<'a> {
         outlet: &Outlet,
         found: &BundleMap,
         roots: &Arc<str>,
-    ) -> Result<Option<String>, Action> {
+    ) -> Result<Option<Problem>, Action> {
         let failed = |error: &str| {
             let message = format!(
                 "the trust bundle's {outlet} could not be written ({error}); this is retried"
             );
-            Ok(Some(message))
+            Problem::new(reason::BUNDLE_CONFLICT, message)
         };
-        if let Some(error) = self.failed_write(outlet) {
-            return failed(error);
+        if let Some(failure) = self.failed_write(outlet) {
+            return Ok(Some(failed(&failure.message).caused_by(failure.cause)));
         }
         // With no CA yet it may hold what an earlier issuer of this name left for us.
         if self.keyring.current.is_none() && !matches!(found, BundleMap::Unreadable(_)) {
@@ -120,12 +124,13 @@ impl<'a> Draft<'a> {
                 },
             ) => *is_watched && **roots == *wanted.roots && *keyring == wanted.keyring,
             (None, BundleMap::Missing) => false,
-            (None, BundleMap::NotServed) => return failed(NO_BUNDLES),
-            (None, BundleMap::Unreadable(error)) => return failed(error),
+            (None, BundleMap::NotServed) => return Ok(Some(failed(NO_BUNDLES))),
+            (None, BundleMap::Unreadable(error)) => return Ok(Some(failed(error))),
             (None, BundleMap::Foreign) => {
-                return Ok(Some(format!(
+                let message = format!(
                     "the {outlet} is not this issuer's own, so it is left alone; delete it, or choose another trustBundle.configMapName"
-                )));
+                );
+                return Ok(Some(Problem::new(reason::BUNDLE_CONFLICT, message)));
             }
         };
         if is_published {

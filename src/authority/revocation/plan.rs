@@ -446,8 +446,13 @@ impl Plan {
                 problem.message
             )
         };
-        self.troubles
-            .insert(ca.id, Problem::new(problem.reason, message));
+        self.troubles.insert(
+            ca.id,
+            Problem {
+                message,
+                ..*problem
+            },
+        );
     }
 
     /// Once the drafts are carried out: a verdict for each KMSRevocation that has one.

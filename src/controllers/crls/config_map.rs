@@ -28,14 +28,18 @@ pub async fn keep(crls: &Crls, issuer: &Issuer) -> Result<Option<Problem>, ApiEr
     }
     let namespace = issuer.id.home(&crls.settings.cluster_resource_namespace);
     let api = Api::namespaced(crls.store.client.clone(), namespace);
-    let why = match write(&api, name, &issuer.id, pem).await {
+    let (why, is_outage) = match write(&api, name, &issuer.id, pem).await {
         Ok(true) => return Ok(None),
-        Ok(false) => "is not this issuer's own, so it is left alone; delete it, or choose another crl.configMapName".to_owned(),
+        Ok(false) => ("is not this issuer's own, so it is left alone; delete it, or choose another crl.configMapName".to_owned(), false),
         Err(error) if error.code() == Some(409) => return Err(error),
-        Err(error) => format!("could not be written ({}); this is retried", error.with_fix_for(namespace)),
+        Err(error) => (format!("could not be written ({}); this is retried", error.with_fix_for(namespace)), error.is_outage()),
     };
     let message = format!("the ConfigMap {namespace}/{name} {why}");
-    Ok(Some(Problem::new(reason::CRL_UNPUBLISHED, message)))
+    Ok(Some(Problem::of_api_call(
+        reason::CRL_UNPUBLISHED,
+        message,
+        is_outage,
+    )))
 }
 
 /// False if it is somebody else's.

@@ -168,12 +168,16 @@ impl Shelf {
         before: Option<&Ledger>,
         next: Ledger,
     ) -> Result<Result<(), Problem>, ApiError> {
-        let unwritten = |error: &dyn std::fmt::Display| {
+        let unwritten = |error: &dyn std::fmt::Display, is_outage| {
             let message = format!(
                 "the ConfigMap {} could not be written ({error})",
                 self.path(id)
             );
-            Ok(Err(Problem::new(reason::CRL_UNPUBLISHED, message)))
+            Ok(Err(Problem::of_api_call(
+                reason::CRL_UNPUBLISHED,
+                message,
+                is_outage,
+            )))
         };
         if self.registry.ledgers().get(id).map(|one| one.age()) != before.map(Ledger::age) {
             let conflict = Status::failure("the ledger has changed", "Conflict").with_code(409);
@@ -184,7 +188,7 @@ impl Shelf {
         }
         let mut map = match next.to_config_map(id) {
             Ok(map) => map,
-            Err(error) => return unwritten(&error),
+            Err(error) => return unwritten(&error, false),
         };
         let (name, stored) = (map.name_any(), self.stored.lock().get(&id).cloned());
         if let Some(Stored { version, .. }) = &stored {
@@ -209,7 +213,7 @@ impl Shelf {
                 }
                 Err(error)
             }
-            Err(error) => unwritten(&error),
+            Err(error) => unwritten(&error, error.is_outage()),
         }
     }
 }

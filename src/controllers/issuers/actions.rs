@@ -70,13 +70,16 @@ impl Actions<'_> {
                         }
                         _ => Ok(()),
                     };
+                    let problem = |error: ApiError| {
+                        Problem::of_api_call(reason::BUNDLE_CONFLICT, &error, error.is_outage())
+                    };
                     match written {
                         Err(error) if error.code() == Some(409) => return Err(error),
-                        written => answers.publications.push((
-                            outlet,
-                            wanted,
-                            written.map_err(|error| error.to_string()),
-                        )),
+                        written => {
+                            answers
+                                .publications
+                                .push((outlet, wanted, written.map_err(problem)))
+                        }
                     }
                 }
             }

@@ -196,8 +196,9 @@ impl Issuers {
                 let message = format!(
                     "its status could not be stored ({error}); if the object is too large, shorten its spec"
                 );
-                self.give_up(object, Problem::new(reason::STATUS_UNWRITABLE, message))
-                    .await?;
+                let problem =
+                    Problem::of_api_call(reason::STATUS_UNWRITABLE, message, error.is_outage());
+                self.give_up(object, problem).await?;
             }
             return Err(error);
         }
@@ -262,12 +263,12 @@ async fn announce(object: &IssuerObject<'_>, before: &Issuer, outcome: &Outcome)
             .notify(Notice::new(progress.is_warning(), reason, message))
             .await;
     }
-    if let Some(message) = &outcome.unpublished
+    if let Some(Problem {
+        reason, message, ..
+    }) = &outcome.unpublished
         && outcome.readiness.adds(message, before.ready())
     {
-        object
-            .notify(Notice::warning("TrustBundleConflict", message))
-            .await;
+        object.notify(Notice::warning(reason, message)).await;
     }
     for notice in regions::notices(before, outcome) {
         object.notify(notice).await;
