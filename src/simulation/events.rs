@@ -36,8 +36,15 @@ impl World {
             .cloned()
             .collect();
         let (id, key) = (self.pick(&ids), self.rng.usize(..KEYS));
+        // Many faults take the same edit three times over, which even odds would hardly ever give.
+        if let Some((id, kind)) = self.last_edit.clone()
+            && self.cluster.issuers.contains_key(&id)
+            && self.rng.u8(..3) == 0
+        {
+            return self.edit(&id, kind, key);
+        }
         match self.rng.u8(..38) {
-            0..16 if self.cluster.issuers.contains_key(&id) => self.edit(&id, key),
+            kind @ 0..16 if self.cluster.issuers.contains_key(&id) => self.edit(&id, kind, key),
             0..20 => self.delete_or_apply(&id),
             20..25 => self.pass_time(),
             25..27 => {
@@ -96,9 +103,10 @@ impl World {
             .for_each(|id| self.wake(id));
     }
 
-    fn edit(&mut self, id: &Id, key: usize) -> String {
+    fn edit(&mut self, id: &Id, kind: u8, key: usize) -> String {
+        self.last_edit = Some((id.clone(), kind));
         let mut issuer = Issuer::clone(&self.cluster.issuers[id]);
-        let patch = self.random_patch(&issuer, key);
+        let patch = self.random_patch(&issuer, kind, key);
         let mut spec = json!(issuer.spec);
         json_patch::merge(&mut spec, &patch);
         issuer.spec = serde_json::from_value(spec).unwrap();
@@ -109,13 +117,13 @@ impl World {
         format!("edit {id}: {:.120}", patch.to_string())
     }
 
-    fn random_patch(&mut self, issuer: &Issuer, key: usize) -> Value {
+    fn random_patch(&mut self, issuer: &Issuer, kind: u8, key: usize) -> Value {
         let (spec, root) = (&issuer.spec, self.rng.usize(..OUTSIDE_ROOTS));
         let at_once = json!({
             "overlap": self.pick(&[Value::Null, json!("0s")]),
             "retireAfter": self.pick(&[None, Some("0s"), Some("1500h")]),
         });
-        match self.rng.u8(..16) {
+        match kind {
             0..3 => json!({"keyId": format!("alias/{key}"), "rotation": at_once}),
             3 => json!({"keyId": aws::arn(key)}),
             4 => json!({"commonName": self.pick(&[issuer.id.path(), "renamed".to_owned()])}),

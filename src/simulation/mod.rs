@@ -20,7 +20,7 @@ use std::ops::Range;
 use self::world::World;
 
 const SEEDS: Range<u64> = 0..2000;
-const EVENTS_PER_HISTORY: usize = 6;
+const EVENTS_PER_HISTORY: usize = 10;
 
 /// Each must come about in some history, or the rules would be checked against too little.
 const SITUATIONS: [&str; 14] = [

@@ -75,6 +75,8 @@ pub struct World {
     pub promises: Promises,
     pub now: Time,
     pub rng: Rng,
+    /// The issuer that was edited last, and the kind of that edit.
+    pub last_edit: Option<(Id, u8)>,
     /// What happened, for the message of a broken rule.
     pub story: Vec<String>,
     pub situations: Vec<&'static str>,
@@ -116,6 +118,7 @@ impl World {
             promises,
             now,
             rng: Rng::with_seed(seed),
+            last_edit: None,
             story: vec![format!("seed {seed}")],
             situations: Vec::new(),
         };
