@@ -20,6 +20,8 @@ use std::ops::Range;
 use self::world::World;
 
 const SEEDS: Range<u64> = 0..2000;
+/// Later seeds that found a fault: a root that has expired is renewed while its ConfigMap is frozen.
+const SEEDS_OF_PAST_FAULTS: [u64; 3] = [3556, 5512, 5966];
 const EVENTS_PER_HISTORY: usize = 10;
 
 /// Each must come about in some history, or the rules would be checked against too little.
@@ -54,7 +56,12 @@ fn no_history_breaks_a_chain_loses_a_root_or_opens_a_claimed_key() {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let run_share = |share: usize| {
         let mut seen = Vec::new();
-        for seed in seeds.clone().skip(share).step_by(threads) {
+        for seed in seeds
+            .clone()
+            .chain(SEEDS_OF_PAST_FAULTS)
+            .skip(share)
+            .step_by(threads)
+        {
             let mut world = start.fork(seed);
             (0..EVENTS_PER_HISTORY).for_each(|_| world.step());
             world.settle();

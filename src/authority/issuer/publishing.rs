@@ -45,6 +45,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Pods trust what they mount, so a root that we cannot get in there neither signs nor starts its overlap.
+    /// A renewal need not wait, unless its older self has expired.
     pub(super) fn refuse_unpublished(&self, root: &Certificate) -> Result<(), Problem> {
         for (outlet, found) in &self.facts.answers.bundles {
             let (published, cause) = match (found, self.failed_write(outlet)) {
@@ -59,7 +60,7 @@ impl<'a> Draft<'a> {
             if !published
                 .iter()
                 .chain(signing)
-                .any(|known| known.is_same_ca(root))
+                .any(|known| known.is_same_ca(root) && !known.has_expired(self.now))
             {
                 let message = format!(
                     "a new root waits until it is in the trust bundle's {}",
