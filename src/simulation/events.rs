@@ -9,6 +9,7 @@ use super::world::{World, key_id};
 use crate::api::stored::{Id, Issuer, Kind};
 use crate::authority::testing::stored;
 use crate::kms::Class;
+use crate::pki::key::Fingerprint;
 
 impl World {
     /// One event, then some of the passes that it calls for: the next event may come before the rest.
@@ -114,7 +115,7 @@ impl World {
         self.promises.note_edit(&issuer);
         self.wake(id);
         self.store(issuer);
-        format!("edit {id}: {:.120}", patch.to_string())
+        format!("edit {id}: {}", readable(patch))
     }
 
     fn random_patch(&mut self, issuer: &Issuer, kind: u8, key: usize) -> Value {
@@ -173,6 +174,9 @@ impl World {
             }
         }
         let issuer = Issuer::clone(&self.cluster.deleted.remove(id).unwrap());
+        if self.cluster.published(id).next().is_none() && !self.cluster.deleted.is_empty() {
+            self.promises.note_forgetting(id);
+        }
         self.create(issuer);
         format!("{}apply {id}", if existed { "delete and " } else { "" })
     }
@@ -204,4 +208,12 @@ impl World {
             "delete the KMSKey".to_owned()
         }
     }
+}
+
+/// With a chain's fingerprint in place of its text, so that the rest of the edit shows.
+fn readable(mut patch: Value) -> Value {
+    if let Some(chain) = patch.pointer_mut("/externalCA/chain") {
+        *chain = json!(Fingerprint::of(chain.to_string().as_bytes()).to_string()[..8]);
+    }
+    patch
 }

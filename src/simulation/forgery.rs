@@ -12,6 +12,11 @@ use crate::authority::testing::issuer;
 
 const PLANTED: &str = "planted";
 
+/// The tenant emptied this bundle itself, and it has been frozen since.
+pub fn is_still_forged(id: &Id, bundle: &Publication) -> bool {
+    id.namespace.as_deref() == Some("c") && bundle.roots.is_empty()
+}
+
 impl World {
     /// It claims the cluster's root as the parent of a root of its own, or that root's CA as its own.
     pub fn forge_keyring(&mut self) -> String {

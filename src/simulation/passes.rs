@@ -137,7 +137,10 @@ impl World {
             .cluster
             .kms
             .resolve(issuer.spec.key_id.as_ref().unwrap());
-        let unanswered = self.stray_key(issuer).map(|_| Class::Unavailable);
+        let is_region_lost = (self.cluster.kms.failover).is_some_and(|lost| lost.key == named);
+        let is_unanswered = self.stray_key(issuer).is_some()
+            || (is_region_lost && outcome.hearing == Hearing::Outage);
+        let unanswered = is_unanswered.then_some(Class::Unavailable);
         let fault = self.cluster.kms.faults[named].or(unanswered);
         self.promises.note_look(id, named, fault);
     }

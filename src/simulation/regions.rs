@@ -10,7 +10,7 @@ use crate::kms::{self, Class, KmsError, PublicKey, Regions};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Failover {
-    key: usize,
+    pub key: usize,
     /// What the key's aliases name in the replica's region.
     there: usize,
 }

@@ -9,9 +9,9 @@ use std::time::Duration;
 use der::{Decode, Encode};
 use x509_cert::ext::pkix::{AuthorityKeyIdentifier, BasicConstraints, SubjectKeyIdentifier};
 
-use super::aws;
 use super::world::{World, key_id};
-use crate::api::issuer_status::{Ancestor, Base64, CaRecord};
+use super::{aws, forgery};
+use crate::api::issuer_status::{Ancestor, Base64, CaRecord, IssuerStatus};
 use crate::api::stored::{Id, Issuer, Kind};
 use crate::authority::inventory::census::Sight;
 use crate::authority::issuer::{Outcome, Progress};
@@ -19,7 +19,7 @@ use crate::kms::Class;
 use crate::pki::key::Fingerprint;
 use crate::pki::time::{Time, parse_duration};
 use crate::registry::Availability;
-use crate::signer::{KeyRef, SigningCa};
+use crate::signer::{KeyRef, Keyring, SigningCa};
 
 /// What a verifier links a certificate to its issuer by.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -149,10 +149,12 @@ struct Past {
 #[derive(Clone, Default)]
 pub struct Promises {
     issuers: BTreeMap<Id, Past>,
+    /// Roots that a deleted issuer signed under. Its successor need not keep one, but may return to one that it has kept.
+    signed_before_deletion: BTreeSet<(Id, Link)>,
     ever_distrusted: BTreeSet<Fingerprint>,
     /// When each issuer last switched away from each root.
     stepped_down: BTreeMap<(Id, Link), Time>,
-    /// Roots that `retireAfter` took out as it should.
+    /// Roots that `retireAfter` took out as it should, or that their issuer could not know of.
     retired: BTreeSet<Link>,
     /// A root that is narrowed takes the place of its wider selves, however long they would last.
     narrowed: BTreeMap<Link, Time>,
@@ -178,8 +180,20 @@ impl Promises {
     pub fn note_deletion(&mut self, id: &Id, leaves_config_map: bool) {
         self.looks.remove(id);
         if !leaves_config_map {
-            self.issuers.remove(id);
+            let signed = self.issuers.remove(id).unwrap_or_default().signed;
+            self.signed_before_deletion
+                .extend(signed.into_keys().map(|root| (id.clone(), root)));
         }
+    }
+
+    /// An issuer is applied again with no ConfigMap, while another is deleted. If that was the last
+    /// below it, nothing tells it of its old roots, and they leave a child that comes back too.
+    pub fn note_forgetting(&mut self, id: &Id) {
+        let own = self
+            .signed_before_deletion
+            .iter()
+            .filter(|(of, _)| of == id);
+        self.retired.extend(own.map(|(_, root)| root.clone()));
     }
 
     pub fn note_moved_alias(&mut self) {
@@ -241,6 +255,7 @@ impl World {
             let is_published = self.cluster.published(id).all(|bundle| {
                 let roots = read_pem(bundle.roots.as_bytes());
                 roots.iter().any(|published| published.own == root.own)
+                    || forgery::is_still_forged(id, bundle)
             });
             let was_distrusted = self.promises.ever_distrusted.contains(&root.key);
             self.require(is_published || was_distrusted, || {
@@ -325,9 +340,19 @@ impl World {
             .chain(earlier.iter())
         {
             let is_retired = |step: &Progress| *step == Progress::RootRetired { key: root.key };
+            let is_own = |status: &IssuerStatus| {
+                let keyring = Keyring::read(status);
+                let mut own = keyring.roots();
+                own.any(|(own, _)| read_one(own.der()).own == root.own)
+            };
+            // A root that it has retired may stay for a while, as one of a new parent's.
+            let is_kept = || {
+                bundle.iter().any(|kept| kept.own == root.own)
+                    && (is_own(&outcome.status) || !is_own(&before.status))
+            };
             if !self.promises.must_stay(root, now)
                 || !outcome.progress.iter().any(is_retired)
-                || bundle.iter().any(|kept| kept.own == root.own)
+                || is_kept()
             {
                 continue;
             }
@@ -427,11 +452,15 @@ impl World {
             .first_trusted
             .get(&current.own)
             .is_some_and(|since| since.until(now) >= Duration::from_hours(2160));
+        let mut earlier = read_field(&before.status.trust_bundle).to_vec().into_iter();
+        let returns = earlier.any(|root| root.own == current.own)
+            && (self.promises.signed_before_deletion).contains(&(id.clone(), current.own.clone()));
         let is_in_order = !is_switch
             || was_asked_for
             || follows_parent
             || has_waited
-            || past.signed.contains_key(&current.own);
+            || past.signed.contains_key(&current.own)
+            || returns;
         self.require(is_in_order, || {
             format!(
                 "rule 2: the root {} of {id} skips its overlap",
