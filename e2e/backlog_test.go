@@ -1,7 +1,8 @@
 package e2e
 
 import (
-	"bytes"
+	"crypto/x509"
+	"crypto/x509/pkix"
 	"fmt"
 	"net/http"
 	"strings"
@@ -11,13 +12,15 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 )
 
-// paddedCSR has text before its PEM block, which makes it large at no cost to the signer.
+// paddedCSR has an extension that is not copied, which makes it large at no cost to the signer.
 func paddedCSR(t *testing.T, size int) []byte {
-	return append(bytes.Repeat([]byte("padding\n"), size/8), harness.CSR(t, "a.test")...)
+	padding := pkix.Extension{Id: []int{1, 3, 6, 1, 4, 1, 32473, 1}, Value: make([]byte, size)}
+	request := &x509.CertificateRequest{DNSNames: []string{"a.test"}, ExtraExtensions: []pkix.Extension{padding}}
+	return harness.CSRFrom(t, request, harness.NewKey(t))
 }
 
 func TestRequestsBeyondTheMemoryBoundAreReadAgainAndSigned(t *testing.T) {
-	const count = 48 // 12 MB
+	const count = 64 // 12 MB
 	env := harness.Exclusive(t, harness.Options{NoController: true})
 	big, small := env.NewNamespace(), env.NewNamespace()
 	big.DisableValidation() // the webhook refuses so large a CSR
@@ -31,7 +34,7 @@ func TestRequestsBeyondTheMemoryBoundAreReadAgainAndSigned(t *testing.T) {
 			smallReads.Add(1)
 		}
 	})
-	csr := paddedCSR(t, 250_000)
+	csr := paddedCSR(t, 185_000)
 	for i := range count {
 		big.Request(fmt.Sprint("big-", i), "ca", csr)
 	}
