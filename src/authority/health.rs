@@ -1,7 +1,7 @@
 //! Whether an object is what its spec asks for, by the conventions of kstatus, which Flux follows.
 //! `Ready` cannot say that, since it stays true for as long as the old CA or key signs.
 
-use super::problem::{Problem, reason};
+use super::problem::{API_OUTAGE, Problem, reason};
 use super::revocation;
 use crate::api::condition::{self, Condition, Conditions, RECONCILING, Readiness, STALLED};
 use crate::api::crds::CrdAge;
@@ -17,7 +17,7 @@ const SETTLED: [&str; 4] = [
 ];
 /// These are steps on the usual way, or pass with nobody's help.
 const PASSING: [&str; 10] = [
-    reason::API_OUTAGE,
+    API_OUTAGE,
     reason::KMS_UNAVAILABLE,
     reason::AWAITING_CLAIMS,
     reason::AWAITING_CHAIN,

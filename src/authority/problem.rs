@@ -23,8 +23,6 @@ pub mod reason {
     pub const LIMIT_EXCEEDED: &str = "LimitExceeded";
     pub const STATUS_UNWRITABLE: &str = "StatusUnwritable";
     pub const OUTDATED_CRDS: &str = "OutdatedCRDs";
-    /// Only ever a cause, so users never see it.
-    pub const API_OUTAGE: &str = "APIOutage";
 
     pub const KEY_UNUSABLE: &str = "KeyUnusable";
     pub const KEY_NOT_ALLOWED: &str = "KeyNotAllowed";
@@ -57,6 +55,9 @@ pub mod reason {
     pub const DELETION_FAILED: &str = "DeletionFailed";
 }
 
+/// A cause that is never a reason, so users do not see it.
+pub const API_OUTAGE: &str = "APIOutage";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub reason: &'static str,
@@ -80,11 +81,7 @@ impl Problem {
 
     /// For a failed call to the API server. An outage passes with nobody's help; a refusal does not.
     pub fn of_api_call(reason: &'static str, message: impl Display, is_outage: bool) -> Self {
-        let cause = if is_outage {
-            reason::API_OUTAGE
-        } else {
-            reason
-        };
+        let cause = if is_outage { API_OUTAGE } else { reason };
         Self::new(reason, message).caused_by(cause)
     }
 
