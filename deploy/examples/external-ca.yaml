@@ -15,7 +15,6 @@ metadata:
 spec:
   keyId: alias/kms-issuer/corporate
   commonName: Example Kubernetes CA
-  backdate: 1m
   subject:
     organizations: [Example]
   externalCA: {}

@@ -15,7 +15,6 @@ metadata:
 spec:
   keyId: alias/kms-issuer/company-root
   commonName: Example Root CA
-  backdate: 1m
   duration: 175200h # 20 years
   maxPathLen: 1
   policy:
@@ -40,7 +39,6 @@ metadata:
 spec:
   keyId: alias/kms-issuer/workloads
   commonName: Example Workloads CA
-  backdate: 1m
   duration: 8760h
   parentRef:
     name: company-root

@@ -15,7 +15,6 @@ metadata:
 spec:
   keyId: alias/kms-issuer/pods
   commonName: Example Pod CA
-  backdate: 1m
   podCertificates:
     dnsNames: ["{serviceAccount}.{namespace}.svc.cluster.local"]
   trustBundle:

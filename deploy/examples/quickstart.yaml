@@ -15,7 +15,6 @@ metadata:
 spec:
   keyId: alias/example-ca
   commonName: Example Root CA
-  backdate: 1m
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

@@ -30,7 +30,6 @@ metadata:
 spec:
   keyId: alias/kms-issuer/payments-parent
   commonName: Example Payments Root CA
-  backdate: 1m
   # The team holds a CA's key, and so can get round the policy. Verifiers enforce these.
   # They bind no user or group name: keep this root out of the API server's client CAs.
   maxPathLen: 1
@@ -60,7 +59,6 @@ metadata:
 spec:
   keyId: alias/kms-issuer/payments
   commonName: Example Payments CA
-  backdate: 1m
   duration: 8760h
   parentRef:
     kind: KMSClusterIssuer

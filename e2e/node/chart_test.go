@@ -180,7 +180,7 @@ func watchEnd(t *testing.T, env *harness.Env, pod corev1.Pod) func() *corev1.Con
 func (r *release) testRollingUpgrade(t *testing.T, env *harness.Env) {
 	env = env.NewNamespace()
 	system := env.In(harness.ControllerNamespace)
-	_, key := env.ReadyIssuer("ca", "backdate: 1m")
+	_, key := env.ReadyIssuer("ca")
 	first := env.ExpectSignerIs("before", "ca", key)
 	ends := map[string]func() *corev1.ContainerStateTerminated{}
 	for _, pod := range controllerPods(env, 2) {

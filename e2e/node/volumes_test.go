@@ -41,7 +41,7 @@ spec:
 
 func testRenewalReachesPod(t *testing.T, env *harness.Env) {
 	env = env.NewNamespace()
-	issuer, oldKey := env.ReadyIssuer("ca", "{backdate: 1m, trustBundle: {configMapName: roots}}")
+	issuer, oldKey := env.ReadyIssuer("ca", "{trustBundle: {configMapName: roots}}")
 	env.Certificate("web", "ca", "dnsNames: [web.test]")
 	pod := startPod(env, podWithSecretAndBundle, ToolboxImage)
 	isLeaf := func(issued harness.Issued) func([]*x509.Certificate) error {
@@ -92,7 +92,7 @@ func testPodCertificates(t *testing.T, env *harness.Env) {
 	)
 	env = env.NewNamespace()
 	issuer, key := env.ReadyIssuer("kmsclusterissuer/pods",
-		"{backdate: 1m, trustBundle: {clusterTrustBundle: true}, podCertificates: {dnsNames: ['{serviceAccount}.{namespace}.svc']}}")
+		"{trustBundle: {clusterTrustBundle: true}, podCertificates: {dnsNames: ['{serviceAccount}.{namespace}.svc']}}")
 	serve := fmt.Sprintf("[sh, -c, 'trap exit TERM; openssl s_server -port 8443 -www -Verify 2 %s %s & wait']", verifying, identity)
 	server := startPod(env, podWithProjectedCertificate, "server", ToolboxImage, "ECDSAP256", serve, signer)
 	client := startPod(env, podWithProjectedCertificate, "client", ToolboxImage, "ED25519", "[]", signer)

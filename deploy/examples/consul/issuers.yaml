@@ -24,7 +24,6 @@ metadata:
 spec:
   keyId: alias/kms-issuer/consul
   commonName: Example Consul CA
-  backdate: 1m
   policy:
     allowCA: false
     allowedOrganizations: []
@@ -41,7 +40,6 @@ metadata:
 spec:
   keyId: alias/kms-issuer/consul
   commonName: Example Consul CA
-  backdate: 1m
   policy:
     allowedURIs: ["spiffe://cluster.local/ns/{namespace}/sa/*"]
     allowedCommonNames: []
