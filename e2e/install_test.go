@@ -17,7 +17,7 @@ import (
 
 // The steps share one cluster, and each starts from what the one before left.
 func TestInstallAndUninstall(t *testing.T) {
-	cluster := harness.Private(t, harness.Options{NoChart: true})
+	cluster := harness.Private(t, harness.Options{NoChart: true, Defaults: true})
 	step := installSteps(t, cluster)
 
 	step("helm installs issuers of both kinds that cert-manager may approve", func(t *testing.T, env *harness.Env) {
@@ -31,7 +31,7 @@ func TestInstallAndUninstall(t *testing.T) {
 		env.UseDeployment(harness.Release)
 		env.StartController(harness.ControllerOptions{})
 
-		env.Apply(env.Manifest("kmskey/precious", "{aliasName: alias/precious, deletionPolicy: Delete}"))
+		env.Apply(env.Manifest("kmskey/precious", "{aliasName: alias/precious, deletionPolicy: Delete, allowedNamespaces: [$NS]}"))
 		env.WaitReady(env.Issuer("ca", "alias/precious").Ref())
 		env.ReadyIssuer("kmsclusterissuer/ca")
 		for name, issuer := range map[string]string{"namespaced": "ca", "cluster-wide": "kmsclusterissuer/ca"} {

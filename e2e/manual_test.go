@@ -106,7 +106,7 @@ func (r *reader) example(language string) []byte {
 
 // The pages have fixed names, and the tutorial begins with an empty cluster. The others then share its installation.
 func TestManualWorksAsPrinted(t *testing.T) {
-	env := harness.Private(t, harness.Options{NoChart: true})
+	env := harness.Private(t, harness.Options{NoChart: true, Defaults: true})
 	tutorial := newReader(env).open("docs/shared-cluster.md")
 	tutorial.follow("1-install")
 	// The harness does the kubelet's part.

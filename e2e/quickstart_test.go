@@ -18,7 +18,7 @@ func TestREADMEQuotesTheQuickstart(t *testing.T) {
 
 // What `cargo install` leaves is the one file, so it must need nothing from the checkout.
 func TestBinaryAloneRunsTheQuickstart(t *testing.T) {
-	env := harness.Private(t, harness.Options{NoChart: true}).In("default")
+	env := harness.Private(t, harness.Options{NoChart: true, Defaults: true}).In("default")
 	installed := filepath.Join(env.Dir, "kms-issuer")
 	_, err := harness.Output(env.Command("cp", harness.Binary(t), installed))
 	harness.Must(t, err)

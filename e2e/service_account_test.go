@@ -39,7 +39,7 @@ func grantTokens(env *harness.Env) {
 
 // Private, since the controller is refused a token on purpose.
 func TestServiceAccountGivesAnIssuerItsOwnIdentity(t *testing.T) {
-	env := harness.Private(t, harness.Options{Flags: []string{"--zap-log-level=debug", "--issuer-ambient-credentials=false"}})
+	env := harness.Private(t, harness.Options{Defaults: true, Flags: []string{"--zap-log-level=debug"}})
 	check := func() string {
 		options := harness.ControllerOptions{Kubeconfig: env.Kubeconfig, Env: []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"}}
 		report, _ := harness.Output(env.ControllerCommand(options, "check", "--cluster-resource-namespace", harness.ControllerNamespace))

@@ -179,6 +179,7 @@ func TestKMSKeyIsMadeAndDeletedWithTheGoIssuersRights(t *testing.T) {
 func TestTakeOverAcceptsTheGoIssuersFlags(t *testing.T) {
 	harness.Timed(t, harness.Options{NoController: true}, func(t harness.T, env *harness.Env) {
 		kubeconfig := env.KubeconfigFor(harness.ControllerNamespace, env.ServiceAccount())
+		env.ApplyKMSKey("ca", "allowedNamespaces: [$NS]")
 		env.Issuer("ca", env.Key(localkms.KeyOptions{Alias: "alias/ca"}).ID)
 		for i, row := range []struct{ flags, variables []string }{
 			{ // What its chart passes by default.

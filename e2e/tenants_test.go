@@ -98,8 +98,8 @@ func TestTenantWithItsOwnCredentialsIsJudgedByIAMAlone(t *testing.T) {
 	env.ExpectRequestWaits("late", "ca")
 }
 
-func TestWithoutAmbientCredentialsOnlyGrantedKeysSign(t *testing.T) {
-	env := harness.Exclusive(t, harness.Options{Flags: []string{"--issuer-ambient-credentials=false"}})
+func TestByDefaultOnlyGivenKeysSign(t *testing.T) {
+	env := harness.SharedDefaults(t)
 	expectKeyRefusedByEveryName(env.NewNamespace(), env.Key(), "issuer-ambient-credentials")
 	unlisted := env.KeyOfKMSKey(env.ApplyKMSKey("$NS-unlisted"))
 	env.WaitNotReady(env.Issuer("unlisted", unlisted.ARN).Ref(), "KeyNotAllowed")

@@ -31,8 +31,8 @@ args:
   localAwsEndpoint: ""
   # Holds the Secrets and trust bundles of KMSClusterIssuers, and all CRLs. Defaults to the release's namespace.
   clusterResourceNamespace: ""
-  # false: a KMSIssuer needs its own Secret, or a KMSKey that lists its namespace.
-  issuerAmbientCredentials: true
+  # true lets a KMSIssuer use the controller's AWS role also for keys that no KMSKey gives to its namespace.
+  issuerAmbientCredentials: false
   # Most signatures a second, to leave some of the account's KMS quota to others. 0 sets no cap.
   kmsSignRate: 0
 # Any other flag from docs/operations.md, such as --zap-log-level=debug.

@@ -287,7 +287,7 @@ spec:
             - --leader-election-namespace=kms-issuer-system
             - --cluster-resource-namespace=kms-issuer-system
             - --enable-approved-check=true
-            - --issuer-ambient-credentials=true
+            - --issuer-ambient-credentials=false
           ports:
             - name: probes
               containerPort: 8081

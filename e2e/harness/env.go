@@ -24,10 +24,14 @@ type Env struct {
 	applied *appliedObjects
 	// testFlags come between the chart's arguments and ControllerOptions.Flags.
 	testFlags []string
+	// hasDefaults is Options.Defaults.
+	hasDefaults bool
 }
 
 // Options say how a stack differs from an ordinary installation.
 type Options struct {
+	// Defaults leaves out AmbientCredentials, so that a KMSIssuer needs a GivenKey or credentials of its own.
+	Defaults bool
 	// NoCertManager installs cert-manager's CRDs, but runs neither its controllers nor its webhook.
 	NoCertManager bool
 	// NoChart leaves out our chart and CRDs, and so the controller. It needs a Private cluster.
@@ -43,6 +47,9 @@ type Options struct {
 	// KMS configures the local KMS.
 	KMS localkms.Options
 }
+
+// AmbientCredentials spares most tests a KMSKey for each of their keys.
+const AmbientCredentials = "--issuer-ambient-credentials=true"
 
 // Start starts a whole stack that lasts as long as t. Its namespace is "default".
 func Start(t T, options Options) *Env {
@@ -71,7 +78,10 @@ func (e *Env) startKMSAndController(options Options) {
 	kms, err := localkms.Start(options.KMS)
 	Must(e.T, err)
 	e.T.Cleanup(kms.Close)
-	e.KMS = kms
+	e.KMS, e.hasDefaults = kms, options.Defaults
+	if !options.Defaults {
+		e.testFlags = override(e.testFlags, []string{AmbientCredentials})
+	}
 	if !options.NoChart && !options.NoController {
 		e.Controller = e.StartController(ControllerOptions{Flags: options.Flags, Env: options.Env})
 	}

@@ -74,9 +74,15 @@ func (e *Env) Issuer(ref, keyID string, specs ...string) Object {
 }
 
 // ReadyIssuer makes a P-256 key and an issuer of it, and waits until that is Ready.
+// Under Options.Defaults, a KMSIssuer's key is a GivenKey.
 func (e *Env) ReadyIssuer(ref string, specs ...string) (Object, *localkms.Key) {
 	e.T.Helper()
-	key := e.Key()
+	var key *localkms.Key
+	if e.hasDefaults && !strings.HasPrefix(strings.ToLower(ref), "kmsclusterissuer/") {
+		key = e.GivenKey()
+	} else {
+		key = e.Key()
+	}
 	return e.WaitReady(e.Issuer(ref, key.ARN, specs...).Ref()), key
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
@@ -20,6 +21,14 @@ func (e *Env) ApplyKMSKey(name string, specs ...string) string {
 	e.T.Helper()
 	base := fmt.Sprintf("{aliasName: alias/%s, description: %[1]s, customerMasterKeySpec: ECC_NIST_P256}", name)
 	return e.Apply(e.Manifest("kmskey/"+name, append([]string{base}, specs...)...)).Ref()
+}
+
+var givenKeys atomic.Int64
+
+// GivenKey has a KMSKey make a P-256 key for the KMSIssuers of the test's namespace.
+func (e *Env) GivenKey() *localkms.Key {
+	e.T.Helper()
+	return e.KeyOfKMSKey(e.ApplyKMSKey(fmt.Sprint("$NS-given-", givenKeys.Add(1)), "allowedNamespaces: [$NS]"))
 }
 
 // KeyOfKMSKey waits until a KMSKey is Ready, and finds its key.

@@ -31,12 +31,8 @@ func Main(m *testing.M) {
 	// The slots above set the limits. A test that waits for one must not hold up those of another kind.
 	Must(&suite, flag.Set("test.parallel", "1000"))
 	m.Run()
-	if shared.env != nil {
-		shared.env.failOnForbiddenCalls(shared.calls())
-		if !shared.env.Controller.Running() {
-			suite.Errorf("the shared controller ended:\n%s", tail(shared.env.Controller.Logs(), 20))
-		}
-	}
+	shared.check()
+	sharedDefaults.check()
 	suite.Close()
 	if suite.Failed() {
 		os.Exit(1)
@@ -49,26 +45,50 @@ func takeSlot(t *testing.T, slots chan struct{}) {
 	t.Cleanup(func() { <-slots })
 }
 
-var shared struct {
+// sharedStack is started by the first test that needs it.
+type sharedStack struct {
 	once  sync.Once
 	env   *Env
 	calls func() []APICall
 	err   error
 }
 
+var shared, sharedDefaults sharedStack
+
+func (s *sharedStack) check() {
+	if s.env == nil {
+		return
+	}
+	s.env.failOnForbiddenCalls(s.calls())
+	if !s.env.Controller.Running() {
+		suite.Errorf("a shared controller ended:\n%s", tail(s.env.Controller.Logs(), 20))
+	}
+}
+
 // Shared gives a parallel test a new namespace in the stack that most tests share. The test must leave
 // the controller alone, put $NS in cluster-wide names and aliases, and aim KMS faults and counts at its own keys.
 func Shared(t *testing.T) *Env {
 	t.Helper()
+	return shared.join(t, Options{})
+}
+
+// SharedDefaults is Shared, in a second stack that has Options.Defaults.
+func SharedDefaults(t *testing.T) *Env {
+	t.Helper()
+	return sharedDefaults.join(t, Options{Defaults: true})
+}
+
+func (s *sharedStack) join(t *testing.T, options Options) *Env {
+	t.Helper()
 	takeSlot(t, sharedSlots)
-	shared.once.Do(func() {
-		shared.err = suite.Try(func() {
-			env := startForTests(&suite, Options{})
-			shared.env, shared.calls = env, env.RecordAPICalls()
+	s.once.Do(func() {
+		s.err = suite.Try(func() {
+			env := startForTests(&suite, options)
+			s.env, s.calls = env, env.RecordAPICalls()
 		})
 	})
-	Must(t, shared.err)
-	e := shared.env.borrow(t)
+	Must(t, s.err)
+	e := s.env.borrow(t)
 	t.Cleanup(func() { e.reportOnFailure(true) })
 	return e
 }

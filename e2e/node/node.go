@@ -40,7 +40,7 @@ func Start(t harness.T, images ...Image) *harness.Env {
 	node := newKeyPair(t, "system:nodes", "system:node:"+Name, net.ParseIP(IP))
 	kubeletClient := newKeyPair(t, "system:masters", "kube-apiserver")
 	env := harness.Start(t, harness.Options{
-		NoChart: true, KMS: localkms.Options{Host: HostIP}, APIServer: apiServerOptions(node, kubeletClient),
+		NoChart: true, Defaults: true, KMS: localkms.Options{Host: HostIP}, APIServer: apiServerOptions(node, kubeletClient),
 	})
 
 	machine := boot(env, makeDisk(t, images, map[string]string{

@@ -60,8 +60,8 @@ pub struct Flags {
     /// Watch ConfigMaps only in these namespaces, for a controller with no rights to others [default: all]
     #[arg(long, value_name = "NAMESPACE,...", value_delimiter = ',', value_parser = listed_namespace)]
     pub config_map_namespaces: Vec<String>,
-    /// Let a KMSIssuer use the controller's AWS identity for keys that nothing else claims
-    #[arg(long, global = true, default_value = "true", value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    /// Let a KMSIssuer use the controller's AWS identity also for keys that no KMSKey gives to its namespace
+    #[arg(long, global = true, default_value = "false", value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub issuer_ambient_credentials: bool,
 
     /// The most signatures a second, across all issuers; 0 leaves it to KMS's throttling
@@ -276,7 +276,7 @@ mod tests {
     }
 
     #[test]
-    fn defaults_are_the_go_issuers_and_the_last_value_wins() {
+    fn defaults_are_safe_and_the_last_value_wins() {
         let flags = parse(&["--metrics-bind-address=:1", "--metrics-addr=0"]).unwrap();
         assert_eq!(
             (
@@ -284,7 +284,7 @@ mod tests {
                 flags.enable_approved_check,
                 flags.issuer_ambient_credentials
             ),
-            (false, true, true)
+            (false, true, false)
         );
         assert_eq!(
             (flags.metrics_bind_address, flags.webhook_bind_address),

@@ -45,7 +45,7 @@ spec:
             - --leader-election-namespace={{ .Release.Namespace }}
             - --cluster-resource-namespace={{ include "kms-issuer.clusterResourceNamespace" . }}
             - --enable-approved-check={{ $args.enableApprovedCheck }}
-            - --issuer-ambient-credentials={{ dig "issuerAmbientCredentials" true $args }}
+            - --issuer-ambient-credentials={{ dig "issuerAmbientCredentials" false $args }}
             {{- with $args.kmsSignRate }}
             - --kms-sign-rate={{ int . }}
             {{- end }}

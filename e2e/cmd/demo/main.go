@@ -22,7 +22,7 @@ func main() {
 		}
 		chapter("Start a cluster on loopback")
 		say("etcd, kube-apiserver, cert-manager, a local KMS, and kms-issuer from its Helm chart")
-		env := harness.Start(t, harness.Options{})
+		env := harness.Start(t, harness.Options{Defaults: true})
 
 		server := issueChapter(env)
 		handshakeChapter(env, server)
