@@ -43,6 +43,7 @@ type Cluster struct {
 	port      int
 	flags     []string
 	mapper    *restmapper.DeferredDiscoveryRESTMapper
+	etcd      *Process
 	apiServer *Process
 	audit     auditLog
 
@@ -105,7 +106,8 @@ func (c *Cluster) startEtcd(t T) {
 		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL,
 		"--unsafe-no-fsync", "--quota-backend-bytes=8589934592", "--logger=zap", "--log-level=warn")
 	cmd.Env = []string{}
-	StartProcess(c.owner, cmd, c.path("etcd.log")).WaitUntil(t, "etcd to start", func() error {
+	c.etcd = StartProcess(c.owner, cmd, c.path("etcd.log"))
+	c.etcd.WaitUntil(t, "etcd to start", func() error {
 		_, err := HTTPGet(c.EtcdURL + "/health")
 		return err
 	})
