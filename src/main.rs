@@ -7,6 +7,7 @@ mod authority;
 mod cli;
 mod consul;
 mod controllers;
+mod fair;
 #[cfg(test)]
 mod import_order;
 mod kms;

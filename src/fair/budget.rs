@@ -1,0 +1,68 @@
+//! How the controller's memory is divided among the caches that tenants can fill.
+//!
+//! The caps here come to 180 MiB of the chart's 256. The rest is for the program itself, the
+//! cluster's own objects, the ports, and the work in hand.
+
+use std::sync::OnceLock;
+
+use super::{Full, Quota};
+
+const MIB: usize = 1 << 20;
+/// The chart's default, for which the caps below are written.
+pub const USUAL_MEMORY_LIMIT: usize = 256 * MIB;
+
+/// KMSIssuers, with their policies, chains and signers.
+pub const ISSUERS: Budget = Budget::new(48, 64);
+/// The Certificates and finished requests that are counted.
+pub const CERTIFICATES: Budget = Budget::new(32, 40);
+pub const REVOCATIONS: Budget = Budget::new(24, 30);
+/// The CRLs of KMSIssuers, with their entries.
+pub const CRLS: Budget = Budget::new(8, 16);
+/// The trust bundles that the public port serves.
+pub const PUBLIC_BUNDLES: Budget = Budget::new(4, 8);
+/// The pods and Certificates of Consul's service accounts.
+pub const CONSUL: Budget = Budget::new(4, 6);
+
+static MEMORY_LIMIT: OnceLock<usize> = OnceLock::new();
+
+/// Call it before any cache is made. A larger limit raises every cap in proportion.
+pub fn set_memory_limit(bytes: usize) {
+    MEMORY_LIMIT.get_or_init(|| bytes.max(USUAL_MEMORY_LIMIT));
+}
+
+/// One cache's part of the memory.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    share_mib: usize,
+    cap_mib: usize,
+}
+
+impl Budget {
+    const fn new(share_mib: usize, cap_mib: usize) -> Self {
+        Self { share_mib, cap_mib }
+    }
+
+    /// An empty quota, in bytes.
+    pub fn quota(self) -> Quota {
+        Quota::new(self.share_mib * MIB, self.cap_mib() * MIB)
+    }
+
+    fn cap_mib(self) -> usize {
+        let limit = MEMORY_LIMIT.get().unwrap_or(&USUAL_MEMORY_LIMIT);
+        self.cap_mib * (limit / MIB) / (USUAL_MEMORY_LIMIT / MIB)
+    }
+
+    /// For a condition: which limit `things`, such as "KMSIssuers", have reached.
+    pub fn describe(self, full: Full, things: &str) -> String {
+        match full {
+            Full::Share => format!(
+                "the {things} in this namespace are at the limit of {} MiB together",
+                self.share_mib
+            ),
+            Full::Cap => format!(
+                "the {things} of all namespaces are near the limit of {} MiB together, which rises with the controller's memory limit",
+                self.cap_mib()
+            ),
+        }
+    }
+}
