@@ -70,7 +70,7 @@ func TestBadCSRFailsAndSaysWhy(t *testing.T) {
 		{"plain text", []byte("hello"), "not PEM"},
 		{"DER", block.Bytes, "not PEM"},
 		{"a certificate", issuer.Bytes("status.certificate"), `"CERTIFICATE"`},
-		{"another request under another label", slices.Concat(bytes.ReplaceAll(harness.CSR(t, "approved.test"), []byte(block.Type), []byte("FOO")), plain), "more than one PEM block"},
+		{"another request under another label", slices.Concat(bytes.ReplaceAll(harness.CSR(t, "approved.test"), []byte(block.Type), []byte("FOO")), plain), `of type "FOO" at line 1`},
 		{"PEM cut short", plain[:len(plain)/2], "cut short"},
 		{"DER cut short", encode(block.Bytes[:len(block.Bytes)-10]), "cut short"},
 		{"oversized", harness.CSR(t, manyNames(9000)...), "256 KiB"},

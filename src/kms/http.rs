@@ -6,7 +6,8 @@ use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
 use aws_smithy_http_client::tls::{Provider, TlsContext, TrustStore};
 use aws_smithy_http_client::{Builder, Connector};
 use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
+
+use crate::pki::pem;
 
 const CA_BUNDLE: &str = "AWS_CA_BUNDLE";
 
@@ -38,19 +39,16 @@ pub fn client() -> Result<SharedHttpClient, String> {
 
 /// In place of the system's roots, as in AWS's own tools. The SDK would panic on a bad one.
 fn roots_in(file: &[u8]) -> Result<TrustStore, String> {
-    let text = String::from_utf8_lossy(file);
-    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
-    let pem: String = lines.flat_map(|line| [line, "\n"]).collect();
+    let roots = pem::decode(file, &["CERTIFICATE"]).map_err(|error| error.to_string())?;
     let mut checked = rustls::RootCertStore::empty();
-    for (number, root) in (1..).zip(CertificateDer::pem_slice_iter(pem.as_bytes())) {
-        if !root.is_ok_and(|root| checked.add(root).is_ok()) {
+    let mut text = String::new();
+    for (number, root) in (1..).zip(roots) {
+        text += &pem::encode("CERTIFICATE", &root);
+        if checked.add(CertificateDer::from(root)).is_err() {
             return Err(format!("is damaged at its certificate number {number}"));
         }
     }
-    if checked.is_empty() {
-        return Err("holds no PEM certificate".to_owned());
-    }
-    Ok(TrustStore::empty().with_pem_certificate(pem))
+    Ok(TrustStore::empty().with_pem_certificate(text))
 }
 
 #[cfg(test)]
@@ -65,14 +63,23 @@ mod tests {
             (format!("# Ours\n\n{root}\nsubject=theirs\n{root}"), None),
             (format!("\u{feff}{}", root.replace('\n', "\r\n")), None),
             (root.replace('\n', " \n    "), None),
-            (String::new(), Some("holds no PEM certificate")),
+            (
+                String::new(),
+                Some("is not PEM: it has no -----BEGIN CERTIFICATE----- line"),
+            ),
             (
                 format!("{root}{not_der}"),
                 Some("is damaged at its certificate number 2"),
             ),
             (
                 root[..100].to_owned(),
-                Some("is damaged at its certificate number 1"),
+                Some("is cut short: the PEM block at line 1 has no -----END line"),
+            ),
+            (
+                format!("{}{root}", root.replace("N CERT", "N TRUSTED CERT")),
+                Some(
+                    "holds a PEM block of type \"TRUSTED CERTIFICATE\" at line 1, not CERTIFICATE",
+                ),
             ),
         ] {
             assert_eq!(roots_in(file.as_bytes()).err().as_deref(), fault, "{file}");

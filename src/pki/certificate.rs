@@ -17,7 +17,7 @@ use super::time::{Time, Validity};
 use super::{csr, pkcs7, usage};
 
 const LABEL: &str = "CERTIFICATE";
-const LABELS: [&str; 4] = [LABEL, "PKCS7", "CMS", "PKCS #7 SIGNED DATA"];
+pub const LABELS: [&str; 4] = [LABEL, "PKCS7", "CMS", "PKCS #7 SIGNED DATA"];
 
 /// Verifiers reject a certificate with any other critical extension.
 const UNDERSTOOD: [ObjectIdentifier; 10] = [
@@ -124,8 +124,13 @@ impl Certificate {
 
     /// Every certificate in `text`, once each, in the order written; at least one.
     pub fn parse_all(text: &[u8]) -> Result<Vec<Self>, CertificateError> {
+        Self::decode_all(pem::decode(text, &LABELS)?)
+    }
+
+    /// The same for DER, where each of `blocks` is a certificate or a PKCS#7 envelope.
+    pub fn decode_all(blocks: Vec<Vec<u8>>) -> Result<Vec<Self>, CertificateError> {
         let mut encoded = Vec::new();
-        for block in pem::decode(text, &LABELS)? {
+        for block in blocks {
             if pkcs7::is_envelope(&block) {
                 encoded.extend(pkcs7::certificates(&block).ok_or(CertificateError::Pkcs7)?);
             } else {

@@ -136,8 +136,8 @@ fn unwrap_pem(text: &[u8]) -> Result<Vec<u8>, CsrError> {
         return Err(CsrError::Oversized);
     }
     let mut blocks = pem::decode(text, &[CSR_LABEL, "NEW CERTIFICATE REQUEST"])?;
-    // An approver reads the first block under any label, and we must sign what it approved.
-    if pem::count_blocks(text) > 1 {
+    // An approver reads the first block, and we must sign what it approved.
+    if blocks.len() > 1 {
         return Err(CsrError::SeveralBlocks);
     }
     Ok(blocks.pop().unwrap_or_default())

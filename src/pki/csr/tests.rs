@@ -107,7 +107,7 @@ fn a_bad_csr_says_which_way_it_is_bad() {
         (csr_pem(&twice, &key), "one extension twice"),
         (
             text.replace("CERTIFICATE REQUEST", "FOO") + &text,
-            "more than one PEM block",
+            "of type \"FOO\" at line 1",
         ),
         (format!("  {text}{text}"), "more than one PEM block"),
         (with_extension_lists(Tag::Set, 2), "not a set of one list"),

@@ -10,14 +10,18 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
+use crate::pki::pem;
+
 const RELOAD_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 enum Error {
     #[error("cannot read {0}: {1}")]
     Read(&'static str, std::io::Error),
-    #[error("{0} is not usable PEM")]
-    Pem(&'static str),
+    #[error("tls.crt {0}")]
+    Chain(#[from] pem::PemError),
+    #[error("tls.key is not usable PEM")]
+    Key,
     #[error("tls.crt and tls.key do not make a pair: {0}")]
     Pair(#[from] rustls::Error),
 }
@@ -63,16 +67,15 @@ impl ServingCertificate {
     fn reload(&self) -> Result<bool, Error> {
         let read =
             |file| std::fs::read(self.directory.join(file)).map_err(|e| Error::Read(file, e));
-        let chain: Vec<_> = CertificateDer::pem_slice_iter(&read("tls.crt")?)
-            .collect::<Result<_, _>>()
-            .map_err(|_| Error::Pem("tls.crt"))?;
+        let chain = pem::decode_beside_keys(&read("tls.crt")?, &["CERTIFICATE"])?;
+        let chain: Vec<_> = chain.into_iter().map(CertificateDer::from).collect();
         let mut current = self.current.lock();
         if current.as_ref().is_some_and(|pair| pair.cert == chain) {
             return Ok(false);
         }
 
         let key = PrivateKeyDer::from_pem_slice(&read("tls.key")?);
-        let key = key.map_err(|_| Error::Pem("tls.key"))?;
+        let key = key.map_err(|_| Error::Key)?;
         let provider = rustls::crypto::aws_lc_rs::default_provider();
         *current = Some(Arc::new(CertifiedKey::from_der(chain, key, &provider)?));
         Ok(true)
