@@ -90,11 +90,16 @@ fn csv_cells(row: &Row) -> [Option<String>; 14] {
     ]
 }
 
-/// A spreadsheet would run a cell that starts like a formula.
+/// A spreadsheet would run a cell that starts like a formula. Where a comma marks decimals, it also
+/// starts a cell after each `;`.
 fn as_text(cell: Option<String>) -> String {
     let cell = hex_escaped(&cell.unwrap_or_default());
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula { format!("'{cell}") } else { cell }
+    let guarded = |part: &str| {
+        let start = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        let is_formula = start.starts_with(['=', '+', '-', '@']);
+        format!("{}{part}", if is_formula { "'" } else { "" })
+    };
+    cell.split_inclusive(';').map(guarded).collect()
 }
 
 fn table_cells(row: &Row) -> [Option<String>; 9] {
@@ -145,6 +150,17 @@ mod tests {
         let mut output = Vec::new();
         rows(&[row], format, &mut output).unwrap();
         String::from_utf8(output).unwrap()
+    }
+
+    #[test]
+    fn no_formula_starts_after_a_semicolon() {
+        for (cell, expected) in [
+            ("a;=1+1", "a;'=1+1"),
+            ("=a; @b;\"-c", "'=a;' @b;'\"-c"),
+            ("it is revoked; renew it", "it is revoked; renew it"),
+        ] {
+            assert_eq!(as_text(Some(cell.to_owned())), expected);
+        }
     }
 
     #[test]
