@@ -1,11 +1,11 @@
-//! The command line. The Go issuer's flags work, with one dash or two.
+//! The command line. The controller's flags take one dash or two, as the Go issuer's did.
 
 use std::ffi::OsString;
 use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::BoolishValueParser;
+use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
 use clap::{ArgAction, Parser, Subcommand};
 use tracing::Level;
 
@@ -23,7 +23,7 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "PATH")]
     pub kubeconfig: Option<PathBuf>,
     /// The kubeconfig's context to use [default: its current one]
-    #[arg(long, global = true, value_name = "NAME")]
+    #[arg(long, global = true, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     pub context: Option<String>,
     /// Where to serve /metrics; 0 turns it off
     #[arg(long, alias = "metrics-addr", default_value = ":8080", value_name = "ADDRESS", value_parser = address)]
@@ -49,13 +49,13 @@ pub struct Flags {
     #[arg(long, alias = "enable-leader-election", default_value = "false", value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub leader_elect: bool,
     /// The Lease's namespace [default: the pod's, or the kubeconfig's]
-    #[arg(long, value_name = "NAMESPACE")]
+    #[arg(long, value_name = "NAMESPACE", value_parser = namespace)]
     pub leader_election_namespace: Option<String>,
     /// Wait for a CertificateRequest to be approved
     #[arg(long, global = true, default_value = "true", value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub enable_approved_check: bool,
     /// Where KMSClusterIssuers' Secrets and ConfigMaps are, and all CRLs [default: the pod's namespace, or kube-system]
-    #[arg(long, global = true, value_name = "NAMESPACE")]
+    #[arg(long, global = true, value_name = "NAMESPACE", value_parser = namespace)]
     pub cluster_resource_namespace: Option<String>,
     /// Watch ConfigMaps only in these namespaces, for a controller with no rights to others [default: all]
     #[arg(long, value_name = "NAMESPACE,...", value_delimiter = ',', value_parser = listed_namespace)]
@@ -78,7 +78,7 @@ pub struct Flags {
     pub kms_settle_time: Duration,
     /// A stand-in for AWS, reached in eu-west-1 with dummy credentials
     #[arg(long, global = true, value_name = "URL", value_parser = endpoint)]
-    pub local_aws_endpoint: Option<String>,
+    local_aws_endpoint: Option<String>,
 
     /// debug, info, warn, error, or a verbosity above 0 for debug [default: info]
     #[arg(long, value_name = "LEVEL", value_parser = level)]
@@ -128,13 +128,13 @@ fn address(text: &str) -> Result<Address, &'static str> {
 pub fn namespace(text: &str) -> Result<String, &'static str> {
     let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
     Some(text.to_owned())
-        .filter(|name| name.chars().all(is_allowed))
-        .ok_or("a namespace's name has only lower-case letters, digits and dashes")
+        .filter(|name| !name.is_empty() && name.chars().all(is_allowed))
+        .ok_or("write a namespace's name, which has lower-case letters, digits and dashes")
 }
 
 fn listed_namespace(text: &str) -> Result<String, &'static str> {
-    let name = namespace(text.trim()).ok().filter(|name| !name.is_empty());
-    name.ok_or("write the namespaces' names with commas between them, like pki,shop")
+    namespace(text.trim())
+        .map_err(|_| "write the namespaces' names with commas between them, like pki,shop")
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {
@@ -154,11 +154,11 @@ pub fn interval(text: &str) -> Result<Duration, String> {
     }
 }
 
+/// It may be empty, since the Go issuer's chart passes that for none.
 fn endpoint(text: &str) -> Result<String, &'static str> {
-    let url = url::Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.map(|_| text.to_owned())
+    let is_http = url::Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+    (is_http || text.is_empty())
+        .then(|| text.to_owned())
         .ok_or("write it like http://127.0.0.1:8080")
 }
 
@@ -184,6 +184,12 @@ fn format(text: &str) -> Result<Format, &'static str> {
 }
 
 impl Flags {
+    pub fn local_aws_endpoint(&self) -> Option<String> {
+        self.local_aws_endpoint
+            .clone()
+            .filter(|url| !url.is_empty())
+    }
+
     pub fn logging(&self) -> (Level, Format) {
         let (level, format) = if self.zap_devel {
             (Level::DEBUG, Format::Text)
@@ -197,40 +203,23 @@ impl Flags {
     }
 }
 
-/// kubectl's `-ojson`, `-o=json`, `-nshop` and `-Ao json`. No flag of the Go issuer starts like them.
-fn is_short_with_value(argument: &str) -> bool {
-    let name = argument.split('=').next().unwrap_or_default();
-    ["-n", "-o", "-A"]
-        .iter()
-        .any(|short| name.starts_with(short))
-        && !["-namespace", "-output"].contains(&name)
-}
-
-/// Gives Go's `-flag` a second dash, and drops a flag whose value is empty: the Go chart passes one.
-pub fn normalise(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
-    let mut all: Vec<OsString> = Vec::new();
-    for argument in arguments {
-        let text = argument.to_str().unwrap_or("not text");
-        let name = text.trim_start_matches('-');
-        let is_flag = name.len() < text.len()
-            && name.len() > 1
-            && name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && !is_short_with_value(text);
-        if text.is_empty() {
-            all.pop_if(|flag| {
-                flag.to_str()
-                    .is_some_and(|flag| flag.starts_with("--") && !flag.contains('='))
-            });
-        } else if !is_flag {
-            all.push(argument);
-        } else if name
-            .split_once('=')
-            .is_none_or(|(_, value)| !value.is_empty())
-        {
-            all.push(format!("--{name}").into());
-        }
+/// Gives Go's `-flag` a second dash, on a line that runs the controller. A subcommand's line is
+/// left as it is, since `-fcert.pem` is a short flag with its value there.
+pub fn with_two_dashes(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
+    let all: Vec<_> = arguments.into_iter().collect();
+    let mut words = all.iter().skip(1).filter_map(|argument| argument.to_str());
+    if words.any(Command::has_subcommand) {
+        return all;
     }
-    all
+    let is_go_flag = |text: &&str| {
+        let name = text.strip_prefix('-').unwrap_or_default();
+        name.len() > 1 && name.starts_with(|c: char| c.is_ascii_alphabetic())
+    };
+    let respell = |argument: OsString| match argument.to_str().filter(is_go_flag) {
+        Some(flag) => format!("-{flag}").into(),
+        None => argument,
+    };
+    all.into_iter().map(respell).collect()
 }
 
 #[cfg(test)]
@@ -238,7 +227,7 @@ mod tests {
     use super::*;
 
     fn parse(line: &[&str]) -> Result<Flags, String> {
-        Flags::try_parse_from(normalise(
+        Flags::try_parse_from(with_two_dashes(
             ["manager"].iter().chain(line).map(OsString::from),
         ))
         .map_err(|error| error.to_string())
@@ -252,8 +241,6 @@ mod tests {
             ":9",
             "-leader-elect",
             "--local-aws-endpoint=",
-            "-kubeconfig",
-            "",
             "-enable-approved-check=f",
             "-zap-log-level=2",
             "--zap-time-encoding=iso8601",
@@ -272,7 +259,7 @@ mod tests {
             (true, false)
         );
         assert_eq!(flags.logging(), (Level::DEBUG, Format::Json));
-        assert_eq!((flags.local_aws_endpoint, flags.kubeconfig), (None, None));
+        assert_eq!(flags.local_aws_endpoint(), None);
     }
 
     #[test]
@@ -304,13 +291,26 @@ mod tests {
         for (line, same_as) in [
             ("-nshop -ojson", "--namespace shop --output json"),
             ("-n=shop -o=JSON", "--namespace shop --output json"),
-            (
-                "-namespace shop -output=csv",
-                "--namespace shop --output csv",
-            ),
             ("-Ao csv", "--all-namespaces --output csv"),
         ] {
             assert_eq!(parsed(line), parsed(same_as), "{line}");
+        }
+    }
+
+    #[test]
+    fn an_empty_value_never_turns_a_flag_off() {
+        for line in [
+            &["--leader-elect", ""][..],
+            &["--leader-elect="],
+            &["--cluster-resource-namespace="],
+            &["revoke", "--serial=1", "--dry-run", ""],
+            &["revoke", "--serial=1", "--dry-run="],
+            &["revoke", "--serial=1", "-n", ""],
+            &["revoke", "--serial=1", "--context", ""],
+            &["revoke", "--serial=1", "--kubeconfig="],
+            &["revoke", "--serial=1", "--issuer="],
+        ] {
+            assert!(parse(line).is_err(), "{line:?}");
         }
     }
 

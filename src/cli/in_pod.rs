@@ -5,11 +5,11 @@ use std::os::unix::ffi::OsStrExt;
 
 use clap::Parser;
 
-use super::flags::{Flags, normalise};
+use super::flags::{Flags, with_two_dashes};
 
 /// This process's flags. A subcommand's come after the controller's, and so win over them.
 pub fn flags() -> Flags {
-    let own = normalise(std::env::args_os());
+    let own = with_two_dashes(std::env::args_os());
     let flags = Flags::parse_from(&own);
     let controller = flags.command.as_ref().and_then(|_| controller_arguments());
     controller
@@ -33,7 +33,7 @@ fn controller_arguments() -> Option<Vec<OsString>> {
 /// None if that command line runs a subcommand. Each of its arguments ends with a zero byte.
 fn of_controller(command_line: &[u8]) -> Option<Vec<OsString>> {
     let arguments = command_line.strip_suffix(&[0])?.split(|byte| *byte == 0);
-    let arguments = normalise(arguments.map(|bytes| OsStr::from_bytes(bytes).to_owned()));
+    let arguments = with_two_dashes(arguments.map(|bytes| OsStr::from_bytes(bytes).to_owned()));
     let flags = Flags::try_parse_from(&arguments).ok()?;
     flags.command.is_none().then_some(arguments)
 }
@@ -46,8 +46,7 @@ fn joined(controller: Vec<OsString>, own: &[OsString]) -> Option<Flags> {
 mod tests {
     use super::*;
 
-    const CONTROLLER: &[u8] =
-        b"/kms-issuer\0-leader-elect\0--cluster-resource-namespace=home\0--kubeconfig\0\0\
+    const CONTROLLER: &[u8] = b"/kms-issuer\0-leader-elect\0--cluster-resource-namespace=home\0\
         --enable-approved-check=false\0--local-aws-endpoint\0http://127.0.0.1:1\0";
 
     fn run(line: &str) -> Flags {
@@ -59,8 +58,8 @@ mod tests {
     fn a_subcommand_gets_the_controllers_flags() {
         let flags = run("/kms-issuer check");
         assert!(flags.command.is_some() && flags.leader_elect && !flags.enable_approved_check);
-        assert_eq!(flags.cluster_resource_namespace.unwrap(), "home");
-        assert_eq!(flags.local_aws_endpoint.unwrap(), "http://127.0.0.1:1");
+        assert_eq!(flags.cluster_resource_namespace.as_deref(), Some("home"));
+        assert_eq!(flags.local_aws_endpoint().unwrap(), "http://127.0.0.1:1");
     }
 
     #[test]

@@ -124,7 +124,7 @@ fn cluster_resource_namespace(flags: &Flags) -> String {
 
 async fn try_kms_clients(flags: &Flags) -> Result<kms::Clients, String> {
     let settings = kms::Settings {
-        local_endpoint: flags.local_aws_endpoint.clone(),
+        local_endpoint: flags.local_aws_endpoint(),
         timeout: flags.kms_timeout,
         most_signatures_per_second: Some(flags.kms_sign_rate).filter(|rate| *rate > 0.0),
     };

@@ -44,6 +44,9 @@ pub struct IssuerFilter {
 
 impl IssuerFilter {
     pub fn parse(text: &str) -> Result<Self, String> {
+        if text.is_empty() || text.ends_with('/') {
+            return Err("give the issuer's name".to_owned());
+        }
         let Some((kind, name)) = text.split_once('/') else {
             return Ok(Self {
                 kind: None,

@@ -8,7 +8,7 @@ use super::Check;
 use super::accounts::{Account, Deployment, action};
 use crate::api::GROUP;
 use crate::cli::cluster_resource_namespace;
-use crate::cli::flags::{Flags, normalise};
+use crate::cli::flags::{Flags, with_two_dashes};
 
 const LABELS: &str = "app.kubernetes.io/name=kms-issuer";
 
@@ -52,7 +52,7 @@ impl Settings {
     /// None if its arguments are not this version's. Flags that were given to `check` win.
     fn of_deployment(deployment: &Deployment, own: &Flags) -> Option<Self> {
         let arguments = deployment.arguments.iter().map(OsString::from);
-        let line = normalise(std::iter::once("kms-issuer".into()).chain(arguments));
+        let line = with_two_dashes(std::iter::once("kms-issuer".into()).chain(arguments));
         let mut flags = Flags::try_parse_from(line).ok()?;
         flags.enable_approved_check &= own.enable_approved_check;
         if let Some(namespace) = &own.cluster_resource_namespace {
