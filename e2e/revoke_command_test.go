@@ -93,7 +93,8 @@ func TestRevokeFindsACertificateByNameSerialOrFile(t *testing.T) {
 	}
 	harness.ExpectEqual(t, "the reason's code", env.WaitForCRLs("crls", 1, named)[0].RevokedCertificateEntries[0].ReasonCode, 1)
 	admin.revoke(nil, "cr/requested", "-n"+env.Namespace)
-	_, stderr := admin.revoke(nil, "--serial", fmt.Sprintf("00 % X", forgotten.SerialNumber.Bytes()))
+	stdout, stderr := admin.revoke(nil, "--serial", fmt.Sprintf("00 % X", forgotten.SerialNumber.Bytes()))
+	harness.ExpectContains(t, stdout, "No certificate that you can see has this serial")
 	harness.ExpectContains(t, stderr, "holds no certificate with the serial")
 	admin.revoke(nil, "--file", harness.WriteFile(t, t.TempDir(), "leaf.der", filed.Raw), "--context", "local")
 	admin.revoke(harness.CertsPEM(neighbour.Roots[0], piped), "-f", "-", "-A")
@@ -141,6 +142,8 @@ func TestRevokePutsTheRevocationWhereItIsAllowed(t *testing.T) {
 	team.revoke(nil, "certificate/own")
 	harness.ExpectEqual(t, "the rows that the team sees", team.revokedRows(), map[string]string{revokedSerial(own): "its issuer has revoked it"})
 	team.expectRefusal("--serial "+revokedSerial(others), "was found from the namespace "+env.Namespace, "--issuer")
+	team.expectRefusal("--dry-run --serial "+revokedSerial(others)+" --issuer "+root, "would be refused")
+	admin.expectRefusal("--dry-run -n "+env.Namespace+" --serial "+revokedSerial(others)+" --issuer "+root, "would be refused", "-n "+harness.ControllerNamespace)
 	team.expectRefusal("--serial "+revokedSerial(others)+" --issuer "+root, "is refused", harness.ControllerNamespace, "delete kmsrevocation")
 
 	admin.revoke(harness.CertsPEM(others), "--file=-")
@@ -201,7 +204,7 @@ func TestRevokingAnEarlierIntermediateReplacesTheCertificatesThatCarryIt(t *test
 	_, stderr := adminRevoker(env).revoke(nil, child.Ref(), "-n", env.Namespace, "--dry-run")
 	harness.ExpectContains(t, stderr, "stay valid", revokedSerial(earlier))
 
-	adminRevoker(env).revoke(nil, "--serial", revokedSerial(earlier), "--issuer=root", "-n", env.Namespace)
+	adminRevoker(env).revoke(nil, "--serial", revokedSerial(earlier), "--issuer=root", "-n", env.Namespace, "--ca")
 	crls := env.WaitForCRLs("crls", 2, earlier)
 	expectRevokedByOpenSSL(t, before, crls)
 	harness.Must(t, harness.OpenSSLCheckCRLs(t, env.WaitForNewLeaf("web", before), crls))

@@ -5,6 +5,7 @@ mod advice;
 mod manifest;
 mod sighting;
 mod signer;
+mod subject;
 mod submit;
 mod target;
 
@@ -51,7 +52,10 @@ pub struct Options {
     /// Why. After keyCompromise or cACompromise, the key is not certified again
     #[arg(long, default_value = "unspecified", ignore_case = true, value_parser = reasons())]
     reason: RevocationReason,
-    /// Create nothing; with -o yaml, print the KMSRevocation for git
+    /// Say that it is a CA's certificate, whose revocation ends every certificate under it
+    #[arg(long)]
+    ca: bool,
+    /// Create nothing, and say what a real run would do; with -o yaml, print the KMSRevocation for git
     #[arg(long, value_name = "client", num_args = 0..=1, require_equals = true, default_missing_value = "client", value_parser = ["client"], hide_possible_values = true)]
     dry_run: Option<String>,
     /// Print the KMSRevocation in this format
@@ -82,29 +86,36 @@ async fn revoke(flags: &Flags, options: &Options) -> Result<(), String> {
     let target = Target::of(options)?;
     let client = super::connect(flags).await?;
     let sighting = Sighting::of(&client, target, options).await?;
-    let expired = sighting
-        .certificate
-        .iter()
-        .find(|one| one.has_expired(now()));
-    if let Some(certificate) = expired {
-        let end = certificate.validity.not_after;
-        return Err(format!(
-            "the certificate expired at {end}, so verifiers refuse it already"
-        ));
+    if let Some(certificate) = &sighting.certificate {
+        subject::check(certificate, options, now())?;
     }
     let signer = signer::find(&sighting, options.issuer.as_ref())?;
+    let certificate = signer.certificate(&sighting);
+    if let Some(certificate) = certificate {
+        subject::check(certificate, options, now())?;
+    }
+    let home = home(&client, &signer, flags).await;
     let manifest = Manifest {
-        namespace: namespace_for(&client, &sighting, &signer, flags, options).await,
-        issuer: signer.id,
+        namespace: namespace_for(&sighting, &signer, home.as_deref(), options),
+        issuer: signer.id.clone(),
         serial: sighting.serial,
         reason: options.reason,
     };
+    eprintln!("{}", subject::describe(certificate, manifest.serial));
     for warning in advice::warnings(&client, &sighting, &manifest, flags).await {
         eprintln!("Warning: {}", one_line(&warning));
     }
 
     let (id, serial, issuer) = (manifest.id(), manifest.serial, &manifest.issuer);
-    let outcome = if options.dry_run.is_some() {
+    let mut outcome = if options.dry_run.is_some() {
+        signer.check_namespace(&sighting, &manifest.namespace, home.as_deref())?;
+        match submit::try_out(&client, &manifest).await {
+            // Whoever applies the printed object has rights of their own.
+            Err(refusal) if refusal.is_forbidden && options.output.is_some() => {
+                eprintln!("Warning: {}", one_line(&refusal.message));
+            }
+            tried => tried.map_err(|refusal| refusal.message)?,
+        }
         format!("{id} would revoke the serial {serial} at {issuer} (dry run).")
     } else {
         submit::create(&client, &manifest).await?;
@@ -112,18 +123,36 @@ async fn revoke(flags: &Flags, options: &Options) -> Result<(), String> {
         submit::wait(&client, &id, options.timeout).await?;
         format!("Revoked: the CRL of {issuer} lists the serial {serial}.")
     };
+    if certificate.is_none() {
+        outcome +=
+            " No certificate that you can see has this serial, so check that it is the right one.";
+    }
     let text = options
         .output
         .map_or(outcome, |format| manifest.text(format));
     writeln!(std::io::stdout(), "{text}").map_err(|error| format!("cannot print: {error}"))
 }
 
-/// Where a KMSRevocation has the right to name this serial.
-async fn namespace_for(
-    client: &kube::Client,
+/// The namespace in which a KMSRevocation may name any serial of this issuer, if the user can learn it.
+async fn home(client: &kube::Client, signer: &Signer, flags: &Flags) -> Option<String> {
+    let named = signer.id.namespace.as_deref();
+    if let Some(namespace) = named.or(flags.cluster_resource_namespace.as_deref()) {
+        return Some(namespace.to_owned());
+    }
+    // The CA's CRL is stored in the cluster resource namespace.
+    let published = Published::read(client, None).await.ok()?;
+    let stored: Vec<_> = published.of(signer.ca.as_ref()?).collect();
+    match stored[..] {
+        [only] => Some(only.namespace.clone()),
+        _ => None,
+    }
+}
+
+/// Where a KMSRevocation has the right to name this serial. If that is not known, the controller's refusal says.
+fn namespace_for(
     sighting: &Sighting,
     signer: &Signer,
-    flags: &Flags,
+    home: Option<&str>,
     options: &Options,
 ) -> String {
     let asked_for = options
@@ -132,14 +161,5 @@ async fn namespace_for(
         .filter(|_| options.name.is_none());
     let known = signer.id.namespace.as_deref().or(asked_for);
     let known = known.or_else(|| sighting.recipient(signer.ca.as_ref()?));
-    if let Some(namespace) = known.or(flags.cluster_resource_namespace.as_deref()) {
-        return namespace.to_owned();
-    }
-    // The CA's CRL is stored in the cluster resource namespace. If this fails, the controller's refusal names that.
-    let published = Published::read(client, None).await.unwrap_or_default();
-    let stored: Vec<_> = signer.ca.iter().flat_map(|ca| published.of(ca)).collect();
-    match stored[..] {
-        [only] => only.namespace.clone(),
-        _ => sighting.namespace.clone(),
-    }
+    known.or(home).unwrap_or(&sighting.namespace).to_owned()
 }

@@ -2,7 +2,7 @@
 
 use super::Options;
 use super::target::{Named, Target};
-use crate::api::stored::Id;
+use crate::api::stored::{Id, Kind};
 use crate::authority::directory::Directory;
 use crate::authority::inventory::standing::Traced;
 use crate::cli::certificates::find::{self, Found};
@@ -20,6 +20,8 @@ pub struct Sighting {
     /// The user's: from `-n`, or the kubeconfig.
     pub namespace: String,
     pub surroundings: Surroundings,
+    /// The issuers' own certificates that have this serial, in any namespace that the user may read.
+    cas: Vec<Certificate>,
 }
 
 /// What the user may see of the cluster.
@@ -29,6 +31,22 @@ pub struct Surroundings {
     pub issuers: Registry,
     /// Or why they cannot be listed, which a serial or a file can do without.
     pub certificates: Result<Vec<Found>, String>,
+}
+
+/// Each CA of each issuer.
+pub fn all_cas(issuers: &Registry) -> Vec<(Id, Certificate)> {
+    let mut all = Vec::new();
+    for id in [Kind::ClusterIssuer, Kind::Issuer]
+        .into_iter()
+        .flat_map(|kind| issuers.ids(kind))
+    {
+        let keyring = issuers
+            .issuer(&id)
+            .map(|issuer| Keyring::read(&issuer.status));
+        let cas = keyring.iter().flat_map(Keyring::certificates);
+        all.extend(cas.map(|ca| (id.clone(), ca.clone())));
+    }
+    all
 }
 
 impl Surroundings {
@@ -126,7 +144,15 @@ impl Sighting {
             Target::File(certificate) => known(certificate)?,
             Target::Named(named) => known(surroundings.certificate_of(&named, namespace)?)?,
         };
+        // A cluster issuer's child may be in any namespace, and its serial looks like any other.
+        let everywhere = match (&certificate, &surroundings.scope) {
+            (None, Some(_)) => cluster::issuers(client, None).await.ok(),
+            _ => None,
+        };
+        let cas = all_cas(everywhere.as_ref().unwrap_or(&surroundings.issuers));
+        let cas = cas.into_iter().map(|(_, ca)| ca);
         Ok(Self {
+            cas: cas.filter(|ca| Serial::of(ca) == Some(serial)).collect(),
             serial,
             certificate,
             namespace: namespace.to_owned(),
@@ -142,6 +168,17 @@ impl Sighting {
                 Some(certificate) => traced.leaf == *certificate,
                 None => Serial::of(&traced.leaf) == Some(self.serial),
             })
+    }
+
+    /// The certificates that it may be, CAs too. Anyone can store one with this serial, so only a signature tells.
+    pub fn candidates(&self) -> Vec<&Certificate> {
+        if let Some(certificate) = &self.certificate {
+            return vec![certificate];
+        }
+        let stored = self.surroundings.readable();
+        let stored = stored.flat_map(|(_, traced)| traced.above.iter().chain([&traced.leaf]));
+        let stored = stored.filter(|one| Serial::of(one) == Some(self.serial));
+        self.cas.iter().chain(stored).collect()
     }
 
     /// The namespace that `ca` issued it to, if its serial says so of any that comes to mind.

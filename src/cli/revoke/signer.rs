@@ -1,12 +1,11 @@
 //! Which issuer to revoke a certificate at.
 
-use super::sighting::Sighting;
+use super::sighting::{Sighting, all_cas};
 use crate::api::stored::{Id, Kind};
 use crate::authority::directory::Directory;
 use crate::cli::certificates::IssuerFilter;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::CrlId;
-use crate::signer::Keyring;
 
 #[derive(Clone)]
 pub struct Signer {
@@ -15,24 +14,46 @@ pub struct Signer {
     pub ca: Option<Certificate>,
 }
 
-/// Each CA of each issuer that the user may read.
-fn all(sighting: &Sighting) -> Vec<Signer> {
-    let issuers = &sighting.surroundings.issuers;
-    let mut all = Vec::new();
-    for id in [Kind::ClusterIssuer, Kind::Issuer]
-        .into_iter()
-        .flat_map(|kind| issuers.ids(kind))
-    {
-        let keyring = issuers
-            .issuer(&id)
-            .map(|issuer| Keyring::read(&issuer.status));
-        let cas = keyring.iter().flat_map(Keyring::certificates);
-        all.extend(cas.map(|ca| Signer {
-            id: id.clone(),
-            ca: Some(ca.clone()),
-        }));
+impl Signer {
+    /// The certificate to revoke, if it is known.
+    pub fn certificate<'a>(&self, sighting: &'a Sighting) -> Option<&'a Certificate> {
+        let is_its_own =
+            |one: &&Certificate| self.ca.as_ref().is_none_or(|ca| one.is_issued_by(ca));
+        sighting.candidates().into_iter().find(is_its_own)
     }
-    all
+
+    /// Whether the controller would take a KMSRevocation of this serial from `namespace`.
+    pub fn check_namespace(
+        &self,
+        sighting: &Sighting,
+        namespace: &str,
+        home: Option<&str>,
+    ) -> Result<(), String> {
+        // A team that cannot read the issuer has its CAs in the chains that it was given.
+        let from_issuer = sighting.surroundings.readable();
+        let from_issuer = from_issuer.filter(|(found, _)| found.issuer == self.id);
+        let in_chains = from_issuer.filter_map(|(_, traced)| traced.above.first());
+        let mut cas = self.ca.iter().chain(in_chains);
+        let (serial, issuer) = (sighting.serial, &self.id);
+        if home == Some(namespace) || cas.any(|ca| serial.went_to(namespace, CrlId::of(ca))) {
+            return Ok(());
+        }
+        let fix = match home {
+            Some(home) => format!("run this with -n {home}, where any serial may be named"),
+            None => "run this in the cluster resource namespace, where any serial may be named, \
+                     and give that with --cluster-resource-namespace too"
+                .to_owned(),
+        };
+        Err(format!(
+            "the serial {serial} is not known as that of a certificate from {issuer} for the namespace {namespace}, \
+             so it would be refused; check it and --issuer, or {fix}"
+        ))
+    }
+}
+
+fn all(sighting: &Sighting) -> Vec<Signer> {
+    let cas = all_cas(&sighting.surroundings.issuers).into_iter();
+    cas.map(|(id, ca)| Signer { id, ca: Some(ca) }).collect()
 }
 
 /// A signature shows it if the certificate is at hand, and otherwise the end of the serial may.
@@ -40,9 +61,7 @@ fn has_signed(sighting: &Sighting, id: &Id, ca: &Certificate) -> bool {
     if let Some(certificate) = &sighting.certificate {
         return certificate.is_issued_by(ca);
     }
-    sighting
-        .copies()
-        .any(|(_, traced)| traced.leaf.is_issued_by(ca))
+    sighting.candidates().iter().any(|one| one.is_issued_by(ca))
         || match &id.namespace {
             Some(namespace) => sighting.serial.went_to(namespace, CrlId::of(ca)),
             None => sighting.recipient(ca).is_some(),
@@ -69,21 +88,13 @@ fn candidates(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> Vec<Signer>
     };
     // The user's word is taken, unless a signature speaks against it.
     others.dedup_by(|one, other| one.id == other.id);
-    others.retain(|_| sighting.certificate.is_none() && sighting.copies().next().is_none());
+    others.retain(|_| sighting.candidates().is_empty());
     let hidden = wanted.cluster_issuer().filter(is_hidden);
     others.extend(hidden.map(|id| Signer { id, ca: None }));
     others
 }
 
 pub fn find(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> Result<Signer, String> {
-    if sighting
-        .certificate
-        .as_ref()
-        .is_some_and(Certificate::is_root)
-    {
-        let fix = "rotate to a new key, and put the old one in trustBundle.distrustedKeys";
-        return Err(format!("this is a root, which cannot be revoked; {fix}"));
-    }
     let issuers = &sighting.surroundings.issuers;
     let lacks_crl = |id: &Id| {
         issuers

@@ -24,13 +24,61 @@ fn delete_command(id: &Id) -> String {
     format!("kubectl -n {namespace} delete kmsrevocation {}", id.name)
 }
 
+/// Why a KMSRevocation has no effect.
+pub struct Refusal {
+    pub message: String,
+    /// This user may not create it, and another may.
+    pub is_forbidden: bool,
+}
+
+impl From<String> for Refusal {
+    fn from(message: String) -> Self {
+        let is_forbidden = false;
+        Self {
+            message,
+            is_forbidden,
+        }
+    }
+}
+
 /// One that exists already will do.
 pub async fn create(client: &kube::Client, manifest: &Manifest) -> Result<(), String> {
+    let posted = post(client, manifest, &PostParams::default()).await;
+    posted.map_err(|refusal| refusal.message)
+}
+
+/// Has the API server judge it and store nothing. If it exists, the controller has judged it too.
+pub async fn try_out(client: &kube::Client, manifest: &Manifest) -> Result<(), Refusal> {
+    let params = PostParams {
+        dry_run: true,
+        ..PostParams::default()
+    };
+    post(client, manifest, &params).await?;
+    let id = manifest.id();
+    let existing = get(client, &id).await.ok();
+    match existing.as_ref().and_then(Revocation::ready) {
+        Some(ready) if !ready.is_true() && !ready.has_reason(PENDING) => {
+            Err(refused(&id, ready.message.as_deref()).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn refused(id: &Id, why: Option<&str>) -> String {
+    let (why, command) = (why.unwrap_or_default(), delete_command(id));
+    format!("{id} is refused: {why}. It stays until you run: {command}")
+}
+
+async fn post(
+    client: &kube::Client,
+    manifest: &Manifest,
+    params: &PostParams,
+) -> Result<(), Refusal> {
     let id = manifest.id();
     let resource = ApiResource::erase::<Revocation>(&id.kind);
     let api = Api::<DynamicObject>::namespaced_with(client.clone(), &manifest.namespace, &resource);
     let object = serde_json::from_value(manifest.object()).map_err(|error| error.to_string())?;
-    let Err(error) = call(api.create(&PostParams::default(), &object)).await else {
+    let Err(error) = call(api.create(params, &object)).await else {
         return Ok(());
     };
     let fix = match error.code() {
@@ -58,7 +106,10 @@ pub async fn create(client: &kube::Client, manifest: &Manifest) -> Result<(), St
         // By name, a second run could revoke the certificate that has replaced this one.
         _ => format!("try again with: {}", manifest.command()),
     };
-    Err(format!("{id} cannot be created ({error}); {fix}"))
+    Err(Refusal {
+        message: format!("{id} cannot be created ({error}); {fix}"),
+        is_forbidden: error.code() == Some(403),
+    })
 }
 
 /// Until the CRL lists it, it is refused, or the time is up.
@@ -71,12 +122,7 @@ pub async fn wait(client: &kube::Client, id: &Id, longest: Duration) -> Result<(
                 Ok(Some(ready)) if ready.has_reason(PENDING) => {
                     last = ready.message.unwrap_or_default()
                 }
-                Ok(Some(ready)) => {
-                    let (why, command) = (ready.message.unwrap_or_default(), delete_command(id));
-                    return Err(format!(
-                        "{id} is refused: {why}. It stays until you run: {command}"
-                    ));
-                }
+                Ok(Some(ready)) => return Err(refused(id, ready.message.as_deref())),
                 Ok(None) => {}
                 Err(error) if matches!(error.code(), Some(403 | 404)) => {
                     return Err(format!("{id} was created, but cannot be read: {error}"));

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::Options;
 use crate::api::stored::Kind;
-use crate::pki::certificate::Certificate;
+use crate::pki::certificate::{self, Certificate, CertificateError};
 use crate::pki::pem;
 use crate::pki::serial::Serial;
 
@@ -82,20 +82,13 @@ fn read(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 /// A leaked file often has the key beside the certificate, and PowerShell saves UTF-16.
-fn as_pem(bytes: &[u8]) -> String {
-    const BEGIN: &str = "-----BEGIN ";
+fn certificates_in(bytes: &[u8]) -> Result<Vec<Certificate>, CertificateError> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if bytes.first() == Some(&DER_SEQUENCE) && !text.contains(BEGIN) {
-        return pem::encode("CERTIFICATE", bytes);
-    }
-    let is_key = |block: &&str| {
-        block
-            .split("-----")
-            .next()
-            .is_some_and(|label| label.contains("PRIVATE KEY"))
-    };
-    let blocks = text.split(BEGIN).skip(1).filter(|block| !is_key(block));
-    blocks.flat_map(|block| [BEGIN, block]).collect()
+    let is_der = bytes.first() == Some(&DER_SEQUENCE) && std::str::from_utf8(bytes).is_err();
+    Certificate::decode_all(match is_der {
+        true => vec![bytes.to_vec()],
+        false => pem::decode_beside_keys(text.as_bytes(), &certificate::LABELS)?,
+    })
 }
 
 /// The one certificate that issued none of the others, in a chain of any order.
@@ -103,8 +96,7 @@ fn leaf_in(bytes: &[u8]) -> Result<Certificate, String> {
     if bytes.len() as u64 > LARGEST_FILE {
         return Err("is above 1 MiB; give one that holds only the certificate".to_owned());
     }
-    let all =
-        Certificate::parse_all(as_pem(bytes).as_bytes()).map_err(|error| error.to_string())?;
+    let all = certificates_in(bytes).map_err(|error| error.to_string())?;
     let is_signer = |ca: &Certificate| {
         all.iter()
             .any(|one| one != ca && one.issuer == ca.subject && ca.is_ca)
@@ -199,6 +191,11 @@ mod tests {
                 "upside down",
                 format!("0 notes\n{root}{leaf}{}", make("next", None).0.pem()).into(),
                 "CN=leaf",
+            ),
+            (
+                "its first dash lost",
+                format!("{}{root}", &leaf[1..]).into(),
+                "is damaged: the PEM block at line 1",
             ),
             ("a root", root.into(), "CN=root"),
             (
