@@ -11,6 +11,22 @@ import (
 
 func lifeOf(cert *x509.Certificate) time.Duration { return cert.NotAfter.Sub(cert.NotBefore) }
 
+func TestSlowClockAcceptsANewChainByDefault(t *testing.T) {
+	env := harness.Shared(t)
+	env.ReadyIssuer("root")
+	_, key := env.ReadyIssuer("child", harness.ChildOf("root"))
+	env.ReadyIssuer("exact", "backdate: 0s")
+
+	issued := env.Issue("web", "child", harness.CSR(t, "a.test"), "duration: 24h")
+
+	harness.ExpectEqual(t, "the leaf's life", lifeOf(issued.Leaf), "24h0m25s")
+	slowClock := issued.Leaf.NotAfter.Add(-24*time.Hour - 25*time.Second)
+	harness.Must(t, harness.OpenSSLVerify(t, issued.Chain, issued.Roots, "-attime", fmt.Sprint(slowClock.Unix())))
+	env.ExpectNoMoreSignatures(key, 1)
+	exact := env.Issue("exact", "exact", harness.CSR(t, "a.test"), "duration: 24h")
+	harness.ExpectEqual(t, "the life with no backdate", lifeOf(exact.Leaf), "24h0m0s")
+}
+
 func TestBackdateLetsASlowClockAcceptANewChain(t *testing.T) {
 	env := harness.Shared(t)
 	key, root := env.Key(), harness.NewOutsideRoot(t, "root")

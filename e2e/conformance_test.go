@@ -16,6 +16,7 @@ import (
 // The cases of cert-manager's Certificate conformance suite that apply to a private CA.
 func TestCertManagerConformance(t *testing.T) {
 	const rsa, ecdsa, ed25519 = "RSA", "ECDSA", "Ed25519"
+	const suiteTolerance = 30 * time.Second // as in the suite's ExpectDurationToMatch
 	longName := strings.Repeat("a", 63) + ".example.com"
 	cases := []struct {
 		name, key, spec string
@@ -94,7 +95,9 @@ func TestCertManagerConformance(t *testing.T) {
 				harness.ExpectEqual(t, "the list of names", names, row.names)
 				harness.ExpectEqual(t, "the key type", leaf.PublicKeyAlgorithm, row.key)
 				harness.ExpectEqual(t, "the CA flag", leaf.IsCA, row.name == "CA")
-				harness.ExpectEqual(t, "the lifetime", leaf.NotAfter.Sub(leaf.NotBefore), cmp.Or(row.duration, 2160*time.Hour))
+				if asked := cmp.Or(row.duration, 2160*time.Hour); (lifeOf(leaf) - asked).Abs() > suiteTolerance {
+					t.Errorf("the lifetime is %s, and %s was asked for", lifeOf(leaf), asked)
+				}
 				// If its cache has yet to show the new Secret, cert-manager issues once more. A loop would not stop there.
 				if revision := certificate.Str("status.revision"); revision != "1" && revision != "2" {
 					t.Errorf("the revision is %q", revision)

@@ -72,13 +72,14 @@ func TestCertificatesFollowRFC5280(t *testing.T) {
 
 		issued.Verify(t)
 		harness.Lint(t, leaf, issued.Roots[0]) // covers the serial's size and sign, and how dates after 2049 are written
-		harness.ExpectEqual(t, "the lifetime", leaf.NotAfter.Sub(leaf.NotBefore), duration)
+		backdate := min(25*time.Second, duration/10)
+		harness.ExpectEqual(t, "the lifetime", leaf.NotAfter.Sub(leaf.NotBefore), duration+backdate)
 		harness.ExpectEqual(t, "the authority key identifier", leaf.AuthorityKeyId, issued.Roots[0].SubjectKeyId)
 		harness.ExpectEqual(t, "the length of the key identifier", len(leaf.SubjectKeyId), 20)
 		altNames, _ := extensionOf(leaf, oidSubjectAltName)
 		harness.ExpectEqual(t, "the names' criticality under an empty subject", altNames.Critical, true)
-		if leaf.NotBefore.Before(request.GetCreationTimestamp().Time) {
-			t.Errorf("notBefore, %s, is backdated", leaf.NotBefore)
+		if leaf.NotBefore.Add(backdate).Before(request.GetCreationTimestamp().Time) {
+			t.Errorf("notBefore, %s, is backdated by over %s", leaf.NotBefore, backdate)
 		}
 		if leaf.SerialNumber.BitLen() < 64 || serials[leaf.SerialNumber.String()] {
 			t.Errorf("the serial %x is short or repeated", leaf.SerialNumber)

@@ -263,8 +263,8 @@ func TestUnwrittenCertificateThatHasAgedIsSignedAgain(t *testing.T) {
 	harness.WaitPast(time.Now().Add(7 * time.Second)) // the age at which it is too old
 	released := time.Now().Truncate(time.Second)
 	gate.Release()
-	if start := env.WaitIssued("web").Leaf.NotBefore; start.Before(released) {
-		t.Errorf("the certificate starts at %s, before %s", start, released)
+	if signed := env.WaitIssued("web").Leaf.NotAfter.Add(-30 * time.Second); signed.Before(released) {
+		t.Errorf("the certificate was signed at %s, before %s", signed, released)
 	}
 }
 

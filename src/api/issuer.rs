@@ -52,7 +52,7 @@ pub struct IssuerSpec {
     #[schemars(length(max = 64))]
     #[x_kube(validation = rules::duration())]
     pub renew_before: Option<String>,
-    /// How long before now a certificate starts, so that a peer with a slow clock accepts it: at most 1h, and never above a tenth of its life. Default 0s.
+    /// How long before now a certificate starts, so that a peer with a slow clock accepts it: at most 1h, and never above a tenth of its life. Default 25s.
     #[schemars(length(max = 64))]
     #[x_kube(validation = rules::duration(), validation = rules::at_most_an_hour())]
     pub backdate: Option<String>,

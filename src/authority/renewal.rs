@@ -76,6 +76,14 @@ pub fn lifetime_or_own(from_spec: Option<Lifetime>, certificate: &Certificate) -
     from_spec.or_else(|| Lifetime::new(Some(not_before.until(not_after)), None).ok())
 }
 
+/// The end of the pause after an intermediate was made. Its parent's chain can gain time often, if
+/// several CAs in it are short-lived.
+fn earliest_renewal(validity: Validity, backdate: Duration) -> Time {
+    let life = validity.not_before.until(validity.not_after);
+    let made_by = validity.not_before.plus(backdate.min(life / 10));
+    made_by.plus(Lifetime::SHORTEST_PERIOD)
+}
+
 pub fn intermediate(
     goal: &Goal,
     key: &PublicKey,
@@ -114,10 +122,8 @@ pub fn intermediate(
         } = stored.validity;
         let life = not_before.until(not_after);
         let was_backdated = life > duration && life <= duration + backdate;
-        let made_by = not_before.plus(backdate.min(life / 10));
-        // A parent's chain can gain time often, if several CAs in it are short-lived.
         let can_gain_time =
-            fresh.not_after > not_after && now >= made_by.plus(Lifetime::SHORTEST_PERIOD);
+            fresh.not_after > not_after && now >= earliest_renewal(stored.validity, backdate);
         let was_cut = !can_gain_time && life < duration;
         let is_due = now >= goal.lifetime.renews_at(stored.validity) && can_gain_time;
         profile.names(stored, key)
@@ -157,6 +163,7 @@ pub fn external(external: &ExternalCa, key: &PublicKey, now: Time) -> Result<Cha
 pub fn next_deadline(
     keyring: &Keyring,
     lifetime: Option<Lifetime>,
+    backdate: Duration,
     sign_after: Option<Time>,
     now: Time,
 ) -> Option<Time> {
@@ -164,13 +171,7 @@ pub fn next_deadline(
     for ca in keyring.live() {
         times.extend([ca.chain.not_after(), ca.chain.root().validity.not_after]);
         if !ca.ancestors.is_empty() {
-            times.push(
-                ca.chain
-                    .certificate()
-                    .validity
-                    .not_before
-                    .plus(Lifetime::SHORTEST_PERIOD),
-            );
+            times.push(earliest_renewal(ca.chain.certificate().validity, backdate));
         }
         if let Some(lifetime) = lifetime_or_own(lifetime, ca.chain.certificate()) {
             let renews_at = lifetime.renews_at(ca.chain.certificate().validity);

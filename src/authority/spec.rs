@@ -14,7 +14,7 @@ use crate::pki::constraints::{NameConstraints, Subtrees};
 use crate::pki::key::Fingerprint;
 use crate::pki::name::{DistinguishedName, Field};
 use crate::pki::pod::PodProfile;
-use crate::pki::time::{Lifetime, Time, parse_duration};
+use crate::pki::time::{DEFAULT_BACKDATE, Lifetime, Time, parse_duration};
 use crate::pki::unsigned::Urls;
 
 /// A leaf's default lifetime, after which every Secret's `ca.crt` has the new root.
@@ -54,7 +54,7 @@ pub fn urls(spec: &IssuerSpec, ca: &Certificate) -> Result<Urls, Problem> {
 }
 
 pub fn backdate(spec: &IssuerSpec) -> Result<Duration, Problem> {
-    match duration("backdate", &spec.backdate)?.unwrap_or_default() {
+    match duration("backdate", &spec.backdate)?.unwrap_or(DEFAULT_BACKDATE) {
         backdate if backdate <= Duration::from_hours(1) => Ok(backdate),
         _ => Err(Problem::invalid(
             "backdate is above 1h; lower it, such as to 1m",

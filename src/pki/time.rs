@@ -14,6 +14,9 @@ const UNIX_EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 const SECONDS_FROM_YEAR_ONE: i128 = 62_135_596_800;
 const ASN1_FORMAT: &str = "%Y%m%d%H%M%SZ";
 
+/// How far behind a client's clock may be. cert-manager's conformance suite allows 30 seconds.
+pub const DEFAULT_BACKDATE: Duration = Duration::from_secs(25);
+
 /// Whole seconds since the Unix epoch, which is all that X.509 records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Time(i64);
@@ -235,15 +238,22 @@ impl Lifetime {
 
     /// The first second at which `root_window` gives a later window.
     pub fn next_root_window(self, now: Time) -> Time {
-        floor(self.window_start(now) + self.period() + NANOS_PER_SECOND - 1)
+        floor(self.window_start(now) + self.period() + NANOS_PER_SECOND - 1).plus(self.root_delay())
     }
 
     fn period(self) -> i128 {
         nanos(self.duration - self.renew_before)
     }
 
+    /// How long after its start a window is first used. A root's dates are fixed, so this takes
+    /// the place of a backdate.
+    fn root_delay(self) -> Duration {
+        let shorter = self.renew_before.min(self.duration - self.renew_before);
+        DEFAULT_BACKDATE.min(shorter / 10)
+    }
+
     fn window_start(self, now: Time) -> i128 {
-        let now = i128::from(now.0) * NANOS_PER_SECOND;
+        let now = i128::from(now.minus(self.root_delay()).0) * NANOS_PER_SECOND;
         now - (now + SECONDS_FROM_YEAR_ONE * NANOS_PER_SECOND).rem_euclid(self.period())
     }
 }

@@ -49,7 +49,7 @@ spec:
             description: Which KMS key is the CA, what its certificate says, and what it may sign.
             properties:
               backdate:
-                description: "How long before now a certificate starts, so that a peer with a slow clock accepts it: at most 1h, and never above a tenth of its life. Default 0s."
+                description: "How long before now a certificate starts, so that a peer with a slow clock accepts it: at most 1h, and never above a tenth of its life. Default 25s."
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:

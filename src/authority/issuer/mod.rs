@@ -255,6 +255,9 @@ impl<'a> Draft<'a> {
         });
         let health = self.health(&readiness, unpublished.clone());
 
+        let backdate = self.ca_backdate(spec::parent(issuer).as_ref());
+        let backdate = backdate.unwrap_or_default();
+
         let mut status = self.status;
         self.keyring.write(&mut status);
         // Older CRDs prune them, and each pass would write them again.
@@ -274,7 +277,7 @@ impl<'a> Draft<'a> {
         status.observed_generation = health::observed_generation(issuer, self.facts.crds);
         let sign_after = schedule.and_then(|schedule| schedule.sign_after);
         let lifetime = spec::lifetime(&issuer.spec).ok();
-        let renewal = renewal::next_deadline(&self.keyring, lifetime, sign_after, now);
+        let renewal = renewal::next_deadline(&self.keyring, lifetime, backdate, sign_after, now);
         Outcome {
             status,
             offer: offer.unwrap_or_else(|_| Offer::none(issuer, &readiness.message)),

@@ -1,10 +1,13 @@
 //! Makes, renews, stages or switches to the CA that the spec asks for.
 
+use std::time::Duration;
+
 use super::keys::refuse_distrusted;
 use super::{Action, Draft, Halt, Signatory, Signature};
 use crate::api::crds::CrdAge;
 use crate::api::issuer::ExternalCa;
 use crate::api::issuer_status::Base64;
+use crate::api::stored::Id;
 use crate::authority::limits::MOST_KEYRING_BYTES;
 use crate::authority::lineage::{self, Parent};
 use crate::authority::offer::Availability;
@@ -70,6 +73,13 @@ impl Draft<'_> {
         Ok(Chain::new(root, Vec::new()))
     }
 
+    /// The longer of the parent's and its own, since nothing that it issues can start before it does.
+    pub(super) fn ca_backdate(&self, parent: Option<&Id>) -> Result<Duration, Problem> {
+        let parent = parent.and_then(|id| self.facts.directory.issuer(id));
+        let of_parent = parent.and_then(|parent| spec::backdate(&parent.spec).ok());
+        Ok(spec::backdate(&self.issuer.spec)?.max(of_parent.unwrap_or_default()))
+    }
+
     pub(super) fn intermediate(
         &self,
         goal: &Goal,
@@ -77,10 +87,8 @@ impl Draft<'_> {
         parent: &Parent,
     ) -> Result<Chain, Halt> {
         let public = &key.signing.public;
-        // Its own counts too, since nothing that it issues can start before it does.
         let above = self.facts.directory.issuer(&parent.id);
-        let of_parent = (above.as_ref()).and_then(|parent| spec::backdate(&parent.spec).ok());
-        let backdate = spec::backdate(&self.issuer.spec)?.max(of_parent.unwrap_or_default());
+        let backdate = self.ca_backdate(Some(&parent.id))?;
         let (chain, keyring) = (&parent.chain, &self.keyring);
         let renew = |kept| renewal::intermediate(goal, public, chain, kept, backdate, self.now);
         let (url, none) = (

@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::pki::testing::{TestKey, at, csr_params, during, profile};
+use crate::pki::time::DEFAULT_BACKDATE;
 use crate::signer::Ca;
 
 fn goal(spec: Value) -> Goal {
@@ -52,8 +53,8 @@ fn clusters_make_the_same_root_throughout_a_window() {
         )
         .unwrap()
     };
-    assert_eq!(on("2013-08-31"), on("2022-06-03"));
-    assert_ne!(on("2013-08-31").serial, on("2023-06-03").serial);
+    assert_eq!(on("2013-08-31T00:00:25Z"), on("2022-06-03"));
+    assert_ne!(on("2013-08-31T00:00:25Z").serial, on("2023-06-03").serial);
 }
 
 #[test]
@@ -229,14 +230,42 @@ fn a_backdated_intermediate_is_kept_until_it_is_due() {
 }
 
 #[test]
+fn the_default_backdate_renews_no_intermediate_that_was_stored_without_one() {
+    let (parent_key, key) = (TestKey::p256(), TestKey::p256());
+    let goal = goal(json!({"commonName": "child", "duration": "240h", "renewBefore": "120h"}));
+    for (parent_end, stored_end) in [("2031-01-01", "2030-01-11"), ("2030-01-08", "2030-01-08")] {
+        let parent = parent_key.root(&profile("parent"), during("2029-01-01", parent_end));
+        let stored = during("2030-01-01", stored_end);
+        let keyring = holding(parent_key.child(&parent, &goal.profile, &key, stored));
+        for now in [at("2030-01-01"), at("2030-01-02")] {
+            let plan = intermediate(
+                &goal,
+                key.public(),
+                &parent,
+                &keyring,
+                DEFAULT_BACKDATE,
+                now,
+            );
+            assert!(matches!(plan, Ok(Renewal::Keep(_))), "{stored_end} {now}");
+        }
+    }
+}
+
+#[test]
 fn the_next_deadline_is_the_renewal() {
     let keyring = holding(TestKey::p256().root(&profile("ca"), during("2029-01-01", "2032-01-01")));
     assert_eq!(
-        next_deadline(&keyring, None, None, at("2029-06-01")),
+        next_deadline(&keyring, None, Duration::ZERO, None, at("2029-06-01")),
         Some(at("2030-01-01"))
     );
     assert_eq!(
-        next_deadline(&keyring, None, Some(at("2029-07-01")), at("2029-06-01")),
+        next_deadline(
+            &keyring,
+            None,
+            Duration::ZERO,
+            Some(at("2029-07-01")),
+            at("2029-06-01")
+        ),
         Some(at("2029-07-01"))
     );
 }

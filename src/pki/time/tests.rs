@@ -76,6 +76,18 @@ fn the_root_window_is_the_go_issuers() {
 }
 
 #[test]
+fn a_root_is_made_only_once_a_slow_clock_has_reached_its_start() {
+    let lifetime = lifetime("175200h", None).unwrap();
+    let start_at = |now| lifetime.root_window(at(now)).not_before;
+    assert!(start_at("2019-08-30T00:00:24Z") < at("2019-08-30"));
+    assert_eq!(start_at("2019-08-30T00:00:25Z"), at("2019-08-30"));
+    assert_eq!(
+        lifetime.next_root_window(at("2019-08-30")),
+        at("2019-08-30T00:00:25Z")
+    );
+}
+
+#[test]
 fn a_zero_duration_is_three_years_and_an_equal_renew_before_is_impossible() {
     assert_eq!(
         lifetime("0s", None).unwrap().duration(),
