@@ -194,13 +194,13 @@ fn every_module_has_a_row() {
 
 #[test]
 fn each_way_of_writing_an_import_is_seen() {
-    const PKI: usize = 1;
+    let pki = MODULES.iter().position(|(name, _)| *name == "pki");
     for (code, expected) in [
         ("use crate::kms::Client;", "kms"),
         ("use crate::{pki::time, signer};", "signer"),
         ("let key = super::super::api::given(text);", "api"),
         ("async fn sign() {}", "async "),
     ] {
-        assert_eq!(breaches(PKI, 1, code), [expected], "{code}");
+        assert_eq!(breaches(pki.unwrap(), 1, code), [expected], "{code}");
     }
 }

@@ -111,11 +111,11 @@ mod tests {
         assert!(serving.is_loaded());
         assert!(!serving.reload().unwrap());
 
-        for half_written in [String::new(), second.cert.pem()] {
-            write("tls.crt", half_written);
-            assert!(matches!(serving.reload(), Err(Error::Pair(_))));
-            assert_eq!(&served(), first.cert.der());
-        }
+        write("tls.crt", String::new());
+        assert!(matches!(serving.reload(), Err(Error::Chain(_))));
+        write("tls.crt", second.cert.pem());
+        assert!(matches!(serving.reload(), Err(Error::Pair(_))));
+        assert_eq!(&served(), first.cert.der());
 
         write("tls.key", second.signing_key.serialize_pem());
         assert!(serving.reload().unwrap());
