@@ -87,7 +87,7 @@ async fn revoke(flags: &Flags, options: &Options) -> Result<(), String> {
     let client = super::connect(flags).await?;
     let sighting = Sighting::of(&client, target, options).await?;
     if let Some(certificate) = &sighting.certificate {
-        subject::check(certificate, options, now())?;
+        subject::refuse_root(certificate)?;
     }
     let signer = signer::find(&sighting, options.issuer.as_ref())?;
     let certificate = signer.certificate(&sighting);

@@ -7,12 +7,17 @@ use crate::pki::serial::Serial;
 use crate::pki::time::Time;
 use crate::telemetry::text::{comma_list, one_line};
 
+pub fn refuse_root(certificate: &Certificate) -> Result<(), String> {
+    let fix = "rotate to a new key, and put the old one in trustBundle.distrustedKeys";
+    match certificate.is_root() {
+        true => Err(format!("this is a root, which cannot be revoked; {fix}")),
+        false => Ok(()),
+    }
+}
+
 /// Refuses a certificate that no CRL should list, and a CA that the user did not call one.
 pub fn check(certificate: &Certificate, options: &Options, now: Time) -> Result<(), String> {
-    if certificate.is_root() {
-        let fix = "rotate to a new key, and put the old one in trustBundle.distrustedKeys";
-        return Err(format!("this is a root, which cannot be revoked; {fix}"));
-    }
+    refuse_root(certificate)?;
     if certificate.has_expired(now) {
         let end = certificate.validity.not_after;
         return Err(format!(
