@@ -207,7 +207,7 @@ impl Goal {
     }
 }
 
-fn name_constraints(spec: &IssuerSpec) -> Result<Option<NameConstraints>, Problem> {
+pub fn name_constraints(spec: &IssuerSpec) -> Result<Option<NameConstraints>, Problem> {
     fn side(side: &Option<issuer::Subtrees>) -> Subtrees<'_> {
         side.as_ref()
             .map_or_else(Subtrees::default, |side| Subtrees {
