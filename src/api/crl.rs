@@ -1,6 +1,7 @@
 //! An issuer's `crl`.
 
 use kube::KubeSchema;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::rules;
@@ -25,4 +26,19 @@ pub struct CrlSpec {
     #[x_kube(validation = Rule::new("!self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') || duration(self) >= duration('10s')")
         .message("must be at least 10s"))]
     pub lifetime: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CrlStatus {
+    /// Each ConfigMap that `spec.crl.configMapName` has named, the latest last. Its `ca.crl` is renewed for as long as that key exists.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub config_map_names: Vec<String>,
+    /// The last `spec.crl.lifetime`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifetime: Option<String>,
+    /// Once `spec.crl` is removed, the time by which every certificate that was signed under it has expired.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("format" = "date-time"))]
+    pub renewed_until: Option<String>,
 }

@@ -85,7 +85,7 @@ pub struct IssuerSpec {
     pub max_path_len: Option<u8>,
     /// Names that verifiers accept under this CA.
     pub name_constraints: Option<Box<NameConstraints>>,
-    /// When set, even to `{}`, each of the issuer's CAs has a revocation list, which KMSRevocations add to.
+    /// When set, even to `{}`, each of the issuer's CAs has a revocation list, which KMSRevocations add to. If it is removed, the lists are still renewed while a certificate that was signed under it may be valid.
     pub crl: Option<Box<CrlSpec>>,
     /// URLs of revocation lists that others publish, written into issued certificates after the one under `crl.url`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -217,7 +217,7 @@ pub struct TrustBundle {
 #[derive(Clone, Debug, Default, Deserialize, Serialize, KubeSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Rotation {
-    /// How long a new root is in the bundle before it signs. Default 2160h; `0s` switches now.
+    /// How long a new root is in the bundle before it signs, which is 2160h by default. With `crl`, also how long a new CA's CRL is published before it signs, which is 24h by default. `0s` switches now.
     #[schemars(length(max = 64))]
     #[x_kube(validation = rules::duration())]
     pub overlap: Option<String>,

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::condition::Conditions;
+use super::crl::CrlStatus;
 use super::inventory::CertificateCounts;
 use super::stored::SharesRepeats;
 
@@ -65,6 +66,9 @@ pub struct IssuerStatus {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub spent_sign_after: Option<String>,
+    /// Where its CRLs have been published, so that they are still renewed there if `spec.crl` is changed or removed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crl: Option<Box<CrlStatus>>,
     /// The valid certificates of this issuer and its children in this cluster. Written at most once every five seconds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certificates: Option<CertificateCounts>,
@@ -115,9 +119,13 @@ pub struct Ancestor {
 pub struct StagedRecord {
     #[serde(flatten)]
     pub ca: CaRecord,
-    /// When its root joined the bundle.
+    /// When it was staged, and its root joined the bundle.
     #[schemars(extend("format" = "date-time"))]
     pub staged_at: String,
+    /// With `spec.crl`, when its CRL was published. It signs no sooner than an overlap after that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("format" = "date-time"))]
+    pub crl_published_at: Option<String>,
     /// When it starts to sign.
     #[schemars(extend("format" = "date-time"))]
     pub signs_at: String,

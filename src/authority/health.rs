@@ -33,6 +33,11 @@ pub fn passes(problem: &Problem) -> bool {
     PASSING.contains(&problem.cause)
 }
 
+/// The first that needs someone, so that an outage does not hide it, or else the first.
+pub fn worst(problems: impl IntoIterator<Item = Problem>) -> Option<Problem> {
+    problems.into_iter().min_by_key(passes)
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Health {
     Current,
@@ -57,13 +62,10 @@ impl Health {
 
     pub fn of_issuer(readiness: &Readiness, hindrances: &Hindrances) -> Self {
         let is_settled = readiness.ready && SETTLED.contains(&readiness.reason);
-        // What needs someone comes first, so that an outage does not hide it.
-        let problem = match hindrances.unmet.iter().min_by_key(|unmet| passes(unmet)) {
-            _ if !is_settled => {
-                Problem::new(readiness.reason, &readiness.message).caused_by(readiness.cause)
-            }
-            Some(unmet) => unmet.clone(),
-            None => return Self::Current,
+        let of_ready = (!is_settled)
+            .then(|| Problem::new(readiness.reason, &readiness.message).caused_by(readiness.cause));
+        let Some(problem) = worst(of_ready.into_iter().chain(hindrances.unmet.clone())) else {
+            return Self::Current;
         };
         let awaits_key = problem.cause == reason::KEY_UNAVAILABLE && hindrances.is_key_coming;
         if awaits_key || passes(&problem) {
@@ -204,6 +206,18 @@ mod tests {
             let ready = Readiness::yes(reason::ISSUED, "ok");
             assert_eq!(Health::of_issuer(&ready, &hindrances), expected);
         }
+    }
+
+    #[test]
+    fn waiting_for_a_crl_that_cannot_be_stored_is_stalled() {
+        let refused = Problem::of_api_call(reason::CRL_UNPUBLISHED, "why", false);
+        let hindrances = Hindrances {
+            unmet: vec![refused.clone()],
+            is_key_coming: false,
+        };
+        let waiting = Readiness::no(reason::AWAITING_CRL, "why");
+        let health = Health::of_issuer(&waiting, &hindrances);
+        assert_eq!(health, Health::Stalled(refused));
     }
 
     #[test]

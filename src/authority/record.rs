@@ -108,6 +108,8 @@ impl Keyring {
         Self {
             current: Ca::read(&status.current),
             staged: status.rotation.as_deref().and_then(staged),
+            staged_crl_since: (status.rotation.as_ref())
+                .and_then(|record| Time::parse(record.crl_published_at.as_ref()?)),
             retired: status.retired.iter().filter_map(retired).collect(),
             spent_sign_after: status.spent_sign_after.as_deref().and_then(Time::parse),
         }
@@ -123,6 +125,7 @@ impl Keyring {
             Box::new(StagedRecord {
                 ca: staged.ca.record(),
                 staged_at: staged.since.to_string(),
+                crl_published_at: self.staged_crl_since.map(|time| time.to_string()),
                 signs_at: staged.signs_at.to_string(),
             })
         });

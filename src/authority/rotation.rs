@@ -1,9 +1,11 @@
-//! Moves an issuer from one CA to the next without anyone meeting a root that they do not trust.
+//! Moves an issuer from one CA to the next without anyone meeting a root that they do not trust, or
+//! a CA whose CRL they do not have.
 
 use std::time::Duration;
 
 use crate::pki::ca::CaProfile;
 use crate::pki::certificate::Certificate;
+use crate::pki::crl::CrlId;
 use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
 use crate::signer::{Ca, Keyring, Retired, Staged};
@@ -34,6 +36,23 @@ fn has_same_root(one: &Ca, other: &Ca) -> bool {
     one.chain.root().is_same_ca(other.chain.root())
 }
 
+/// Whether both have one CRL of their own, and get the CRLs above it from one parent.
+pub fn has_same_crls(one: &Ca, other: &Ca) -> bool {
+    CrlId::of(one.chain.certificate()) == CrlId::of(other.chain.certificate())
+        && one.ancestors.first() == other.ancestors.first()
+}
+
+fn retired(ca: Ca, signed: bool) -> Retired {
+    Retired {
+        certificate: ca.chain.certificate().clone(),
+        root: Some(ca.chain.root().clone()),
+        parent: ca.ancestors.first().cloned(),
+        key_arn: ca.key_arn,
+        signed,
+        since: None,
+    }
+}
+
 impl Keyring {
     /// Whether `ca` has a root that this issuer's users may not trust yet. A parent that changes
     /// its root has done the waiting for its children.
@@ -45,28 +64,27 @@ impl Keyring {
         })
     }
 
-    /// Takes `ca` as the CA that the spec asks for: now, or when its root has been trusted long enough.
-    pub fn adopt(&mut self, ca: Ca, schedule: Schedule, now: Time) -> Vec<Change> {
-        let mut changes = Vec::new();
-        if let Some(abandoned) = self
-            .staged
-            .take_if(|staged| !has_same_root(&staged.ca, &ca))
-        {
-            changes.push(Change::Cancelled {
-                key: abandoned.ca.fingerprint(),
-            });
-            // A time that has passed belonged to that rotation, and must not hurry the next.
-            if schedule.sign_after == Some(abandoned.signs_at) && abandoned.signs_at <= now {
-                self.spent_sign_after = schedule.sign_after;
-            }
-            // Its root stays: another cluster may have switched to it already.
-            self.retire(abandoned.ca, false);
-        }
+    /// Takes `ca` as the CA that the spec asks for: now, or when its root has been trusted long
+    /// enough and its CRL has been published for `crl_overlap`.
+    pub fn adopt(
+        &mut self,
+        ca: Ca,
+        schedule: Schedule,
+        crl_overlap: Duration,
+        now: Time,
+    ) -> Vec<Change> {
+        let mut changes = Vec::from_iter(self.call_off_other_than(&ca, schedule, now));
         let staged = self.staged.take();
-        if self.must_stage(&ca) {
+        let keeps_crls = (staged.as_ref()).is_some_and(|staged| has_same_crls(&staged.ca, &ca));
+        let crl_since = self.staged_crl_since.take().filter(|_| keeps_crls);
+        if self.must_stage(&ca) || !crl_overlap.is_zero() {
             let since = staged.as_ref().map_or(now, |staged| staged.since);
-            let signs_at = self.signs_at(&ca, since, schedule, now);
-            if now < signs_at {
+            let chosen = (schedule.sign_after).filter(|time| Some(*time) != self.spent_sign_after);
+            let root_ready = since.plus(self.root_overlap(&ca, schedule, now));
+            let crl_ready = crl_since.unwrap_or(since).plus(crl_overlap);
+            let signs_at = chosen.unwrap_or(root_ready.max(crl_ready));
+            let awaits_crl = chosen.is_none() && crl_since.is_none() && !crl_overlap.is_zero();
+            if now < signs_at || awaits_crl {
                 if staged.is_none_or(|staged| staged.signs_at != signs_at) {
                     changes.push(Change::Staged {
                         key: ca.fingerprint(),
@@ -78,6 +96,7 @@ impl Keyring {
                     since,
                     signs_at,
                 });
+                self.staged_crl_since = crl_since;
                 return changes;
             }
         }
@@ -86,19 +105,50 @@ impl Keyring {
         changes
     }
 
-    fn signs_at(&self, ca: &Ca, since: Time, schedule: Schedule, now: Time) -> Time {
+    /// Ends a staged rotation that does not lead to `ca`.
+    fn call_off_other_than(&mut self, ca: &Ca, schedule: Schedule, now: Time) -> Option<Change> {
+        let staged = &self.staged.as_ref()?.ca;
+        let leads_to_it = if self.must_stage(staged) || self.must_stage(ca) {
+            has_same_root(staged, ca)
+        } else {
+            let certificate = staged.chain.certificate();
+            certificate.is_same_ca(ca.chain.certificate())
+        };
+        let abandoned = self.staged.take_if(|_| !leads_to_it)?;
+        // A time that has passed belonged to that rotation, and must not hurry the next.
+        if schedule.sign_after == Some(abandoned.signs_at) && abandoned.signs_at <= now {
+            self.spent_sign_after = schedule.sign_after;
+        }
+        Some(self.call_off(abandoned.ca))
+    }
+
+    fn call_off(&mut self, ca: Ca) -> Change {
+        let key = ca.fingerprint();
+        self.staged_crl_since = None;
+        if self.must_stage(&ca) {
+            // Its root stays: another cluster may have switched to it already.
+            self.retire(ca, false);
+        } else if !self.certificates().any(|own| own == ca.chain.certificate()) {
+            // It brought no root, and is recorded so that its certificate can still be revoked.
+            self.retired.push(Retired {
+                root: None,
+                ..retired(ca, false)
+            });
+        }
+        Change::Cancelled { key }
+    }
+
+    /// How long the root of `ca` must be in the bundle before it signs.
+    fn root_overlap(&self, ca: &Ca, schedule: Schedule, now: Time) -> Duration {
         let is_trusted_already = self.retired.iter().any(|retired| {
             let is_its_root =
                 |root: &Certificate| root.is_same_ca(ca.chain.root()) && !root.has_expired(now);
             retired.signed && retired.root.as_ref().is_some_and(is_its_root)
         });
-        match schedule
-            .sign_after
-            .filter(|time| Some(*time) != self.spent_sign_after)
-        {
-            Some(time) => time,
-            None if is_trusted_already => since,
-            None => since.plus(schedule.overlap),
+        if self.must_stage(ca) && !is_trusted_already {
+            schedule.overlap
+        } else {
+            Duration::ZERO
         }
     }
 
@@ -144,20 +194,9 @@ impl Keyring {
 
     /// One certificate can stand under several roots, if an outside CA is cross-signed.
     fn retire(&mut self, ca: Ca, signed: bool) {
-        let mut new = Retired {
-            certificate: ca.chain.certificate().clone(),
-            root: Some(ca.chain.root().clone()),
-            parent: ca.ancestors.first().cloned(),
-            key_arn: ca.key_arn,
-            signed,
-            since: None,
-        };
+        let mut new = retired(ca, signed);
         let is_known = |known: &Retired| {
-            known.certificate == new.certificate
-                && known
-                    .root
-                    .as_ref()
-                    .is_none_or(|root| root == ca.chain.root())
+            known.certificate == new.certificate && (known.root.is_none() || known.root == new.root)
         };
         match self.retired.iter().position(is_known) {
             Some(index) => {
@@ -173,12 +212,7 @@ impl Keyring {
         let abandoned = self
             .staged
             .take_if(|staged| staged.ca.distrusted_key(distrusted).is_some());
-        let change = abandoned.as_ref().map(|staged| Change::Cancelled {
-            key: staged.ca.fingerprint(),
-        });
-        if let Some(staged) = abandoned {
-            self.retire(staged.ca, false);
-        }
+        let change = abandoned.map(|staged| self.call_off(staged.ca));
         for retired in &mut self.retired {
             retired.root.take_if(|root| {
                 root.has_expired(now) || distrusted.contains(&root.key.fingerprint())

@@ -22,7 +22,7 @@ pub struct Findings<'a> {
     pub notes: &'a [String],
 }
 
-fn staging(staged: &Staged, schedule: Option<Schedule>) -> String {
+fn staging(keyring: &Keyring, staged: &Staged, schedule: Option<Schedule>) -> String {
     let by_sign_after =
         schedule.is_some_and(|schedule| schedule.sign_after == Some(staged.signs_at));
     let first = if by_sign_after {
@@ -30,8 +30,15 @@ fn staging(staged: &Staged, schedule: Option<Schedule>) -> String {
     } else {
         ""
     };
+    let what = if keyring.must_stage(&staged.ca) {
+        "a new root is in the trust bundle and signs"
+    } else if keyring.staged_crl_since.is_some() {
+        "peers are given time to get the new CA's CRL, and it signs"
+    } else {
+        "the new CA's CRL is not published yet, and at the earliest it signs"
+    };
     format!(
-        "a new root is in the trust bundle and signs from {}; to switch now, {first}set rotation.overlap: 0s",
+        "{what} from {}; to switch now, {first}set rotation.overlap: 0s",
         staged.signs_at
     )
 }
@@ -65,7 +72,7 @@ pub fn readiness(findings: &Findings<'_>) -> Readiness {
             format_args!(
                 "the old CA cannot sign ({}), so requests wait: {}",
                 stopped.message,
-                staging(staged, schedule)
+                staging(keyring, staged, schedule)
             ),
         )
         .caused_by(stopped.cause),
@@ -77,7 +84,10 @@ pub fn readiness(findings: &Findings<'_>) -> Readiness {
         .caused_by(blocked.cause),
         (None, None, Some(staged)) => Readiness::yes(
             reason::ROTATING,
-            format_args!("the old CA still signs; {}", staging(staged, schedule)),
+            format_args!(
+                "the old CA still signs; {}",
+                staging(keyring, staged, schedule)
+            ),
         ),
         (None, None, None) => Readiness::yes(reason::ISSUED, "the CA is ready to sign"),
     };
@@ -122,7 +132,7 @@ pub fn describe(change: Change) -> (&'static str, String) {
         Change::Staged { key, signs_at } => (
             "RotationStaged",
             format!(
-                "the root for the key with SHA-256 {key} joined the trust bundle, and signs from {signs_at}"
+                "the CA with the key of SHA-256 {key} has its root in the trust bundle, and signs from {signs_at}"
             ),
         ),
         Change::Completed { key } => (

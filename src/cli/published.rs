@@ -10,6 +10,7 @@ use kube::api::ListParams;
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Id, Kind};
 use crate::authority::inventory::standing::Traced;
+use crate::authority::revocation::cas;
 use crate::authority::revocation::ledger::Ledger;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::{Crl, CrlId};
@@ -76,7 +77,7 @@ impl Revoked {
         let mut revoked = Self::default();
         match Published::read(client, home).await {
             Ok(published) => revoked.published = published,
-            Err(error) if issuers.any_issuer(|issuer| issuer.spec.crl.is_some()) => {
+            Err(error) if issuers.any_issuer(cas::has_crls) => {
                 revoked.gap = Some(format!(
                     "a certificate shows as revoked only while you can see its KMSRevocation, since the CRLs cannot be read: {error}"
                 ));

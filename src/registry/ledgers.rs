@@ -6,8 +6,7 @@ use super::{Change, Registry};
 use crate::api::stored::{Id, Issuer};
 use crate::authority::directory::Directory;
 use crate::authority::key_use::KeyName;
-use crate::authority::problem::Problem;
-use crate::authority::revocation::ledger::Ledger;
+use crate::authority::revocation::ledger::{Ledger, Report};
 use crate::pki::crl::CrlId;
 
 impl Registry {
@@ -35,15 +34,16 @@ impl Registry {
         self.issuers_with_key(key.map(KeyName::PublicKey).as_slice())
     }
 
-    pub fn set_crl_trouble(&self, issuer: &Id, trouble: Option<Problem>) {
-        if self.ledgers().troubles.get(issuer) == trouble.as_ref() {
+    pub fn set_crl_report(&self, issuer: &Id, report: Report) {
+        let report = Some(report).filter(|report| *report != Report::default());
+        if self.ledgers().reports.get(issuer) == report.as_ref() {
             return;
         }
         let mut ledgers = self.ledgers.lock();
-        let troubles = &mut Arc::make_mut(&mut ledgers).troubles;
-        match trouble {
-            Some(trouble) => troubles.insert(issuer.clone(), trouble),
-            None => troubles.remove(issuer),
+        let reports = &mut Arc::make_mut(&mut ledgers).reports;
+        match report {
+            Some(report) => reports.insert(issuer.clone(), report),
+            None => reports.remove(issuer),
         };
         drop(ledgers);
         let is_routine = false;

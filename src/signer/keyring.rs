@@ -38,6 +38,8 @@ pub struct Retired {
 pub struct Keyring {
     pub current: Option<Ca>,
     pub staged: Option<Staged>,
+    /// When the CRLs of the staged CA's chain were published, if it waits for that.
+    pub staged_crl_since: Option<Time>,
     pub retired: Vec<Retired>,
     pub spent_sign_after: Option<Time>,
 }

@@ -81,7 +81,8 @@ spec:
               crl:
                 description: >-
                   When set, even to `{}`, each of the issuer's CAs has a revocation list, which
-                  KMSRevocations add to.
+                  KMSRevocations add to. If it is removed, the lists are still renewed while a
+                  certificate that was signed under it may be valid.
                 properties:
                   configMapName:
                     description: >-
@@ -615,8 +616,9 @@ spec:
                 properties:
                   overlap:
                     description: >-
-                      How long a new root is in the bundle before it signs. Default 2160h; `0s`
-                      switches now.
+                      How long a new root is in the bundle before it signs, which is 2160h by
+                      default. With `crl`, also how long a new CA's CRL is published before it signs, which is
+                      24h by default. `0s` switches now.
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
@@ -838,6 +840,28 @@ spec:
                   - type
                   type: object
                 type: array
+              crl:
+                description: >-
+                  Where its CRLs have been published, so that they are still renewed there if
+                  `spec.crl` is changed or removed.
+                properties:
+                  configMapNames:
+                    description: >-
+                      Each ConfigMap that `spec.crl.configMapName` has named, the latest last. Its
+                      `ca.crl` is renewed for as long as that key exists.
+                    items:
+                      type: string
+                    type: array
+                  lifetime:
+                    description: The last `spec.crl.lifetime`.
+                    type: string
+                  renewedUntil:
+                    description: >-
+                      Once `spec.crl` is removed, the time by which every certificate that was signed
+                      under it has expired.
+                    format: date-time
+                    type: string
+                type: object
               csr:
                 description: With `externalCA`, the request for the outside CA to sign. Base64 PEM.
                 format: byte
@@ -951,6 +975,12 @@ spec:
                     description: The certificates above it, root last. Base64 PEM.
                     format: byte
                     type: string
+                  crlPublishedAt:
+                    description: >-
+                      With `spec.crl`, when its CRL was published. It signs no sooner than an overlap
+                      after that.
+                    format: date-time
+                    type: string
                   keyArn:
                     description: The ARN of its key.
                     type: string
@@ -964,7 +994,7 @@ spec:
                     format: date-time
                     type: string
                   stagedAt:
-                    description: When its root joined the bundle.
+                    description: When it was staged, and its root joined the bundle.
                     format: date-time
                     type: string
                 required:

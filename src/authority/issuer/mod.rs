@@ -169,7 +169,7 @@ impl<'a> Draft<'a> {
         let unpublished = self.publish(&outlets, &bundle)?;
         let offer = current.and_then(|current| self.offer(current, &bundle));
         let blocked = blocked.or_else(|| self.crl_obstacle());
-        self.note_crl_trouble();
+        self.record_crls();
         Ok(self.into_outcome(&bundle, offer, blocked, unpublished))
     }
 

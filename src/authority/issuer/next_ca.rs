@@ -46,8 +46,14 @@ impl Draft<'_> {
         if self.keyring.must_stage(&ca) && self.facts.crds == CrdAge::GoIssuers {
             return Err(Problem::outdated_crds("a rotation cannot be recorded").into());
         }
-        let time = self.rotation_time(&ca, schedule);
-        self.changes.extend(self.keyring.adopt(ca, schedule, time));
+        let crl_overlap = self.crl_overlap(&ca, key, schedule)?;
+        let time = if self.keyring.must_stage(&ca) {
+            self.rotation_time(&ca, schedule)
+        } else {
+            self.now
+        };
+        self.changes
+            .extend(self.keyring.adopt(ca, schedule, crl_overlap, time));
         Ok(())
     }
 

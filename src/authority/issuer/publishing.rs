@@ -84,8 +84,7 @@ impl<'a> Draft<'a> {
         }
         let messages: Vec<_> = problems.iter().map(|one| one.message.as_str()).collect();
         let message = messages.join(". Also, ");
-        let worst = problems.into_iter().min_by_key(health::passes);
-        Ok(worst.map(|worst| Problem { message, ..worst }))
+        Ok(health::worst(problems).map(|worst| Problem { message, ..worst }))
     }
 
     fn publish_to(

@@ -1,13 +1,27 @@
 //! What `crl` and the ledgers ask of an issuer's own CA.
 
-use super::{Draft, Halt, Signatory};
-use crate::authority::problem::{Problem, reason};
-use crate::authority::revocation::{cas, clearance};
+use std::time::Duration;
+
+use super::{Action, Draft, Halt, Signatory, settled};
+use crate::api::crds::CrdAge;
+use crate::api::crl::CrlStatus;
+use crate::api::given;
+use crate::api::stored::Issuer;
+use crate::authority::lineage;
+use crate::authority::problem::{API_OUTAGE, Problem, reason};
+use crate::authority::revocation::{cas, caveats, clearance};
+use crate::authority::rotation::{self, Schedule};
 use crate::pki::ca::CaProfile;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
 use crate::pki::crl::CrlId;
-use crate::signer::KeyRef;
+use crate::pki::time::Time;
+use crate::signer::{Ca, KeyRef, Keyring};
+
+/// A CRL is signed anew every day by default, so peers that check it read it at least about that often.
+const DEFAULT_CRL_OVERLAP: Duration = Duration::from_hours(24);
+/// Each costs a read whenever a CRL is signed.
+const MOST_CONFIG_MAPS: usize = 16;
 
 impl Draft<'_> {
     pub(super) fn refuse_revoked(&self, chain: &Chain) -> Result<(), Problem> {
@@ -39,7 +53,7 @@ impl Draft<'_> {
                            have the outside CA sign status.csr with that usage, or remove crl";
             return Some(Problem::new(reason::INVALID_CHAIN, message));
         }
-        cas::lifetime(&self.issuer.spec).err()
+        cas::lifetime(self.issuer).err()
     }
 
     /// A verifier that finds no CRL refuses the certificate, so the CRL comes first.
@@ -53,14 +67,145 @@ impl Draft<'_> {
         Ok(())
     }
 
-    pub(super) fn crl_trouble(&self) -> Option<Problem> {
-        self.issuer.spec.crl.as_ref()?;
-        let ledgers = self.facts.directory.ledgers();
-        ledgers.troubles.get(&self.issuer.id).cloned()
+    /// How long the CRLs of `next` must be published before it replaces the current CA.
+    pub(super) fn crl_overlap(
+        &mut self,
+        next: &Ca,
+        named: &KeyRef,
+        schedule: Schedule,
+    ) -> Result<Duration, Action> {
+        if !self.needs_new_crls(next) || !self.current_ca_can_sign(named)? {
+            return Ok(Duration::ZERO);
+        }
+        self.note_staged_crl();
+        let rotation = self.issuer.spec.rotation.as_ref();
+        Ok(
+            match rotation.and_then(|rotation| given(&rotation.overlap)) {
+                Some(_) => schedule.overlap,
+                None => DEFAULT_CRL_OVERLAP,
+            },
+        )
     }
 
-    pub(super) fn note_crl_trouble(&mut self) {
+    /// Whether a peer with the CRLs from before this rotation would lack one for the chain of `next`.
+    fn needs_new_crls(&self, next: &Ca) -> bool {
+        let has_crls = self.issuer.spec.crl.is_some() || self.status.crl.is_some();
+        let Some(current) = self.keyring.current.as_ref().filter(|_| has_crls) else {
+            return false;
+        };
+        let has_crl = |ca: &Ca| ca.chain.certificate().may_sign_crls();
+        if rotation::has_same_crls(current, next) || !has_crl(current) || !has_crl(next) {
+            return false;
+        }
+        let mut before = self.as_planned(&Keyring {
+            staged: None,
+            ..self.keyring.clone()
+        });
+        before.spec.parent_ref = None;
+        let directory = self.facts.directory;
+        let published = cas::of_chains(&before, directory, self.now);
+        let is_new = |link: &Certificate| published.iter().all(|ca| ca.id != CrlId::of(link));
+        // A parent does the waiting for its children, and a CA with no CRL gives nothing to wait for.
+        let has_new_parent = current.ancestors.first() != next.ancestors.first();
+        let ledgers = directory.ledgers();
+        let above = next.chain.above().iter();
+        let mut above = above.filter(|link| ledgers.get(CrlId::of(link)).is_some());
+        is_new(next.chain.certificate()) || (has_new_parent && above.any(is_new))
+    }
+
+    /// Waiting beside a CA that cannot sign would be an outage. Trouble that passes by itself does not count.
+    fn current_ca_can_sign(&mut self, named: &KeyRef) -> Result<bool, Action> {
+        const BRIEF: [&str; 4] = [
+            API_OUTAGE,
+            reason::KMS_UNAVAILABLE,
+            reason::CREDENTIALS_UNAVAILABLE,
+            reason::AWAITING_CLAIMS,
+        ];
+        let stopped = match settled(self.current_ca(Ok(named), false))? {
+            Ok(current) => {
+                lineage::standing(&self.issuer.id, &current.ca, self.facts.directory).err()
+            }
+            Err(problem) => Some(problem),
+        };
+        let is_brief = stopped.is_none_or(|problem| BRIEF.contains(&problem.cause));
+        Ok(is_brief && self.facts.refusal.is_none())
+    }
+
+    /// Starts the staged CA's wait once its CRL is out.
+    fn note_staged_crl(&mut self) {
+        let ledgers = self.facts.directory.ledgers();
+        let report = ledgers.reports.get(&self.issuer.id);
+        let published = report.and_then(|report| report.staged.as_ref());
+        let stored = self.status.rotation.as_ref();
+        let is_published = published.is_some()
+            && published == stored.and_then(|staged| staged.ca.certificate.as_ref());
+        if let Some(staged) = self.keyring.staged.as_ref().filter(|_| is_published) {
+            // Older CRDs prune the time, and the wait would never end.
+            let is_kept = self.facts.crds == CrdAge::Current;
+            let since = if is_kept { self.now } else { staged.since };
+            self.keyring.staged_crl_since.get_or_insert(since);
+        }
+    }
+
+    /// The issuer as it would be stored with this keyring.
+    fn as_planned(&self, keyring: &Keyring) -> Issuer {
+        let mut issuer = self.issuer.clone();
+        issuer.status = self.status.clone();
+        keyring.write(&mut issuer.status);
+        issuer
+    }
+
+    /// Brings `status.crl` up to date, and adds what the condition says of CRLs.
+    pub(super) fn record_crls(&mut self) {
+        let recorded = self.status.crl.take();
+        self.status.crl = match self.issuer.spec.crl {
+            Some(_) => self.record_of_spec(recorded),
+            None => recorded.and_then(|recorded| self.record_after_removal(recorded)),
+        };
+        if self.issuer.spec.crl.is_some() {
+            let planned = self.as_planned(&self.keyring);
+            self.notes
+                .extend(caveats::of(&planned, self.facts.directory, self.now));
+        }
         let note = |trouble: Problem| format!("a CRL is not published: {}", trouble.message);
         self.notes.extend(self.crl_trouble().map(note));
+    }
+
+    /// None until a CRL exists, since nothing is signed under `crl` before that.
+    fn record_of_spec(&self, recorded: Option<Box<CrlStatus>>) -> Option<Box<CrlStatus>> {
+        let ledgers = self.facts.directory.ledgers();
+        let has_ledger = |ca| ledgers.get(CrlId::of(ca)).is_some();
+        // Older CRDs prune it, and each pass would write it again.
+        let is_due =
+            self.facts.crds == CrdAge::Current && self.keyring.certificates().any(has_ledger);
+        let mut record = recorded.or_else(|| is_due.then(Box::default))?;
+        let names = &mut record.config_map_names;
+        if let Some(name) = cas::config_map_name(&self.issuer.spec) {
+            names.retain(|former| former != name);
+            names.push(name.to_owned());
+        }
+        names.drain(..names.len().saturating_sub(MOST_CONFIG_MAPS));
+        record.lifetime = self.issuer.spec.crl.as_ref()?.lifetime.clone();
+        record.renewed_until = None;
+        Some(record)
+    }
+
+    /// No certificate outlasts its CA's, so the last of those to end at the removal bounds them all.
+    fn record_after_removal(&mut self, mut record: Box<CrlStatus>) -> Option<Box<CrlStatus>> {
+        let ends = self.keyring.certificates().map(|ca| ca.validity.not_after);
+        let recorded = record.renewed_until.as_deref().and_then(Time::parse);
+        let until = recorded.or(ends.max()).filter(|until| *until > self.now)?;
+        self.notes.push(format!(
+            "crl was removed, and the CRLs are renewed until {until}, since certificates that were signed under it may be valid until then"
+        ));
+        record.renewed_until = Some(until.to_string());
+        Some(record)
+    }
+
+    pub(super) fn crl_trouble(&self) -> Option<Problem> {
+        let ledgers = self.facts.directory.ledgers();
+        let report = ledgers.reports.get(&self.issuer.id);
+        let report = report.filter(|_| cas::has_crls(self.issuer));
+        report?.trouble.clone()
     }
 }

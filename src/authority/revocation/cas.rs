@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::ledger::Ledgers;
 use crate::api::given;
 use crate::api::issuer::IssuerSpec;
+use crate::api::issuer_status::Base64;
 use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
 use crate::authority::problem::Problem;
@@ -14,7 +15,7 @@ use crate::pki::certificate::Certificate;
 use crate::pki::crl::CrlId;
 use crate::pki::key::Fingerprint;
 use crate::pki::time::{Time, parse_duration};
-use crate::signer::{Keyring, Retired};
+use crate::signer::{Ca, Keyring, Retired};
 
 pub(super) const DEFAULT_LIFETIME: Duration = Duration::from_hours(168);
 const SHORTEST_LIFETIME: Duration = Duration::from_secs(10);
@@ -31,8 +32,15 @@ pub struct CrlCa {
     pub is_staged: bool,
 }
 
-pub fn lifetime(spec: &IssuerSpec) -> Result<Duration, Problem> {
-    let Some(text) = spec.crl.as_ref().and_then(|crl| given(&crl.lifetime)) else {
+/// Whether it has `crl`, or had it when it signed a certificate that may still be valid.
+pub fn has_crls(issuer: &Issuer) -> bool {
+    issuer.spec.crl.is_some() || issuer.status.crl.is_some()
+}
+
+pub fn lifetime(issuer: &Issuer) -> Result<Duration, Problem> {
+    let of_spec = issuer.spec.crl.as_ref().map(|crl| &crl.lifetime);
+    let recorded = issuer.status.crl.as_ref().map(|crl| &crl.lifetime);
+    let Some(text) = of_spec.or(recorded).and_then(given) else {
         return Ok(DEFAULT_LIFETIME);
     };
     match parse_duration(text) {
@@ -46,6 +54,15 @@ pub fn config_map_name(spec: &IssuerSpec) -> Option<&str> {
     given(&spec.crl.as_ref()?.config_map_name)
 }
 
+/// Every ConfigMap that may hold its `ca.crl`: the spec's, then those that the spec named before.
+pub fn config_map_names(issuer: &Issuer) -> impl Iterator<Item = &str> {
+    let named = config_map_name(&issuer.spec);
+    let recorded = issuer.status.crl.iter();
+    let recorded = recorded.flat_map(|crl| &crl.config_map_names);
+    let former = (recorded.map(String::as_str)).filter(move |name| Some(*name) != named);
+    named.into_iter().chain(former)
+}
+
 /// The distribution point that an issuer with this spec writes into what `ca` signs.
 pub fn url(spec: &IssuerSpec, ca: &Certificate) -> Option<String> {
     let base = given(&spec.crl.as_ref()?.url).filter(|_| ca.may_sign_crls())?;
@@ -54,7 +71,7 @@ pub fn url(spec: &IssuerSpec, ca: &Certificate) -> Option<String> {
 
 /// Retired CAs whose certificates may still be trusted.
 pub fn retired<'a>(issuer: &Issuer, keyring: &'a Keyring) -> Vec<&'a Retired> {
-    if issuer.spec.crl.is_none() || keyring.retired.is_empty() {
+    if !has_crls(issuer) || keyring.retired.is_empty() {
         return Vec::new();
     }
     let bundle = record::certificates(&issuer.status.trust_bundle);
@@ -74,7 +91,7 @@ pub fn retired<'a>(issuer: &Issuer, keyring: &'a Keyring) -> Vec<&'a Retired> {
 
 /// The ARN and fingerprint of each retired key that still signs a CRL.
 pub fn retired_keys(issuer: &Issuer) -> Vec<(String, Fingerprint)> {
-    if issuer.spec.crl.is_none() {
+    if !has_crls(issuer) {
         return Vec::new();
     }
     let keyring = Keyring::read(&issuer.status);
@@ -85,9 +102,9 @@ pub fn retired_keys(issuer: &Issuer) -> Vec<(String, Fingerprint)> {
         .collect()
 }
 
-/// The current one first. None without `crl`.
+/// The current one first. None for an issuer that has no CRLs.
 pub fn of(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<CrlCa> {
-    if issuer.spec.crl.is_none() {
+    if !has_crls(issuer) {
         return Vec::new();
     }
     let keyring = Keyring::read(&issuer.status);
@@ -125,14 +142,21 @@ pub fn of(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<CrlCa> {
     cas
 }
 
-/// Every CRL of ours that a verifier of this issuer's chains needs, as PEM, its own first.
-pub fn pem_for_chains(
-    issuer: &Issuer,
-    directory: &dyn Directory,
-    ledgers: &Ledgers,
-    now: Time,
-) -> String {
-    let mut needed = of(issuer, directory, now);
+/// The CAs of ours whose CRLs a verifier of this issuer's chains needs, now or after a staged
+/// rotation here or above. Its own come first.
+pub fn of_chains(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<CrlCa> {
+    let keyring = Keyring::read(&issuer.status);
+    let chains = keyring.live().flat_map(|ca| ca.chain.iter());
+    let links = chains.chain(keyring.certificates());
+    let mut names: Vec<_> = links.map(|link| link.issuer.clone()).collect();
+    // A child follows its parent's switch at once, so it needs that CA's CRL beforehand.
+    for ancestor in keyring.live().flat_map(|ca| &ca.ancestors) {
+        let above = directory.issuer(&lineage::id_of(ancestor, &issuer.id));
+        let staged = above.and_then(|above| Ca::read(&above.status.rotation.as_ref()?.ca));
+        let links = staged.iter().flat_map(|ca| ca.chain.iter());
+        names.extend(links.map(|link| link.subject.clone()));
+    }
+
     let mut seen = BTreeSet::from([issuer.id.clone()]);
     let mut next = lineage::dependencies(issuer);
     let mut above = Vec::new();
@@ -142,18 +166,29 @@ pub fn pem_for_chains(
             next.extend(lineage::dependencies(&parent));
         }
     }
-    // A level with no `crl` must not hide the levels above it.
-    let keyring = Keyring::read(&issuer.status);
-    let chains = keyring.live().flat_map(|ca| ca.chain.iter());
-    let mut below: Vec<_> = chains.chain(keyring.certificates()).cloned().collect();
-    while let Some(link) = below.pop() {
-        for ca in above.extract_if(.., |ca| ca.certificate.subject == link.issuer) {
-            below.push(ca.certificate.clone());
+    let mut needed = of(issuer, directory, now);
+    while let Some(name) = names.pop() {
+        for ca in above.extract_if(.., |ca| ca.certificate.subject == name) {
+            names.push(ca.certificate.issuer.clone());
             needed.push(ca);
         }
     }
-    let mut written = BTreeSet::new();
-    let ids = needed.iter().map(|ca| ca.id);
-    let found = ids.filter_map(|id| ledgers.get(id).filter(|_| written.insert(id)));
+    let mut taken = BTreeSet::new();
+    needed.retain(|ca| taken.insert(ca.id));
+    needed
+}
+
+/// What `ca.crl` is to hold.
+pub fn to_pem(cas: &[CrlCa], ledgers: &Ledgers) -> String {
+    let found = cas.iter().filter_map(|ca| ledgers.get(ca.id));
     found.map(|ledger| ledger.crl.to_pem()).collect()
+}
+
+/// The staged CA's certificate, as the status has it, if that CA has a valid CRL.
+pub fn staged_with_crl(issuer: &Issuer, ledgers: &Ledgers, now: Time) -> Option<Base64> {
+    let stored = &issuer.status.rotation.as_ref()?.ca.certificate;
+    let ledger = ledgers.get(CrlId::of(record::certificates(stored).first()?))?;
+    stored
+        .clone()
+        .filter(|_| ledger.crl.edition.next_update > now)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::api::issuer_status::Base64;
 use crate::api::stored::Id;
 use crate::authority::problem::Problem;
 use crate::pki::crl::{Crl, CrlId, Reason, Revoked, short_hash};
@@ -127,8 +128,17 @@ impl Ledger {
 #[derive(Clone, Debug, Default)]
 pub struct Ledgers {
     by_id: BTreeMap<CrlId, Arc<Ledger>>,
-    /// Why an issuer's CRLs are not as they should be.
-    pub troubles: BTreeMap<Id, Problem>,
+    /// Only those that have something to say.
+    pub reports: BTreeMap<Id, Report>,
+}
+
+/// How the last attempt to publish an issuer's CRLs went.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    /// Why they are not as they should be.
+    pub trouble: Option<Problem>,
+    /// The certificate of its staged CA, once the CRLs of that CA's chain are published.
+    pub staged: Option<Base64>,
 }
 
 impl Ledgers {

@@ -1,6 +1,7 @@
 //! Revocation: what each CA has revoked, who may add to that, and when a CRL is signed.
 
 pub mod cas;
+pub mod caveats;
 pub mod clearance;
 mod encoding;
 pub mod ledger;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::cas::CrlCa;
+use super::cas::{self, CrlCa};
 use super::ledger::{Entry, Ledgers, Tenant, is_compromise};
 use super::reason::{ISSUER_NOT_FOUND, NO_CRL, NOT_ALLOWED, PENDING};
 use crate::api::condition::Readiness;
@@ -86,7 +86,7 @@ pub(super) fn obstacle(id: &Id, issuer: Option<&Issuer>, cas: &[CrlCa]) -> Optio
             format!("{id} was not found; check issuerRef, whose kind defaults to KMSIssuer");
         return Some(Problem::new(ISSUER_NOT_FOUND, message));
     };
-    if issuer.spec.crl.is_none() && limits::why_unread(issuer).is_none() {
+    if !cas::has_crls(issuer) && limits::why_unread(issuer).is_none() {
         let message = format!("{id} publishes no CRL; set its spec.crl, and this takes effect");
         return Some(Problem::new(NO_CRL, message));
     }

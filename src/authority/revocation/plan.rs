@@ -131,7 +131,7 @@ pub fn plan(id: &Id, facts: &Facts<'_>, now: Time) -> Plan {
         };
     };
     // A slip in the lifetime must not let the CRLs run out. The issuer's condition names it.
-    let lifetime = cas::lifetime(&issuer.spec).unwrap_or(cas::DEFAULT_LIFETIME);
+    let lifetime = cas::lifetime(issuer).unwrap_or(cas::DEFAULT_LIFETIME);
     let mut allowance = Allowance::of(id.namespace.as_deref(), &ledgers);
     let lifetime = lifetime.max(allowance.shortest_lifetime());
     let judge = Judge {

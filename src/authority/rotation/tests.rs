@@ -29,7 +29,7 @@ fn root(name: &str) -> Ca {
 /// Every step goes through status, as it would across a restart.
 fn step(keyring: &mut Keyring, wanted: &Ca, schedule: Schedule, now: Time) -> Vec<Change> {
     keyring.prune(&[], now);
-    let changes = keyring.adopt(wanted.clone(), schedule, now);
+    let changes = keyring.adopt(wanted.clone(), schedule, Duration::ZERO, now);
     let mut status = IssuerStatus::default();
     keyring.write(&mut status);
     let restarted =
@@ -220,6 +220,32 @@ fn sign_after_that_passed_during_an_abandoned_rotation_does_not_hurry_the_next()
         (&b, march, "2030-02-01", "a [a b]"),
         (&c, march, "2030-03-02", "a [a c b]"),
     ]);
+}
+
+#[test]
+fn an_intermediate_signs_an_overlap_after_its_crl_was_published() {
+    let (key, life) = (TestKey::p256(), during("2030-01-01", "2033-01-01"));
+    let above = key.root(&profile("r"), life);
+    let [a, b, c] =
+        ["a", "b", "c"].map(|name| ca(key.child(&above, &profile(name), &TestKey::p256(), life)));
+    let mut keyring = run(&[(&a, TEN_DAYS, "2030-01-01", "a [r]")]);
+    for (wanted, now, is_published, expected) in [
+        (&b, "2030-02-01", false, "a [r r]"),
+        (&b, "2030-02-05", false, "a [r r]"),
+        (&b, "2030-02-06", true, "a [r r]"),
+        (&c, "2030-02-07", false, "a [r r]"),
+        (&c, "2030-02-08", true, "a [r r]"),
+        (&c, "2030-02-08T23:59:59Z", true, "a [r r]"),
+        (&c, "2030-02-09", true, "c [r]"),
+    ] {
+        if is_published {
+            keyring.staged_crl_since.get_or_insert(at(now));
+        }
+        keyring.adopt(wanted.clone(), TEN_DAYS, Duration::from_hours(24), at(now));
+        assert_eq!(summary(&keyring), expected, "{now}");
+    }
+    let signed: Vec<_> = keyring.retired.iter().map(|ca| ca.signed).collect();
+    assert_eq!(signed, [false, true]);
 }
 
 proptest! {

@@ -8,7 +8,7 @@ use super::Line;
 use crate::api::crds::UPDATE_COMMAND;
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Issuer, Kind};
-use crate::authority::revocation::cas;
+use crate::authority::revocation::{cas, caveats};
 use crate::cli::published::Published;
 use crate::pki::crl::Edition;
 use crate::registry::{Registry, Source};
@@ -17,7 +17,7 @@ use crate::runtime::kube_api::{api, call};
 
 /// `home` is the cluster resource namespace, if it is known for certain.
 pub async fn lines(client: &kube::Client, issuers: &[Issuer], home: Option<&str>) -> Vec<Line> {
-    let has_crl = issuers.iter().any(|issuer| issuer.spec.crl.is_some());
+    let has_crl = issuers.iter().any(cas::has_crls);
     let mut lines = Vec::new();
     if has_crl {
         lines.extend(crls(client, issuers, home).await);
@@ -35,6 +35,25 @@ pub async fn lines(client: &kube::Client, issuers: &[Issuer], home: Option<&str>
     lines
 }
 
+/// What each is about, and why a peer that checks CRLs may refuse its certificates.
+pub fn warnings(issuers: &[Issuer]) -> Vec<(String, String)> {
+    let registry = registry_of(issuers);
+    let mut warnings = Vec::new();
+    for issuer in issuers {
+        let caveats = caveats::of(issuer, &registry, now()).into_iter();
+        warnings.extend(caveats.map(|caveat| (format!("CRLs of {}", issuer.id), caveat)));
+    }
+    warnings
+}
+
+fn registry_of(issuers: &[Issuer]) -> Registry {
+    let registry = Registry::default();
+    for issuer in issuers {
+        registry.set_issuer(&issuer.id, Some(Arc::new(issuer.clone())), Source::Watch);
+    }
+    registry
+}
+
 fn unpublished(revocation: &Revocation) -> Option<Line> {
     let why = match revocation.ready() {
         Some(ready) if ready.is_true() => return None,
@@ -49,10 +68,7 @@ async fn crls(client: &kube::Client, issuers: &[Issuer], home: Option<&str>) -> 
         Ok(published) => published,
         Err(error) => return vec![("CRLs".to_owned(), Err(error.to_string()))],
     };
-    let registry = Registry::default();
-    for issuer in issuers {
-        registry.set_issuer(&issuer.id, Some(Arc::new(issuer.clone())), Source::Watch);
-    }
+    let registry = registry_of(issuers);
     let mut lines = Vec::new();
     for issuer in issuers {
         for ca in cas::of(issuer, &registry, now()) {

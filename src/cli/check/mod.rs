@@ -121,6 +121,9 @@ impl Check<'_> {
         for (what, outcome) in crls::lines(&self.client, &issuers, home).await {
             self.report(what, outcome);
         }
+        for (what, text) in crls::warnings(&issuers) {
+            self.warn(what, text);
+        }
         self.kms_keys(&issuers).await;
         let pod_api = self.pods(&issuers).await;
         self.requests(&issuers, pod_api, options.stuck_after).await;

@@ -3,6 +3,7 @@
 use super::sighting::{Sighting, all_cas};
 use crate::api::stored::{Id, Kind};
 use crate::authority::directory::Directory;
+use crate::authority::revocation::cas;
 use crate::cli::certificates::IssuerFilter;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::CrlId;
@@ -99,7 +100,7 @@ pub fn find(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> Result<Signer
     let lacks_crl = |id: &Id| {
         issuers
             .issuer(id)
-            .is_some_and(|issuer| issuer.spec.crl.is_none())
+            .is_some_and(|issuer| !cas::has_crls(&issuer))
     };
     let was_asked = |id: &Id| sighting.copies().any(|(found, _)| found.issuer == *id);
     let mut all = candidates(sighting, wanted);

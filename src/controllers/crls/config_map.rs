@@ -1,4 +1,4 @@
-//! Keeps `ca.crl` in the ConfigMap that `crl.configMapName` names.
+//! Keeps `ca.crl` in the ConfigMap that `crl.configMapName` names, and in those that it named before.
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::ObjectMeta;
@@ -7,8 +7,9 @@ use kube::{Api, ResourceExt};
 use super::Crls;
 use crate::api::FIELD_MANAGER;
 use crate::api::config_map::{MANAGED_BY, OWNER, is_managed, owner_of, owner_text};
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
+use crate::authority::health;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::cas;
 use crate::runtime::clock::now;
@@ -16,48 +17,61 @@ use crate::runtime::kube_api::{ApiError, call, merge_or_create};
 
 const KEY: &str = "ca.crl";
 
-/// Gives the reason, if the ConfigMap cannot be made to hold the CRLs.
+/// Gives the worst reason, if some ConfigMap cannot be made to hold the CRLs.
 pub async fn keep(crls: &Crls, issuer: &Issuer) -> Result<Option<Problem>, ApiError> {
-    let Some(name) = cas::config_map_name(&issuer.spec) else {
-        return Ok(None);
-    };
     let registry = &*crls.store.registry;
-    let pem = cas::pem_for_chains(issuer, registry, &registry.ledgers(), now());
-    if pem.is_empty() {
-        return Ok(None);
-    }
     let namespace = issuer.id.home(&crls.settings.cluster_resource_namespace);
     let api = Api::namespaced(crls.store.client.clone(), namespace);
-    let (why, is_outage) = match write(&api, name, &issuer.id, pem).await {
-        Ok(true) => return Ok(None),
-        Ok(false) => ("is not this issuer's own, so it is left alone; delete it, or choose another crl.configMapName".to_owned(), false),
-        Err(error) if error.code() == Some(409) => return Err(error),
-        Err(error) => (format!("could not be written ({}); this is retried", error.with_fix_for(namespace)), error.is_outage()),
-    };
-    let message = format!("the ConfigMap {namespace}/{name} {why}");
-    Ok(Some(Problem::of_api_call(
-        reason::CRL_UNPUBLISHED,
-        message,
-        is_outage,
-    )))
+    let mut problems = Vec::new();
+    for name in cas::config_map_names(issuer) {
+        let pem = cas::to_pem(
+            &cas::of_chains(issuer, registry, now()),
+            &registry.ledgers(),
+        );
+        if pem.is_empty() {
+            break;
+        }
+        let (why, is_outage) = match write(&api, name, issuer, pem).await {
+            Ok(true) => continue,
+            Ok(false) => ("is not this issuer's own, so it is left alone; delete it, or choose another crl.configMapName".to_owned(), false),
+            Err(error) if error.code() == Some(409) => return Err(error),
+            Err(error) => (format!("could not be written ({}); this is retried", error.with_fix_for(namespace)), error.is_outage()),
+        };
+        let message = format!("the ConfigMap {namespace}/{name} {why}");
+        problems.push(Problem::of_api_call(
+            reason::CRL_UNPUBLISHED,
+            message,
+            is_outage,
+        ));
+    }
+    Ok(health::worst(problems))
 }
 
-/// False if it is somebody else's.
+/// False if the spec names it, and it is somebody else's.
 async fn write(
     api: &Api<ConfigMap>,
     name: &str,
-    owner: &Id,
+    issuer: &Issuer,
     pem: String,
 ) -> Result<bool, ApiError> {
-    let found = call(api.get_opt(name)).await?;
-    if let Some(found) = &found {
-        if owner_of(&found.metadata).as_ref() != Some(owner) {
-            return Ok(false);
-        }
-        let is_watched = is_managed(&found.metadata);
-        if is_watched && found.data.as_ref().and_then(|data| data.get(KEY)) == Some(&pem) {
-            return Ok(true);
-        }
+    let owner = &issuer.id;
+    let is_named = cas::config_map_name(&issuer.spec) == Some(name);
+    let found = match call(api.get_opt(name)).await {
+        // Removing the name must stay a way out for an issuer whose ConfigMap we may not touch.
+        Err(error) if error.code() == Some(403) && !is_named => return Ok(true),
+        found => found?,
+    };
+    if (found.as_ref()).is_some_and(|found| owner_of(&found.metadata).as_ref() != Some(owner)) {
+        return Ok(!is_named);
+    }
+    let held = found
+        .as_ref()
+        .and_then(|found| found.data.as_ref()?.get(KEY));
+    let is_watched = (found.as_ref()).is_some_and(|found| is_managed(&found.metadata));
+    // Deleting a former one is how a user says that nothing reads it any more.
+    let is_given_up = !is_named && held.is_none();
+    if is_given_up || (is_watched && held == Some(&pem)) {
+        return Ok(true);
     }
     let wanted = ConfigMap {
         metadata: ObjectMeta {

@@ -21,9 +21,11 @@ use self::signing::Attempts;
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Id, Issuer};
 use crate::authority::directory::Directory;
+use crate::authority::health;
 use crate::authority::issuer::Settings;
 use crate::authority::problem::Problem;
 use crate::authority::revocation::cas;
+use crate::authority::revocation::ledger::Report;
 use crate::authority::revocation::plan::{Facts, Plan, plan};
 use crate::kms;
 use crate::pki::crl::CrlId;
@@ -127,26 +129,33 @@ impl Crls {
     }
 }
 
-/// An issuer with no `crl` that no KMSRevocation names gets no pass.
+/// An issuer with no CRLs that no KMSRevocation names gets no pass.
 fn notice(registry: &Registry, change: &Change<'_>, queue: &Queue<Id>, named: &Revocations) {
-    let has_crl = |issuer: &Issuer| issuer.spec.crl.is_some();
     let wake_if_it_has_crl = |id: &Id| {
-        if registry.issuer(id).is_some_and(|issuer| has_crl(&issuer)) {
+        if registry
+            .issuer(id)
+            .is_some_and(|issuer| cas::has_crls(&issuer))
+        {
             queue.wake(id.clone());
         }
     };
     let wake_files_below = |id: &Id| {
         let below = registry.dependents(id).into_iter();
-        let with_files = below.filter(|below| cas::config_map_name(&below.spec).is_some());
+        let with_files = below.filter(|below| cas::config_map_names(below).next().is_some());
         with_files.for_each(|below| queue.wake(below.id.clone()));
     };
     match *change {
         Change::Issuer(ref update) => {
-            let is_ours = update.before.into_iter().chain(update.after).any(has_crl);
+            let mut versions = update.before.into_iter().chain(update.after);
+            let is_ours = versions.any(cas::has_crls);
             if is_ours || named.name(update.id) {
                 queue.wake(update.id.clone());
             }
-            if is_ours {
+            // One with no CRLs of its own may have staged a CA under a parent that has them.
+            let is_staging = update
+                .after
+                .is_some_and(|one| one.status.rotation.is_some());
+            if is_ours || is_staging {
                 wake_files_below(update.id);
             }
         }
@@ -192,8 +201,12 @@ impl Reconciler for Crls {
             file_trouble = config_map::keep(self, issuer).await?;
         }
 
-        let trouble = plan.troubles.values().next().cloned().or(file_trouble);
-        registry.set_crl_trouble(id, trouble.clone());
+        let staged = (issuer.as_ref().filter(|_| file_trouble.is_none()))
+            .and_then(|issuer| cas::staged_with_crl(issuer, &registry.ledgers(), now()));
+        let of_cas = plan.cas.iter().filter_map(|ca| plan.troubles.get(&ca.id));
+        let trouble = health::worst(of_cas.cloned().chain(file_trouble));
+        let has_trouble = trouble.is_some();
+        registry.set_crl_report(id, Report { trouble, staged });
         let unpublished = self
             .revocations
             .tell(plan.verdicts(&registry.ledgers(), now()));
@@ -203,10 +216,12 @@ impl Reconciler for Crls {
 
         // After a signature, the new ledger wakes its issuers.
         let pause = plan.deadline.map_or(Duration::MAX, time_until);
-        Ok(match trouble {
-            Some(_) => Next::RetryWithin(pause),
-            None if plan.cas.is_empty() => Next::Done,
-            None => Next::After(pause),
+        Ok(if has_trouble {
+            Next::RetryWithin(pause)
+        } else if plan.cas.is_empty() {
+            Next::Done
+        } else {
+            Next::After(pause)
         })
     }
 }
@@ -265,7 +280,9 @@ impl Crls {
         overtaken?;
         for ca in plan.cas.clone() {
             if let Err(problem) = self.shelf.restore(ca.id).await? {
-                plan.troubles.insert(ca.id, problem);
+                let both = plan.troubles.remove(&ca.id).into_iter().chain([problem]);
+                plan.troubles
+                    .extend(health::worst(both).map(|worst| (ca.id, worst)));
             }
         }
         Ok(())
