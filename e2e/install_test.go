@@ -94,7 +94,7 @@ func TestInstallAndUninstall(t *testing.T) {
 
 	step("the plain manifests carry on with the same root", func(t *testing.T, env *harness.Env) {
 		root := env.Get("kmsissuer/ca").Cert("status.certificate")
-		_, err := env.Kubectl("apply", "--server-side", "-f", harness.RepoPath("crds"))
+		_, err := env.Kubectl("apply", "--server-side", "-f", harness.RepoPath("crds"), "-f", harness.RepoPath("deploy", "manifests", "namespace.yaml"))
 		harness.Must(t, err)
 		system := env.In("kms-issuer-system")
 		_, err = system.Kubectl("apply", "-k", harness.RepoPath("deploy", "manifests"))
@@ -118,12 +118,15 @@ func TestInstallAndUninstall(t *testing.T) {
 		harness.Must(t, env.WaitIssued("after").Leaf.CheckSignatureFrom(root))
 	})
 
-	step("kubectl delete -k leaves the keys", func(t *testing.T, env *harness.Env) {
+	step("kubectl delete -k leaves the keys, and the namespace with what is stored there", func(t *testing.T, env *harness.Env) {
 		system := env.In("kms-issuer-system")
 		_, err := system.Kubectl("delete", "--wait=false", "-k", harness.RepoPath("deploy", "manifests"))
 		harness.Must(t, err)
 		system.WaitGone("deployment/kms-issuer")
 		installExpectKeyKept(env)
+		if env.Get("namespace/"+system.Namespace).GetDeletionTimestamp() != nil {
+			t.Errorf("the namespace is being deleted, and the revocation lists with it")
+		}
 	})
 }
 
