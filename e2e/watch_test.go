@@ -10,7 +10,7 @@ import (
 )
 
 func listsRequests(call *http.Request) bool {
-	return strings.HasSuffix(call.URL.Path, "/certificaterequests") && !call.URL.Query().Has("watch")
+	return strings.HasSuffix(call.URL.Path, "/certificaterequests") && !call.URL.Query().Has("watch") && !harness.AsksForTheVersion(call.URL.RawQuery)
 }
 
 func TestChangesDuringTheFirstListAreActedOnAndOutrankIt(t *testing.T) {
@@ -47,7 +47,8 @@ func TestChangesDuringTheFirstListAreActedOnAndOutrankIt(t *testing.T) {
 	harness.ExpectEqual(t, "the count of signatures for the root, a-first, new and waiting", env.Signatures(key), 4)
 }
 
-func TestBrokenWatchResumesWithNoNewList(t *testing.T) {
+// A broken watch may hide a restore of etcd.
+func TestBrokenWatchCostsOneListAndNoSignature(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{NoController: true})
 	var lists atomic.Int64
 	proxy := env.StartProxy(func(call *http.Request) {
@@ -64,6 +65,6 @@ func TestBrokenWatchResumesWithNoNewList(t *testing.T) {
 	proxy.CloseClientConnections()
 
 	env.Issue("after", "ca", csr).Verify(t)
-	harness.ExpectEqual(t, "the count of lists", lists.Load(), listsBefore)
+	harness.ExpectEqual(t, "the count of lists", lists.Load(), listsBefore+1)
 	harness.ExpectEqual(t, "the count of signatures, the root's included", env.Signatures(key), 3)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -28,6 +29,7 @@ type APICall struct {
 	Resource        string // with any subresource: "certificaterequests/status"
 	Namespace, Name string
 	Code            int
+	Query           string
 }
 
 func (c APICall) String() string {
@@ -38,10 +40,13 @@ func (c APICall) String() string {
 func (c APICall) Writes() bool { return !slices.Contains([]string{"get", "list", "watch"}, c.Verb) }
 
 // Routine tells whether the controller makes this call by the clock, whatever its work:
-// to keep a watch open, to renew its Lease, or to see that its CRDs are current.
+// to keep a watch open, to see that etcd was not restored, to renew its Lease, or to see that its CRDs are current.
 func (c APICall) Routine() bool {
-	return c.Verb == "watch" || c.Resource == "leases" || c.Resource == "customresourcedefinitions"
+	return c.Verb == "watch" || AsksForTheVersion(c.Query) || c.Resource == "leases" || c.Resource == "customresourcedefinitions"
 }
+
+// AsksForTheVersion tells whether a list with this query only asks how far the cluster's resourceVersion is.
+func AsksForTheVersion(query string) bool { return strings.TrimPrefix(query, "&") == "limit=1" }
 
 type auditLog struct {
 	path   string
@@ -68,7 +73,7 @@ func (a *auditLog) read(t T) []APICall {
 		a.offset += int64(len(line))
 		var event struct {
 			RequestReceivedTimestamp time.Time
-			Verb                     string
+			Verb, RequestURI         string
 			User                     struct{ Username string }
 			ObjectRef                struct{ Resource, Subresource, Namespace, Name string }
 			ResponseStatus           struct{ Code int }
@@ -80,9 +85,10 @@ func (a *auditLog) read(t T) []APICall {
 		if object.Subresource != "" {
 			object.Resource += "/" + object.Subresource
 		}
+		_, query, _ := strings.Cut(event.RequestURI, "?")
 		a.calls = append(a.calls, APICall{
 			Time: event.RequestReceivedTimestamp, User: event.User.Username, Verb: event.Verb,
-			Resource: object.Resource, Namespace: object.Namespace, Name: object.Name, Code: event.ResponseStatus.Code,
+			Resource: object.Resource, Namespace: object.Namespace, Name: object.Name, Code: event.ResponseStatus.Code, Query: query,
 		})
 	}
 }

@@ -65,6 +65,12 @@ fn is_vacant(record: &LeaseSpec, unchanged_for: Duration) -> bool {
         || unchanged_for > Duration::from_secs(seconds.try_into().unwrap_or(0))
 }
 
+/// Whether `record` is from before the one that we saw last, as after a restore of etcd.
+fn is_set_back(record: &LeaseSpec, last_seen: &LeaseSpec) -> bool {
+    record.lease_transitions < last_seen.lease_transitions
+        && record.renew_time < last_seen.renew_time
+}
+
 fn held_by(identity: &str, record: &LeaseSpec, now: &MicroTime) -> LeaseSpec {
     let mut next = LeaseSpec {
         lease_duration_seconds: Some(LEASE_SECONDS),
@@ -200,11 +206,16 @@ impl Elector {
         let found = self.api.get_opt(LEASE_NAME).await?;
         let exists = found.is_some();
         let mut lease = found.unwrap_or_default();
-        // A deleted Lease counts as unchanged: its holder signs on until it notices.
+        // A Lease that was deleted or set back counts as unchanged: its holder signs on.
         let last_seen = self.seen.take();
+        let is_old = |record: &LeaseSpec| {
+            let seen = last_seen.as_ref();
+            seen.is_some_and(|(seen, _)| is_set_back(record, seen))
+        };
         let record = lease
             .spec
             .take()
+            .filter(|record| !is_old(record))
             .or(last_seen.clone().map(|(record, _)| record))
             .unwrap_or_default();
         let since = last_seen
@@ -260,6 +271,22 @@ mod tests {
                 vacant,
                 "{holder} {seconds} {unchanged}"
             );
+        }
+    }
+
+    #[test]
+    fn a_record_is_set_back_only_if_both_its_count_and_its_time_are() {
+        let at = |transitions, second| LeaseSpec {
+            lease_transitions: Some(transitions),
+            renew_time: Some(MicroTime(jiff::Timestamp::from_second(second).unwrap())),
+            ..LeaseSpec::default()
+        };
+        for (what, found, expected) in [
+            ("restored", at(3, 50), true),
+            ("deleted and made again", at(0, 101), false),
+            ("taken by a slow clock", at(5, 50), false),
+        ] {
+            assert_eq!(is_set_back(&found, &at(4, 100)), expected, "{what}");
         }
     }
 

@@ -94,6 +94,7 @@ impl Backlog {
             ticket: 0,
             slots: slots.min(MOST_SLOTS_PER_REQUEST),
             is_listed: true,
+            awaits_list: false,
             request: Some(Arc::new(request)),
             history: None,
         };
@@ -104,7 +105,8 @@ impl Backlog {
             Stage::Running => false,
             Stage::Queued | Stage::Waiting => before.lane != lane,
             Stage::AwaitingWatch => {
-                before.address.version() != entry.address.version()
+                before.awaits_list
+                    || before.address.version() != entry.address.version()
                     || before.address.kind != entry.address.kind
             }
         };

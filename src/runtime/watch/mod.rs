@@ -3,8 +3,10 @@
 //! It stands in for kube's watcher, which holds each page of a list whole, so that a hundred large
 //! objects cost hundreds of megabytes; stops at an object that does not parse; and shows no change
 //! until its list has ended. A streamed list (`sendInitialEvents`) would mend only the first, and
-//! only on servers that have it.
+//! only on servers that have it. kube's watcher also resumes by itself, so it goes deaf when etcd
+//! is restored from a snapshot.
 
+mod changes;
 mod page;
 mod source;
 
@@ -27,6 +29,8 @@ const PAGE_SIZE: u32 = 100;
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 /// The API server gives up on a page after a minute, so by then the connection is dead.
 const PAGE_DEADLINE: Duration = Duration::from_secs(65);
+/// Failures this close together are one trouble, even with a good list between them.
+const LONGEST_GAP_IN_A_TROUBLE: Duration = Duration::from_secs(20);
 
 type Events<K> = BoxStream<'static, watcher::Result<Event<K>>>;
 
@@ -38,6 +42,7 @@ pub struct Watch<K> {
     what: &'static str,
     backoff: Backoff,
     resume_at: Option<Instant>,
+    failed_at: Instant,
     reported: Option<String>,
 }
 
@@ -73,6 +78,7 @@ impl<K> Watch<K> {
             what,
             backoff: Backoff::default(),
             resume_at: None,
+            failed_at: Instant::now(),
             reported: None,
         }
     }
@@ -93,14 +99,15 @@ impl<K> Watch<K> {
             self.resume_at = None;
         }
         let error = match self.next_in_time().await {
-            Some(Ok(Event::Init)) => return Ok(Event::Init),
-            Some(Ok(event)) => {
-                (self.backoff, self.reported) = Default::default();
-                return Ok(event);
-            }
+            Some(Ok(event)) => return Ok(event),
             Some(Err(error)) => error,
             None => return std::future::pending().await,
         };
+        if self.failed_at.elapsed() > LONGEST_GAP_IN_A_TROUBLE {
+            self.backoff = Backoff::default();
+            self.reported = None;
+        }
+        self.failed_at = Instant::now();
         self.resume_at = Some(Instant::now() + self.backoff.next().min(LONGEST_PAUSE));
         let (code, text) = describe(&error);
         if needs_new_list(&error, code) {
@@ -148,16 +155,10 @@ impl<K> Watch<K> {
     }
 }
 
-/// A watch resumes where it broke, unless the server has forgotten that version.
+/// A watch that broke may have missed a restore of etcd, so it resumes only after a plain refusal.
 fn needs_new_list(error: &watcher::Error, code: Option<u16>) -> bool {
-    use watcher::Error::{
-        InitialListFailed, NoResourceVersion, WatchError, WatchFailed, WatchStartFailed,
-    };
-    match error {
-        InitialListFailed(_) | NoResourceVersion => true,
-        WatchStartFailed(_) | WatchError(_) => code == Some(410),
-        WatchFailed(_) => false,
-    }
+    let is_at_start = matches!(error, watcher::Error::WatchStartFailed(_));
+    !(is_at_start && matches!(code, Some(403 | 429)))
 }
 
 fn describe(error: &watcher::Error) -> (Option<u16>, String) {
@@ -214,7 +215,7 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
-    async fn only_a_failed_list_or_an_expired_version_starts_a_new_list() {
+    async fn every_failure_but_a_refused_watch_starts_a_new_list() {
         use watcher::Error::{InitialListFailed, WatchError, WatchFailed, WatchStartFailed};
         fn status(code: u16) -> Box<kube::core::Status> {
             kube::core::Status::failure("", "").with_code(code).boxed()
@@ -223,14 +224,14 @@ mod tests {
             (|| InitialListFailed(kube::Error::Api(status(500))), "Init"),
             (|| WatchError(status(410)), "Init"),
             (|| WatchStartFailed(kube::Error::Api(status(410))), "Init"),
-            (|| WatchError(status(500)), "Apply(1)"),
+            (|| WatchError(status(500)), "Init"),
             (
                 || WatchStartFailed(kube::Error::Api(status(429))),
                 "Apply(1)",
             ),
             (
                 || WatchFailed(kube::Error::LinesCodecMaxLineLengthExceeded),
-                "Apply(1)",
+                "Init",
             ),
         ];
         for (error, expected) in rows {

@@ -3,25 +3,21 @@
 use std::collections::HashSet;
 use std::future::ready;
 use std::pin::Pin;
-use std::time::Duration;
 
 use futures::channel::oneshot;
-use futures::{AsyncBufRead, AsyncBufReadExt, Stream, StreamExt, TryStreamExt, stream};
-use kube::api::{ListParams, WatchEvent, WatchParams};
+use futures::{AsyncBufRead, Stream, StreamExt, TryStreamExt, stream};
+use kube::api::{ListParams, WatchParams};
 use kube::core::Request;
 use kube::runtime::watcher::{Error, Event, Result};
 use kube::{Api, Client, Resource, ResourceExt};
-use serde::de::DeserializeOwned;
-use tokio::time::timeout;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::Events;
-use super::page::{Page, Unreadable};
+use super::changes::Changes;
+use super::page::Page;
 use crate::runtime::connections::WATCH_SECONDS;
 
-/// For a watch that never starts. The client itself ends one that falls silent.
-const LONGEST_SILENCE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 5);
-
-type Body = Pin<Box<dyn AsyncBufRead + Send>>;
+pub type Body = Pin<Box<dyn AsyncBufRead + Send>>;
 
 #[derive(Clone, Copy)]
 pub enum ShowChanges {
@@ -83,7 +79,16 @@ impl Source {
         .await
     }
 
-    async fn watch(&self, version: &str) -> kube::Result<Body> {
+    /// The version that the cluster has reached. It has no selector, for which the server would
+    /// look through every object.
+    pub async fn current_version(&self) -> kube::Result<String> {
+        let request = self.request.list_metadata(&ListParams::default().limit(1));
+        let mut page = Page::new(self.open(request).await?);
+        while page.next::<IgnoredAny>().await?.is_some() {}
+        Ok(page.metadata.resource_version.unwrap_or_default())
+    }
+
+    pub async fn watch(&self, version: &str) -> kube::Result<Body> {
         let params = WatchParams {
             label_selector: self.params.label_selector.clone(),
             field_selector: self.params.field_selector.clone(),
@@ -143,83 +148,6 @@ impl List {
                 token => self.source.params.continue_token = token,
             }
         }
-    }
-}
-
-/// A watch that resumes where its last connection ended.
-struct Changes {
-    source: Source,
-    version: String,
-    connection: Option<Body>,
-}
-
-impl Changes {
-    fn since<K>(source: Source, version: String) -> impl Stream<Item = Result<Event<K>>>
-    where
-        K: Resource + DeserializeOwned,
-    {
-        let changes = Self {
-            source,
-            version,
-            connection: None,
-        };
-        stream::unfold(changes, |mut changes| async {
-            Some((changes.next().await, changes))
-        })
-    }
-
-    async fn next<K: Resource + DeserializeOwned>(&mut self) -> Result<Event<K>> {
-        loop {
-            let line = timeout(LONGEST_SILENCE, self.next_line()).await;
-            let Some(line) = line.unwrap_or(Ok(None))? else {
-                continue;
-            };
-            let (object, event): (K, fn(K) -> Event<K>) = match serde_json::from_slice(&line) {
-                Ok(WatchEvent::Added(object) | WatchEvent::Modified(object)) => {
-                    (object, Event::Apply)
-                }
-                Ok(WatchEvent::Deleted(object)) => (object, Event::Delete),
-                Ok(WatchEvent::Error(status)) => return Err(Error::WatchError(status)),
-                Ok(WatchEvent::Bookmark(bookmark)) => {
-                    self.version = bookmark.metadata.resource_version;
-                    continue;
-                }
-                Err(error) => {
-                    self.skip(&line, error)?;
-                    continue;
-                }
-            };
-            self.version = object.resource_version().ok_or(Error::NoResourceVersion)?;
-            return Ok(event(object));
-        }
-    }
-
-    /// None when the connection has ended. Only a whole line keeps the connection.
-    async fn next_line(&mut self) -> Result<Option<Vec<u8>>> {
-        let mut connection = match self.connection.take() {
-            Some(connection) => connection,
-            None => {
-                let opened = self.source.watch(&self.version).await;
-                opened.map_err(Error::WatchStartFailed)?
-            }
-        };
-        let mut line = Vec::new();
-        let read = connection.read_until(b'\n', &mut line).await;
-        read.map_err(|error| Error::WatchFailed(kube::Error::ReadEvents(error)))?;
-        self.connection = line.ends_with(b"\n").then_some(connection);
-        Ok(self.connection.is_some().then_some(line))
-    }
-
-    fn skip(&mut self, line: &[u8], error: serde_json::Error) -> Result<()> {
-        use WatchEvent::{Added, Deleted, Modified};
-        let Ok(Added(object) | Modified(object) | Deleted(object)) = serde_json::from_slice(line)
-        else {
-            return Err(Error::WatchFailed(kube::Error::SerdeError(error)));
-        };
-        Unreadable::report(&object, &error);
-        let version = object.metadata.resource_version;
-        self.version = version.ok_or(Error::NoResourceVersion)?;
-        Ok(())
     }
 }
 

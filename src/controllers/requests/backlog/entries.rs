@@ -76,6 +76,9 @@ pub struct Entry {
     pub ticket: u64,
     pub slots: u8,
     pub is_listed: bool,
+    /// It awaited the watch when a list began. That list is newer than our write, so if it shows
+    /// the same version, a restore of etcd has undone the write.
+    pub awaits_list: bool,
     pub request: Option<Arc<Request>>,
     pub history: Option<Box<History>>,
 }
@@ -202,7 +205,10 @@ impl Entries {
 
     pub fn mark_unlisted(&mut self, kind: RequestKind) {
         for entry in self.all.values_mut() {
-            entry.is_listed &= !entry.address.kind.is_like(kind);
+            if entry.address.kind.is_like(kind) {
+                entry.is_listed = false;
+                entry.awaits_list = entry.stage == Stage::AwaitingWatch;
+            }
         }
     }
 

@@ -103,6 +103,22 @@ fn a_newcomer_starts_at_once_whatever_hangs_beside_it() {
 }
 
 #[test]
+fn a_write_that_a_restore_undid_is_made_again_but_not_one_that_a_list_only_lags() {
+    for (is_written_before_the_list, expected) in [(true, 1), (false, 0)] {
+        let (mut backlog, job) = running_one();
+        if is_written_before_the_list {
+            backlog.end(job, Then::AwaitWatch, true);
+            backlog.begin_list(RequestKind::CertManager);
+        } else {
+            backlog.begin_list(RequestKind::CertManager);
+            backlog.end(job, Then::AwaitWatch, true);
+        }
+        backlog.put(request("team/ca/a", 1));
+        assert_eq!(backlog.start_all().len(), expected);
+    }
+}
+
+#[test]
 fn a_late_namespace_gets_an_even_share() {
     for crowd in ["busy/ca/#", "busy/missing#/#"] {
         let mut backlog = Backlog::default();
