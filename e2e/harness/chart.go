@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -44,7 +45,7 @@ func (e *Env) UseDeployment(name string) {
 	pod := &podTemplate{serviceAccount: spec.ServiceAccountName}
 	var references []string
 	for _, variable := range spec.Containers[0].Env {
-		value := e.variableValue(variable)
+		value := e.variableValue(variable, spec.Containers[0])
 		pod.env = append(pod.env, variable.Name+"="+value)
 		references = append(references, "$("+variable.Name+")", value)
 	}
@@ -56,10 +57,13 @@ func (e *Env) UseDeployment(name string) {
 	e.pod = pod
 }
 
-func (e *Env) variableValue(variable corev1.EnvVar) string {
+func (e *Env) variableValue(variable corev1.EnvVar, container corev1.Container) string {
 	e.T.Helper()
 	if variable.ValueFrom == nil {
 		return variable.Value
+	}
+	if field := variable.ValueFrom.ResourceFieldRef; field != nil && field.Resource == "limits.memory" {
+		return strconv.FormatInt(container.Resources.Limits.Memory().Value(), 10)
 	}
 	if field := variable.ValueFrom.FieldRef; field == nil || field.FieldPath != "metadata.namespace" {
 		e.T.Fatalf("the harness cannot supply the variable %s", variable.Name)

@@ -15,6 +15,7 @@ use super::condition::{self, Condition, Conditions, READY, STALLED};
 use super::issuer::IssuerSpec;
 use super::issuer_status::IssuerStatus;
 use super::key::{KeySpec, KeyStatus};
+use crate::fair::Full;
 
 pub type Issuer = Stored<IssuerSpec, IssuerStatus>;
 pub type Key = Stored<KeySpec, KeyStatus>;
@@ -150,17 +151,30 @@ pub struct Stored<Spec, Status> {
     pub observed_generation: Option<i64>,
     /// Why `spec` or `status` holds defaults and not what is stored.
     pub unreadable: Option<String>,
-    /// Both hold defaults because there is no room to keep them.
-    pub is_set_aside: bool,
+    /// Both hold defaults because this limit leaves no room to keep them.
+    pub set_aside: Option<Full>,
     /// About how much memory the whole object takes.
     pub bytes: usize,
     /// Annotations are not kept, but a change to them asks for a fresh look at KMS.
     pub annotations_hash: u64,
+    pub spec_hash: u64,
 }
+
+/// Tells the specs of one object apart. The generation alone does not: after a restore of etcd, it
+/// is counted up again for other edits.
+pub type SpecVersion = (Option<i64>, u64);
 
 impl<Spec, Status> Stored<Spec, Status> {
     pub fn uid(&self) -> &str {
         self.metadata.uid.as_deref().unwrap_or_default()
+    }
+
+    pub fn spec_version(&self) -> SpecVersion {
+        (self.metadata.generation, self.spec_hash)
+    }
+
+    pub fn is_set_aside(&self) -> bool {
+        self.set_aside.is_some()
     }
 
     pub fn ready(&self) -> Option<&Condition> {
@@ -180,32 +194,38 @@ impl<Spec, Status> Stored<Spec, Status> {
         let edits = |object: &Self| {
             let is_deleted = object.metadata.deletion_timestamp.is_some();
             (
-                object.metadata.generation,
+                object.spec_version(),
                 is_deleted,
                 object.annotations_hash,
-                object.is_set_aside,
+                object.set_aside,
             )
         };
         self.uid() != earlier.uid() || edits(self) != edits(earlier)
     }
 
     /// Only what it takes to say why the object is not served.
-    pub fn set_aside(&self) -> Self
+    pub fn set_aside(&self, full: Full) -> Self
     where
         Spec: Default,
         Status: Default,
     {
+        let metadata = ObjectMeta {
+            finalizers: None,
+            ..self.metadata.clone()
+        };
+        let conditions = serde_json::json!(self.conditions);
         Self {
             id: self.id.clone(),
-            metadata: self.metadata.clone(),
+            bytes: size_of::<Self>() + metadata_bytes(&metadata) + bytes_of(&conditions),
+            metadata,
             spec: Spec::default(),
             status: Status::default(),
             conditions: self.conditions.clone(),
             observed_generation: self.observed_generation,
             unreadable: None,
-            is_set_aside: true,
-            bytes: self.bytes,
+            set_aside: Some(full),
             annotations_hash: self.annotations_hash,
+            spec_hash: self.spec_hash,
         }
     }
 
@@ -260,6 +280,16 @@ fn bytes_of(value: &Value) -> usize {
     }
 }
 
+/// Of what is kept of it. The name and the namespace are in the `Id` too.
+fn metadata_bytes(metadata: &ObjectMeta) -> usize {
+    const PER_TEXT: usize = 32;
+    let names = [&metadata.name, &metadata.namespace];
+    let others = [&metadata.uid, &metadata.generate_name];
+    let texts = names.into_iter().chain(names).chain(others).flatten();
+    let texts = texts.chain(metadata.finalizers.iter().flatten());
+    texts.map(|text| PER_TEXT + text.len()).sum()
+}
+
 impl<'de, Spec, Status> Deserialize<'de> for Stored<Spec, Status>
 where
     Spec: DeserializeOwned + Default,
@@ -279,13 +309,10 @@ where
             metadata.labels,
             metadata.owner_references,
         ) = (None, None, None);
-        let finalizers = metadata
-            .finalizers
-            .iter()
-            .flatten()
-            .map(|name| size_of::<String>() + name.len());
+        let mut spec_hash = DefaultHasher::new();
+        spec.hash(&mut spec_hash);
         let bytes =
-            size_of::<Self>() + finalizers.sum::<usize>() + bytes_of(&spec) + bytes_of(&status);
+            size_of::<Self>() + metadata_bytes(&metadata) + bytes_of(&spec) + bytes_of(&status);
         let named = Kind::ALL.into_iter().find(|one| one.name() == kind);
         let kind = named.unwrap_or(Kind::Key);
         let mut unreadable = None;
@@ -307,9 +334,10 @@ where
             status,
             spec: read("spec", spec, &mut unreadable),
             unreadable,
-            is_set_aside: false,
+            set_aside: None,
             bytes,
             annotations_hash: annotations.finish(),
+            spec_hash: spec_hash.finish(),
         })
     }
 }

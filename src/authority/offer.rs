@@ -5,14 +5,14 @@ use std::sync::Arc;
 use super::directory::Directory;
 use super::revocation::clearance::Clearance;
 use super::tenancy::{self, Use};
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::{Id, Issuer, SpecVersion};
 
 /// The version of an issuer's spec that a signer was made from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Basis {
     id: Id,
     uid: Box<str>,
-    generation: Option<i64>,
+    version: SpecVersion,
     is_set_aside: bool,
 }
 
@@ -21,8 +21,8 @@ impl Basis {
         Self {
             id: issuer.id.clone(),
             uid: issuer.uid().into(),
-            generation: issuer.metadata.generation,
-            is_set_aside: issuer.is_set_aside,
+            version: issuer.spec_version(),
+            is_set_aside: issuer.is_set_aside(),
         }
     }
 

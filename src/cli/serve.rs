@@ -13,6 +13,7 @@ use super::metrics;
 use super::probes::{self, Probes};
 use crate::consul;
 use crate::controllers::public::{self, Public};
+use crate::fair::budget;
 use crate::kms;
 use crate::runtime::http::{Port, Request, Server, ServingCertificate};
 use crate::runtime::lease::{Elector, Leadership};
@@ -22,12 +23,29 @@ use crate::telemetry::metrics::METRICS;
 /// Within Kubernetes' default grace period, with time left to release the Lease.
 const DRAIN_DEADLINE: Duration = Duration::from_secs(20);
 
+/// The chart sets it to the container's limit.
+const MEMORY_LIMIT_VARIABLE: &str = "KMS_ISSUER_MEMORY_LIMIT";
+
+fn read_memory_limit() -> Result<(), String> {
+    let Ok(text) = std::env::var(MEMORY_LIMIT_VARIABLE) else {
+        return Ok(());
+    };
+    let bytes = text.trim().parse().map_err(|_| {
+        format!(
+            "{MEMORY_LIMIT_VARIABLE} is {text:?}; set it to a number of bytes, such as 536870912"
+        )
+    })?;
+    budget::set_memory_limit(bytes);
+    Ok(())
+}
+
 fn bind(port: Port, address: SocketAddr, flag: &str) -> Result<Server, String> {
     Server::bind(port, address)
         .map_err(|error| format!("cannot listen on {address} ({error}); change --{flag}"))
 }
 
 pub async fn run(flags: &Flags) -> Result<(), String> {
+    read_memory_limit()?;
     let shutdown = on_signal()?;
     let client = super::connect(flags).await?;
     // On a standby too, so that a bad AWS_CA_BUNDLE shows at the rollout and not at a takeover.

@@ -1,7 +1,7 @@
 //! How the controller's memory is divided among the caches that tenants can fill.
 //!
-//! The caps here come to 180 MiB of the chart's 256. The rest is for the program itself, the
-//! cluster's own objects, the ports, and the work in hand.
+//! The caps here come to 170 MiB of the chart's 256, and waiting requests take 18. The rest is for
+//! the program itself, the cluster's own objects, the ports, and the work in hand.
 
 use std::sync::OnceLock;
 
@@ -9,25 +9,34 @@ use super::{Full, Quota};
 
 const MIB: usize = 1 << 20;
 /// The chart's default, for which the caps below are written.
-pub const USUAL_MEMORY_LIMIT: usize = 256 * MIB;
+const USUAL_MEMORY_LIMIT: usize = 256 * MIB;
 
 /// KMSIssuers, with their policies, chains and signers.
-pub const ISSUERS: Budget = Budget::new(48, 64);
+pub const ISSUERS: Budget = Budget::new(56, 70);
+/// What is kept of KMSIssuers that do not fit. It is given out twice.
+pub const ISSUERS_SET_ASIDE: Budget = Budget::new(1, 4);
 /// The Certificates and finished requests that are counted.
 pub const CERTIFICATES: Budget = Budget::new(32, 40);
 pub const REVOCATIONS: Budget = Budget::new(24, 30);
 /// The CRLs of KMSIssuers, with their entries.
 pub const CRLS: Budget = Budget::new(8, 16);
-/// The trust bundles that the public port serves.
-pub const PUBLIC_BUNDLES: Budget = Budget::new(4, 8);
-/// The pods and Certificates of Consul's service accounts.
-pub const CONSUL: Budget = Budget::new(4, 6);
+/// The trust bundles that the public port serves. They are part of what `ISSUERS` are charged, so
+/// this only bounds a replica that has yet to see which issuers were set aside.
+pub const PUBLIC_BUNDLES: Budget = Budget::new(16, 24);
+pub const NAMESPACE_LABELS: Budget = Budget::new(1, 4);
+/// The names of the Certificates of Consul's service accounts.
+pub const CONSUL_INDEX: Budget = Budget::new(1, 2);
 
 static MEMORY_LIMIT: OnceLock<usize> = OnceLock::new();
 
-/// Call it before any cache is made. A larger limit raises every cap in proportion.
+/// Call it before any cache is made. A larger limit raises every share and cap in proportion.
 pub fn set_memory_limit(bytes: usize) {
     MEMORY_LIMIT.get_or_init(|| bytes.max(USUAL_MEMORY_LIMIT));
+}
+
+fn scaled(mib: usize) -> usize {
+    let limit = MEMORY_LIMIT.get().unwrap_or(&USUAL_MEMORY_LIMIT);
+    mib * (limit / MIB) / (USUAL_MEMORY_LIMIT / MIB)
 }
 
 /// One cache's part of the memory.
@@ -44,12 +53,7 @@ impl Budget {
 
     /// An empty quota, in bytes.
     pub fn quota(self) -> Quota {
-        Quota::new(self.share_mib * MIB, self.cap_mib() * MIB)
-    }
-
-    fn cap_mib(self) -> usize {
-        let limit = MEMORY_LIMIT.get().unwrap_or(&USUAL_MEMORY_LIMIT);
-        self.cap_mib * (limit / MIB) / (USUAL_MEMORY_LIMIT / MIB)
+        Quota::new(scaled(self.share_mib) * MIB, scaled(self.cap_mib) * MIB)
     }
 
     /// For a condition: which limit `things`, such as "KMSIssuers", have reached.
@@ -57,11 +61,11 @@ impl Budget {
         match full {
             Full::Share => format!(
                 "the {things} in this namespace are at the limit of {} MiB together",
-                self.share_mib
+                scaled(self.share_mib)
             ),
             Full::Cap => format!(
                 "the {things} of all namespaces are near the limit of {} MiB together, which rises with the controller's memory limit",
-                self.cap_mib()
+                scaled(self.cap_mib)
             ),
         }
     }

@@ -42,22 +42,30 @@ impl Quota {
         held.copied().unwrap_or(0)
     }
 
+    /// Whether a namespace that holds this much may use the reserve.
+    pub fn is_small(&self, held: usize) -> bool {
+        held <= self.cap / SMALL_PART
+    }
+
     /// Whether `amount` more would fit.
     pub fn check(&self, namespace: Option<&str>, amount: usize) -> Result<(), Full> {
+        self.check_with_reserve(namespace, amount)?;
+        let may_use_reserve = namespace.is_none() || self.is_small(self.held(namespace) + amount);
+        if !may_use_reserve && self.total + amount > self.cap - self.cap / RESERVED_PART {
+            return Err(Full::Cap);
+        }
+        Ok(())
+    }
+
+    /// As `check`, for what is in use already and may take the reserve in any namespace.
+    pub fn check_with_reserve(&self, namespace: Option<&str>, amount: usize) -> Result<(), Full> {
         if namespace.is_none() {
             return Ok(());
         }
-        let held = self.held(namespace).saturating_add(amount);
-        if held > self.share {
+        if self.held(namespace).saturating_add(amount) > self.share {
             return Err(Full::Share);
         }
-        let is_small = held <= self.cap / SMALL_PART;
-        let reserved = if is_small {
-            0
-        } else {
-            self.cap / RESERVED_PART
-        };
-        if self.total + amount > self.cap - reserved {
+        if self.total + amount > self.cap {
             return Err(Full::Cap);
         }
         Ok(())

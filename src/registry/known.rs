@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::admission::Admission;
 use super::index::Index;
 use crate::api::key::AliasTarget;
-use crate::api::stored::{Id, Issuer, Key, Kind, Stored, is_later_version};
+use crate::api::stored::{Id, Issuer, Key, Kind, SpecVersion, Stored, is_later_version};
 use crate::authority::key::Finding;
 use crate::authority::key_use::{self, Hearing, KeyName};
-use crate::authority::limits::MOST_BYTES_PER_NAMESPACE;
 use crate::authority::problem::Problem;
 use crate::authority::tenancy::Claim;
 use crate::authority::{lineage, policy};
@@ -27,17 +27,17 @@ pub enum Source {
 
 /// An object as it was and as it is.
 type Replaced<T> = (Option<Arc<T>>, Option<Arc<T>>);
-/// A value that holds for one generation of an object.
-type AtGeneration<T> = (Option<i64>, T);
+/// A value that holds for one spec of an object.
+type ForSpec<T> = (SpecVersion, T);
 
 #[derive(Default)]
 pub struct Known {
     pub issuers: BTreeMap<Id, Arc<Issuer>>,
     pub keys: BTreeMap<Id, Arc<Key>>,
-    hearings: BTreeMap<Id, AtGeneration<Hearing>>,
+    hearings: BTreeMap<Id, ForSpec<Hearing>>,
     /// Claimed keys that are not in their KMSKey's status, as under a CRD that prunes them.
     pub unstored_targets: BTreeMap<Id, AliasTarget>,
-    policies: BTreeMap<Id, AtGeneration<Result<Arc<Policy>, Problem>>>,
+    policies: BTreeMap<Id, ForSpec<Result<Arc<Policy>, Problem>>>,
     claims: BTreeMap<Id, Arc<Claim>>,
     dependents: Index<Id>,
     issuers_by_key: Index<KeyName>,
@@ -46,7 +46,7 @@ pub struct Known {
     doubtful_claims: BTreeSet<Id>,
     unheard_claims: BTreeSet<Id>,
     unresolved_issuers: BTreeSet<Id>,
-    namespace_bytes: BTreeMap<Arc<str>, usize>,
+    pub admission: Admission,
 }
 
 /// What a change to a claim means for others.
@@ -56,7 +56,7 @@ pub struct ClaimEffect {
     pub lifted_a_doubt: bool,
 }
 
-fn supersedes<Spec, Status>(
+fn supersedes<Spec, Status: PartialEq>(
     new: Option<&Stored<Spec, Status>>,
     known: Option<&Stored<Spec, Status>>,
     source: Source,
@@ -69,7 +69,9 @@ fn supersedes<Spec, Status>(
         return source != Source::Reply && (new.is_some() || known.is_some());
     };
     if new.metadata.resource_version == known.metadata.resource_version {
-        return known.is_set_aside;
+        // After a restore of etcd, a version is given out again for other contents.
+        let differs = || new.was_edited_since(known) || new.status != known.status;
+        return known.is_set_aside() || (source == Source::FreshList && differs());
     }
     source == Source::FreshList
         || is_later_version(
@@ -106,23 +108,56 @@ impl Known {
         all.filter(|id| id.kind == kind).cloned().collect()
     }
 
-    /// None if nothing changed.
+    /// The issuers that changed: any that were set aside to make room, and then this one.
     pub fn set_issuer(
         &mut self,
         id: &Id,
         new: Option<Arc<Issuer>>,
         source: Source,
-    ) -> Option<Replaced<Issuer>> {
-        if !supersedes(
-            new.as_deref(),
-            self.issuers.get(id).map(Arc::as_ref),
-            source,
-        ) {
-            return None;
+    ) -> Vec<(Id, Replaced<Issuer>)> {
+        let known = self.issuers.get(id).map(Arc::as_ref);
+        if !supersedes(new.as_deref(), known, source) {
+            return Vec::new();
         }
-        let before = self.issuers.remove(id);
-        let after = self.charge_namespace(id, before.as_deref(), new);
-        put(&mut self.issuers, id, after.clone());
+        let mut changed = Vec::new();
+        let after = match new {
+            Some(new) if id.namespace.is_some() => self.admit(new, &mut changed),
+            Some(new) => Some(new),
+            None => {
+                self.admission.forget(id);
+                None
+            }
+        };
+        if after.is_some() || self.issuers.contains_key(id) {
+            changed.push(self.replace_issuer(id, after));
+        }
+        changed
+    }
+
+    /// As much of the issuer as there is room for.
+    fn admit(
+        &mut self,
+        issuer: Arc<Issuer>,
+        changed: &mut Vec<(Id, Replaced<Issuer>)>,
+    ) -> Option<Arc<Issuer>> {
+        let cost = self.admission.cost_of(&issuer);
+        while let Err(full) = self.admission.check(&issuer, &cost)
+            && let Some(id) = self.admission.who_gives_way(&issuer, &cost)
+            && let Some(other) = self.issuers.get(&id).cloned()
+        {
+            let its_cost = self.admission.cost_of(&other);
+            let rest = self.admission.set_aside(&other, its_cost, full);
+            changed.push(self.replace_issuer(&id, rest.map(Arc::new)));
+        }
+        if let Err(full) = self.admission.check(&issuer, &cost) {
+            return self.admission.set_aside(&issuer, cost, full).map(Arc::new);
+        }
+        self.admission.keep(&issuer, cost);
+        Some(issuer)
+    }
+
+    fn replace_issuer(&mut self, id: &Id, after: Option<Arc<Issuer>>) -> (Id, Replaced<Issuer>) {
+        let before = put(&mut self.issuers, id, after.clone());
         let (was, is) = (before.as_deref(), after.as_deref());
         self.dependents.update(
             id,
@@ -135,7 +170,7 @@ impl Known {
             is.map(key_use::names_of_issuer),
         );
         self.forget_if_replaced(id, was, is);
-        Some((before, after))
+        (id.clone(), (before, after))
     }
 
     /// None if nothing changed.
@@ -167,65 +202,28 @@ impl Known {
     ) {
         let is_same = was
             .zip(is)
-            .is_some_and(|(was, is)| was.uid() == is.uid() && !is.is_set_aside);
+            .is_some_and(|(was, is)| was.uid() == is.uid() && !is.is_set_aside());
         if !is_same {
             self.hearings.remove(id);
             self.unstored_targets.remove(id);
+        }
+        if !is_same || was.map(Stored::spec_version) != is.map(Stored::spec_version) {
             self.policies.remove(id);
         }
     }
 
-    /// Sets an issuer aside if its namespace has no room for it.
-    fn charge_namespace(
-        &mut self,
-        id: &Id,
-        before: Option<&Issuer>,
-        new: Option<Arc<Issuer>>,
-    ) -> Option<Arc<Issuer>> {
-        let Some(namespace) = &id.namespace else {
-            return new;
-        };
-        let held = |issuer: Option<&Issuer>| {
-            issuer
-                .filter(|issuer| !issuer.is_set_aside)
-                .map_or(0, |issuer| issuer.bytes)
-        };
-        let others = self.namespace_bytes.remove(namespace).unwrap_or(0) - held(before);
-        let after = new.map(|new| {
-            if others + new.bytes > MOST_BYTES_PER_NAMESPACE {
-                Arc::new(new.set_aside())
-            } else {
-                new
-            }
-        });
-        let total = others + held(after.as_deref());
-        if total > 0 {
-            self.namespace_bytes.insert(namespace.clone(), total);
-        }
-        after
-    }
-
-    pub fn has_room_for(&self, issuer: &Issuer) -> bool {
-        let used = issuer
-            .id
-            .namespace
-            .as_ref()
-            .and_then(|namespace| self.namespace_bytes.get(namespace));
-        used.unwrap_or(&0) + issuer.bytes <= MOST_BYTES_PER_NAMESPACE
-    }
-
     fn is_current<Spec, Status>(&self, object: &Stored<Spec, Status>) -> bool {
-        let issuer = self.issuers.get(&object.id).map(|issuer| &issuer.metadata);
-        let known = issuer.or(self.keys.get(&object.id).map(|key| &key.metadata));
-        known.is_some_and(|known| {
-            known.uid == object.metadata.uid && known.generation == object.metadata.generation
-        })
+        let issuer = self.issuers.get(&object.id);
+        let issuer = issuer.map(|one| (one.uid(), one.spec_version(), one.set_aside));
+        let key = self.keys.get(&object.id);
+        let key = key.map(|one| (one.uid(), one.spec_version(), one.set_aside));
+        issuer.or(key) == Some((object.uid(), object.spec_version(), object.set_aside))
     }
 
     pub fn set_hearing<Spec, Status>(&mut self, object: &Stored<Spec, Status>, hearing: Hearing) {
         if self.is_current(object) {
             self.hearings
-                .insert(object.id.clone(), (object.metadata.generation, hearing));
+                .insert(object.id.clone(), (object.spec_version(), hearing));
         }
     }
 
@@ -245,24 +243,24 @@ impl Known {
         let heard = self
             .hearings
             .get(&object.id)
-            .filter(|heard| heard.0 == object.metadata.generation);
+            .filter(|heard| heard.0 == object.spec_version());
         heard.map_or(Hearing::NotYet, |heard| heard.1)
     }
 
-    /// Compiled once for each generation, and shared by all the issuers below.
+    /// Compiled once for each spec, and shared by all the issuers below.
     pub fn policy(&mut self, issuer: &Issuer) -> Result<Arc<Policy>, Problem> {
-        let (generation, is_current) = (issuer.metadata.generation, self.is_current(issuer));
+        let (version, is_current) = (issuer.spec_version(), self.is_current(issuer));
         if let Some(known) = self
             .policies
             .get(&issuer.id)
-            .filter(|known| is_current && known.0 == generation)
+            .filter(|known| is_current && known.0 == version)
         {
             return known.1.clone();
         }
         let policy = policy::read(issuer).map(Arc::new);
         if is_current {
             self.policies
-                .insert(issuer.id.clone(), (generation, policy.clone()));
+                .insert(issuer.id.clone(), (version, policy.clone()));
         }
         policy
     }

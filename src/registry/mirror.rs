@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use kube::runtime::watcher::{self, Event};
+use tokio::time::Instant;
 
 use super::object::Registered;
 use super::{Registry, Source};
 use crate::api::stored::{Id, Issuer, Key, Kind};
 use crate::runtime::kube_api::api;
 use crate::runtime::watch::Watch;
+
+const RELIST_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Never ends.
 pub async fn follow(registry: &Registry, client: &kube::Client) {
@@ -30,9 +34,26 @@ async fn mirror<T: Registered>(registry: &Registry, client: &kube::Client, kind:
     );
     // The versions that we had when the list began, of the objects that it has yet to show.
     let mut unlisted = BTreeMap::new();
+    // None during a list.
+    let mut listed_at: Option<Instant> = None;
+    let mut relist_check = tokio::time::interval(RELIST_CHECK_INTERVAL);
     loop {
-        match watch.next().await {
+        let event = tokio::select! {
+            event = watch.next() => event,
+            _ = relist_check.tick(), if kind == Kind::Issuer => {
+                let known = registry.known.read();
+                if listed_at.is_some_and(|at| known.admission.wants_list(at.elapsed())) {
+                    watch.start_again();
+                }
+                continue;
+            }
+        };
+        match event {
             Event::Init => {
+                listed_at = None;
+                if kind == Kind::Issuer {
+                    registry.known.write().admission.begin_list();
+                }
                 let ids = registry.ids(kind).into_iter();
                 unlisted = ids.map(|id| (id.clone(), version(&id))).collect();
             }
@@ -53,8 +74,19 @@ async fn mirror<T: Registered>(registry: &Registry, client: &kube::Client, kind:
                 for id in std::mem::take(&mut unlisted).keys() {
                     T::set(registry, id, None, Source::Watch);
                 }
-                registry.loaded.send_if_modified(|kinds| kinds.insert(kind));
+                listed_at = Some(Instant::now());
+                let is_first = registry.loaded.send_if_modified(|kinds| kinds.insert(kind));
+                if !is_first && kind != Kind::Key {
+                    recheck_config_maps(registry, kind);
+                }
             }
         }
+    }
+}
+
+/// A restore of etcd may have set an issuer's ConfigMaps back, and left the issuer as it was.
+fn recheck_config_maps(registry: &Registry, kind: Kind) {
+    for id in registry.ids(kind) {
+        registry.note_config_map(&id);
     }
 }

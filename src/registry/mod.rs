@@ -1,6 +1,8 @@
 //! The issuers, keys, claims and signers known now. It announces each change to whoever has
 //! subscribed, and knows none of them.
 
+mod admission;
+mod cost;
 mod index;
 mod inventory;
 mod known;
@@ -163,9 +165,9 @@ impl Registry {
         self.known.read().find_unresolved_issuer(wanted)
     }
 
-    /// Whether an issuer that was set aside for its namespace's size would fit now.
+    /// Whether an issuer that was set aside would fit now.
     pub fn has_room_for(&self, issuer: &Issuer) -> bool {
-        self.known.read().has_room_for(issuer)
+        self.known.read().admission.has_room_for(&issuer.id)
     }
 
     pub fn crds(&self) -> CrdAge {
@@ -181,17 +183,21 @@ impl Registry {
 
     /// None removes the issuer.
     pub fn set_issuer(&self, id: &Id, issuer: Option<Arc<Issuer>>, source: Source) {
-        let Some((before, after)) = self.known.write().set_issuer(id, issuer, source) else {
-            return;
-        };
-        if after.is_none() {
-            self.offers.forget(id);
-            self.announce(&Change::Signer(id));
+        let changed = self.known.write().set_issuer(id, issuer, source);
+        for (id, (before, after)) in &changed {
+            // The signer holds the policy and chains, which an issuer that is set aside has not paid for.
+            let is_kept = |issuer: &Arc<Issuer>| !issuer.is_set_aside();
+            let has_gone =
+                before.as_ref().is_some_and(is_kept) && !after.as_ref().is_some_and(is_kept);
+            if has_gone || after.is_none() {
+                self.offers.forget(id);
+                self.announce(&Change::Signer(id));
+            }
+            self.reconsider(id);
+            self.inventory
+                .issuer_changed(id, before.as_deref(), after.as_deref());
+            self.announce(&Change::Issuer(self.update(id, before, after)));
         }
-        self.reconsider(id);
-        self.inventory
-            .issuer_changed(id, before.as_deref(), after.as_deref());
-        self.announce(&Change::Issuer(self.update(id, &before, &after)));
     }
 
     /// None removes the key.

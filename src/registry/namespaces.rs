@@ -5,15 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::Namespace;
-use kube::Api;
 use kube::core::PartialObjectMeta;
 use kube::runtime::watcher::{self, Event};
+use kube::{Api, ResourceExt};
 use tokio::sync::Notify;
 
 use super::{Change, Registry, Update};
 use crate::api::stored::Id;
 use crate::authority::directory::Directory;
 use crate::authority::policy::{self, NAMESPACES_FORBIDDEN};
+use crate::fair::{Quota, budget};
 use crate::pki::policy::{Labels, Terms};
 use crate::runtime::kube_api::call;
 use crate::runtime::watch::Watch;
@@ -24,7 +25,52 @@ const PAUSE_WHEN_FORBIDDEN: Duration = Duration::from_secs(5);
 const LONGEST_REFUSAL: Duration = Duration::from_secs(2);
 
 type Metadata = PartialObjectMeta<Namespace>;
-type ByName = HashMap<String, Arc<Labels>>;
+
+/// What a namespace, or one label, costs beside its text.
+const BYTES_PER_ENTRY: usize = 96;
+
+struct ByName {
+    /// With what they were charged. None for labels that found no room.
+    all: HashMap<String, Option<(Arc<Labels>, usize)>>,
+    quota: Quota,
+}
+
+impl Default for ByName {
+    fn default() -> Self {
+        Self {
+            all: HashMap::new(),
+            quota: budget::NAMESPACE_LABELS.quota(),
+        }
+    }
+}
+
+impl ByName {
+    fn get(&self, name: &str) -> Option<Arc<Labels>> {
+        let (labels, _) = self.all.get(name)?.as_ref()?;
+        Some(labels.clone())
+    }
+
+    fn has_no_room_for(&self, name: &str) -> bool {
+        matches!(self.all.get(name), Some(None))
+    }
+
+    fn put(&mut self, namespace: Metadata) {
+        let name = namespace.name_any();
+        self.remove(&name);
+        let labels = namespace.labels().iter();
+        let each = labels.map(|(key, value)| BYTES_PER_ENTRY + key.len() + value.len());
+        let bytes = BYTES_PER_ENTRY + each.sum::<usize>();
+        let has_room = self.quota.charge(Some(&name), bytes).is_ok();
+        let kept = has_room.then(|| (Arc::new(labels_of(namespace)), bytes));
+        self.all.insert(name, kept);
+    }
+
+    fn remove(&mut self, name: &str) {
+        if let Some(Some((_, bytes))) = self.all.remove(name) {
+            self.quota.release(Some(name), bytes);
+        }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Namespaces {
@@ -44,19 +90,22 @@ pub enum UnknownLabels {
     Forbidden,
     #[error("the namespace's labels could not be read ({0}); this is retried")]
     Unreadable(String),
+    #[error(
+        "the controller has no room for the namespace's labels, which policy.namespaceSelector needs; \
+         remove some labels, or raise the controller's memory limit"
+    )]
+    NoRoom,
 }
 
-fn entry(namespace: Metadata) -> (String, Arc<Labels>) {
-    let metadata = namespace.metadata;
-    let labels = metadata.labels.unwrap_or_default().into();
-    (metadata.name.unwrap_or_default(), Arc::new(labels))
+fn labels_of(namespace: Metadata) -> Labels {
+    namespace.metadata.labels.unwrap_or_default().into()
 }
 
 impl Registry {
     fn labels(&self, terms: &Terms) -> Option<Arc<Labels>> {
         let known = self.namespaces.read();
         let labels = known.labels.get(terms.namespace.as_ref()?);
-        labels.filter(|_| !known.is_forbidden).cloned()
+        labels.filter(|_| !known.is_forbidden)
     }
 
     /// Whether a certificate for these terms may still be written, as far as labels decide.
@@ -81,7 +130,7 @@ impl Registry {
         if verdict.is_some() {
             let read = call(Api::<Metadata>::all(client.clone()).get(namespace)).await;
             let read = read.map_err(|error| UnknownLabels::Unreadable(error.to_string()))?;
-            if ca.selects(&terms, Some(&entry(read).1)) == verdict {
+            if ca.selects(&terms, Some(&labels_of(read))) == verdict {
                 return Ok(terms);
             }
         }
@@ -89,6 +138,8 @@ impl Registry {
         known.waiting.insert(issuer.clone());
         Err(if known.is_forbidden {
             UnknownLabels::Forbidden
+        } else if known.labels.has_no_room_for(namespace) {
+            UnknownLabels::NoRoom
         } else {
             UnknownLabels::NotSeenYet
         })
@@ -123,7 +174,7 @@ pub(super) async fn mirror(registry: &Registry, client: &kube::Client) {
     let api = Api::<Metadata>::all(client.clone());
     let mut watch = Watch::new(api, "namespaces", watcher::Config::default());
     // Some while a list is under way.
-    let mut listed = Some(ByName::new());
+    let mut listed = Some(ByName::default());
     loop {
         let is_on_trial = listed.is_none() && registry.are_namespaces_forbidden();
         let next = tokio::select! {
@@ -134,25 +185,25 @@ pub(super) async fn mirror(registry: &Registry, client: &kube::Client) {
             }
         };
         match next {
-            Ok(Event::Init) => listed = Some(ByName::new()),
+            Ok(Event::Init) => listed = Some(ByName::default()),
             Ok(Event::InitApply(namespace)) => {
-                listed.get_or_insert_default().extend([entry(namespace)]);
+                listed.get_or_insert_default().put(namespace);
             }
             Ok(Event::InitDone) => {
                 let labels = listed.take().unwrap_or_default();
                 registry.change_namespaces(|known| known.labels = labels);
             }
             Ok(Event::Apply(namespace)) => registry.change_namespaces(|known| {
-                known.labels.extend([entry(namespace)]);
+                known.labels.put(namespace);
                 known.is_forbidden = false;
             }),
             Ok(Event::Delete(namespace)) => registry.change_namespaces(|known| {
-                known.labels.remove(&entry(namespace).0);
+                known.labels.remove(&namespace.name_any());
             }),
             Err(Some(403)) => {
                 registry.change_namespaces(|known| known.is_forbidden = true);
                 tokio::time::sleep(PAUSE_WHEN_FORBIDDEN).await;
-                listed = Some(ByName::new());
+                listed = Some(ByName::default());
                 watch.start_again();
             }
             Err(_) => {}
@@ -171,4 +222,29 @@ async fn first_selector(registry: &Registry) {
         }
     });
     seen.notified().await;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labelled(name: &str, count: usize) -> Metadata {
+        let mut namespace = Metadata::default();
+        namespace.metadata.name = Some(name.to_owned());
+        let labels = (0..count).map(|n| (n.to_string(), String::new()));
+        namespace.labels_mut().extend(labels);
+        namespace
+    }
+
+    #[test]
+    fn a_flood_of_labels_is_left_out_and_leaves_room_for_ordinary_ones() {
+        let mut known = ByName::default();
+        for n in 0..10 {
+            known.put(labelled(&format!("flood{n}"), 8000));
+        }
+        known.put(labelled("team", 10));
+        assert!(known.has_no_room_for("flood9") && known.get("team").is_some());
+        known.put(labelled("flood9", 1));
+        assert!(known.get("flood9").is_some());
+    }
 }

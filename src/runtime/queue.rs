@@ -133,6 +133,10 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
         self.0.bell.notify_one();
     }
 
+    pub fn waiting(&self) -> usize {
+        self.0.ready.lock().waiting()
+    }
+
     /// Safe to cancel.
     async fn take(
         &self,

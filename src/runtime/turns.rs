@@ -39,6 +39,10 @@ impl<K: Key> Turns<K> {
         line.push_back(key);
     }
 
+    pub fn waiting(&self) -> usize {
+        self.waiting.len()
+    }
+
     /// A namespace that has no room keeps its place at the front.
     pub fn pop(&mut self, has_room: impl Fn(&str) -> bool) -> Option<K> {
         let place = self

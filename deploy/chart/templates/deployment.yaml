@@ -65,7 +65,8 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          {{- if or .Values.env .Values.awsCABundleConfigMap }}
+          {{- $memoryLimit := dig "limits" "memory" "" (.Values.resources | default dict) }}
+          {{- if or .Values.env .Values.awsCABundleConfigMap $memoryLimit }}
           env:
             {{- if .Values.awsCABundleConfigMap }}
             - name: AWS_CA_BUNDLE
@@ -73,6 +74,12 @@ spec:
             {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
+            {{- end }}
+            {{- if $memoryLimit }}
+            - name: KMS_ISSUER_MEMORY_LIMIT
+              valueFrom:
+                resourceFieldRef:
+                  resource: limits.memory
             {{- end }}
           {{- end }}
           {{- with .Values.envFrom }}

@@ -8,10 +8,26 @@ use kube::runtime::watcher::Event;
 use super::Job;
 use super::reconcile::LabelledPod;
 use crate::consul::identity::{Account, Identity};
+use crate::fair::{Quota, budget};
 
-/// The names of each account's Certificates. With them, most pod events cost no API call.
-#[derive(Default)]
-pub struct CertificateIndex(HashMap<Account, Vec<String>>);
+/// A Certificate's name and its account's, at their longest, and their place in the map.
+const BYTES_PER_CERTIFICATE: usize = 600;
+
+/// The names of each account's Certificates. With them, most pod events cost no API call. One that
+/// finds no room is kept up all the same, at that cost.
+pub struct CertificateIndex {
+    names: HashMap<Account, Vec<String>>,
+    quota: Quota,
+}
+
+impl Default for CertificateIndex {
+    fn default() -> Self {
+        Self {
+            names: HashMap::new(),
+            quota: budget::CONSUL_INDEX.quota(),
+        }
+    }
+}
 
 impl CertificateIndex {
     pub fn on_pod(&self, event: Event<LabelledPod>) -> Option<Job> {
@@ -21,7 +37,7 @@ impl CertificateIndex {
             Event::Init | Event::InitDone => return None,
         };
         let account = pod.account();
-        let names = self.0.get(&account).map_or(&[][..], Vec::as_slice);
+        let names = self.names.get(&account).map_or(&[][..], Vec::as_slice);
         let matters = if is_deleted {
             names.len() > 1
         } else {
@@ -35,7 +51,10 @@ impl CertificateIndex {
             Event::Apply(found) | Event::InitApply(found) => self.note(&found.metadata, true),
             Event::Delete(found) => self.note(&found.metadata, false),
             // A new list does not say what was deleted while the watch was down.
-            Event::Init => self.0.drain().map(|entry| Job::Account(entry.0)).collect(),
+            Event::Init => {
+                let accounts = std::mem::take(self).names.into_keys();
+                accounts.map(Job::Account).collect()
+            }
             Event::InitDone => Vec::new(),
         }
     }
@@ -45,11 +64,17 @@ impl CertificateIndex {
             return Vec::new();
         };
         let (account, name) = (identity.account.clone(), identity.name());
-        let mut names = self.0.remove(&account).unwrap_or_default();
-        names.retain(|other| *other != name);
-        names.extend(exists.then_some(name));
+        let mut names = self.names.remove(&account).unwrap_or_default();
+        let namespace = Some(account.namespace.as_str());
+        if names.contains(&name) {
+            names.retain(|other| *other != name);
+            self.quota.release(namespace, BYTES_PER_CERTIFICATE);
+        }
+        if exists && self.quota.charge(namespace, BYTES_PER_CERTIFICATE).is_ok() {
+            names.push(name);
+        }
         if !names.is_empty() {
-            self.0.insert(account.clone(), names);
+            self.names.insert(account.clone(), names);
         }
 
         let mut owners = certificate.owner_references.iter().flatten();
@@ -105,7 +130,7 @@ mod tests {
         let jobs = index.on_certificate(Event::Delete(certificate("a")));
         let secret = Job::Secret(web("a"), "uid".into());
         assert_eq!(jobs, [secret, Job::Account(web("a").account)]);
-        assert!(index.0.is_empty());
+        assert!(index.names.is_empty());
     }
 
     #[test]

@@ -23,6 +23,9 @@ use crate::runtime::watch::Watch;
 
 /// Write conflicts with cert-manager are routine, so only trouble that lasts is reported.
 const FAILURES_BEFORE_REPORT: u32 = 3;
+/// While this many jobs wait, Certificates are not read. Pods are, so that new ones do not wait.
+const MOST_WAITING: usize = 2000;
+const PAUSE_WHEN_FULL: Duration = Duration::from_millis(100);
 
 /// Runs until shutdown, then finishes what is in flight.
 pub async fn run(client: Client, lifecycle: &Lifecycle) {
@@ -36,9 +39,11 @@ pub async fn run(client: Client, lifecycle: &Lifecycle) {
     let (queue, mut index) = (Queue::default(), CertificateIndex::default());
     let watches = async {
         loop {
+            let is_full = queue.waiting() >= MOST_WAITING;
             let jobs = tokio::select! {
                 event = pods.next() => Vec::from_iter(index.on_pod(event)),
-                event = certificates.next() => index.on_certificate(event),
+                event = certificates.next(), if !is_full => index.on_certificate(event),
+                () = tokio::time::sleep(PAUSE_WHEN_FULL), if is_full => continue,
             };
             jobs.into_iter().for_each(|job| queue.wake(job));
         }

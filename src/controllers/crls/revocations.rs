@@ -10,12 +10,13 @@ use kube::runtime::watcher::{self, Event};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use self::held::{Held, MOST_BYTES_PER_NAMESPACE, Seen};
+use self::held::Held;
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Id, Kind};
 use crate::api::{GROUP, VERSION};
 use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::order::Verdict;
+use crate::fair::{Full, budget};
 use crate::registry::Store;
 use crate::runtime::clock::now;
 use crate::runtime::events::{Notice, Subject};
@@ -90,14 +91,13 @@ impl Revocations {
                     held.begin_list();
                     continue;
                 }
-                Ok(Event::InitApply(one) | Event::Apply(one)) => match held.put(Arc::new(one)) {
-                    Seen::New(issuer) => vec![issuer],
-                    Seen::Known => continue,
-                    Seen::NoRoom(one) => {
-                        self.turn_away(one);
-                        continue;
+                Ok(Event::InitApply(one) | Event::Apply(one)) => {
+                    let issuer = held.put(Arc::new(one));
+                    for (one, full) in held.take_turned_away() {
+                        self.turn_away(one, full);
                     }
-                },
+                    issuer.into_iter().collect()
+                }
                 Ok(Event::Delete(one)) => held.delete(&one.id).into_iter().collect(),
                 Ok(Event::InitDone) => {
                     self.is_loaded.cancel();
@@ -113,14 +113,17 @@ impl Revocations {
         }
     }
 
-    fn turn_away(&self, revocation: Arc<Revocation>) {
+    fn turn_away(&self, revocation: Arc<Revocation>, full: Full) {
         let message = format!(
-            "the KMSRevocations in this namespace are past the limit of {} MiB together; delete some that are Ready, which undoes nothing",
-            MOST_BYTES_PER_NAMESPACE >> 20
+            "{}; delete some that are Ready, which undoes nothing",
+            budget::REVOCATIONS.describe(full, "KMSRevocations")
         );
         if !revocation.was_ready() && self.untold.lock().len() < MOST_WAITING_TO_TURN_AWAY {
             let problem = Problem::new(reason::LIMIT_EXCEEDED, message);
-            self.queue(Verdict::refusal(revocation, problem, now()));
+            // It waits outside the quota, so it must not keep its finalizers.
+            let mut small = Arc::unwrap_or_clone(revocation);
+            small.metadata.finalizers = None;
+            self.queue(Verdict::refusal(Arc::new(small), problem, now()));
         }
     }
 

@@ -13,6 +13,8 @@ use crate::runtime::kube_api::{ApiError, call};
 
 /// The least that Kubernetes allows. A token is used once, at once.
 const TOKEN_SECONDS: i64 = 600;
+/// Credentials stay in memory. The longest that AWS gives out, session tokens, have a few KiB.
+const LONGEST_CREDENTIAL: usize = 16 << 10;
 
 /// The controller's own identity, in the issuer's region.
 pub fn of_controller(issuer: &Issuer) -> Access {
@@ -131,6 +133,9 @@ fn credentials(secret: &Secret) -> Result<StaticCredentials, String> {
         match value.filter(|value| !value.is_empty()) {
             Some(value) if !value.iter().all(u8::is_ascii_graphic) => Err(format!(
                 "has spaces or other odd characters in {key}; set it again"
+            )),
+            Some(value) if value.len() > LONGEST_CREDENTIAL => Err(format!(
+                "has over 16 KiB in {key}, which no AWS credential has; set it again"
             )),
             value => Ok(value.map(|value| String::from_utf8_lossy(value).into_owned())),
         }

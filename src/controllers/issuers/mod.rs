@@ -5,6 +5,7 @@ mod actions;
 pub mod cluster_bundle;
 mod config_map;
 mod counts;
+mod large;
 mod lookups;
 mod regions;
 mod triggers;
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 use self::actions::Actions;
 use self::cluster_bundle::ClusterBundles;
+use self::large::LargeIssuers;
 use self::lookups::{Lookups, REFUSAL_INTERVAL};
 use self::triggers::Triggers;
 use crate::api::issuer::IssuerSpec;
@@ -50,6 +52,7 @@ pub struct Issuers {
     /// Before the KMS quota, which one namespace's thousand renewals must not fill.
     turnstile: Turnstile,
     cluster_bundles: ClusterBundles,
+    large: LargeIssuers,
 }
 
 impl Issuers {
@@ -73,6 +76,7 @@ impl Issuers {
             triggers,
             turnstile: Turnstile::default(),
             cluster_bundles: ClusterBundles::default(),
+            large: LargeIssuers::default(),
         })
     }
 
@@ -104,6 +108,7 @@ impl Reconciler for Issuers {
     type Memory = Lookups;
 
     async fn reconcile(&self, id: &Id, lookups: &mut Lookups) -> Result<Next, ApiError> {
+        let _turn = self.large.await_turn(id, &*self.store.registry).await;
         let doubts_keys = self.triggers.doubting_keys.lock().remove(id);
         self.triggers.awaiting_claims.lock().remove(id);
         let Some(mut object) = self.store.open(id) else {
@@ -221,7 +226,7 @@ impl Issuers {
         problem: Problem,
     ) -> Result<Next, ApiError> {
         let (registry, issuer) = (&self.store.registry, object.get());
-        if issuer.is_set_aside && registry.has_room_for(&issuer) {
+        if issuer.is_set_aside() && registry.has_room_for(&issuer) {
             object.refresh().await?;
             return Ok(Next::RetryWithin(self.key_check_interval));
         }

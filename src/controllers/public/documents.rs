@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use crate::authority::limits::MOST_BYTES_PER_NAMESPACE;
+use crate::fair::{Quota, budget};
 use crate::pki::crl::{Crl, Edition, short_hash};
 use crate::pki::time::Time;
+
+/// A document's tag and its place in the map.
+const PER_DOCUMENT: usize = 300;
 
 #[derive(Clone)]
 pub struct Document {
@@ -29,6 +32,10 @@ impl Document {
         }
     }
 
+    fn bytes(&self, path: &str) -> usize {
+        PER_DOCUMENT + path.len() + self.body.len()
+    }
+
     pub fn of_crl(crl: &Crl) -> Self {
         Self::new(crl.der().clone(), Some(crl.edition), None)
     }
@@ -44,10 +51,18 @@ struct Served {
     is_unlisted: bool,
 }
 
-#[derive(Default)]
 pub struct Documents {
     by_path: BTreeMap<String, Served>,
-    bytes: BTreeMap<Arc<str>, usize>,
+    quota: Quota,
+}
+
+impl Default for Documents {
+    fn default() -> Self {
+        Self {
+            by_path: BTreeMap::new(),
+            quota: budget::PUBLIC_BUNDLES.quota(),
+        }
+    }
 }
 
 impl Documents {
@@ -62,22 +77,20 @@ impl Documents {
         if known.is_some_and(|known| known.next_update > now && Some(known.number) > number) {
             return;
         }
-        if let Some(Served { document, .. }) = self.by_path.remove(&path)
-            && let Some(namespace) = document.namespace
-            && let Some(used) = self.bytes.remove(&namespace)
-            && used > document.body.len()
-        {
-            self.bytes.insert(namespace, used - document.body.len());
+        if let Some(Served { document, .. }) = self.by_path.remove(&path) {
+            let namespace = document.namespace.as_deref();
+            self.quota.release(namespace, document.bytes(&path));
         }
         let Some(document) = new else {
             return;
         };
-        if let Some(namespace) = &document.namespace {
-            let used = self.bytes.entry(namespace.clone()).or_default();
-            if *used + document.body.len() > MOST_BYTES_PER_NAMESPACE {
-                return;
-            }
-            *used += document.body.len();
+        let namespace = document.namespace.as_deref();
+        if self.quota.charge(namespace, document.bytes(&path)).is_err() {
+            tracing::warn!(
+                path,
+                "there is no room for a trust bundle, so it is not served"
+            );
+            return;
         }
         let served = Served {
             document,

@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 
 use self::documents::{Document, Documents};
 use crate::api::stored::{Issuer, Kind};
+use crate::authority::limits;
 use crate::authority::revocation::ledger::Ledger;
 use crate::pki::crl::CrlId;
 use crate::runtime::clock::{now, time_until};
@@ -55,7 +56,8 @@ fn read_crl(map: &ConfigMap) -> Reading {
 fn read_bundle(issuer: &Issuer) -> Reading {
     let wanted = issuer.spec.trust_bundle.as_ref();
     let is_public = wanted.is_some_and(|bundle| bundle.public == Some(true));
-    let bundle = issuer.status.trust_bundle.as_ref().filter(|_| is_public);
+    let is_served = is_public && !limits::says_it_is_set_aside(issuer);
+    let bundle = issuer.status.trust_bundle.as_ref().filter(|_| is_served);
     let namespace = issuer.id.namespace.clone();
     let document = bundle.map(|pem| Document::of_bundle(pem.decode(), namespace));
     Some((format!("/bundle/{}.pem", issuer.id.path()), document))

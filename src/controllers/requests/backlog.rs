@@ -26,6 +26,8 @@ use crate::authority::request::verdict::{Said, Signed, Then};
 /// A large request takes several slots, so that the running ones are bounded in bytes too.
 const BYTES_PER_SLOT: usize = 8 * 1024;
 const MOST_SLOTS_PER_REQUEST: u8 = 32;
+/// About 2 MiB. Further ones are not even counted.
+const MOST_LEFT_OUT: usize = 100_000;
 
 /// One try at one request.
 pub struct Job {
@@ -70,6 +72,8 @@ struct LeftOut {
 pub struct Backlog {
     entries: Entries,
     left_out: BTreeMap<Tag, LeftOut>,
+    /// Some have been left out and not counted since the last list began.
+    has_uncounted: bool,
     slots: Slots,
     tickets: u64,
     /// Lanes whose issuer has changed, and the last ticket from before that.
@@ -127,6 +131,7 @@ impl Backlog {
         // The other kind's list may be forbidden, and never end.
         if kind == RequestKind::CertManager {
             self.slots.set_listing(true);
+            self.has_uncounted = false;
         }
         self.entries.mark_unlisted(kind);
         for request in self.left_out.values_mut() {
@@ -150,7 +155,8 @@ impl Backlog {
     pub fn wants_list(&self, since_last: Duration) -> bool {
         let has_room = self.entries.name_bytes() < ROOM_FOR_NAMES / 4 * 3;
         let pause = Duration::from_secs(if has_room { 30 } else { 600 });
-        !self.left_out.is_empty() && !self.slots.is_listing() && since_last >= pause
+        let has_more = self.has_uncounted || !self.left_out.is_empty();
+        has_more && !self.slots.is_listing() && since_last >= pause
     }
 
     /// Wakes one request in each of the issuer's lanes. Each that has news wakes two more, so all
@@ -253,7 +259,11 @@ impl Backlog {
             && let Some(entry) = self.take_out(uid)
         {
             let (kind, is_listed) = (entry.address.kind, entry.is_listed);
-            self.left_out.insert(uid, LeftOut { kind, is_listed });
+            if self.left_out.len() < MOST_LEFT_OUT {
+                self.left_out.insert(uid, LeftOut { kind, is_listed });
+            } else {
+                self.has_uncounted = true;
+            }
         }
     }
 

@@ -168,7 +168,8 @@ mod tests {
     async fn failure(version: &'static str, seconds: u64, lines: usize) -> Option<String> {
         let server = tower::service_fn(move |request: http::Request<_>| async move {
             let list = json!({"metadata": {"resourceVersion": version}, "items": [{}]});
-            let object = json!({"kind": "", "apiVersion": "", "metadata": {"resourceVersion": "50"}});
+            let object =
+                json!({"kind": "", "apiVersion": "", "metadata": {"resourceVersion": "50"}});
             let bookmark = json!({"type": "BOOKMARK", "object": object});
             let (text, seconds) = if request.uri().to_string().contains("watch=") {
                 (format!("{bookmark}\n").repeat(lines), seconds)
@@ -184,7 +185,10 @@ mod tests {
         let api = kube::Api::<ConfigMap>::all(kube::Client::new(server, "default"));
         let source = Source::new(api, ListParams::default());
         let mut changes = Changes::since::<ConfigMap>(source, "50".into()).boxed();
-        match timeout(Duration::from_secs(60), changes.next()).await.ok()? {
+        match timeout(Duration::from_secs(60), changes.next())
+            .await
+            .ok()?
+        {
             Some(Err(Error::WatchError(status))) => Some(status.message),
             other => panic!("{other:?}"),
         }

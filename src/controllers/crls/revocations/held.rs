@@ -4,22 +4,38 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::api::revocation::Revocation;
-use crate::api::stored::{Id, is_later_version};
+use crate::api::stored::{Id, Kind, is_later_version};
 use crate::authority::revocation::order::Verdict;
 use crate::authority::revocation::reason::PENDING;
+use crate::fair::{Full, Quota, budget};
 
-/// About 20,000.
-pub const MOST_BYTES_PER_NAMESPACE: usize = 24 << 20;
 /// What one is charged for the status that it is about to get.
-const STATUS_BYTES: usize = 400;
+const STATUS_BYTES: usize = 600;
+/// Its place in the two indexes.
+const INDEX_BYTES: usize = 200;
+/// A namespace that was full is listed again once it has this much room.
+const ROOM_WORTH_A_LIST: usize = 2 << 20;
 
-#[derive(Default)]
 pub struct Held {
     all: BTreeMap<Id, Slot>,
     by_issuer: BTreeMap<Id, BTreeSet<Id>>,
-    bytes: BTreeMap<Option<Arc<str>>, usize>,
+    quota: Quota,
     /// Namespaces in which one found no room.
     crowded: BTreeSet<Option<Arc<str>>>,
+    /// Those that found no room or gave theirs up, and have yet to be told.
+    turned_away: Vec<(Arc<Revocation>, Full)>,
+}
+
+impl Default for Held {
+    fn default() -> Self {
+        Self {
+            all: BTreeMap::new(),
+            by_issuer: BTreeMap::new(),
+            quota: budget::REVOCATIONS.quota(),
+            crowded: BTreeSet::new(),
+            turned_away: Vec::new(),
+        }
+    }
 }
 
 struct Slot {
@@ -28,13 +44,6 @@ struct Slot {
     is_unlisted: bool,
     /// It went before its entry was stored, and is kept until that is.
     is_deleted: bool,
-}
-
-pub enum Seen {
-    /// With the issuer that it names.
-    New(Id),
-    Known,
-    NoRoom(Arc<Revocation>),
 }
 
 impl Held {
@@ -72,28 +81,31 @@ impl Held {
         }
     }
 
-    pub fn put(&mut self, revocation: Arc<Revocation>) -> Seen {
+    /// Gives its issuer, if that has something to do about it.
+    pub fn put(&mut self, revocation: Arc<Revocation>) -> Option<Id> {
         let version = &revocation.metadata.resource_version;
         let known = self.slot_of(&revocation);
-        let is_new = known.is_none();
+        let mut is_news = known.is_none();
         if let Some(known) = known {
-            known.is_unlisted = false;
-            if !is_later_version(version, &known.revocation.metadata.resource_version) {
-                return Seen::Known;
+            // A list is newer than all that we knew at its start, even with a lower version, as
+            // after a restore of etcd.
+            let is_from_list = std::mem::take(&mut known.is_unlisted);
+            is_news = is_from_list && known.revocation.status != revocation.status;
+            if !is_news && !is_later_version(version, &known.revocation.metadata.resource_version) {
+                return None;
             }
         }
         let (id, issuer) = (revocation.id.clone(), revocation.issuer());
-        let earlier = self.remove(&id).filter(|_| !is_new);
-        let bytes = match earlier {
-            Some(earlier) => earlier.bytes.max(revocation.bytes),
-            None => revocation.bytes + STATUS_BYTES,
-        };
-        let used = self.bytes.entry(id.namespace.clone()).or_default();
-        if *used + bytes > MOST_BYTES_PER_NAMESPACE {
-            self.crowded.insert(id.namespace.clone());
-            return Seen::NoRoom(revocation);
+        let earlier = self.remove(&id).map_or(0, |earlier| earlier.bytes);
+        let status = revocation.ready().map_or(STATUS_BYTES, |_| 0);
+        let bytes = earlier.max(revocation.bytes + status + INDEX_BYTES);
+        if bytes > earlier
+            && let Err(full) = self.make_room(id.namespace.as_deref(), bytes)
+        {
+            self.turn_away(revocation, full);
+            return None;
         }
-        *used += bytes;
+        self.quota.force(id.namespace.as_deref(), bytes);
         let ids = self.by_issuer.entry(issuer.clone()).or_default();
         ids.insert(id.clone());
         let slot = Slot {
@@ -103,11 +115,36 @@ impl Held {
             is_deleted: false,
         };
         self.all.insert(id, slot);
-        if is_new {
-            Seen::New(issuer)
-        } else {
-            Seen::Known
+        is_news.then_some(issuer)
+    }
+
+    /// At the cap, the largest namespace gives way, so that no flood keeps others from revoking.
+    fn make_room(&mut self, namespace: Option<&str>, bytes: usize) -> Result<(), Full> {
+        while let Some(largest) = self.quota.who_gives_way(namespace, bytes)
+            && let Some(id) = self.one_to_let_go(&largest)
+            && let Some(slot) = self.remove(&id)
+        {
+            self.turn_away(slot.revocation, Full::Cap);
         }
+        self.quota.check(namespace, bytes)
+    }
+
+    /// Never one that has been deleted, which no list would find again.
+    fn one_to_let_go(&self, namespace: &str) -> Option<Id> {
+        let first = Id::new(Kind::Revocation, Some(namespace), "");
+        let from_there = self.all.range(first..);
+        let mut there = from_there.take_while(|(id, _)| id.namespace.as_deref() == Some(namespace));
+        let (id, _) = there.find(|(_, slot)| !slot.is_deleted)?;
+        Some(id.clone())
+    }
+
+    fn turn_away(&mut self, revocation: Arc<Revocation>, full: Full) {
+        self.crowded.insert(revocation.id.namespace.clone());
+        self.turned_away.push((revocation, full));
+    }
+
+    pub fn take_turned_away(&mut self) -> Vec<(Arc<Revocation>, Full)> {
+        std::mem::take(&mut self.turned_away)
     }
 
     fn remove(&mut self, id: &Id) -> Option<Slot> {
@@ -118,11 +155,7 @@ impl Held {
         if ids.is_empty() {
             self.by_issuer.remove(&issuer);
         }
-        let used = self.bytes.get_mut(&id.namespace)?;
-        *used -= slot.bytes;
-        if *used == 0 {
-            self.bytes.remove(&id.namespace);
-        }
+        self.quota.release(id.namespace.as_deref(), slot.bytes);
         Some(slot)
     }
 
@@ -168,9 +201,8 @@ impl Held {
 
     /// Whether a namespace that was full has made room, so that a new list would find more.
     pub fn has_room_again(&self) -> bool {
-        let used = |namespace| self.bytes.get(namespace).copied().unwrap_or(0);
-        let mut crowded = self.crowded.iter();
-        crowded.any(|namespace| used(namespace) < MOST_BYTES_PER_NAMESPACE / 10 * 9)
+        let mut crowded = self.crowded.iter().map(Option::as_deref);
+        crowded.any(|namespace| self.quota.check(namespace, ROOM_WORTH_A_LIST).is_ok())
     }
 }
 
@@ -199,21 +231,52 @@ mod tests {
             assert!(held.judged(&Verdict::refusal(one.clone(), problem, at("2030-01-01"))));
             assert_eq!(held.count_naming(&one.issuer()), left, "{reason}");
         }
-        assert!(held.bytes.is_empty());
+        assert_eq!(held.quota.held(Some("a")), 0);
     }
 
     #[test]
     fn a_full_namespace_turns_away_only_its_own() {
         let mut held = Held::default();
-        let is_taken = ["a/1", "a/2", "b/1"].map(|path| {
-            let seen = held.put(revocation(path, MOST_BYTES_PER_NAMESPACE / 20 * 19));
-            matches!(seen, Seen::New(_))
-        });
+        for (path, mib) in [("a/1", 12), ("a/2", 11), ("a/3", 2), ("b/1", 3)] {
+            held.put(revocation(path, mib << 20));
+        }
+        let turned_away = held.take_turned_away().into_iter();
+        let turned_away: Vec<_> = turned_away
+            .map(|(one, full)| (one.id.path(), full))
+            .collect();
+        let expected = [("a/3", Full::Share), ("a/1", Full::Cap)];
         assert_eq!(
-            (is_taken, held.has_room_again()),
-            ([true, false, true], false)
+            turned_away,
+            expected.map(|(path, full)| (path.to_owned(), full))
         );
+    }
+
+    #[test]
+    fn a_namespace_that_was_full_is_listed_again_once_it_has_room() {
+        let mut held = Held::default();
+        for path in ["a/1", "a/2"] {
+            held.put(revocation(path, 23 << 20));
+        }
+        assert!(!held.has_room_again());
         held.remove(&revocation("a/1", 0).id);
         assert!(held.has_room_again());
+    }
+
+    #[test]
+    fn a_status_that_a_restore_undid_is_news_but_one_that_the_watch_lags_is_not() {
+        let at_version = |version: &str, status| {
+            let spec = json!({"issuerRef": {"name": "ca"}, "serialNumber": "1"});
+            let mut one: Revocation = stored("KMSRevocation", "a/one", spec, status);
+            one.metadata.resource_version = Some(version.to_owned());
+            Arc::new(one)
+        };
+        let mut held = Held::default();
+        held.put(at_version(
+            "9",
+            json!({"revokedAt": "2030-01-01T00:00:00Z"}),
+        ));
+        assert_eq!(held.put(at_version("5", json!({}))), None);
+        held.begin_list();
+        assert!(held.put(at_version("5", json!({}))).is_some());
     }
 }
