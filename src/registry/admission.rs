@@ -16,9 +16,10 @@ use crate::fair::{Full, Quota, budget};
 const SLACK: usize = 2 << 10;
 /// One that was set aside returns only with this much to spare, for the status that it then gets.
 const MARGIN: usize = 8 << 10;
-/// How long after a list the next one looks for those that were left out.
-const RELIST_TO_TELL: Duration = Duration::from_secs(15);
-const RELIST_TO_RETURN: Duration = Duration::from_mins(10);
+/// How long after a list the next one looks for those that were left out: soon if one has yet to
+/// be told or room has been made.
+const RELIST_SOON: Duration = Duration::from_secs(15);
+const RELIST_LATER: Duration = Duration::from_mins(10);
 
 pub struct Admission {
     kept: BTreeMap<Id, Cost>,
@@ -174,9 +175,9 @@ impl Admission {
         let quota = self.quota_of_set_aside(is_told);
         if quota.charge(id.namespace.as_deref(), bytes).is_err() {
             let pause = if is_told {
-                RELIST_TO_RETURN
+                RELIST_LATER
             } else {
-                RELIST_TO_TELL
+                RELIST_SOON
             };
             self.relist_after = Some(self.relist_after.map_or(pause, |other| other.min(pause)));
             return None;
@@ -198,7 +199,15 @@ impl Admission {
         }
     }
 
-    pub fn forget(&mut self, id: &Id) {
+    /// The issuer has been deleted, which may leave room for one that was left out.
+    pub fn remove(&mut self, id: &Id) {
+        if self.kept.contains_key(id) && self.relist_after.is_some() {
+            self.relist_after = Some(RELIST_SOON);
+        }
+        self.forget(id);
+    }
+
+    fn forget(&mut self, id: &Id) {
         let namespace = id.namespace.as_deref();
         if let Some(SetAside { bytes, is_told, .. }) = self.set_aside.remove(id) {
             self.quota_of_set_aside(is_told).release(namespace, bytes);

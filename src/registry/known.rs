@@ -124,7 +124,7 @@ impl Known {
             Some(new) if id.namespace.is_some() => self.admit(new, &mut changed),
             Some(new) => Some(new),
             None => {
-                self.admission.forget(id);
+                self.admission.remove(id);
                 None
             }
         };
