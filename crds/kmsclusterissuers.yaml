@@ -780,6 +780,12 @@ spec:
                   The valid certificates of this issuer and its children in this cluster. Written
                   at most once every five seconds.
                 properties:
+                  deferred:
+                    description: >-
+                      The outdated ones that `reissue` leaves for now, because of their Certificate's
+                      `spec.renewal`.
+                    format: int64
+                    type: integer
                   outdated:
                     default: 0
                     description: >-
@@ -945,6 +951,34 @@ spec:
                       type: boolean
                   type: object
                 type: array
+              rootHolds:
+                description: >-
+                  How long each root is needed by certificates that no Certificate holds, its
+                  children's included. `spec.rotation.retireAfter` waits for that.
+                properties:
+                  roots:
+                    description: One entry for each root that such a certificate may still chain to.
+                    items:
+                      properties:
+                        id:
+                          description: Stands for the root's key and name, as in the URL of its CRL.
+                          type: string
+                        until:
+                          description: No earlier than the end of the last such certificate.
+                          format: date-time
+                          type: string
+                      required:
+                      - id
+                      - until
+                      type: object
+                    type: array
+                  upgradedAt:
+                    description: >-
+                      When a CA from a release that stored no holds was first seen. One certificate
+                      is assumed to have been signed then.
+                    format: date-time
+                    type: string
+                type: object
               rotation:
                 description: The CA that is trusted already and signs next.
                 properties:

@@ -26,6 +26,36 @@ pub struct CertificateObject {
 pub struct CertificateSpec {
     pub secret_name: String,
     pub issuer_ref: IssuerRef,
+    pub private_key: PrivateKey,
+    pub renewal: Renewal,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PrivateKey {
+    rotation_policy: String,
+}
+
+impl PrivateKey {
+    /// Since 1.18, cert-manager makes a new key unless it is told not to.
+    pub fn is_kept(&self) -> bool {
+        self.rotation_policy == "Never"
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Renewal {
+    pub policy: String,
+    pub windows: Vec<RenewalWindow>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RenewalWindow {
+    pub cron: String,
+    pub window_duration: String,
+    pub timezone: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -30,6 +30,31 @@ pub struct CertificateCounts {
     #[serde(default, skip_serializing_if = "is_zero")]
     #[schemars(with = "i64")]
     pub unknown: u64,
+    /// The outdated ones that `reissue` leaves for now, because of their Certificate's `spec.renewal`.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    #[schemars(with = "i64")]
+    pub deferred: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RootHolds {
+    /// One entry for each root that such a certificate may still chain to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roots: Vec<RootHold>,
+    /// When a CA from a release that stored no holds was first seen. One certificate is assumed to have been signed then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("format" = "date-time"))]
+    pub upgraded_at: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+pub struct RootHold {
+    /// Stands for the root's key and name, as in the URL of its CRL.
+    pub id: String,
+    /// No earlier than the end of the last such certificate.
+    #[schemars(extend("format" = "date-time"))]
+    pub until: String,
 }
 
 fn is_zero(count: &u64) -> bool {
@@ -42,5 +67,6 @@ impl std::ops::AddAssign for CertificateCounts {
         self.outdated += other.outdated;
         self.untrusted += other.untrusted;
         self.unknown += other.unknown;
+        self.deferred += other.deferred;
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::condition::Conditions;
 use super::crl::CrlStatus;
-use super::inventory::CertificateCounts;
+use super::inventory::{CertificateCounts, RootHolds};
 use super::stored::SharesRepeats;
 
 /// PEM in base64, as Kubernetes stores bytes.
@@ -72,6 +72,9 @@ pub struct IssuerStatus {
     /// The valid certificates of this issuer and its children in this cluster. Written at most once every five seconds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certificates: Option<CertificateCounts>,
+    /// How long each root is needed by certificates that no Certificate holds, its children's included. `spec.rotation.retireAfter` waits for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root_holds: Option<RootHolds>,
 }
 
 impl SharesRepeats for IssuerStatus {

@@ -7,8 +7,11 @@ use super::problem::Problem;
 use super::request::pod::Obstacle;
 use super::revocation::ledger::Ledgers;
 use super::tenancy::Claim;
+use crate::api::inventory::RootHolds;
 use crate::api::stored::{Id, Issuer};
+use crate::pki::certificate::Certificate;
 use crate::pki::policy::Policy;
+use crate::pki::time::Time;
 
 pub trait Directory {
     fn issuer(&self, id: &Id) -> Option<Arc<Issuer>>;
@@ -26,6 +29,14 @@ pub trait Directory {
     /// What each CA has revoked.
     fn ledgers(&self) -> Arc<Ledgers> {
         Arc::default()
+    }
+    /// What requests wait for this issuer to store.
+    fn wanted_holds(&self, _issuer: &Id) -> RootHolds {
+        RootHolds::default()
+    }
+    /// The end of the last hold that any issuer has stored on this root.
+    fn held_until(&self, _root: &Certificate) -> Option<Time> {
+        None
     }
     /// Whether a KMSKey with this alias is on its way to having a key.
     fn is_making_key(&self, _alias: &str) -> bool {

@@ -20,7 +20,7 @@ use crate::authority::inventory::leaf::{Leaf, Reader};
 use crate::authority::inventory::line::{Line, Moment};
 use crate::authority::inventory::standing::{CaId, Outdated};
 use crate::authority::inventory::survey::{Due, Surveyor};
-use crate::authority::inventory::tracked::Reply;
+use crate::authority::inventory::tracked::{Reply, Tracked};
 use crate::authority::inventory::{Place, issuer_named, issuer_of_signer};
 use crate::authority::revocation::order::Held;
 use crate::pki::serial::Serial;
@@ -53,7 +53,7 @@ struct State {
     /// None until the lists are whole and surveyed.
     censuses: Option<BTreeMap<Id, Census>>,
     roots_in_cluster: Arc<BTreeSet<CaId>>,
-    /// By the issuer whose `reissue` applies.
+    /// By the issuer whose pace applies.
     due: BTreeMap<Id, Line<Due>>,
     unread: Line<Arc<str>>,
 }
@@ -211,7 +211,8 @@ impl Inventory<'_> {
             return None;
         }
         let can_sign = |id: &Id| self.can_sign(id);
-        let survey = surveyor.survey(&mut state.holdings, self.registry, &can_sign, now());
+        let (holdings, rotating) = (&mut state.holdings, self.rotating());
+        let survey = surveyor.survey(holdings, self.registry, &can_sign, &rotating, now());
         state.censuses = Some(survey.censuses);
         state.roots_in_cluster = Arc::new(survey.roots_in_cluster);
         state.unread.waiting = survey.unread;
@@ -240,6 +241,21 @@ impl Inventory<'_> {
         while !is_over(&self.shared.state.lock()) {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
+    }
+
+    /// False if there is no such Certificate, as far as the watch has shown.
+    pub fn certificate_is(self, place: &Place, wanted: impl Fn(&Tracked) -> bool) -> bool {
+        let holdings = &mut self.shared.state.lock().holdings;
+        holdings
+            .certificate(place)
+            .is_some_and(|found| wanted(found))
+    }
+
+    fn rotating(self) -> Vec<Id> {
+        let known = self.registry.known.read();
+        let all = known.issuers.values();
+        let rotating = all.filter(|issuer| issuer.status.rotation.is_some());
+        rotating.map(|issuer| issuer.id.clone()).collect()
     }
 
     fn can_sign(self, id: &Id) -> bool {
@@ -294,7 +310,7 @@ impl Inventory<'_> {
                     name: due.name,
                 };
                 let tracked = holdings.certificate(&place).filter(|tracked| {
-                    is_still_set
+                    (due.why.is_urgent() || (is_still_set && tracked.may_renew(now())))
                         && tracked.contents == due.contents
                         && tracked.due_at(due.change).is_some_and(|time| time <= now())
                         && self.can_sign(&tracked.issuer)

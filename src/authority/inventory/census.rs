@@ -27,9 +27,7 @@ pub struct Census {
     pub roots_in_cluster: Arc<BTreeSet<CaId>>,
     /// Some Certificate may chain to any root, for all that we know.
     pub has_doubts: bool,
-    /// Some Certificate is worth waiting for before a switch.
-    pub has_healthy: bool,
-    /// The staged root, once each of those has it in its `ca.crt`.
+    /// The staged root, once each Certificate that is worth waiting for has it in its `ca.crt`.
     pub ready_for: Option<CaId>,
     /// The API server refuses our triggers.
     pub is_refused: bool,
@@ -48,25 +46,33 @@ impl Sight {
         Some(census.counts)
     }
 
-    pub fn is_unused(&self, root: CaId) -> bool {
-        self.census()
-            .is_some_and(|census| !census.has_doubts && !census.roots_in_cluster.contains(&root))
+    /// What may still need the root, to follow "while". None if nothing that is counted does.
+    pub fn user_of(&self, root: CaId) -> Option<&'static str> {
+        match self {
+            Self::Loading => Some("certificates are being counted"),
+            Self::Forbidden => Some("Certificates cannot be listed"),
+            Self::Whole(census) if census.roots_in_cluster.contains(&root) => Some(
+                "certificates chain to it, which kms-issuer certificates -A --state outdated lists",
+            ),
+            Self::Whole(census) => census
+                .has_doubts
+                .then_some("the root of some Certificates is not known"),
+        }
     }
 
+    /// A count from before the root was staged says nothing of it.
     pub fn is_ready_for(&self, root: CaId) -> bool {
         self.census()
-            .is_some_and(|census| !census.has_healthy || census.ready_for == Some(root))
+            .is_some_and(|census| census.ready_for == Some(root))
     }
 
     /// Changes when, counts aside, the planner of such an issuer could decide otherwise.
     pub fn stamp(&self, is_rotating: bool, retires_roots: bool) -> u64 {
-        let decisive = self.census().map(|census| {
-            (
-                is_rotating.then_some((census.has_healthy, census.ready_for)),
-                retires_roots.then_some((census.has_doubts, &census.roots_in_cluster)),
-                census.is_refused,
-            )
-        });
-        super::stamp((decisive, *self == Self::Forbidden))
+        let census = self.census();
+        let ready_for = census.filter(|_| is_rotating).map(|all| all.ready_for);
+        let users = census.filter(|_| retires_roots);
+        let users = users.map(|census| (census.has_doubts, &census.roots_in_cluster));
+        let is_refused = census.is_some_and(|census| census.is_refused);
+        super::stamp((ready_for, users, is_refused, *self == Self::Forbidden))
     }
 }

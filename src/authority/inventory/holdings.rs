@@ -70,6 +70,7 @@ pub(super) struct Finished {
 }
 
 /// The Certificate that cert-manager made a request for.
+#[derive(Debug)]
 pub struct MadeFor {
     pub name: Box<str>,
     pub uid: u64,
@@ -242,7 +243,7 @@ impl Holdings {
         let has_moved = self.on_shelf(namespace(metadata), |shelf| {
             let earlier = shelf.certificates.remove(name);
             let has_moved = earlier.is_some_and(|entry| tracked.succeed(shelf.release(entry)));
-            let text = name.len() + tracked.secret.len() + tracked.version.len();
+            let text = name.len() + tracked.text_bytes();
             let entry = shelf.admit(List::Certificates, tracked, text, &issuer, directory);
             shelf
                 .certificates

@@ -12,9 +12,10 @@ use super::{issuer_of_secret, shared};
 use crate::api::certificate::TlsSecret;
 use crate::api::stored::Id;
 use crate::authority::directory::Directory;
-use crate::authority::revocation::ledger::Ledgers;
+use crate::authority::revocation::ledger::{Ledgers, is_compromise};
 use crate::authority::revocation::order::Held;
 use crate::pki::certificate::Certificate;
+use crate::pki::crl::Reason;
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
@@ -127,9 +128,16 @@ impl Reader {
 }
 
 impl Leaf {
-    pub fn is_revoked(&self, ledgers: &Ledgers) -> bool {
-        let own = self.origin.signer().zip(self.serial);
-        let mut chain = own.into_iter().chain(self.origin.intermediates());
+    /// Why it is revoked, if it is. A compromise outweighs another list's reason.
+    pub fn revocation(&self, ledgers: &Ledgers) -> Option<Reason> {
+        let (signer, serial) = self.origin.signer().zip(self.serial)?;
+        let entries = ledgers.kin(signer).filter_map(|one| one.entry(&serial));
+        let reasons = entries.map(|entry| entry.revoked.reason);
+        reasons.max_by_key(|reason| is_compromise(*reason))
+    }
+
+    pub fn has_revoked_ca(&self, ledgers: &Ledgers) -> bool {
+        let mut chain = self.origin.intermediates();
         chain.any(|(signer, serial)| ledgers.revokes(signer, &serial))
     }
 

@@ -3,8 +3,11 @@
 
 pub mod census;
 pub mod holdings;
+pub mod holds;
 pub mod leaf;
 pub mod line;
+pub mod reissue;
+mod renewal;
 pub mod standing;
 pub mod survey;
 pub mod tracked;
@@ -50,6 +53,14 @@ impl Pace {
             })
         };
         own(issuer).or_else(|| above(issuer).find_map(|id| own(&*directory.issuer(&id)?)))
+    }
+
+    /// For the Certificates that are issued again with no `reissue`.
+    fn default_for(issuer: &Id) -> Self {
+        Self {
+            set_by: issuer.clone(),
+            per_minute: DEFAULT_PER_MINUTE,
+        }
     }
 }
 

@@ -48,6 +48,10 @@ impl CaList {
     }
 }
 
+fn key_stamp(ca: &Certificate) -> u64 {
+    stamp(ca.key.fingerprint())
+}
+
 fn sorted(roots: &[Certificate]) -> BTreeSet<CaId> {
     roots.iter().map(CaId::of).collect()
 }
@@ -60,6 +64,8 @@ pub struct Traced {
     pub above: Vec<Certificate>,
     is_rooted: bool,
     came_with: Option<CaList>,
+    /// Stamps of the keys in its `ca.crt`.
+    trusted_keys: Box<[u64]>,
 }
 
 impl Traced {
@@ -96,6 +102,7 @@ impl Traced {
         above.extend(root.filter(|root| !root.is_same_ca(&top)));
         Some(Self {
             is_rooted: is_rooted && !above.is_empty(),
+            trusted_keys: given.iter().flatten().map(key_stamp).collect(),
             came_with: given.map(|roots| CaList::of(sorted(&roots))),
             leaf,
             above,
@@ -108,7 +115,7 @@ impl Traced {
     }
 
     pub fn origin(&self) -> Origin {
-        let keys = self.above.iter().map(|ca| stamp(ca.key.fingerprint()));
+        let keys = self.above.iter().map(key_stamp);
         let links = self.above.iter().zip(self.above.iter().skip(1));
         let links = links.filter_map(|(ca, signer)| Some((CrlId::of(signer), Serial::of(ca)?)));
         Origin {
@@ -119,6 +126,7 @@ impl Traced {
             keys: keys.collect(),
             root: self.root().map(CaId::of),
             came_with: self.came_with,
+            trusted_keys: self.trusted_keys.clone(),
         }
     }
 }
@@ -149,6 +157,7 @@ pub struct Origin {
     keys: Box<[u64]>,
     root: Option<CaId>,
     came_with: Option<CaList>,
+    trusted_keys: Box<[u64]>,
 }
 
 impl Origin {
@@ -165,7 +174,10 @@ impl Origin {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&*self.keys) + size_of_val(&*self.intermediates)
+        size_of::<Self>()
+            + size_of_val(&*self.keys)
+            + size_of_val(&*self.trusted_keys)
+            + size_of_val(&*self.intermediates)
     }
 }
 
@@ -175,12 +187,18 @@ pub enum Outdated {
     /// `Standard::judge` never says so: it is a fact about one certificate, not about its origin.
     Revoked,
     Untrusted,
+    TrustsDistrusted,
     OldChain,
     OldBundle,
     OldCrlUrl,
 }
 
 impl Outdated {
+    /// Such a Certificate is issued again with no `reissue`, and whatever its `renewal` says.
+    pub fn is_urgent(self) -> bool {
+        self <= Self::TrustsDistrusted
+    }
+
     pub fn cause(self) -> &'static str {
         match self {
             Self::Revoked => "it is revoked, or a CA in its chain is",
@@ -188,6 +206,7 @@ impl Outdated {
             Self::Untrusted => {
                 "its root has left the trust bundle, or a key in its chain is distrusted"
             }
+            Self::TrustsDistrusted => "its ca.crt holds a distrusted root",
             Self::OldChain => "its chain is not the one that its issuer gives now",
             Self::OldBundle => {
                 "its ca.crt lacks a root of the trust bundle, or holds a dropped one"
@@ -235,10 +254,11 @@ impl Standard {
 
     /// None for a certificate that is up to date.
     pub fn judge(&self, origin: &Origin) -> Option<Outdated> {
-        if !origin.root.is_some_and(|root| self.trusts(root))
-            || origin.keys.iter().any(|key| self.distrusted.contains(key))
-        {
+        let has_distrusted = |keys: &[u64]| keys.iter().any(|key| self.distrusted.contains(key));
+        if !origin.root.is_some_and(|root| self.trusts(root)) || has_distrusted(&origin.keys) {
             Some(Outdated::Untrusted)
+        } else if has_distrusted(&origin.trusted_keys) {
+            Some(Outdated::TrustsDistrusted)
         } else if origin.chain != self.chain {
             Some(Outdated::OldChain)
         } else if !self.has_the_bundle(origin) {

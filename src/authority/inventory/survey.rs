@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::census::Census;
 use super::holdings::{Holdings, Shelf};
@@ -10,22 +11,25 @@ use super::leaf::Leaf;
 use super::line::Waiting;
 use super::standing::{CaId, Outdated, Standard};
 use super::tracked::Tracked;
-use super::{Pace, Place, above, stamp};
+use super::{Pace, Place, above, reissue, stamp};
 use crate::api::stored::{Id, Issuer};
 use crate::authority::directory::Directory;
 use crate::authority::lineage;
 use crate::authority::revocation::ledger::Ledgers;
+use crate::pki::crl::Reason;
 use crate::pki::time::Time;
 use crate::signer::Ca;
 
 const SECRET_READS_PER_MINUTE: u32 = 3000;
+/// Reading a Certificate's renewal windows is slow, so the rest wait for the next survey.
+const MOST_RENEWALS_READ: usize = 256;
 
 pub struct Survey {
     /// An issuer that is not here has no certificates.
     pub censuses: BTreeMap<Id, Census>,
     /// That any certificate chains to, whether or not its issuer still exists.
     pub roots_in_cluster: BTreeSet<CaId>,
-    /// By the issuer whose `reissue` applies.
+    /// By the issuer whose pace applies.
     pub due: BTreeMap<Id, Waiting<Due>>,
     /// By the Certificate's name.
     pub unread: Waiting<Arc<str>>,
@@ -62,11 +66,23 @@ struct Parsed {
 struct Tally {
     issuer: Option<Arc<Issuer>>,
     parsed: Arc<Parsed>,
-    /// Only while it can sign: a trigger would leave a request waiting.
+    /// Otherwise a trigger would leave a request waiting.
+    can_sign: bool,
+    /// None with no `reissue`.
     pace: Option<Pace>,
     census: Census,
+    /// Some Certificate is worth waiting for before a switch.
+    has_healthy: bool,
     /// A healthy Certificate lacks its bundle.
     is_behind: bool,
+}
+
+/// What is wrong with a valid certificate.
+#[derive(Clone, Copy, Default)]
+struct Faults {
+    /// Why it is itself revoked.
+    revoked: Option<Reason>,
+    otherwise: Option<Outdated>,
 }
 
 struct Walk<'a> {
@@ -75,17 +91,20 @@ struct Walk<'a> {
     can_sign: &'a dyn Fn(&Id) -> bool,
     last_progress: Option<Time>,
     now: Time,
+    renewals_read: usize,
     earlier: HashMap<Id, Arc<Parsed>>,
     tallies: BTreeMap<Id, Tally>,
     survey: Survey,
 }
 
 impl Surveyor {
+    /// Each issuer in `rotating` gets a census even if it has no certificates.
     pub fn survey(
         &mut self,
         holdings: &mut Holdings,
         directory: &dyn Directory,
         can_sign: &dyn Fn(&Id) -> bool,
+        rotating: &[Id],
         now: Time,
     ) -> Survey {
         let mut walk = Walk {
@@ -94,6 +113,7 @@ impl Surveyor {
             can_sign,
             last_progress: holdings.last_progress,
             now,
+            renewals_read: 0,
             earlier: std::mem::take(&mut self.parsed),
             tallies: BTreeMap::new(),
             survey: Survey {
@@ -106,6 +126,9 @@ impl Surveyor {
         };
         for (namespace, shelf) in &mut holdings.shelves {
             walk.shelf(namespace, shelf);
+        }
+        for id in rotating {
+            walk.tally(id);
         }
         walk.add_up();
         let tallies = walk.tallies.into_iter();
@@ -143,7 +166,8 @@ impl Walk<'_> {
             };
             Tally {
                 parsed: Parsed::of(&issuer, self.earlier.remove(id), self.directory),
-                pace: Pace::of(&issuer, self.directory).filter(|_| (self.can_sign)(id)),
+                can_sign: (self.can_sign)(id),
+                pace: Pace::of(&issuer, self.directory),
                 issuer: Some(issuer),
                 ..Tally::default()
             }
@@ -168,6 +192,10 @@ impl Walk<'_> {
                 }
                 Some((tracked, _)) if request.is_next_for(tracked) => {
                     self.keep_root_of(&request.leaf);
+                    // A first certificate that was signed just before the staging lacks the new root.
+                    if tracked.leaf.is_none() {
+                        self.wait_for(tracked, &request.leaf);
+                    }
                 }
                 Some(_) => {}
             }
@@ -198,16 +226,23 @@ impl Walk<'_> {
         is_valid
     }
 
-    /// Says why it is outdated, if it is valid and outdated.
-    fn count(&mut self, leaf: &Leaf) -> Option<Outdated> {
-        self.keep_root_of(leaf).then_some(())?;
-        let revoked = leaf.is_revoked(&self.ledgers).then_some(Outdated::Revoked);
+    /// One that has expired is not counted, and has no faults.
+    fn count(&mut self, leaf: &Leaf) -> Faults {
+        if !self.keep_root_of(leaf) {
+            return Faults::default();
+        }
+        let revoked = leaf.revocation(&self.ledgers);
+        let has_revoked_ca = leaf.has_revoked_ca(&self.ledgers);
         let Tally { parsed, census, .. } = self.tally(&leaf.issuer);
         census.counts.total += 1;
-        let why = parsed.standard.as_ref()?.judge(&leaf.origin);
-        census.counts.outdated += u64::from(revoked.or(why).is_some());
+        let Some(standard) = &parsed.standard else {
+            return Faults::default();
+        };
+        let why = standard.judge(&leaf.origin);
+        let otherwise = has_revoked_ca.then_some(Outdated::Revoked).or(why);
+        census.counts.outdated += u64::from(revoked.is_some() || otherwise.is_some());
         census.counts.untrusted += u64::from(why == Some(Outdated::Untrusted));
-        revoked.or(why)
+        Faults { revoked, otherwise }
     }
 
     fn doubt(&mut self, place: &Place, tracked: &Tracked) {
@@ -221,7 +256,7 @@ impl Walk<'_> {
         tally.census.withholds_counts |= doubt.was_listed && !has_failed;
         tally.census.counts.unknown += u64::from(has_failed);
         if tracked.is_healthy(tally.parsed.change, last_progress, now) {
-            (tally.census.has_healthy, tally.is_behind) = (true, true);
+            (tally.has_healthy, tally.is_behind) = (true, true);
         }
         if tally.issuer.is_some() && self.has_come(doubt.read_at) {
             let unread = &mut self.survey.unread;
@@ -230,35 +265,73 @@ impl Walk<'_> {
     }
 
     fn certificate(&mut self, place: Place, tracked: &mut Tracked) {
-        let (last_progress, now) = (self.last_progress, self.now);
         let Some(leaf) = tracked.leaf.clone() else {
             return;
         };
-        let why = self.count(&leaf);
+        let faults = self.count(&leaf);
+        let why = reissue::cause(faults.revoked, faults.otherwise, tracked.keeps_key);
         if why.is_none() {
             tracked.forget_attempt();
         }
         // cert-manager itself replaces one that has expired, or is from another issuer.
-        if leaf.not_after <= now || leaf.issuer != tracked.issuer {
+        if leaf.not_after <= self.now || leaf.issuer != tracked.issuer {
             return;
         }
+        let Some(why) = why else {
+            if faults.revoked.is_none() {
+                self.wait_for(tracked, &leaf);
+            }
+            return;
+        };
+        let pace = match self.tally(&tracked.issuer).pace.clone() {
+            Some(pace) => Some(pace),
+            None => why.is_urgent().then(|| Pace::default_for(&tracked.issuer)),
+        };
+        if pace.is_some() && !why.is_urgent() && self.is_deferred(tracked) {
+            self.tally(&tracked.issuer).census.counts.deferred += 1;
+            return;
+        }
+        self.wait_for(tracked, &leaf);
+        if let Some(pace) = pace {
+            self.line_up(place, tracked, why, pace);
+        }
+    }
+
+    /// Has a switch wait until a Certificate that holds `leaf` has the bundle, if it is healthy.
+    fn wait_for(&mut self, tracked: &Tracked, leaf: &Leaf) {
+        let (last_progress, now) = (self.last_progress, self.now);
         if let Some(time) = tracked.stuck_at(last_progress) {
             self.has_come(time);
         }
         let tally = self.tally(&tracked.issuer);
-        let (change, pace) = (tally.parsed.change, tally.pace.clone());
-        if tracked.is_healthy(change, last_progress, now) {
+        if tracked.is_healthy(tally.parsed.change, last_progress, now) {
             let standard = tally.parsed.standard.as_ref();
-            tally.census.has_healthy = true;
+            tally.has_healthy = true;
             tally.is_behind |= standard.is_some_and(|now| !now.has_the_bundle(&leaf.origin));
         }
-        let Some(why) = why else {
-            return;
+    }
+
+    /// Whether its `renewal` is known to forbid a routine trigger now.
+    fn is_deferred(&mut self, tracked: &mut Tracked) -> bool {
+        let Some(renewal) = &mut tracked.renewal else {
+            return false;
         };
+        let is_stale = renewal.state.is_none_or(|state| state.until <= self.now);
+        if is_stale && self.renewals_read < MOST_RENEWALS_READ {
+            self.renewals_read += 1;
+            renewal.state = Some(renewal.windows.state(self.now));
+        }
+        let soon = self.now.plus(Duration::from_secs(1));
+        self.has_come(renewal.state.map_or(soon, |state| state.until.max(soon)));
+        renewal.state.is_some_and(|state| !state.is_open)
+    }
+
+    fn line_up(&mut self, place: Place, tracked: &Tracked, why: Outdated, pace: Pace) {
+        let tally = self.tally(&tracked.issuer);
         tally.census.is_refused |= tracked.was_refused();
-        if let Some((pace, time)) = pace.zip(tracked.due_at(change))
-            && self.has_come(time)
-        {
+        let change = tally.parsed.change;
+        let due_at = tracked.due_at(change).filter(|_| tally.can_sign);
+        if due_at.is_some_and(|time| self.has_come(time)) {
             let due = Due {
                 name: place.name,
                 contents: tracked.contents,
@@ -268,7 +341,7 @@ impl Walk<'_> {
             let waiting = self.survey.due.entry(pace.set_by);
             waiting
                 .or_insert_with(|| Waiting::new(pace.per_minute))
-                .push(&place.namespace, why <= Outdated::Untrusted, due);
+                .push(&place.namespace, why.is_urgent(), due);
         }
     }
 
@@ -286,13 +359,12 @@ impl Walk<'_> {
             let mut lineage = BTreeSet::from([id.clone()]);
             lineage.extend(issuer.into_iter().flat_map(above));
             // An issuer that cannot sign cannot bring its Certificates up to date.
-            let has_healthy = own.has_healthy && issuer.is_some_and(Issuer::was_ready);
+            let has_healthy = tally.has_healthy && issuer.is_some_and(Issuer::was_ready);
             for id in &lineage {
                 let census = censuses.entry(id.clone()).or_default();
                 census.counts += own.counts;
                 census.withholds_counts |= own.withholds_counts;
                 census.is_refused |= own.is_refused;
-                census.has_healthy |= has_healthy;
                 let staged = self.tallies.get(id).and_then(|of| of.parsed.staged_root);
                 if has_healthy && !staged.is_some_and(|root| tally.has_handed_out(root)) {
                     held.insert(id.clone());

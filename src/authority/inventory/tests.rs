@@ -2,7 +2,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::census::Census;
+use super::census::{Census, Sight};
 use super::holdings::{Holdings, List};
 use super::leaf::Reader;
 use super::standing::{CaId, Outdated, Standard, Traced};
@@ -229,12 +229,17 @@ impl Cluster {
     }
 
     fn certificate(&mut self, name: &str, issuer: &str, status: Value) {
+        self.certificate_with(name, issuer, &json!({}), status);
+    }
+
+    fn certificate_with(&mut self, name: &str, issuer: &str, spec: &Value, status: Value) {
         self.versions += 1;
-        let object = json!({
+        let mut object = json!({
             "metadata": {"name": name, "namespace": "team", "uid": name, "resourceVersion": self.versions.to_string()},
             "spec": {"secretName": name, "issuerRef": {"group": GROUP, "kind": "KMSClusterIssuer", "name": issuer}},
             "status": status,
         });
+        json_patch::merge(&mut object["spec"], spec);
         let object = serde_json::from_value(object).unwrap();
         self.holdings
             .put_certificate(&object, false, &self.directory, self.now);
@@ -279,7 +284,13 @@ impl Cluster {
     }
 
     fn survey(&mut self) -> Survey {
-        Surveyor::default().survey(&mut self.holdings, &self.directory, &|_| true, self.now)
+        Surveyor::default().survey(
+            &mut self.holdings,
+            &self.directory,
+            &|_| true,
+            &[id("ca")],
+            self.now,
+        )
     }
 
     fn census(&mut self, issuer: &str) -> Census {
@@ -287,6 +298,10 @@ impl Cluster {
             .censuses
             .remove(&id(issuer))
             .unwrap_or_default()
+    }
+
+    fn holds_the_switch(&mut self) -> bool {
+        self.census("ca").ready_for.is_none()
     }
 
     fn counts(&mut self, issuer: &str) -> [u64; 4] {
@@ -493,7 +508,7 @@ fn a_certificate_is_triggered_once_and_the_switch_waits_for_it() {
         "before its request shows"
     );
     let census = cluster.census("ca");
-    assert!(census.has_healthy && census.ready_for.is_none());
+    assert_eq!(census.ready_for, None);
 
     cluster.issue(("web", 2), "ca", &old, &[&old, &new]);
     assert_eq!(
@@ -509,10 +524,10 @@ fn a_trigger_that_is_refused_or_overtaken_still_holds_the_switch() {
     let (mut cluster, ..) = rotating();
     cluster.trigger("ca", Reply::Overtaken).unwrap();
     cluster.certificate("web", "ca", status(1, &[READY]));
-    assert!(cluster.census("ca").has_healthy);
+    assert!(cluster.holds_the_switch());
     cluster.trigger("ca", Reply::Refused).unwrap();
     let census = cluster.census("ca");
-    assert!(census.has_healthy && census.is_refused);
+    assert!(census.ready_for.is_none() && census.is_refused);
     assert_eq!(cluster.trigger("ca", Reply::Refused), None);
     cluster.wait(10);
     cluster.trigger("ca", Reply::Accepted).unwrap();
@@ -527,7 +542,7 @@ fn a_failing_certificate_backs_off_by_its_own_status_and_holds_nothing() {
         failed["failedIssuanceAttempts"] = json!(failures);
         failed["lastFailureTime"] = json!(cluster.now.to_string());
         cluster.certificate("web", "ca", failed);
-        assert!(!cluster.census("ca").has_healthy);
+        assert!(!cluster.holds_the_switch());
         cluster.wait(pause - 1);
         assert_eq!(cluster.trigger("ca", Reply::Accepted), None, "{failures}");
         cluster.wait(1);
@@ -546,9 +561,9 @@ fn an_issuance_that_hangs_stops_holding_the_switch_unless_cert_manager_is_down()
         issuing["nextPrivateKeySecretName"] = next_key;
         cluster.certificate("web", "ca", issuing);
         cluster.wait(59);
-        assert!(cluster.census("ca").has_healthy);
+        assert!(cluster.holds_the_switch());
         cluster.wait(1);
-        assert_eq!(cluster.census("ca").has_healthy, holds);
+        assert_eq!(cluster.holds_the_switch(), holds);
     }
 }
 
@@ -611,4 +626,71 @@ fn a_root_stays_in_use_when_the_issuer_of_its_certificates_is_gone() {
     let mut cluster = Cluster::of([signing("ca", json!({}), new.ca(None), None, &[&new, &old])]);
     cluster.issue(("web", 1), "deleted", &old.child(), &[&old]);
     assert_eq!(cluster.survey().roots_in_cluster, [root_id(&old)].into());
+}
+
+#[test]
+fn a_count_from_before_the_staging_does_not_vouch_for_the_new_root() {
+    let (old, new) = (TestCa::root(), TestCa::root());
+    let ca = |staged| signing("ca", json!({}), old.ca(None), staged, &[&old, &new]);
+    let mut cluster = Cluster::of([ca(None)]);
+    assert!(!Sight::Whole(cluster.census("ca")).is_ready_for(root_id(&new)));
+    cluster.directory.issuers[0] = ca(Some(&new));
+    assert!(Sight::Whole(cluster.census("ca")).is_ready_for(root_id(&new)));
+
+    let first_issuance = json!({"conditions": [{"type": "Ready", "status": "False"}, {"type": "Issuing", "status": "True"}]});
+    cluster.certificate("new", "ca", first_issuance);
+    cluster.request(("new", 1), "ca", &old.leaf(), &bundle(&[&old]));
+    assert!(cluster.holds_the_switch());
+}
+
+#[test]
+fn a_distrusted_root_is_replaced_with_no_reissue_whatever_renewal_says() {
+    let (stolen, new) = (TestCa::root(), TestCa::root());
+    let key = stolen.key.public().fingerprint().to_string();
+    let spec = json!({"trustBundle": {"distrustedKeys": [key]}});
+    for signer in [&stolen, &new] {
+        let mut cluster = Cluster::of([signing("ca", spec.clone(), new.ca(None), None, &[&new])]);
+        cluster.issue(("web", 1), "ca", signer, &[&stolen, &new]);
+        let disabled = json!({"renewal": {"policy": "Disabled"}});
+        cluster.certificate_with("web", "ca", &disabled, status(1, &[READY]));
+        assert_eq!(cluster.trigger("ca", Reply::Accepted).unwrap(), "web");
+    }
+}
+
+#[test]
+fn an_outdated_certificate_waits_for_its_window_and_keeps_its_root() {
+    let (mut cluster, old, _) = rotating();
+    let windows = json!({"renewal": {"windows": [{"cron": "0 2 * * *", "windowDuration": "1h"}]}});
+    cluster.certificate_with("web", "ca", &windows, status(1, &[READY]));
+    let survey = cluster.survey();
+    assert!(survey.due.is_empty() && !cluster.holds_the_switch());
+    assert_eq!(survey.censuses[&id("ca")].counts.deferred, 1);
+    assert_eq!(survey.roots_in_cluster, [root_id(&old)].into());
+    assert_eq!(survey.good_until, Some(at("2030-06-01T02:00:00Z")));
+
+    cluster.wait(2 * 3600);
+    assert_eq!(cluster.census("ca").counts.deferred, 0);
+    assert_eq!(cluster.trigger("ca", Reply::Accepted).unwrap(), "web");
+}
+
+#[test]
+fn a_certificate_awaits_only_its_own_next_request_while_it_is_issued() {
+    let (mut cluster, ..) = rotating();
+    for row @ (conditions, uid, revision, issuer, expected) in [
+        (&[READY, ISSUING][..], "web", 2, "ca", true),
+        (&[READY], "web", 2, "ca", false),
+        (&[READY, ISSUING], "other", 2, "ca", false),
+        (&[READY, ISSUING], "web", 1, "ca", false),
+        (&[READY, ISSUING], "web", 3, "ca", false),
+        (&[READY, ISSUING], "web", 2, "other", false),
+    ] {
+        cluster.certificate("web", "ca", status(1, conditions));
+        let request = holdings::MadeFor {
+            name: "web".into(),
+            uid: stamp(Some(uid)),
+            revision: Some(revision),
+        };
+        let tracked = cluster.holdings.certificate(&place("web")).unwrap();
+        assert_eq!(tracked.awaits(&request, &id(issuer)), expected, "{row:?}");
+    }
 }

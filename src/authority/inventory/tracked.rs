@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use super::holdings::MadeFor;
 use super::leaf::Leaf;
+use super::renewal::{WindowState, Windows};
 use super::{LONGEST_NAME, stamp};
 use crate::api::certificate::{CertificateObject, CertificateStatus, ISSUING};
 use crate::api::condition::{self, Condition, READY};
@@ -35,12 +37,23 @@ pub struct Tracked {
     pub leaf: Option<Leaf>,
     /// Set while `leaf` may not be what the Secret holds.
     pub doubt: Option<Doubt>,
+    /// Its next certificate is for the same key.
+    pub keeps_key: bool,
+    /// None if it may be renewed at any time.
+    pub renewal: Option<Box<Renewal>>,
     is_ready: bool,
     issuance: Option<Issuance>,
     failures: Option<Tries>,
     attempt: Option<Attempt>,
     /// The API server has a version that the watch has yet to show.
     is_behind: bool,
+}
+
+#[derive(Debug)]
+pub struct Renewal {
+    pub windows: Windows,
+    /// As a survey last worked it out.
+    pub state: Option<WindowState>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,7 +114,7 @@ impl Tries {
 }
 
 /// It goes into a URL, and cert-manager's webhook may not have checked it.
-pub fn is_secret_name(name: &str) -> bool {
+pub fn is_object_name(name: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     name.len() <= LONGEST_NAME
         && name.starts_with(is_plain)
@@ -111,7 +124,7 @@ pub fn is_secret_name(name: &str) -> bool {
 impl Tracked {
     pub fn new(object: &CertificateObject, issuer: Id, was_listed: bool, now: Time) -> Self {
         let (metadata, status) = (&object.metadata, &object.status);
-        let secret = Some(object.spec.secret_name.as_str()).filter(|name| is_secret_name(name));
+        let secret = Some(object.spec.secret_name.as_str()).filter(|name| is_object_name(name));
         let ready = condition::find(&status.conditions, READY);
         let is_ready = ready.is_some_and(Condition::is_true);
         let issuing = condition::find(&status.conditions, ISSUING).filter(|found| found.is_true());
@@ -136,6 +149,11 @@ impl Tracked {
             contents: stamp((secret, status.revision, &status.not_after, was_never_issued)),
             leaf: None,
             doubt: Some(doubt).filter(|_| secret.is_some() && !was_never_issued),
+            keeps_key: object.spec.private_key.is_kept(),
+            renewal: Windows::of(&object.spec.renewal).map(|windows| {
+                let state = None;
+                Box::new(Renewal { windows, state })
+            }),
             is_ready,
             issuance: issuing.map(|_| Issuance {
                 seen_at: now,
@@ -145,6 +163,27 @@ impl Tracked {
             attempt: None,
             is_behind: false,
         }
+    }
+
+    pub fn text_bytes(&self) -> usize {
+        let renewal = self.renewal.as_ref();
+        let renewal = renewal.map_or(0, |renewal| size_of::<Renewal>() + renewal.windows.bytes());
+        self.secret.len() + self.version.len() + renewal
+    }
+
+    /// Whether cert-manager is issuing it now, and so will put such a request's certificate in its Secret.
+    pub fn awaits(&self, request: &MadeFor, issuer: &Id) -> bool {
+        self.issuance.is_some()
+            && self.uid == request.uid
+            && self.issuer == *issuer
+            && request.revision == Some(self.revision.unwrap_or(0).saturating_add(1))
+    }
+
+    /// Whether its `renewal` is known to allow a routine trigger now.
+    pub fn may_renew(&self, now: Time) -> bool {
+        self.renewal.as_ref().is_none_or(|renewal| {
+            (renewal.state).is_some_and(|state| state.is_open && now < state.until)
+        })
     }
 
     /// Keeps what only we know. True if an issuance that we triggered has ended well.
@@ -159,6 +198,9 @@ impl Tracked {
         }
         if let Some((issuance, earlier)) = self.issuance.as_mut().zip(earlier.issuance) {
             issuance.seen_at = earlier.seen_at;
+        }
+        if self.renewal.is_some() && self.generation == earlier.generation {
+            self.renewal = earlier.renewal.or(self.renewal.take());
         }
         self.attempt = earlier.attempt;
         self.is_behind = earlier.is_behind && self.version == earlier.version;

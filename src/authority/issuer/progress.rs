@@ -9,7 +9,7 @@ use crate::authority::directory::Directory;
 use crate::authority::inventory::Pace;
 use crate::authority::inventory::census::Sight;
 use crate::authority::inventory::standing::CaId;
-use crate::authority::{distrust, record, spec};
+use crate::authority::{distrust, record};
 use crate::pki::key::Fingerprint;
 
 /// What happened, for Events.
@@ -25,9 +25,9 @@ pub enum Progress {
 
 fn remedy(is_reissuing: bool) -> &'static str {
     if is_reissuing {
-        "reissue has their Certificates issued again"
+        "reissue has their Certificates issued again, but for those that a revocation or their renewal rules out"
     } else {
-        "they stay so until they are renewed; to have that done now, set reissue: {}"
+        "those that peers still trust stay so until they are renewed; to have that done now, set reissue: {}"
     }
 }
 
@@ -86,7 +86,7 @@ impl Progress {
 impl Draft<'_> {
     /// Brings `status.certificates` up to date, and gives the notes for the condition.
     pub(super) fn count_certificates(&mut self) -> Vec<String> {
-        let (sight, spec) = (&self.facts.certificates, &self.issuer.spec);
+        let sight = &self.facts.certificates;
         let before = self.status.certificates;
         // Older CRDs prune the counts, and each pass would write them again.
         if self.facts.crds == CrdAge::Current {
@@ -106,13 +106,13 @@ impl Draft<'_> {
             self.status.certificates.unwrap_or_default(),
             is_reissuing,
         ));
-        if *sight == Sight::Forbidden && (is_reissuing || spec::retires_roots(spec)) {
+        if *sight == Sight::Forbidden {
             notes.push(
-                "reissue and rotation.retireAfter wait, since Certificates cannot be listed; grant the controller list and watch on certificates.cert-manager.io"
+                "no Certificate is counted or issued again, and no root is retired, since Certificates cannot be listed; grant the controller list and watch on certificates.cert-manager.io"
                     .to_owned(),
             );
         }
-        if is_reissuing && sight.census().is_some_and(|census| census.is_refused) {
+        if sight.census().is_some_and(|census| census.is_refused) {
             notes.push(
                 "some Certificates cannot be triggered; grant the controller patch on certificates/status in cert-manager.io, or read its log"
                     .to_owned(),
@@ -182,6 +182,7 @@ fn summary(counts: CertificateCounts, is_reissuing: bool) -> impl Iterator<Item 
         outdated,
         untrusted,
         unknown,
+        deferred,
     } = counts;
     let outdated = (outdated > 0).then(|| {
         let worst = match untrusted {
@@ -199,5 +200,11 @@ fn summary(counts: CertificateCounts, is_reissuing: bool) -> impl Iterator<Item 
              and their Secrets cannot be read; grant the controller get on those Secrets, or renew them, or read its log"
         )
     });
-    outdated.into_iter().chain(unknown)
+    let deferred = (deferred > 0).then(|| {
+        format!(
+            "{deferred} outdated Certificates have a spec.renewal that is Disabled or has no window open, and keep their root \
+             in the bundle until they are renewed; to do that now, run cmctl renew"
+        )
+    });
+    outdated.into_iter().chain(deferred).chain(unknown)
 }

@@ -5,19 +5,25 @@ use std::time::Duration;
 use super::Draft;
 use super::progress::Progress;
 use crate::api::crds::CrdAge;
+use crate::api::inventory::RootHolds;
 use crate::api::stored::Id;
 use crate::authority::inventory::Pace;
+use crate::authority::inventory::holds::ASSUMED_LIFE;
 use crate::authority::inventory::standing::CaId;
 use crate::authority::rotation::Schedule;
 use crate::authority::{lineage, record, spec};
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;
-use crate::signer::Ca;
+use crate::signer::{Ca, Keyring};
 
 /// What the old CA signed last may still be on its way to the census.
 const SHORTEST_STAY: Duration = Duration::from_secs(5);
 /// Past the overlap. Without a bound, one namespace could keep a shared root from ever changing.
 const LONGEST_HOLD: Duration = Duration::from_hours(24);
+
+fn earliest(one: Option<Time>, other: Option<Time>) -> Option<Time> {
+    one.into_iter().chain(other).min()
+}
 
 impl Draft<'_> {
     /// The time to judge the switch to `ca` by. The overlap's last second lasts while `reissue` is
@@ -65,15 +71,18 @@ impl Draft<'_> {
             for retired in &mut self.keyring.retired {
                 retired.since = retired.since.or(retired.root.as_ref().map(|_| self.now));
             }
+            self.update_holds();
         }
         let stay = spec::retire_after(&self.issuer.spec)
             .inspect_err(|problem| self.notes.push(problem.message.clone()));
         let stay = stay.ok().flatten()?.max(SHORTEST_STAY);
-        let mut next: Option<Time> = None;
+        let (mut next, mut next_hold) = (None, None);
         for (root, since) in self.old_roots() {
             let due = since.plus(stay);
             if self.now < due {
-                next = Some(next.map_or(due, |next| next.min(due)));
+                next = earliest(next, Some(due));
+            } else if let Some(until) = self.held_until(&root) {
+                next_hold = earliest(next_hold, Some(until));
             } else if let Some(user) = self.user_of(&root) {
                 self.waits.push(format!(
                     "an old root stays past rotation.retireAfter while {user}"
@@ -89,7 +98,49 @@ impl Draft<'_> {
         self.waits.extend(next.map(|due| {
             format!("an old root leaves the bundle at {due}, or when no certificate chains to it after that")
         }));
-        next
+        self.waits.extend(next_hold.map(|until| {
+            format!(
+                "an old root stays past rotation.retireAfter until {until}, since a certificate that no Certificate holds, such as \
+                 a pod's, may be valid until then; to drop the root sooner, put its key in trustBundle.distrustedKeys"
+            )
+        }));
+        earliest(next, next_hold)
+    }
+
+    /// Adds what requests wait for to `status.rootHolds`.
+    fn update_holds(&mut self) {
+        let stored = self.status.root_holds.take();
+        let mut holds = stored.unwrap_or_else(|| self.assumed_holds());
+        holds.raise_to(&self.facts.directory.wanted_holds(&self.issuer.id));
+        holds.drop_ended(self.now);
+        self.status.root_holds = Some(holds);
+    }
+
+    /// Earlier releases stored no holds, so each root that has signed may have done so just now.
+    fn assumed_holds(&self) -> RootHolds {
+        let (stored, directory) = (Keyring::read(&self.status), self.facts.directory);
+        let mut holds = RootHolds::default();
+        let Some(current) = &stored.current else {
+            return holds;
+        };
+        let relatives = lineage::relatives(self.issuer, directory);
+        let lineage = relatives.iter().map(AsRef::as_ref).chain([self.issuer]);
+        let limits = lineage.filter_map(|issuer| directory.policy(issuer).ok()?.max_duration());
+        let until = self.now.plus(limits.min().unwrap_or(ASSUMED_LIFE));
+        let retired = stored.retired.iter().filter(|retired| retired.signed);
+        let old_roots = retired.filter_map(|retired| retired.root.as_ref());
+        for root in old_roots.chain([current.chain.root()]) {
+            holds.raise(root, until);
+        }
+        holds.upgraded_at = Some(self.now.to_string());
+        holds
+    }
+
+    /// By its own holds or another issuer's, since several may share a root.
+    fn held_until(&self, root: &Certificate) -> Option<Time> {
+        let own = (self.status.root_holds.as_ref()).and_then(|holds| holds.until(root));
+        let latest = own.max(self.facts.directory.held_until(root));
+        latest.filter(|until| self.now < *until)
     }
 
     /// The roots that only retired CAs keep in the bundle, each with the time that the last stepped down.
@@ -119,8 +170,11 @@ impl Draft<'_> {
     }
 
     fn user_of(&self, root: &Certificate) -> Option<String> {
-        if !self.facts.certificates.is_unused(CaId::of(root)) {
-            return Some("certificates may chain to it".to_owned());
+        if self.facts.crds != CrdAge::Current {
+            return Some("the CRDs are outdated".to_owned());
+        }
+        if let Some(user) = self.facts.certificates.user_of(CaId::of(root)) {
+            return Some(user.to_owned());
         }
         let child = self.child_under(root)?;
         Some(format!("the CA of {child} chains to it"))

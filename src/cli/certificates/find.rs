@@ -12,7 +12,7 @@ use crate::api::stored::Id;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::holdings::MadeFor;
 use crate::authority::inventory::standing::Traced;
-use crate::authority::inventory::tracked::is_secret_name;
+use crate::authority::inventory::tracked::is_object_name;
 use crate::authority::inventory::{self, Place};
 use crate::cli::cluster::{cannot_list, for_each};
 use crate::controllers::inventory::secrets;
@@ -96,7 +96,7 @@ pub async fn all(
     }
     let unseen = certificates
         .values()
-        .filter(|wanted| !wanted.has_request && is_secret_name(&wanted.object.spec.secret_name));
+        .filter(|wanted| !wanted.has_request && is_object_name(&wanted.object.spec.secret_name));
     let reads = futures::stream::iter(unseen).map(|wanted| in_secret(client, wanted, issuers));
     found.extend(
         reads

@@ -13,13 +13,15 @@ impl Check<'_> {
             outdated,
             untrusted,
             unknown,
+            ..
         } = issuer.status.certificates.unwrap_or_default();
         let what = format!("certificates of {}", issuer.id);
         let listing = "kms-issuer certificates -A --state outdated lists them";
         if untrusted > 0 {
             let text = format_args!(
                 "{untrusted} certificates chain to a root or key that is no longer trusted, so peers refuse them; {listing}. \
-                 Set reissue: {{}} on the issuer, or renew them, and delete the stored requests that belong to no Certificate"
+                 Their Certificates are issued again by themselves, so look for ones that fail or were revoked. \
+                 Restart pods that have their own, and delete the stored requests that belong to no Certificate"
             );
             self.fail(&what, text);
         } else if outdated > 0 {

@@ -2,22 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use kube::Api;
-use kube::api::{ApiResource, DynamicObject};
-
 use super::manifest::Manifest;
 use super::sighting::Sighting;
 use crate::api::certificate::CertificateObject;
-use crate::authority::directory::Directory;
-use crate::authority::inventory::Pace;
+use crate::authority::inventory::reissue;
 use crate::authority::revocation::ledger::is_compromise;
 use crate::authority::revocation::order::code;
 use crate::cli::certificates::find::Found;
 use crate::cli::flags::Flags;
 use crate::cli::published::Revoked;
+use crate::pki::crl::Reason;
 use crate::pki::serial::Serial;
 use crate::runtime::clock::now;
-use crate::runtime::kube_api::call;
+use crate::runtime::kube_api::{api, call};
 
 const MOST_NAMED: usize = 10;
 
@@ -65,11 +62,16 @@ pub async fn warnings(
             ));
         }
     }
-    warnings.extend(
-        sighting
-            .copies()
-            .find_map(|(found, _)| not_replaced(found, &surroundings.issuers)),
-    );
+    let current = sighting.copies().filter(|(found, _)| !found.is_superseded);
+    for (namespace, name) in current.filter_map(|(found, _)| owner(found)).take(1) {
+        let keeps_key = keeps_its_key(client, namespace, name).await;
+        warnings.extend(not_replaced(
+            namespace,
+            name,
+            code(manifest.reason),
+            keeps_key,
+        ));
+    }
 
     let owners: BTreeSet<_> = sighting
         .copies()
@@ -108,20 +110,21 @@ pub async fn warnings(
 }
 
 async fn keeps_its_key(client: &kube::Client, namespace: &str, name: &str) -> bool {
-    let resource = ApiResource::erase::<CertificateObject>(&());
-    let found =
-        call(Api::<DynamicObject>::namespaced_with(client.clone(), namespace, &resource).get(name))
-            .await;
-    found.is_ok_and(|found| found.data["spec"]["privateKey"]["rotationPolicy"] == "Never")
+    let found = call(api::<CertificateObject>(client, &(), Some(namespace)).get(name)).await;
+    found.is_ok_and(|found| found.spec.private_key.is_kept())
 }
 
-fn not_replaced(found: &Found, issuers: &dyn Directory) -> Option<String> {
-    let (namespace, name) = owner(found).filter(|_| !found.is_superseded)?;
-    let issuer = issuers.issuer(&found.issuer)?;
-    Pace::of(&issuer, issuers).is_none().then(|| {
+fn not_replaced(namespace: &str, name: &str, reason: Reason, keeps_key: bool) -> Option<String> {
+    if reissue::is_withdrawal(reason) {
+        return Some(format!(
+            "after this reason the Certificate {namespace}/{name} is not issued again, but cert-manager still renews it \
+             when it is due; delete the Certificate, or have the policy refuse it"
+        ));
+    }
+    keeps_key.then(|| {
         format!(
-            "{} has no reissue, so the Certificate keeps the revoked certificate until you run: cmctl renew -n {namespace} {name}",
-            issuer.id
+            "the Certificate {namespace}/{name} keeps the revoked certificate until its key may change, \
+             or until you run: cmctl renew -n {namespace} {name}"
         )
     })
 }

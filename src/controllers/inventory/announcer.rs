@@ -6,21 +6,16 @@ use std::time::Instant;
 use crate::api::crds::CrdAge;
 use crate::api::stored::{Id, Issuer, Kind};
 use crate::authority::directory::Directory;
-use crate::authority::inventory::Pace;
 use crate::authority::inventory::census::Sight;
 use crate::authority::spec;
 use crate::registry::{COUNT_INTERVAL, Registry};
 
 #[derive(Default)]
 pub struct Announcer {
-    /// What the issuers that act on their census were last told.
+    /// What each issuer was last told, if there was anything to tell.
     told: HashMap<Id, u64>,
     /// So that an issuer which cannot store its counts is not woken by every survey.
     asked_to_count: HashMap<Id, Instant>,
-}
-
-fn acts_on_census(issuer: &Issuer, registry: &Registry) -> bool {
-    spec::retires_roots(&issuer.spec) || Pace::of(issuer, registry).is_some()
 }
 
 fn has_stale_counts(issuer: &Issuer, sight: &Sight) -> bool {
@@ -39,20 +34,20 @@ impl Announcer {
         self.asked_to_count
             .retain(|_, at| at.elapsed() < COUNT_INTERVAL);
         let stores_counts = registry.crds() == CrdAge::Current;
+        let uneventful = Sight::Loading.stamp(false, false);
         let mut waits = Vec::new();
         let ids = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| registry.ids(kind));
         for issuer in ids.iter().flatten().filter_map(|id| registry.issuer(id)) {
             let (id, sight) = (&issuer.id, inventory.sight(&issuer.id));
-            let mut is_news = false;
-            if acts_on_census(&issuer, registry) {
-                let has_old_root = issuer.status.retired.iter().any(|ca| ca.root.is_some());
-                let stamp = sight.stamp(
-                    issuer.status.rotation.is_some(),
-                    has_old_root && spec::retires_roots(&issuer.spec),
-                );
+            let has_old_root = issuer.status.retired.iter().any(|ca| ca.root.is_some());
+            let stamp = sight.stamp(
+                issuer.status.rotation.is_some(),
+                has_old_root && spec::retires_roots(&issuer.spec),
+            );
+            if stamp != uneventful {
                 self.told.insert(id.clone(), stamp);
-                is_news = earlier.get(id) != Some(&stamp);
             }
+            let mut is_news = *earlier.get(id).unwrap_or(&uneventful) != stamp;
             if stores_counts && has_stale_counts(&issuer, &sight) {
                 let asked = self.asked_to_count.get(id).map(|at| *at + COUNT_INTERVAL);
                 match asked.max(inventory.counts_rest_until(id)) {
