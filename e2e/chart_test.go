@@ -226,6 +226,9 @@ func TestChartRendersVersion1ValuesAsBefore(t *testing.T) {
 		for _, name := range []string{"ClusterRole/kms-issuer-revoker", "ValidatingAdmissionPolicy/kms-issuer-consul-volumes", "ValidatingAdmissionPolicyBinding/kms-issuer-consul-volumes"} {
 			delete(now, name)
 		}
+		// These let the controller delete the keyrings that it has saved.
+		delete(now, "Role/kms-issuer-keyring-role")
+		delete(now, "RoleBinding/kms-issuer-keyring-role")
 		harness.ExpectEqual(t, "the objects of "+file, slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before)))
 		for name, old := range before {
 			current, found := now[name]
@@ -272,7 +275,8 @@ func TestChartMovesEveryRightToSecretsAndConfigMapsIntoTheListedNamespaces(t *te
 	}
 	everywhere := rightsByNamespace("")[""]
 	harness.ExpectContains(t, strings.Join(everywhere, ","), "patch /secrets", "watch /configmaps")
-	harness.ExpectEqual(t, "the rights", rightsByNamespace("rbac: {namespaces: [shop]}"), map[string][]string{"ca": everywhere, "shop": everywhere})
+	atHome := slices.Sorted(slices.Values(slices.Concat(everywhere, rightsByNamespace("")["ca"])))
+	harness.ExpectEqual(t, "the rights", rightsByNamespace("rbac: {namespaces: [shop]}"), map[string][]string{"ca": atHome, "shop": everywhere})
 }
 
 func TestChartsNetworkPolicyAdmitsExactlyThePodsPorts(t *testing.T) {

@@ -194,6 +194,22 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   namespace: kms-issuer-system
+  name: kms-issuer-keyring-role
+  labels:
+    control-plane: kms-issuer-controller-manager
+    app.kubernetes.io/name: kms-issuer
+    app.kubernetes.io/instance: kms-issuer
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # The saved keyring of a deleted issuer, once all its certificates have ended.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: kms-issuer-system
   name: kms-issuer-leader-election-role
   labels:
     control-plane: kms-issuer-controller-manager
@@ -209,6 +225,25 @@ rules:
     resources: [leases]
     resourceNames: [dcb53387.skyscanner.net]
     verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: kms-issuer-system
+  name: kms-issuer-keyring-role
+  labels:
+    control-plane: kms-issuer-controller-manager
+    app.kubernetes.io/name: kms-issuer
+    app.kubernetes.io/instance: kms-issuer
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: kms-issuer-keyring-role
+subjects:
+  - kind: ServiceAccount
+    name: kms-issuer
+    namespace: kms-issuer-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -182,6 +182,7 @@ func (e *Env) forgetControllers() {
 		Must(e.T, os.Remove(log))
 	}
 	e.ReleaseLease()
+	e.forgetKeyrings()
 	everywhere := *e
 	everywhere.Namespace = ""
 	for _, request := range everywhere.List("certificaterequests") {

@@ -90,6 +90,20 @@ rules:
 ---
 {{ include "kms-issuer.binding" (list $ "Role" "-data-role" $namespace) }}
 {{- end }}
+{{- $home := include "kms-issuer.clusterResourceNamespace" . }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: {{ toYaml $home }}
+  {{- include "kms-issuer.clusterMetadata" (list . "-keyring-role") | nindent 2 }}
+rules:
+  # The saved keyring of a deleted issuer, once all its certificates have ended.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [delete]
+---
+{{ include "kms-issuer.binding" (list . "Role" "-keyring-role" $home) }}
 {{- if .Values.args.leaderElect }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
