@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"strconv"
 
@@ -27,7 +28,11 @@ func (e *Env) MemoryLimit() int64 {
 // own file, which PeakMemory counts.
 func (e *Env) WithinMemoryLimit() string {
 	e.T.Helper()
-	script := fmt.Sprintf("#!/bin/sh\nexec %q --core=0 --data=%d %q \"$@\"\n", Tool(e.T, "prlimit"), e.MemoryLimit(), Binary(e.T))
+	prlimit, err := exec.LookPath("prlimit")
+	if err != nil {
+		e.T.Fatalf("prlimit is missing: this test needs Linux, with util-linux installed")
+	}
+	script := fmt.Sprintf("#!/bin/sh\nexec %q --core=0 --data=%d %q \"$@\"\n", prlimit, e.MemoryLimit(), Binary(e.T))
 	path := WriteFile(e.T, TempDir(e.T), "kms-issuer", []byte(script))
 	Must(e.T, os.Chmod(path, 0o700))
 	return path

@@ -174,11 +174,7 @@ impl Admission {
         let is_told = limits::says_it_is_set_aside(issuer);
         let quota = self.quota_of_set_aside(is_told);
         if quota.charge(id.namespace.as_deref(), bytes).is_err() {
-            let pause = if is_told {
-                RELIST_LATER
-            } else {
-                RELIST_SOON
-            };
+            let pause = if is_told { RELIST_LATER } else { RELIST_SOON };
             self.relist_after = Some(self.relist_after.map_or(pause, |other| other.min(pause)));
             return None;
         }

@@ -39,7 +39,7 @@ async fn mirror<T: Registered>(registry: &Registry, client: &kube::Client, kind:
     let mut relist_check = tokio::time::interval(RELIST_CHECK_INTERVAL);
     loop {
         let event = tokio::select! {
-            event = watch.next() => event,
+            event = watch.try_next() => event,
             _ = relist_check.tick(), if kind == Kind::Issuer => {
                 let known = registry.known.read();
                 if listed_at.is_some_and(|at| known.admission.wants_list(at.elapsed())) {
@@ -47,6 +47,12 @@ async fn mirror<T: Registered>(registry: &Registry, client: &kube::Client, kind:
                 }
                 continue;
             }
+        };
+        let Ok(event) = event else {
+            if !watch.is_up_to_date() {
+                registry.note_broken_watch(kind);
+            }
+            continue;
         };
         match event {
             Event::Init => {
@@ -75,18 +81,9 @@ async fn mirror<T: Registered>(registry: &Registry, client: &kube::Client, kind:
                     T::set(registry, id, None, Source::Watch);
                 }
                 listed_at = Some(Instant::now());
-                let is_first = registry.loaded.send_if_modified(|kinds| kinds.insert(kind));
-                if !is_first && kind != Kind::Key {
-                    recheck_config_maps(registry, kind);
-                }
+                registry.loaded.send_if_modified(|kinds| kinds.insert(kind));
+                registry.note_new_list(kind);
             }
         }
-    }
-}
-
-/// A restore of etcd may have set an issuer's ConfigMaps back, and left the issuer as it was.
-fn recheck_config_maps(registry: &Registry, kind: Kind) {
-    for id in registry.ids(kind) {
-        registry.note_config_map(&id);
     }
 }

@@ -11,6 +11,7 @@ mod mirror;
 mod namespaces;
 mod object;
 mod offers;
+mod outdated;
 mod pods;
 
 use std::collections::{BTreeSet, HashSet};
@@ -101,6 +102,8 @@ pub struct Registry {
     namespaces: RwLock<namespaces::Namespaces>,
     /// Objects that their controller is writing. The watch can show a write before its reply does.
     being_written: Mutex<HashSet<Id>>,
+    /// Kinds whose watch broke, until they have been listed again.
+    outdated: Mutex<BTreeSet<Kind>>,
     listeners: RwLock<Vec<Listener>>,
     loaded: tokio::sync::watch::Sender<BTreeSet<Kind>>,
     has_unheard_claims: tokio::sync::watch::Sender<bool>,

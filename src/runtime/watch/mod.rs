@@ -39,6 +39,7 @@ pub struct Watch<K> {
     events: Events<K>,
     /// When a list that stays silent counts as stalled.
     page_due: Option<Instant>,
+    is_listed: bool,
     what: &'static str,
     backoff: Backoff,
     resume_at: Option<Instant>,
@@ -75,6 +76,7 @@ impl<K> Watch<K> {
             events: open(),
             open: Box::new(open),
             page_due: None,
+            is_listed: false,
             what,
             backoff: Backoff::default(),
             resume_at: None,
@@ -143,7 +145,7 @@ impl<K> Watch<K> {
             Some(Ok(Event::Init | Event::InitApply(_))) => {
                 self.page_due = Some(Instant::now() + PAGE_DEADLINE)
             }
-            Some(Ok(Event::InitDone)) => self.page_due = None,
+            Some(Ok(Event::InitDone)) => (self.page_due, self.is_listed) = (None, true),
             _ => {}
         }
         next
@@ -151,7 +153,14 @@ impl<K> Watch<K> {
 
     /// The next event is `Init`, and a new list follows.
     pub fn start_again(&mut self) {
-        (self.events, self.page_due) = ((self.open)(), None);
+        self.events = (self.open)();
+        self.page_due = None;
+        self.is_listed = false;
+    }
+
+    /// False from a failure that calls for a new list until that list has ended.
+    pub fn is_up_to_date(&self) -> bool {
+        self.is_listed
     }
 }
 
