@@ -35,7 +35,8 @@ type Match struct {
 	Region string
 	// Body is a part of the request, such as the description that tells two CreateKey calls apart.
 	Body string
-	// DryRun has Calls and Count take dry runs, which sign nothing, in place of real calls. Faults hit both.
+	// DryRun has Calls and Count take dry runs, which sign nothing, in place of real calls. A fault hits both,
+	// unless it counts or watches calls with Skip, Times, Before or After.
 	DryRun bool
 }
 

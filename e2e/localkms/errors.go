@@ -26,6 +26,7 @@ const (
 	LimitExceeded        = "LimitExceededException"
 	MalformedPolicy      = "MalformedPolicyDocumentException"
 	NotFound             = "NotFoundException"
+	RequestTimeout       = "RequestTimeoutException"
 	Throttling           = "ThrottlingException"
 	Unavailable          = "ServiceUnavailable"
 	UnrecognizedClient   = "UnrecognizedClientException"
@@ -50,6 +51,8 @@ func (e *apiError) status() int {
 	switch e.code {
 	case Internal, DependencyTimeout, KeyUnavailable:
 		return http.StatusInternalServerError
+	case RequestTimeout:
+		return http.StatusRequestTimeout
 	case Unavailable:
 		return http.StatusServiceUnavailable
 	default:

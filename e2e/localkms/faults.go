@@ -35,8 +35,17 @@ type Fault struct {
 	LoseReply bool
 	// CorruptSignature flips a bit in the signature that Sign returns.
 	CorruptSignature bool
-	// ClockAhead moves the Date of the reply, as if the caller's clock were this far behind.
+	// HideTags has ListResourceTags give none, as it may for a new key.
+	HideTags bool
+	// HideDisabledKeys has GetPublicKey refuse a disabled key, as AWS's older guides say that it does.
+	HideDisabledKeys bool
+	// ClockAhead moves AWS's clock, as if the caller's were this far behind. It dates the reply, and judges the call's own date.
 	ClockAhead time.Duration
+}
+
+func (f *Fault) applies(toDryRun bool) bool {
+	singlesOutCalls := f.Skip > 0 || f.Times > 0 || f.Before != nil || f.After != nil
+	return !singlesOutCalls || toDryRun == f.Match.DryRun
 }
 
 // Injection is a Fault in force.
@@ -98,7 +107,7 @@ func (s *Server) faultsFor(call *Call) faults {
 	var active faults
 	for _, in := range s.injections {
 		f := &in.fault
-		if !s.matcher(f.Match)(call) {
+		if !s.matcher(f.Match)(call) || !f.applies(call.DryRun) {
 			continue
 		}
 		in.seen++
@@ -157,12 +166,30 @@ func (active faults) visibleFrom() time.Time {
 	return time.Now().Add(delay)
 }
 
-func (active faults) setDate(header http.Header) {
+// now is the time by AWS's clock.
+func (active faults) now() time.Time {
+	now := time.Now()
 	for _, in := range active {
-		if in.fault.ClockAhead != 0 {
-			header.Set("Date", time.Now().Add(in.fault.ClockAhead).UTC().Format(http.TimeFormat))
-		}
+		now = now.Add(in.fault.ClockAhead)
 	}
+	return now.UTC()
+}
+
+// checkDate refuses a signed call that is dated over five minutes from AWS's clock.
+func (active faults) checkDate(r *http.Request) *apiError {
+	date, err := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date"))
+	if err != nil || active.now().Sub(date).Abs() <= 5*time.Minute {
+		return nil
+	}
+	return refuse(InvalidSignature, "Signature expired or not yet current: %s is over 5 min. from now", date)
+}
+
+func (active faults) hideTags() bool {
+	return slices.ContainsFunc(active, func(in *Injection) bool { return in.fault.HideTags })
+}
+
+func (active faults) hideDisabledKeys() bool {
+	return slices.ContainsFunc(active, func(in *Injection) bool { return in.fault.HideDisabledKeys })
 }
 
 func (active faults) corruptSignature() bool {

@@ -149,6 +149,20 @@ func TestSignRefusesWhatAWSRefuses(t *testing.T) {
 	}
 }
 
+func TestGetPublicKeyAnswersForSomeKeysThatCannotSign(t *testing.T) {
+	server, client := start(t)
+	key := server.MustCreateKey(localkms.KeyOptions{})
+	ask := func(id string) error { return errorOf(client.GetPublicKey(ctx, &kms.GetPublicKeyInput{KeyId: &id})) }
+	for state, code := range map[string]string{localkms.StateDisabled: "", localkms.StatePendingImport: "", localkms.StatePendingDeletion: localkms.InvalidState} {
+		key.SetState(state)
+		expect(t, state, ask(key.ARN), code)
+	}
+	expect(t, "missing from another account", ask("arn:aws:kms:eu-west-1:444455556666:key/none"), localkms.AccessDenied)
+	key.Disable()
+	server.Inject(localkms.Fault{HideDisabledKeys: true})
+	expect(t, "by the older guides", ask(key.ARN), localkms.Disabled)
+}
+
 func TestManagementRefusesWhatAWSRefuses(t *testing.T) {
 	server, client := start(t)
 	live, doomed := server.MustCreateKey(localkms.KeyOptions{Alias: "alias/live"}), server.MustCreateKey(localkms.KeyOptions{})

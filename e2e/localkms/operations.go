@@ -70,9 +70,14 @@ func sign(r *request) (any, *apiError) {
 	return object{"KeyId": key.ARN, "Signature": signature, "SigningAlgorithm": r.SigningAlgorithm}, nil
 }
 
+// getPublicKey answers for a key that is disabled or awaits its material, as AWS's table of key states has it.
 func getPublicKey(r *request) (any, *apiError) {
-	key, err := r.enabledKey()
+	key, err := r.useKey()
 	if err != nil {
+		return nil, err
+	}
+	isShown := key.info.State == StateDisabled || key.info.State == StatePendingImport
+	if err := key.unusable(); err != nil && (!isShown || r.faults.hideDisabledKeys()) {
 		return nil, err
 	}
 	if key.material.spec == Symmetric {
@@ -111,7 +116,10 @@ func (k *Key) metadata() object {
 }
 
 // newKeySettings checks what CreateKey and ReplicateKey share: a new key's settings, and the rights to make it there.
-func (r *request) newKeySettings(home scope) (KeyInfo, *apiError) {
+func (r *request) newKeySettings(home scope, usage string) (KeyInfo, *apiError) {
+	authorize := func(operation, resource string) *apiError {
+		return r.caller.authorize(attempt{action: "kms:" + operation, resource: resource, context: map[string][]string{keyUsage: {usage}}})
+	}
 	var settings KeyInfo
 	var badTags, badPolicy, mayNotTag *apiError
 	if r.Description != nil {
@@ -121,14 +129,14 @@ func (r *request) newKeySettings(home scope) (KeyInfo, *apiError) {
 	if r.Policy != nil {
 		settings.Policy, badPolicy = acceptPolicy(*r.Policy, r.BypassPolicyLockoutSafetyCheck)
 		// A key policy that leaves the decision to IAM locks out a caller whom IAM does not allow to change it.
-		if !r.BypassPolicyLockoutSafetyCheck && !strings.Contains(*r.Policy, r.caller.arn) && r.authorize("PutKeyPolicy", home.arn("key/new")) != nil {
+		if !r.BypassPolicyLockoutSafetyCheck && !strings.Contains(*r.Policy, r.caller.arn) && authorize("PutKeyPolicy", home.arn("key/new")) != nil {
 			badPolicy = cmp.Or(badPolicy, errLockedOut)
 		}
 	}
 	if len(r.Tags) > 0 {
-		mayNotTag = r.authorize("TagResource", anyResource)
+		mayNotTag = authorize("TagResource", anyResource)
 	}
-	return settings, cmp.Or(r.authorize("CreateKey", anyResource), mayNotTag, badTags, badPolicy, checkDescription(settings.Description))
+	return settings, cmp.Or(authorize("CreateKey", anyResource), mayNotTag, badTags, badPolicy, checkDescription(settings.Description))
 }
 
 func createKey(r *request) (any, *apiError) {
@@ -136,7 +144,7 @@ func createKey(r *request) (any, *apiError) {
 		Spec: cmp.Or(r.KeySpec, r.CustomerMasterKeySpec, Symmetric), Usage: cmp.Or(r.KeyUsage, EncryptDecrypt),
 		Region: r.scope.region, Account: r.scope.account, MultiRegion: r.MultiRegion,
 	}
-	settings, err := r.newKeySettings(r.scope)
+	settings, err := r.newKeySettings(r.scope, options.Usage)
 	if r.CustomerMasterKeySpec == Ed25519 || r.CustomerMasterKeySpec != "" && r.KeySpec != "" {
 		err = cmp.Or(err, refuse(Validation, "give this key spec in KeySpec alone"))
 	}
@@ -239,6 +247,9 @@ func listResourceTags(r *request) (any, *apiError) {
 	key, err := r.manageKey(r.KeyID)
 	if err != nil {
 		return nil, err
+	}
+	if r.faults.hideTags() {
+		return object{"Tags": []object{}, "Truncated": false}, nil
 	}
 	return page(r, "Tags", key.tagList(), maxTagsPerKey, maxTagsPerKey)
 }

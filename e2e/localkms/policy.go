@@ -41,7 +41,11 @@ func like(pattern, value string) bool {
 
 var operators = map[string]func(wanted, value string) bool{"StringEquals": equal, "StringLike": like}
 
-const anyValue = "ForAnyValue:"
+const (
+	anyValue = "ForAnyValue:"
+	ifExists = "IfExists"
+	keyUsage = "kms:KeyUsage"
+)
 
 // mustParsePolicy panics on what it would not enforce, so that no test passes on an ignored rule.
 func mustParsePolicy(document string) *policy {
@@ -56,7 +60,7 @@ func mustParsePolicy(document string) *policy {
 	}
 	for _, s := range p.Statement {
 		for operator, keys := range s.Condition {
-			name, forSets := strings.CutPrefix(operator, anyValue)
+			name, forSets := strings.CutPrefix(strings.TrimSuffix(operator, ifExists), anyValue)
 			if operators[name] == nil {
 				panic("the local IAM has no operator " + operator)
 			}
@@ -77,7 +81,11 @@ func (p *policy) allows(a attempt) bool {
 
 func (s statement) covers(a attempt) bool {
 	for operator, keys := range s.Condition {
+		operator, isOptional := strings.CutSuffix(operator, ifExists)
 		for key, wanted := range keys {
+			if isOptional && a.context[key] == nil {
+				continue
+			}
 			if !anyPair(wanted, a.context[key], operators[strings.TrimPrefix(operator, anyValue)]) {
 				return false
 			}

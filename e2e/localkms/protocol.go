@@ -128,6 +128,10 @@ func (r *request) resolve(name string) (*Key, *apiError) {
 		key = a.target
 	}
 	if key == nil || !visible(key.visibleFrom) {
+		// AWS does not tell another account whether a key exists.
+		if parts[4] != r.scope.account && strings.HasPrefix(parts[5], "key/") {
+			return nil, r.caller.denied("kms:"+r.operation, arn)
+		}
 		return nil, refuse(NotFound, "%s is not found.", arn)
 	}
 	return key, nil
@@ -138,7 +142,7 @@ func (r *request) authorize(operation, resource string) *apiError {
 }
 
 func (r *request) authorizeOnKey(key *Key) *apiError {
-	context := map[string][]string{}
+	context := map[string][]string{keyUsage: {key.info.Usage}}
 	if r.caller.policy != nil { // finding a key's aliases takes a scan of them all
 		context[resourceAliases] = key.aliasNames()
 	}

@@ -75,7 +75,7 @@ func replicateKey(r *request) (any, *apiError) {
 	case there == primary.home || there.partition() != primary.home.partition():
 		return nil, refuse(Validation, "a replica must be in another Region of the primary's partition")
 	}
-	settings, badSettings := r.newKeySettings(there)
+	settings, badSettings := r.newKeySettings(there, primary.info.Usage)
 	if err := cmp.Or(badSettings, primary.unusable()); err != nil {
 		return nil, err
 	}

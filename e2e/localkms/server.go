@@ -125,7 +125,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 
 	record, active := s.arrive(x)
 	var result any
-	failure := x.refusal
+	failure := cmp.Or(x.refusal, active.checkDate(r))
 	if failure == nil {
 		failure = active.intercept(r.Context(), x.call)
 	}
@@ -136,7 +136,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if active.afterwards(finished) || failure == errAbandoned {
 		panic(http.ErrAbortHandler) // net/http's way to close a connection with no reply
 	}
-	active.setDate(w.Header())
+	w.Header().Set("Date", active.now().Format(http.TimeFormat))
 	x.reply(w, result, failure)
 }
 
