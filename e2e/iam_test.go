@@ -105,6 +105,18 @@ func TestDocumentedPolicyIsTheLeastForManagingKeys(t *testing.T) {
 	expectLeast(env, policy)
 }
 
+func TestDocumentedPolicyReachesNoEncryptionKey(t *testing.T) {
+	env := harness.Exclusive(t, harness.Options{NoController: true})
+	startUnder(env, documented(t, "Managing keys", "json")[0])
+	data := env.Key(localkms.KeyOptions{Spec: localkms.Symmetric, Alias: "alias/data"})
+	env.WaitNotReady(env.ApplyKMSKey("data"), "KeyUnavailable", localkms.AccessDenied)
+	env.ExpectKeyUntouched(data)
+
+	// The search for a key whose reply was lost passes over the one that it may not read.
+	env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "CreateKey"}, LoseReply: true})
+	env.KeyOfKMSKey(env.ApplyKMSKey("$NS"))
+}
+
 func TestDocumentedPoliciesMakeReplicasAndSignWithThem(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{NoController: true})
 	policy := documented(t, "Replicas", "json")[0]
