@@ -26,6 +26,7 @@ pub struct ModelKey {
     pub tags: BTreeMap<String, String>,
     pub is_ours: bool,
     visible_at: Time,
+    tags_visible_at: Time,
 }
 
 impl ModelKey {
@@ -45,6 +46,7 @@ pub struct Kms {
     pub aliases: BTreeMap<(String, String), (usize, Time)>,
     pub now: Time,
     pub hides_for: Duration,
+    pub hides_tags_for: Duration,
 }
 
 impl Kms {
@@ -65,6 +67,7 @@ impl Kms {
             policy: new.policy.as_deref().unwrap_or(DEFAULT_POLICY).to_owned(),
             tags: new.tags.clone(),
             is_ours,
+            tags_visible_at: self.now.plus(self.hides_tags_for),
             visible_at: if is_ours {
                 self.now.plus(self.hides_for)
             } else {
@@ -128,7 +131,7 @@ impl Kms {
             |key: Option<&ModelKey>| key.map_or(Reply::Empty, |key| Reply::Key(key.info.clone()));
         Ok(match question {
             Question::Describe => describe(key.ok()),
-            Question::PublicKey if key?.info.state != KeyState::Enabled => {
+            Question::PublicKey if key?.is_scheduled() => {
                 return Err(Class::Refused);
             }
             Question::PublicKey => {
@@ -148,11 +151,12 @@ impl Kms {
                 })
             }
             Question::Policy => Reply::Policy(key?.policy.clone()),
+            Question::HasTag { .. } if key?.tags_visible_at > self.now => Reply::Empty,
             Question::HasTag { tag, value } if key?.tags.get(*tag) == Some(value) => Reply::HasTag,
             Question::HasTag { .. } => Reply::Empty,
             Question::FindTagged { tag, value, .. } => describe(self.keys.iter().find(|key| {
                 key.region() == region
-                    && key.visible_at <= self.now
+                    && key.visible_at.max(key.tags_visible_at) <= self.now
                     && key.tags.get(*tag) == Some(value)
             })),
         })
@@ -277,6 +281,7 @@ impl World {
                 aliases: BTreeMap::new(),
                 now: Time::from_unix(1_800_000_000),
                 hides_for: Duration::ZERO,
+                hides_tags_for: Duration::ZERO,
             },
             issuers: Issuers::default(),
             alias_holder: None,

@@ -173,6 +173,12 @@ impl<'a> Planner<'a> {
                 // At once, since a full set of tags is about to take that one's place.
                 return Err(record_creation(replica, notes));
             }
+            // KMS may show a new replica before its tags.
+            if let Some(until) = self.unsettled_until(&replica.creation) {
+                return Err(Halt::Creating(format!(
+                    "the outcome of ReplicateKey is unknown; looking for this KMSKey's tag on the replica until {until}"
+                )));
+            }
         }
         replica.origin = Some(Origin::Adopted);
         replica.creation = None;

@@ -61,7 +61,8 @@ impl History {
                 self.pass = None;
                 world.wait(Duration::from_secs(random.u64(1..300)));
             }
-            14..18 => world.kms.hides_for = Duration::from_secs([0, 0, 100][random.usize(0..3)]),
+            17 => world.kms.hides_tags_for = Duration::from_secs([0, 100][random.usize(0..2)]),
+            14..17 => world.kms.hides_for = Duration::from_secs([0, 0, 100][random.usize(0..3)]),
             18..22 => world.issuers.use_the_key = random.bool(),
             22 => world.issuers.are_unresolved = random.bool(),
             23..25 => {
@@ -221,6 +222,7 @@ impl History {
     fn settle(&mut self) -> String {
         let (seed, world) = (self.seed, &mut self.world);
         (world.issuers, world.kms.hides_for) = (Issuers::default(), Duration::ZERO);
+        world.kms.hides_tags_for = Duration::ZERO;
         let mut reason = String::new();
         for _ in 0..3 {
             world.wait(SETTLE_TIME * 2);

@@ -216,11 +216,11 @@ fn the_list_claims_the_aliased_key_whatever_else_is_wrong() {
 }
 
 #[test]
-fn a_disabled_key_is_claimed_by_its_id() {
+fn a_key_that_is_pending_deletion_is_claimed_by_its_id() {
     let mut world =
         World::new(json!({"allowedNamespaces": [], "customerMasterKeySpec": "RSA_2048"}));
     let theirs = world.kms.add_theirs("theirs", HOME, ALIAS);
-    world.kms.keys[theirs].info.state = KeyState::Disabled;
+    world.kms.keys[theirs].info.state = KeyState::PendingDeletion { unix_time: None };
     world.pass();
     let by_id = AliasTarget {
         key_id: Some("theirs".to_owned()),
@@ -296,8 +296,11 @@ fn a_lost_reply_does_not_make_another_clusters_replica_ours() {
             world.pass_with(refuse(Class::Unavailable, is_replicate));
             world.kms.add_theirs("mrk-0", EAST, ALIAS);
         } else {
+            world.kms.hides_tags_for = SETTLE_TIME / 2;
             world.pass_with(lose_reply(is_replicate));
         }
+        assert_eq!(world.pass(), "Creating");
+        world.wait(SETTLE_TIME + Duration::from_secs(1));
         assert_eq!(world.pass(), "Issued");
         let origin = if is_theirs {
             Origin::Adopted
