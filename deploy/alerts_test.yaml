@@ -145,7 +145,7 @@ tests:
         eval_time: 30m
         exp_alerts:
           - exp_labels: {severity: warning}
-            exp_annotations: {summary: "The controller's clock is 240 seconds off, so certificates get wrong dates."}
+            exp_annotations: {summary: "The controller's clock is 240 seconds off, and past 60 no certificate is signed."}
 
   - name: certificates alert while untrusted or left outdated, and not while they move
     interval: 1m

@@ -215,15 +215,15 @@ func TestAWSIsReachedThroughAProxyThatOpensTLS(t *testing.T) {
 
 func TestWrongClockGetsAWarningAndAMetric(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{})
-	wrong := env.KMS.Inject(localkms.Fault{ClockAhead: 4 * time.Minute})
+	wrong := env.KMS.Inject(localkms.Fault{ClockAhead: 45 * time.Second})
 	env.ReadyIssuer("ca")
 	expectSkew := func(seconds float64) {
 		t.Helper()
-		if skew, found := env.Controller.Metric("kms_issuer_clock_skew_seconds"); !found || skew < seconds-2 || skew > seconds+25 {
+		if skew, found := env.Controller.Metric("kms_issuer_clock_skew_seconds"); !found || skew < seconds-2 || skew > seconds+10 {
 			t.Errorf("the skew is %v, want about %v", skew, seconds)
 		}
 	}
-	expectSkew(-240)
+	expectSkew(-45)
 	if count := strings.Count(env.Controller.Logs(), "s behind KMS's"); count != 1 {
 		t.Errorf("the log has %d warnings", count)
 	}

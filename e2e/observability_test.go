@@ -91,7 +91,7 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 	}
 	expect(2, "kms_errors_total", `operation="Sign"`, `class="throttled"`)
 	expect(1, "kms_errors_total", `operation="Sign"`, `class="bad_signature"`)
-	expect(float64(env.KMS.Count(sign)), "kms_request_duration_seconds_count", `operation="Sign"`)
+	expect(float64(env.KMS.Count(sign)+env.KMS.Count(localkms.Match{Operation: "Sign", DryRun: true})), "kms_request_duration_seconds_count", `operation="Sign"`)
 	expect(1, "signing_duration_seconds_count")
 	expect(1, "certificates", ca...)
 

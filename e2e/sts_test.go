@@ -69,3 +69,20 @@ func TestIRSAWorksWithNoRegionButTheIssuers(t *testing.T) {
 		t.Errorf("check says:\n%s", report)
 	}
 }
+
+func TestSessionOutlastsATokenThatSTSCannotVerify(t *testing.T) {
+	const sessionLength = 30 * time.Second
+	harness.Timed(t, harness.Options{NoController: true}, func(t harness.T, env *harness.Env) {
+		role := localkms.Role{Identity: localkms.Identity{Name: "ca"}, SessionLength: sessionLength}
+		controller := env.StartController(harness.ControllerOptions{Env: underIRSA(env, role)})
+		env.ReadyIssuer("ca")
+		sts := localkms.Match{Operation: "AssumeRoleWithWebIdentity"}
+		trouble, began := env.KMS.Inject(localkms.Fault{Match: sts, Error: localkms.InvalidIdentityToken}), env.KMS.Calls(sts)[0].Time
+
+		harness.WaitPast(began.Add(sessionLength/2 + time.Second))
+		env.Issue("early", "ca", harness.CSR(t, "a.test"))
+		harness.WaitForHits(t, trouble, 1)
+		env.Issue("after-a-failed-renewal", "ca", harness.CSR(t, "a.test"))
+		harness.ExpectContains(t, controller.Logs(), "an AWS session was not renewed", localkms.InvalidIdentityToken)
+	})
+}

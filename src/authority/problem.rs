@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use crate::api::condition::Readiness;
+use crate::kms::clock::ClockError;
 use crate::kms::{Class, KmsError};
 use crate::pki::unsigned::EncodeError;
 use crate::signer::{SignError, UnusableKey};
@@ -20,6 +21,7 @@ pub mod reason {
     pub const KMS_UNAVAILABLE: &str = "KMSUnavailable";
     pub const KEY_UNAVAILABLE: &str = "KeyUnavailable";
     pub const CREDENTIALS_UNAVAILABLE: &str = "CredentialsUnavailable";
+    pub const CLOCK_SKEW: &str = "ClockSkew";
     pub const LIMIT_EXCEEDED: &str = "LimitExceeded";
     pub const STATUS_UNWRITABLE: &str = "StatusUnwritable";
     pub const OUTDATED_CRDS: &str = "OutdatedCRDs";
@@ -127,9 +129,19 @@ impl From<SignError> for Problem {
     fn from(error: SignError) -> Self {
         match error {
             SignError::Kms(error) => error.into(),
+            SignError::Clock(error) => error.into(),
             SignError::BadSignature(_) | SignError::NoEntropy => {
                 Self::new(reason::KMS_UNAVAILABLE, error)
             }
+        }
+    }
+}
+
+impl From<ClockError> for Problem {
+    fn from(error: ClockError) -> Self {
+        match error {
+            ClockError::Ahead | ClockError::Behind => Self::new(reason::CLOCK_SKEW, error),
+            ClockError::Jumped => Self::new(reason::KMS_UNAVAILABLE, error),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::sync::Arc;
+use std::time::Duration;
 
 use aws_sdk_kms::config::http::HttpResponse;
 use aws_sdk_kms::error::{ProvideErrorMetadata, SdkError};
@@ -10,11 +11,16 @@ use aws_sdk_kms::operation::sign::builders::SignFluentBuilder;
 use aws_sdk_kms::types::MessageType;
 use tokio::time::Instant;
 
+use super::clock::Reading;
 use super::error::{Class, KmsError, sort};
 use super::failover::Failover;
 use super::pace::Pacer;
 use super::session::{Session, sources};
 use crate::telemetry::metrics::METRICS;
+
+/// How long requests pause before each further try at a CA or CRL that KMS has throttled. The
+/// quota is counted by the second.
+const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_millis(1100)];
 
 #[derive(Clone)]
 pub struct Client {
@@ -104,7 +110,12 @@ impl Client {
         F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
         E: Error + ProvideErrorMetadata + 'static,
     {
-        let counted = |error: KmsError| {
+        let began = Reading::now();
+        let counted = |mut error: KmsError| {
+            // AWS refused the call for its date, and the reply has told us the time.
+            if error.class == Class::NoCredentials && began.has_jumped() {
+                error.class = Class::Unavailable;
+            }
             METRICS.count_kms_error(operation, error.class.label());
             error
         };
@@ -156,13 +167,39 @@ impl Client {
         })
     }
 
-    /// Waits until the next signature is within the quota and `--kms-sign-rate`.
+    /// The pacer of the region in which the key signs now.
+    fn pacer_of(&self, key_arn: &str) -> &Pacer {
+        let failover = self.failover.as_ref();
+        &failover
+            .map_or(self, |failover| failover.signing_client(key_arn))
+            .pacer
+    }
+
+    /// Waits until a request's signature is within the quota and `--kms-sign-rate`.
     pub async fn await_turn(&self, key_arn: &str) {
-        let signing = self.failover.as_ref();
-        let signing = signing.map_or(self, |failover| failover.signing_client(key_arn));
-        signing.pacer.await_turn().await;
+        self.pacer_of(key_arn).await_turn().await;
         if let Some(cap) = &self.cap {
             cap.await_turn().await;
+        }
+    }
+
+    /// Makes a call for a CA or CRL of `namespace`, which a backlog of requests must not hold up.
+    pub async fn ahead_of_requests<T, F: Future<Output = Result<T, KmsError>>>(
+        &self,
+        key_arn: &str,
+        namespace: Option<&str>,
+        call: impl Fn() -> F,
+    ) -> Result<T, KmsError> {
+        if let Some(cap) = &self.cap {
+            cap.await_ca_turn(namespace, Duration::ZERO).await;
+        }
+        let (mut pause, mut later) = (Duration::ZERO, PAUSES.into_iter());
+        loop {
+            self.pacer_of(key_arn).await_ca_turn(namespace, pause).await;
+            match (call().await, later.next()) {
+                (Err(error), Some(longer)) if error.class == Class::Throttled => pause = longer,
+                (outcome, _) => return outcome,
+            }
         }
     }
 
@@ -198,7 +235,15 @@ impl Client {
     }
 
     /// A dry run, in which KMS checks the key's state and our rights and signs nothing.
+    /// `GetPublicKey` cannot tell, since it answers for a disabled key too.
     pub async fn try_signing(&self, key: &Key) -> Result<(), KmsError> {
+        match &self.failover {
+            Some(failover) => Box::pin(failover.try_signing(key)).await,
+            None => self.try_signing_here(key).await,
+        }
+    }
+
+    pub(super) async fn try_signing_here(&self, key: &Key) -> Result<(), KmsError> {
         let key_arn = super::in_region(&key.arn, &self.region);
         let send = || async {
             let call = self.sign_call(&key_arn, key, &key.sample).dry_run(true);

@@ -13,11 +13,11 @@ use aws_sdk_kms::config::{IdentityCache, SharedHttpClient, StalledStreamProtecti
 use parking_lot::Mutex;
 
 use super::client::Client;
+use super::clock::{CompareClocks, CorrectedTime};
 use super::error::{Class, KmsError};
 use super::identity::Identity;
 use super::pace::Pacer;
 use super::session::{Session, sources};
-use super::skew::CompareClocks;
 
 const LOCAL_REGION: &str = "eu-west-1";
 
@@ -83,6 +83,7 @@ pub struct Clients {
 async fn load(settings: &Settings, http: &SharedHttpClient, region: Option<&str>) -> SdkConfig {
     let mut loader = aws_config::defaults(BehaviorVersion::latest())
         .http_client(http.clone())
+        .time_source(CorrectedTime)
         // Callers retry. A second layer would bypass the pacing, and repeat `CreateKey`.
         .retry_config(RetryConfig::disabled())
         .identity_cache(IdentityCache::no_cache())
@@ -199,11 +200,11 @@ impl Clients {
                 assumed_by,
             } => {
                 let caller = Box::pin(self.session(region, assumed_by)).await;
-                let sts = aws_sdk_sts::Client::new(&self.config(region, Some(&caller)));
+                let sts = self.sts(region, Some(&caller));
                 sources::role(sts, caller, arn.clone(), external_id.clone())
             }
             Identity::Web { role_arn, tokens } => {
-                let sts = aws_sdk_sts::Client::new(&self.config(region, None));
+                let sts = self.sts(region, None);
                 sources::web_identity(sts, role_arn.clone(), tokens.clone())
             }
         };
@@ -221,6 +222,12 @@ impl Clients {
             chains.extend(there.credentials_provider());
         }
         sources::default_chains(chains, self.settings.timeout)
+    }
+
+    /// Its replies are read for the time too, since with a wrong clock no call gets as far as KMS.
+    fn sts(&self, region: &str, caller: Option<&Arc<Session>>) -> aws_sdk_sts::Client {
+        let config = aws_sdk_sts::config::Builder::from(&self.config(region, caller));
+        aws_sdk_sts::Client::from_conf(config.interceptor(CompareClocks).build())
     }
 
     fn config(&self, region: &str, caller: Option<&Arc<Session>>) -> SdkConfig {

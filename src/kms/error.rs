@@ -33,9 +33,12 @@ impl Class {
         match code.strip_suffix("Exception").unwrap_or(code) {
             "Throttling" => Self::Throttled,
             _ if http_status == 429 => Self::Throttled,
-            "KMSInternal" | "DependencyTimeout" | "KeyUnavailable" | "IDPCommunicationError" => {
-                Self::Unavailable
-            }
+            "KMSInternal"
+            | "DependencyTimeout"
+            | "KeyUnavailable"
+            | "IDPCommunicationError"
+            | "RequestTimeout" => Self::Unavailable,
+            _ if http_status == 408 => Self::Unavailable,
             _ if !(400..500).contains(&http_status) || code.is_empty() => Self::Unavailable,
             "NotFound" => Self::NotFound,
             "AlreadyExists" => Self::AlreadyExists,
@@ -115,10 +118,15 @@ impl KmsError {
         self.detail = format!("{}, and on {}: {}", self.detail, next.subject, next.detail);
     }
 
+    /// Also tells why no other region was tried.
+    pub(super) fn add_earlier_refusal(&mut self) {
+        self.detail += ", and no later region is tried, since this one last refused the key";
+    }
+
     pub(super) fn from_session(operation: &'static str, subject: &str, failure: &Failure) -> Self {
         let class = match failure.cause {
             Cause::Outage => Class::Unavailable,
-            Cause::Refusal | Cause::NoneFound => Class::NoCredentials,
+            Cause::Refusal | Cause::TokenRejected | Cause::NoneFound => Class::NoCredentials,
         };
         Self::new(class, operation, subject, &failure.detail)
     }
@@ -215,6 +223,9 @@ mod tests {
             ("ThrottlingException", 400, Class::Throttled),
             ("KMSInternalException", 500, Class::Unavailable),
             ("KeyUnavailableException", 400, Class::Unavailable),
+            ("RequestTimeoutException", 400, Class::Unavailable),
+            ("RequestTimeout", 400, Class::Unavailable),
+            ("NeverHeardOfException", 408, Class::Unavailable),
             ("", 502, Class::Unavailable),
             ("", 200, Class::Unavailable),
             ("NotFoundException", 400, Class::NotFound),

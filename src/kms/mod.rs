@@ -2,6 +2,7 @@
 
 mod client;
 mod clients;
+pub mod clock;
 mod error;
 mod failover;
 mod http;
@@ -9,7 +10,7 @@ mod identity;
 mod manage;
 mod pace;
 mod session;
-mod skew;
+mod turnstile;
 
 pub use client::{Client, Key, Message, PublicKey, Signature};
 pub use clients::{Access, Clients, FailoverRegions, Settings};
@@ -17,7 +18,6 @@ pub use error::{Class, KmsError};
 pub use failover::Regions;
 pub use identity::{Identity, StaticCredentials, TokenError, TokenSource};
 pub use manage::{Call, Change, KeyInfo, KeyState, NewKey, Question, Reply};
-pub use skew::clock_fault;
 
 /// The region of a key ARN or an alias ARN.
 pub fn region_of(key_id: &str) -> Option<&str> {

@@ -1,8 +1,11 @@
-//! Spaces `Sign` calls: to a fixed rate, or to the rate that KMS is seen to accept.
+//! Spaces `Sign` calls: to a fixed rate, or to the rate that KMS is seen to accept. Requests wait
+//! in one line, and CAs and CRLs in another. The lines take turns, so neither can starve the other.
 
 use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep_until};
+
+use super::turnstile::Turnstile;
 
 /// How often the rate is reconsidered.
 const WINDOW: Duration = Duration::from_millis(250);
@@ -87,6 +90,10 @@ pub struct Pacer {
     rate: parking_lot::Mutex<Rate>,
     /// Tokio's mutex is fair, so callers go in the order that they came.
     next_turn: tokio::sync::Mutex<Instant>,
+    requests: tokio::sync::Mutex<()>,
+    /// The line of CAs and CRLs. It holds the time from which requests may be paused again.
+    cas: tokio::sync::Mutex<Instant>,
+    namespaces: Turnstile,
 }
 
 impl Pacer {
@@ -104,17 +111,44 @@ impl Pacer {
         Self {
             rate: Rate::new(per_second, now).into(),
             next_turn: now.into(),
+            requests: tokio::sync::Mutex::default(),
+            cas: now.into(),
+            namespaces: Turnstile::default(),
         }
     }
 
+    /// For a request.
     pub async fn await_turn(&self) {
+        let _front = self.requests.lock().await;
+        self.take_turn(Duration::ZERO).await;
+    }
+
+    /// For a CA or a CRL. No request is sent for `pause` before it, which frees some of the quota.
+    /// Requests then go on for at least as long before the next pause.
+    pub async fn await_ca_turn(&self, namespace: Option<&str>, pause: Duration) {
+        let turn = async {
+            let mut may_pause_at = self.cas.lock().await;
+            if pause.is_zero() {
+                return self.take_turn(pause).await;
+            }
+            sleep_until(*may_pause_at).await;
+            self.take_turn(pause).await;
+            *may_pause_at = Instant::now() + pause;
+        };
+        self.namespaces.pass(namespace, turn).await;
+    }
+
+    async fn take_turn(&self, pause: Duration) {
         let mut next_turn = self.next_turn.lock().await;
         let Some(rate) = self.rate.lock().per_second else {
             return;
         };
         let now = Instant::now();
+        if !pause.is_zero() {
+            *next_turn = (*next_turn).max(now + pause);
+        }
         if *next_turn > now {
-            tokio::time::sleep_until(*next_turn).await;
+            sleep_until(*next_turn).await;
         }
         *next_turn = (*next_turn).max(now.checked_sub(SLACK).unwrap_or(now))
             + Duration::from_secs_f64(1.0 / rate);
@@ -127,6 +161,8 @@ impl Pacer {
 
 #[cfg(test)]
 mod tests {
+    use futures::future::join_all;
+
     use super::*;
 
     /// Offers up to 1,000 calls a second to a token bucket, on a paused clock.
@@ -179,6 +215,36 @@ mod tests {
         assert!(pacer.rate.lock().per_second.is_some_and(|rate| rate < 20.0));
         accepted_and_throttled(&pacer, 1e6, 1e6, 15).await;
         assert_eq!(pacer.rate.lock().per_second, None);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_ca_waits_for_neither_a_backlog_nor_another_namespaces_flood() {
+        let (pacer, start) = (Pacer::fixed(10.0), Instant::now());
+        let backlog = join_all((0..100).map(|_| pacer.await_turn()));
+        let flood = join_all((0..100).map(|_| pacer.await_ca_turn(Some("a"), Duration::ZERO)));
+        let ours = async {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            pacer.await_ca_turn(None, Duration::ZERO).await;
+            start.elapsed()
+        };
+        let (_, _, served_after) = tokio::join!(backlog, flood, ours);
+        assert!(
+            served_after <= Duration::from_millis(1500),
+            "{served_after:?}"
+        );
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_flood_of_pauses_leaves_requests_half_of_the_time() {
+        let (pacer, start) = (Pacer::fixed(10.0), Instant::now());
+        let flood =
+            join_all((0..30).map(|_| pacer.await_ca_turn(Some("a"), Duration::from_secs(1))));
+        let backlog = async {
+            join_all((0..100).map(|_| pacer.await_turn())).await;
+            start.elapsed().as_secs()
+        };
+        let (_, seconds) = tokio::join!(flood, backlog);
+        assert!((18..=24).contains(&seconds), "{seconds}");
     }
 
     #[tokio::test(start_paused = true)]

@@ -1,11 +1,12 @@
-//! The wall clock, read here and passed to everything that decides.
+//! The wall clock, read here and passed to everything that decides. While ours is wrong, it is KMS's.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, UNIX_EPOCH};
 
+use crate::kms;
 use crate::pki::time::Time;
 
 pub fn since_epoch() -> Duration {
-    SystemTime::now()
+    kms::clock::now()
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default()
 }

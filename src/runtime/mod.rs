@@ -12,5 +12,4 @@ pub mod lifecycle;
 pub mod queue;
 pub mod status;
 pub mod turns;
-pub mod turnstile;
 pub mod watch;

@@ -1,13 +1,16 @@
 //! A KMS key that signs, and the only path to a signature: paced, verified and audited.
 
 use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
 
+use crate::kms::clock::{self, ClockError, Reading};
 use crate::kms::{self, KmsError, Message};
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
 use crate::pki::crl::{Crl, CrlId};
 use crate::pki::key::{Fingerprint, PublicKey, SignatureAlgorithm, sha256};
 use crate::pki::name::abridge;
+use crate::pki::time::Time;
 use crate::pki::unsigned::{BadSignature, SigningKey, Unsigned};
 use crate::telemetry::audit;
 use crate::telemetry::metrics::METRICS;
@@ -33,6 +36,8 @@ pub enum SignError {
     Kms(#[from] KmsError),
     #[error("{0}; this is retried")]
     BadSignature(#[from] BadSignature),
+    #[error(transparent)]
+    Clock(#[from] ClockError),
     #[error("the system gave no random bytes for a serial number; this is retried")]
     NoEntropy,
 }
@@ -41,7 +46,7 @@ impl SignError {
     pub fn is_transient(&self) -> bool {
         match self {
             Self::Kms(error) => error.class.is_transient(),
-            Self::BadSignature(_) | Self::NoEntropy => true,
+            Self::BadSignature(_) | Self::Clock(_) | Self::NoEntropy => true,
         }
     }
 }
@@ -122,6 +127,16 @@ pub struct CaKey {
     key: KeyRef,
     /// One caller per issuer waits at the shared pacers, so a backlog delays others by one turn.
     queue: tokio::sync::Mutex<()>,
+    line: Line,
+}
+
+/// Where a signature waits for the KMS quota.
+enum Line {
+    /// The caller waits, with [`CaKey::await_turn`].
+    Requests,
+    Cas {
+        namespace: Option<String>,
+    },
 }
 
 impl PartialEq for CaKey {
@@ -136,17 +151,41 @@ impl CaKey {
             client,
             key,
             queue: tokio::sync::Mutex::default(),
+            line: Line::Requests,
         }
     }
 
-    /// Callers wait here before they read the clock, so that a certificate starts when it is signed.
+    /// The same key, for signing the CAs and CRLs of an issuer in `namespace`.
+    pub fn ahead_of_requests(&self, namespace: Option<&str>) -> Self {
+        let namespace = namespace.map(str::to_owned);
+        Self {
+            line: Line::Cas { namespace },
+            ..Self::new(self.client.clone(), self.key.clone())
+        }
+    }
+
+    /// Requests wait here before they read the clock, so that a certificate starts when it is signed.
     pub async fn await_turn(&self) {
         let _front = self.queue.lock().await;
         self.client.await_turn(&self.key.arn).await;
     }
 
     pub async fn try_signing(&self) -> Result<(), kms::KmsError> {
-        self.client.try_signing(&self.key.in_kms()).await
+        let key = self.key.in_kms();
+        self.in_line(|| self.client.try_signing(&key)).await
+    }
+
+    async fn in_line<T, F: Future<Output = Result<T, KmsError>>>(
+        &self,
+        call: impl Fn() -> F,
+    ) -> Result<T, KmsError> {
+        match &self.line {
+            Line::Requests => call().await,
+            Line::Cas { namespace } => {
+                let (arn, namespace) = (&self.key.arn, namespace.as_deref());
+                Box::pin(self.client.ahead_of_requests(arn, namespace, call)).await
+            }
+        }
     }
 
     /// `chain` is that of the CA with this key, or None for a root that signs itself.
@@ -156,6 +195,8 @@ impl CaKey {
         chain: Option<&Chain>,
         purpose: Purpose<'_>,
     ) -> Result<Certificate, SignError> {
+        let began = Reading::now();
+        clock::state().check()?;
         let (certificate, signature) = self.sign(unsigned, Unsigned::into_certificate).await?;
         let names: Vec<_> = certificate
             .alt_names()
@@ -183,6 +224,11 @@ impl CaKey {
             kms_request_id: &signature.request_id,
         };
         line.log();
+        // This very reply may be the first to show that our clock is wrong.
+        clock::state().check()?;
+        if began.has_jumped() {
+            return Err(ClockError::Jumped.into());
+        }
         Ok(certificate)
     }
 
@@ -202,6 +248,7 @@ impl CaKey {
             kms_request_id: &signature.request_id,
         };
         line.log();
+        check_dated_now(&crl)?;
         Ok(crl)
     }
 
@@ -214,10 +261,21 @@ impl CaKey {
         unsigned: Unsigned,
         verify_and_attach: fn(Unsigned, &[u8]) -> Result<T, BadSignature>,
     ) -> Result<(T, kms::Signature), SignError> {
-        let message = self.key.message(unsigned.bytes());
-        let signature = self.client.sign(&self.key.in_kms(), &message).await?;
+        let (key, message) = (self.key.in_kms(), self.key.message(unsigned.bytes()));
+        let signature = self.in_line(|| self.client.sign(&key, &message)).await?;
         let signed = verify_and_attach(unsigned, &signature.bytes)
             .inspect_err(|_| METRICS.count_kms_error("Sign", "bad_signature"))?;
         Ok((signed, signature))
     }
+}
+
+/// A CRL that was planned before KMS corrected our clock has the wrong dates, and may lack entries
+/// that have not expired.
+fn check_dated_now(crl: &Crl) -> Result<(), ClockError> {
+    /// Its backdate, and as long again for the signature.
+    const OLDEST: Duration = Duration::from_mins(10);
+    let now = Time::from_unix(0).plus(clock::now().duration_since(UNIX_EPOCH).unwrap_or_default());
+    let is_recent =
+        (now.minus(OLDEST)..=now.plus(clock::TOLERANCE)).contains(&crl.edition.this_update);
+    is_recent.then_some(()).ok_or(ClockError::Jumped)
 }

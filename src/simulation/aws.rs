@@ -8,6 +8,7 @@ use rcgen::{
 };
 
 use super::regions::Failover;
+use crate::kms::clock::ClockState;
 use crate::kms::{self, Class, KmsError, PublicKey};
 use crate::pki::key::Fingerprint;
 use crate::pki::testing::csr_params;
@@ -43,6 +44,9 @@ pub struct Kms {
     pub aliases: [usize; KEYS],
     pub faults: [Option<Class>; KEYS],
     pub failover: Option<Failover>,
+    /// A key that is shown, and does not sign.
+    pub disabled: Option<usize>,
+    pub clock: ClockState,
 }
 
 impl Default for Kms {
@@ -51,6 +55,8 @@ impl Default for Kms {
             aliases: std::array::from_fn(|key| key),
             faults: [None; KEYS],
             failover: None,
+            disabled: None,
+            clock: ClockState::Right,
         }
     }
 }
@@ -81,8 +87,24 @@ impl Kms {
         })
     }
 
+    /// Gives the key, if it would sign.
+    pub fn try_signing(&self, key_arn: &str) -> Result<usize, KmsError> {
+        let key = self.reach(key_arn)?;
+        if self.disabled == Some(key) {
+            return Err(KmsError::new(
+                Class::Refused,
+                "Sign",
+                key_arn,
+                "it is disabled",
+            ));
+        }
+        Ok(key)
+    }
+
     pub fn sign(&self, key_arn: &str, unsigned: &Unsigned) -> Result<Vec<u8>, KmsError> {
-        Ok(PAIRS[self.reach(key_arn)?].sign(unsigned.bytes()).unwrap())
+        Ok(PAIRS[self.try_signing(key_arn)?]
+            .sign(unsigned.bytes())
+            .unwrap())
     }
 }
 

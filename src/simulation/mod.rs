@@ -6,6 +6,7 @@
 
 mod aws;
 mod certificates;
+mod clock;
 mod events;
 mod forgery;
 mod passes;

@@ -145,7 +145,7 @@ impl World {
         self.promises.note_look(id, named, fault);
     }
 
-    fn run_plan(&mut self, issuer: &Issuer, sight: &Sight) -> Box<Outcome> {
+    pub fn run_plan(&mut self, issuer: &Issuer, sight: &Sight) -> Box<Outcome> {
         let settings = Settings {
             issuer_ambient_credentials: true,
             cluster_resource_namespace: "system".to_owned(),
@@ -163,6 +163,7 @@ impl World {
                 directory: registry,
                 signer_of: &|id| offers.find(id, registry),
                 crds: CrdAge::Current,
+                clock: self.cluster.kms.clock,
                 no_credentials: no_credentials.as_ref(),
                 refusal: None,
                 certificates: sight.clone(),
@@ -181,6 +182,10 @@ impl World {
             Action::LookUp(lookup) => {
                 let answer = self.look_up(id, &lookup);
                 answers.keys.push((lookup, answer));
+            }
+            Action::TrySigning(key, when) => {
+                let outcome = self.cluster.kms.try_signing(&key.arn).map(drop);
+                answers.dry_runs.push((key.arn, when, outcome));
             }
             Action::AskRegions(key) => {
                 let regions = self.regions_of(&key.arn);

@@ -59,7 +59,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: The controller's clock is {{ $value }} seconds off, so certificates get wrong dates.
+          summary: The controller's clock is {{ $value }} seconds off, and past 60 no certificate is signed.
       - alert: KMSIssuerCertificatesUntrusted
         expr: max by (kind, namespace, name) (kms_issuer_certificates_untrusted) > 0
         for: 5m

@@ -69,7 +69,7 @@ impl<'a> Draft<'a> {
                 .take_if(|root| parents.has_dropped(root, retired.parent.as_ref()));
         }
         self.changes
-            .extend(self.keyring.prune(&self.distrusted, self.now));
+            .extend(self.keyring.prune(&self.distrusted, self.expiry_time()));
     }
 
     /// Every root to trust now, as PEM. The signing root comes first.
@@ -77,11 +77,11 @@ impl<'a> Draft<'a> {
         let (stored, parents) = (&self.issuer.status.trust_bundle, self.parents());
         let earlier = || {
             let mut roots = record::certificates(stored);
-            roots.retain(|root| !root.has_expired(self.now));
+            roots.retain(|root| !root.has_expired(self.expiry_time()));
             roots
         };
         let own = self.keyring.roots().filter(|(root, parent)| {
-            !root.has_expired(self.now) && !parents.has_dropped(root, *parent)
+            !root.has_expired(self.expiry_time()) && !parents.has_dropped(root, *parent)
         });
         let own: Vec<_> = own.map(|(root, _)| root.clone()).collect();
 

@@ -23,6 +23,7 @@ impl Draft<'_> {
         named: Result<&KeyRef, &Problem>,
         is_outgoing: bool,
     ) -> Result<Current, Halt> {
+        self.facts.clock.check()?;
         if let Some(problem) = self.facts.no_credentials {
             return Err(problem.clone().into());
         }
@@ -34,7 +35,7 @@ impl Draft<'_> {
             _ => self.outgoing_key(&ca)?,
         };
         self.refuse_revoked(&ca.chain)?;
-        if is_outgoing {
+        if is_outgoing && self.is_clock_right() {
             ca = self.keep_up(ca, &key)?;
         }
 

@@ -9,6 +9,7 @@ use crate::authority::directory::Directory;
 use crate::authority::inventory::census::Sight;
 use crate::authority::offer::Availability;
 use crate::authority::problem::Problem;
+use crate::kms::clock::ClockState;
 use crate::kms::{KmsError, PublicKey, Regions};
 use crate::pki::certificate::Certificate;
 use crate::pki::unsigned::{Entropy, Unsigned};
@@ -28,6 +29,7 @@ pub struct Facts<'a> {
     /// What another issuer signs with now.
     pub signer_of: &'a dyn Fn(&Id) -> Availability<SigningCa>,
     pub crds: CrdAge,
+    pub clock: ClockState,
     /// Why the issuer's own credentials cannot be read.
     pub no_credentials: Option<&'a Problem>,
     /// Why KMS refused the latest request's signature, though the key looks usable.
@@ -41,6 +43,7 @@ pub struct Facts<'a> {
 #[derive(Debug)]
 pub enum Action {
     LookUp(Lookup),
+    TrySigning(Box<KeyRef>, DryRun),
     ReadBundle(Outlet),
     Certify(Signatory, Box<Unsigned>),
     SignCsr(Box<KeyRef>, Box<Unsigned>),
@@ -53,6 +56,8 @@ pub enum Action {
 #[derive(Default)]
 pub struct Answers {
     pub keys: Vec<(Lookup, Result<PublicKey, KmsError>)>,
+    /// By key ARN.
+    pub dry_runs: Vec<(String, DryRun, Result<(), KmsError>)>,
     /// By key ARN.
     pub regions: Vec<(String, Option<Regions>)>,
     pub bundles: Vec<(Outlet, BundleMap)>,
@@ -68,6 +73,14 @@ pub struct Lookup {
     pub key_id: String,
     /// With the controller's identity in place of the issuer's. Such a key is claimed, never used.
     pub as_controller: bool,
+}
+
+/// Why a key is tried with a `Sign` that signs nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DryRun {
+    /// Its answer lasts as long as the look-up's.
+    AfterLookup,
+    BeforeSwitch,
 }
 
 #[derive(Debug)]

@@ -97,7 +97,9 @@ impl Draft<'_> {
         let stands_in = |known: &Certificate| {
             known.is_same_ca(root) && known.validity.not_after >= root.validity.not_after
         };
-        if root.has_expired(self.now) || self.keyring.roots().any(|(known, _)| stands_in(known)) {
+        if root.has_expired(self.expiry_time())
+            || self.keyring.roots().any(|(known, _)| stands_in(known))
+        {
             return;
         }
         self.keyring.retired.push(Retired {

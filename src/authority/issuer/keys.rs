@@ -73,6 +73,7 @@ impl<'a> Draft<'a> {
             }
         };
         self.admit(&key, true)?;
+        self.refuse_stopped(&key)?;
         // A root from the Go issuer, or a key that is now reached in another region.
         let staged = self.keyring.staged.iter_mut().map(|staged| &mut staged.ca);
         for ca in self.keyring.current.iter_mut().chain(staged) {
@@ -153,6 +154,7 @@ impl<'a> Draft<'a> {
                 .ok_or(error.clone())?,
         };
         self.admit(&key, self.is_named_by_spec(&key))?;
+        self.refuse_stopped(&key)?;
         Ok(key)
     }
 

@@ -2,7 +2,9 @@
 //! called again, or gives the outcome. It never waits, and the same input gives the same step.
 
 mod bundle;
+mod clock;
 mod current_ca;
+mod dry_run;
 mod facts;
 mod inheritance;
 mod keys;
@@ -17,7 +19,8 @@ mod vetting;
 use std::sync::Arc;
 
 pub use self::facts::{
-    Action, Answers, BundleMap, Facts, Lookup, Outlet, Publication, Settings, Signatory, Signature,
+    Action, Answers, BundleMap, DryRun, Facts, Lookup, Outlet, Publication, Settings, Signatory,
+    Signature,
 };
 pub use self::progress::Progress;
 use super::health::{self, Health, Hindrances};
@@ -153,7 +156,7 @@ impl<'a> Draft<'a> {
 
         let named = settled(self.named_key())?;
         let blocked = match (inherited, &named) {
-            (Ok(()), Ok(key)) => settled(self.advance(key))?.err(),
+            (Ok(()), Ok(key)) => settled(self.advance_if_safe(key))?.err(),
             (_, Err(problem)) => Some(problem.clone()),
             (Err(problem), Ok(_)) => Some(problem),
         };
@@ -162,7 +165,9 @@ impl<'a> Draft<'a> {
 
         let signing = current.as_ref().ok().map(|current| &current.key);
         self.regions = self.regions(signing, named.as_ref().ok())?;
-        self.retires_at = self.retire_roots();
+        if self.is_clock_right() {
+            self.retires_at = self.retire_roots();
+        }
 
         // Before anything is stored or offered, so that a root is out before it signs.
         let bundle = self.bundle();

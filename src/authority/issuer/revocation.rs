@@ -194,7 +194,9 @@ impl Draft<'_> {
     fn record_after_removal(&mut self, mut record: Box<CrlStatus>) -> Option<Box<CrlStatus>> {
         let ends = self.keyring.certificates().map(|ca| ca.validity.not_after);
         let recorded = record.renewed_until.as_deref().and_then(Time::parse);
-        let until = recorded.or(ends.max()).filter(|until| *until > self.now)?;
+        let until = recorded
+            .or(ends.max())
+            .filter(|until| *until > self.expiry_time())?;
         self.notes.push(format!(
             "crl was removed, and the CRLs are renewed until {until}, since certificates that were signed under it may be valid until then"
         ));

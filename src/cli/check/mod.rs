@@ -196,7 +196,7 @@ impl Check<'_> {
             self.certificates_of(issuer);
             self.openness(issuer, issuers);
         }
-        if let Some(fault) = kms::clock_fault() {
+        if let Some(fault) = kms::clock::warning() {
             self.fail("clock", fault);
         }
     }

@@ -89,7 +89,7 @@ impl Crls {
             attempts.confirmed = Some(arn.clone());
         }
         let key = CaKey::new(client, draft.key.clone());
-        key.await_turn().await;
+        let key = key.ahead_of_requests(issuer.id.namespace.as_deref());
         Ok(key
             .sign_crl(unsigned, draft.ca.id, &issuer.id.to_string())
             .await?)

@@ -9,12 +9,14 @@ use crate::authority::issuer::{
     Action, Answers, Facts, Lookup, Outcome, Outlet, Signatory, Signature, Step, plan,
 };
 use crate::authority::problem::{Problem, reason};
-use crate::kms::{Access, KmsError, PublicKey, Regions};
+use crate::kms::clock::Reading;
+use crate::kms::{self, Access, KmsError, PublicKey, Regions};
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
 use crate::pki::time::Time;
 use crate::pki::unsigned::{Entropy, Unsigned};
 use crate::registry::Availability;
+use crate::runtime::clock;
 use crate::runtime::kube_api::ApiError;
 use crate::signer::{CaKey, KeyRef, Purpose};
 
@@ -26,15 +28,25 @@ pub(super) struct Actions<'a> {
 }
 
 impl Actions<'_> {
-    pub async fn run(&mut self, entropy: Entropy, now: Time) -> Result<Box<Outcome>, ApiError> {
+    pub async fn run(&mut self, entropy: Entropy) -> Result<Box<Outcome>, ApiError> {
         let (id, client) = (&self.issuer.id, &self.issuers.store.client);
         let (mut answers, mut config_map, mut cluster_bundle) = (Answers::default(), None, None);
+        let (mut began, mut now) = (Reading::now(), clock::now());
         loop {
+            // One time serves the whole pass, unless a reply from KMS corrects it.
+            if began.has_jumped() {
+                (began, now) = (Reading::now(), clock::now());
+            }
             match self.next_step(&answers, entropy, now) {
                 Step::Finish(outcome) => return Ok(outcome),
                 Step::Do(Action::LookUp(lookup)) => {
                     let answer = self.look_up(&lookup).await;
                     answers.keys.push((lookup, answer));
+                }
+                Step::Do(Action::TrySigning(key, when)) => {
+                    let arn = key.arn.clone();
+                    let outcome = self.try_signing(*key, when).await;
+                    answers.dry_runs.push((arn, when, outcome));
                 }
                 Step::Do(Action::Certify(signatory, unsigned)) => {
                     answers.certificates.push(Signature {
@@ -94,6 +106,7 @@ impl Actions<'_> {
             directory: registry,
             signer_of: &|id| registry.signer(id).map(|signer| signer.ca.clone()),
             crds: registry.crds(),
+            clock: kms::clock::state(),
             no_credentials: self.access.as_ref().err(),
             refusal: registry.refusal(&self.issuer.id),
             certificates: registry.inventory().sight(&self.issuer.id),
@@ -169,18 +182,13 @@ impl Actions<'_> {
             requester: FIELD_MANAGER,
             issuer: &signer.to_string(),
         };
-        self.await_turn(key).await;
+        let key = key.ahead_of_requests(self.issuer.id.namespace.as_deref());
         Ok(key.certify(unsigned, chain, purpose).await?)
-    }
-
-    async fn await_turn(&self, key: &CaKey) {
-        let (turnstile, namespace) = (&self.issuers.turnstile, &self.issuer.id.namespace);
-        turnstile.pass(namespace.as_deref(), key.await_turn()).await;
     }
 
     async fn sign_csr(&self, key: KeyRef, unsigned: Unsigned) -> Result<String, Problem> {
         let key = self.reach(key).await?;
-        self.await_turn(&key).await;
+        let key = key.ahead_of_requests(self.issuer.id.namespace.as_deref());
         Ok(key.sign_csr(unsigned).await?)
     }
 }

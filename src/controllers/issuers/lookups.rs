@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use crate::api::stored::Issuer;
 use crate::authority::issuer::Lookup;
-use crate::kms::{self, KmsError, PublicKey};
+use crate::kms::{self, Class, KmsError, PublicKey};
 use crate::runtime::backoff::{Backoff, spread};
 
 /// However many requests fail, their issuer asks KMS no more often than this.
@@ -24,6 +24,16 @@ struct Remembered {
     expires: Instant,
     backoff: Backoff,
     is_used: bool,
+    /// Whether a dry run has followed this answer.
+    is_tried: bool,
+    /// A key's ARN, and why it would not sign. Only a dry run that works takes this back.
+    refusal: Option<Box<(String, KmsError)>>,
+}
+
+impl Remembered {
+    fn has_found(&self, arn: &str) -> bool {
+        !self.lookup.as_controller && self.answer.as_ref().is_ok_and(|found| found.arn == arn)
+    }
 }
 
 #[derive(Default)]
@@ -65,13 +75,18 @@ impl Lookups {
             .as_ref()
             .map(|known| known.backoff)
             .unwrap_or_default();
+        let refusal = known.as_ref().and_then(|known| known.refusal.clone());
         if let Some(known) = known.filter(|known| Instant::now() < known.expires) {
             known.is_used = true;
             return known.answer.clone();
         }
         let answer = client.public_key(&lookup.key_id).await;
+        let refusal =
+            refusal.filter(|refusal| !answer.as_ref().is_ok_and(|found| found.arn != refusal.0));
         let keep_for = if answer.is_ok() {
-            backoff = Backoff::default();
+            if refusal.is_none() {
+                backoff = Backoff::default();
+            }
             spread(interval)
         } else {
             backoff.next()
@@ -87,8 +102,46 @@ impl Lookups {
             expires: asked_at + keep_for,
             backoff,
             is_used: true,
+            is_tried: false,
+            refusal,
         });
         answer
+    }
+
+    /// Makes `dry_run` once for each look-up that found the key.
+    pub async fn try_signing(
+        &mut self,
+        arn: &str,
+        dry_run: impl Future<Output = Result<(), KmsError>>,
+    ) {
+        let is_due = |known: &Remembered| known.has_found(arn) && !known.is_tried;
+        if !self.remembered.iter().any(is_due) {
+            return;
+        }
+        let outcome = dry_run.await;
+        for known in (self.remembered.iter_mut()).filter(|known| known.has_found(arn)) {
+            known.is_tried = true;
+            match &outcome {
+                Ok(()) => known.refusal = None,
+                Err(error) if matches!(error.class, Class::Refused | Class::Denied) => {
+                    known.refusal = Some(Box::new((arn.to_owned(), error.clone())));
+                }
+                Err(_) => {}
+            }
+            if known.refusal.is_some() {
+                known.expires = Instant::now() + known.backoff.next();
+            }
+        }
+    }
+
+    pub fn refusal(&self, arn: &str) -> Option<KmsError> {
+        let mut refusals = self
+            .remembered
+            .iter()
+            .filter_map(|known| known.refusal.as_deref());
+        refusals
+            .find(|(refused, _)| refused == arn)
+            .map(|(_, error)| error.clone())
     }
 
     /// True once in each `REFUSAL_INTERVAL` in which no request has tried the key.

@@ -2,9 +2,11 @@
 
 pub mod access;
 mod actions;
+mod clock;
 pub mod cluster_bundle;
 mod config_map;
 mod counts;
+mod dry_run;
 mod large;
 mod lookups;
 mod regions;
@@ -28,13 +30,12 @@ use crate::authority::problem::{Problem, reason};
 use crate::authority::{limits, verdict};
 use crate::kms;
 use crate::registry::{Availability, Object, Store};
-use crate::runtime::clock::{now, time_until};
+use crate::runtime::clock::time_until;
 use crate::runtime::events::Notice;
 use crate::runtime::kube_api::ApiError;
 use crate::runtime::lifecycle::Lifecycle;
 use crate::runtime::queue::{Next, Reconciler};
 use crate::runtime::status::Guard;
-use crate::runtime::turnstile::Turnstile;
 use crate::signer::{self, Signer};
 use crate::telemetry::metrics::{IssuerState, METRICS};
 
@@ -49,8 +50,6 @@ pub struct Issuers {
     settings: Settings,
     key_check_interval: Duration,
     triggers: Arc<Triggers>,
-    /// Before the KMS quota, which one namespace's thousand renewals must not fill.
-    turnstile: Turnstile,
     cluster_bundles: ClusterBundles,
     large: LargeIssuers,
 }
@@ -74,7 +73,6 @@ impl Issuers {
             settings,
             key_check_interval,
             triggers,
-            turnstile: Turnstile::default(),
             cluster_bundles: ClusterBundles::default(),
             large: LargeIssuers::default(),
         })
@@ -98,6 +96,7 @@ impl Issuers {
             triggers.cluster_issuers.run(self.clone(), lifecycle),
             shutdown.run_until_cancelled(cluster_bundles),
             namespaced,
+            shutdown.run_until_cancelled(clock::watch(triggers, &self.store.registry)),
             shutdown.run_until_cancelled(config_maps),
         );
     }
@@ -124,7 +123,7 @@ impl Reconciler for Issuers {
             Err(error) => return self.give_up(&mut object, error.into()).await,
         };
 
-        lookups.begin_pass(&issuer, doubts_keys);
+        lookups.begin_pass(&issuer, doubts_keys || kms::clock::needs_a_reply());
         let mut actions = Actions {
             issuers: self,
             issuer: &issuer,
@@ -136,7 +135,7 @@ impl Reconciler for Issuers {
             .await?,
             lookups,
         };
-        let outcome = actions.run(entropy, now()).await?;
+        let outcome = actions.run(entropy).await?;
         let offer = reachable(&outcome, &actions).await;
         self.store(&mut object, &outcome, offer).await?;
         announce(&object, &issuer, &outcome).await;

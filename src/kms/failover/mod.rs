@@ -14,7 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 use self::route::{Attempt, Call, Route};
 use super::client::{Client, Key, Message, PublicKey, Signature};
 use super::error::{Class, KmsError};
-use super::{in_region, is_alias, is_multi_region};
+use super::{in_region, is_alias, is_multi_region, region_of};
 
 /// How often the preferred regions are tried while another signs. No request waits for this.
 const PROBE_INTERVAL: Duration = Duration::from_secs(3);
@@ -43,6 +43,11 @@ pub enum ReplicaFault {
     SingleRegion(String),
     #[error("there is no replica {0}; make it, as a KMSKey's replicaRegions does")]
     Missing(String),
+    #[error(
+        "{0} is missing or may not be read, which KMS does not tell apart for another account's key; make the replica, \
+         or allow kms:GetPublicKey on it in the IAM policy and the key policy"
+    )]
+    Unreadable(String),
     #[error("the replica {0} has another public key than the CA, and never signs")]
     OtherKey(String),
     #[error("the replica in {0} cannot sign: {1}")]
@@ -110,7 +115,9 @@ impl Failover {
                 .await
             {
                 Ok(found) if index > 0 && !is_multi_region(&found.arn) => Attempt::NoReplica,
-                Err(error) if index > 0 && error.class == Class::NotFound => Attempt::NoReplica,
+                Err(error) if index > 0 && self.means_no_replica(client, &error) => {
+                    Attempt::NoReplica
+                }
                 answer => Attempt::Made(answer),
             }
         };
@@ -140,12 +147,27 @@ impl Failover {
         key: &Key,
         message: &Message,
     ) -> Result<Signature, KmsError> {
+        let sign = |index: usize| self.clients[index].sign_here(key, message);
+        self.send_sign(key, sign).await
+    }
+
+    pub(super) async fn try_signing(self: &Arc<Self>, key: &Key) -> Result<(), KmsError> {
+        let dry_run = |index: usize| self.clients[index].try_signing_here(key);
+        self.send_sign(key, dry_run).await
+    }
+
+    async fn send_sign<T, F: Future<Output = Result<T, KmsError>>>(
+        self: &Arc<Self>,
+        key: &Key,
+        sign: impl Fn(usize) -> F,
+    ) -> Result<T, KmsError> {
         if !is_multi_region(&key.arn) {
-            return self.clients[0].sign_here(key, message).await;
+            return sign(0).await;
         }
+        let sign = &sign;
         let ask = |index: usize| async move {
             match self.compare(index, key).await {
-                Ok(()) => Attempt::Made(self.clients[index].sign_here(key, message).await),
+                Ok(()) => Attempt::Made(sign(index).await),
                 Err(ReplicaFault::Failed(_, error)) => Attempt::Made(Err(error)),
                 Err(_) => Attempt::NoReplica,
             }
@@ -156,6 +178,16 @@ impl Failover {
         answer
     }
 
+    /// KMS denies access to another account's key that does not exist. Where a replica has been
+    /// seen, a denial is someone's decision.
+    fn means_no_replica(&self, client: &Client, error: &KmsError) -> bool {
+        let is_there = |arn: &String| region_of(arn) == Some(&client.region);
+        match error.class {
+            Class::Denied => !self.compared.lock().iter().any(is_there),
+            class => class == Class::NotFound,
+        }
+    }
+
     /// Makes sure, once, that a replica is the CA's key.
     async fn compare(&self, index: usize, key: &Key) -> Result<(), ReplicaFault> {
         let client = &self.clients[index];
@@ -164,7 +196,10 @@ impl Failover {
             return Ok(());
         }
         let found = client.public_key_here(&arn).await;
-        let found = found.map_err(|error| fault(client, key, error))?;
+        let found = found.map_err(|error| match error.class {
+            Class::Denied => ReplicaFault::Unreadable(arn.clone()),
+            _ => fault(client, key, error),
+        })?;
         if hex::encode(digest(&SHA256, &found.der)) != key.public_key_sha256 {
             return Err(ReplicaFault::OtherKey(arn));
         }
@@ -209,7 +244,7 @@ impl Failover {
         let each = (1..self.clients.len()).map(|index| async move {
             let client = &self.clients[index];
             self.compare(index, key).await?;
-            let tried = client.try_signing(key).await;
+            let tried = client.try_signing_here(key).await;
             tried.map_err(|error| fault(client, key, error))
         });
         let outcomes = futures::future::join_all(each).await;
@@ -255,7 +290,7 @@ async fn return_when_answered(failover: Weak<Failover>, probe: Probe) {
             .enumerate()
         {
             let answer = match &probe {
-                Probe::Sign(key) => client.try_signing(key).await,
+                Probe::Sign(key) => client.try_signing_here(key).await,
                 Probe::LookUp(key_id) => {
                     let key_id = in_region(key_id, &client.region);
                     client.public_key_here(&key_id).await.map(drop)

@@ -24,7 +24,7 @@ pub enum Attempt<T> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Until {
     AnySuccess,
-    /// The right to sign can be missing while look-ups work.
+    /// A dry run counts. Look-ups work on a key that is disabled, or that we may not sign with.
     Signed,
 }
 
@@ -74,7 +74,10 @@ impl Route {
             };
             let is_stopped = self.record(region, call, key, answer.as_ref().err());
             match (answer, &mut outage) {
-                (Err(error), _) if error.class == Class::Unavailable => {
+                (Err(mut error), _) if error.class == Class::Unavailable => {
+                    if is_stopped {
+                        error.add_earlier_refusal();
+                    }
                     outage.get_or_insert((region, error));
                     if is_stopped {
                         break;
@@ -111,7 +114,9 @@ impl Route {
     fn record(&self, region: usize, call: Call, key: &str, error: Option<&KmsError>) -> bool {
         let (mut refusals, key) = (self.refusals.lock(), (region, key.to_owned()));
         match (error.map(|error| error.class), call) {
-            (Some(Class::Denied), Call::Sign) => drop(refusals.insert(key.clone(), Until::Signed)),
+            (Some(Class::Denied | Class::Refused), Call::Sign) => {
+                refusals.insert(key.clone(), Until::Signed);
+            }
             (Some(Class::Denied | Class::Refused), _) => {
                 refusals.entry(key.clone()).or_insert(Until::AnySuccess);
             }
@@ -180,7 +185,9 @@ mod tests {
             ("s.++ s.x+", "1 Refused 1"),
             // A refusal outlasts an outage, until the region itself takes it back.
             ("sx++ s.++", "0 Unavailable 0"),
-            ("sx++ l+++ s.++", "01 ok 1"),
+            ("sx++ l+++ s.++", "0 Unavailable 0"),
+            ("sx++ s+++ s.++", "01 ok 1"),
+            ("lx++ l+++ s.++", "01 ok 1"),
             ("sd++ l+++ s.++", "0 Unavailable 0"),
             ("sd++ a.++ s.++", "0 Unavailable 1"),
             ("sd++ s+++ s.++", "01 ok 1"),

@@ -4,7 +4,7 @@
 pub(super) mod sources;
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use aws_credential_types::Credentials;
 use aws_credential_types::provider::error::CredentialsError;
@@ -13,6 +13,8 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::time::Instant;
+
+use super::clock;
 
 /// However many calls need credentials, their source is asked no more often than this.
 const SHORTEST_GAP: Duration = Duration::from_secs(1);
@@ -27,6 +29,8 @@ pub enum Cause {
     Outage,
     /// The right to the session is gone, so what is left of it is not used either.
     Refusal,
+    /// STS could not verify the token. It says so of a wrong set-up, but also in outages of its own.
+    TokenRejected,
     /// The SDK found no credentials, for a reason that it does not sort.
     NoneFound,
 }
@@ -50,7 +54,7 @@ impl Held {
     /// Renewal starts at half of the life, so that an outage has the other half to end in.
     fn new(credentials: Credentials, now: Instant) -> Self {
         let life = credentials.expiry().map(|expiry| {
-            let left = expiry.duration_since(SystemTime::now());
+            let left = expiry.duration_since(clock::now());
             // By a clock that is far ahead they have expired already, but only AWS can tell.
             left.unwrap_or(REREAD_AFTER).max(SHORTEST_GAP * 2)
         });

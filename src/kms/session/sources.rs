@@ -41,7 +41,8 @@ pub fn default_chains(chains: Vec<SharedCredentialsProvider>, timeout: Duration)
             });
             for provider in chains {
                 outcome = from_default_chain(&provider, timeout).await;
-                if !matches!(&outcome, Err(failure) if failure.cause == Cause::Outage) {
+                let cause = outcome.as_ref().err().map(|failure| failure.cause);
+                if !matches!(cause, Some(Cause::Outage | Cause::TokenRejected)) {
                     break;
                 }
             }
@@ -163,6 +164,8 @@ fn sts_failure<E: Error + ProvideErrorMetadata + 'static>(
     Failure {
         cause: if class.is_transient() {
             Cause::Outage
+        } else if error.code() == Some("InvalidIdentityToken") {
+            Cause::TokenRejected
         } else {
             Cause::Refusal
         },

@@ -1,6 +1,7 @@
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::SystemTime;
 
 use tokio::time::sleep;
 
@@ -32,6 +33,7 @@ async fn calls_fail_or_wait_only_after_a_refusal_or_past_the_sessions_end() {
         (0..0, Cause::Outage, None),
         (1700..3400, Cause::Outage, None),
         (1700..3400, Cause::NoneFound, None),
+        (1700..3400, Cause::TokenRejected, None),
         (1700..4230, Cause::Outage, Some((59, 70))),
         (1700..2010, Cause::Refusal, Some((30, 33))),
     ] {

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 pub struct Turnstile(Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>);
 
 impl Turnstile {
+    /// None is the cluster issuers, which count as one namespace.
     pub async fn pass<T>(&self, namespace: Option<&str>, wait: impl Future<Output = T>) -> T {
         let gate = {
             let mut gates = self.0.lock();
