@@ -1,6 +1,6 @@
 {{/*
-The CRDs sit in crds/, so that Helm never deletes them, and with them every KMSKey. Helm never
-updates them either. These templates find the ones that the cluster has too old, for NOTES.txt.
+The CRDs sit in crds/, so that Helm never deletes them, and with them every KMSKey. `helm upgrade`
+never updates them either. These templates find the ones that the cluster has too old, for NOTES.txt.
 */}}
 
 {{/* Prints something if the second schema lacks a field of the first. Takes (list WANTED STORED). */}}

@@ -54,4 +54,20 @@ spec:
     {{- with $policy.extraEgress }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
+{{- if and (not $policy.egress) (.Capabilities.APIVersions.Has "cilium.io/v2/CiliumNetworkPolicy") }}
+---
+# To Cilium the EKS Pod Identity agent is the host, which no ipBlock matches.
+apiVersion: cilium.io/v2
+kind: CiliumNetworkPolicy
+metadata:
+  {{- include "kms-issuer.metadata" (list . "") | nindent 2 }}
+spec:
+  endpointSelector:
+    matchLabels:
+      {{- include "kms-issuer.selector" . | nindent 6 }}
+  egress:
+    - toEntities: [host]
+      toPorts:
+        - ports: [{protocol: TCP, port: "80"}]
+{{- end }}
 {{- end }}
