@@ -216,6 +216,15 @@ func TestKMSKeyDeletionKeepsItsKeyUntilALostRegionIsBack(t *testing.T) {
 	expectKeyAndReplicasScheduled(t, key, eastRegion)
 }
 
+func TestKMSKeyKnowsItsReplicaThoughTheTagsShowLate(t *testing.T) {
+	env := harness.Exclusive(t, harness.Options{})
+	env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "ReplicateKey"}, Times: 1, LoseReply: true})
+	late := env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "ListResourceTags"}, Times: 2, HideTags: true})
+	ref := env.ApplyKMSKey("$NS", replicaInEast)
+	waitForReplica(env, ref, eastRegion, map[string]any{"ready": true, "origin": "Created"})
+	harness.ExpectEqual(t, "the replies with no tags", late.Hits(), 2)
+}
+
 func TestKMSKeyDeletedMidReplicationLeaksNoReplica(t *testing.T) {
 	env := harness.Shared(t)
 	lost := env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "ReplicateKey", Body: env.Namespace}, Times: 1, HideFor: 3 * time.Second, LoseReply: true})
