@@ -23,7 +23,7 @@ func restoreWithoutRequests(env *harness.Env) {
 	}
 }
 
-func TestWithoutReissueCertificatesAreCountedAndLeftAlone(t *testing.T) {
+func TestWithoutReissueCertificatesAreLeftAloneUntilTheyAreUntrusted(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{})
 	const ca = "kmsissuer/ca"
 	_, old := env.ReadyIssuer("ca")
@@ -52,20 +52,20 @@ func TestWithoutReissueCertificatesAreCountedAndLeftAlone(t *testing.T) {
 	harness.Must(t, err)
 	harness.ExpectContains(t, strings.Join(strings.Fields(table), " "), "CERTIFICATES OUTDATED", " 3 3 ")
 
-	env.ReplaceStolenKey(ca, old, next)
-	warning := env.WaitEvent(ca, "DistrustedRootInUse", "3 certificates", old.PublicKeySHA256())
-	harness.ExpectEqual(t, "the Event's type", warning.Type, "Warning")
-	env.WaitForCounts(ca, harness.Counts{Total: 3, Outdated: 3, Untrusted: 3})
-	checkExpectFailure(env, nil, "3 certificates", "no longer trusted", "reissue")
 	for _, call := range apiCalls() {
 		if strings.HasPrefix(call.Resource, "certificates") && call.Writes() {
-			t.Errorf("without reissue no Certificate may be touched, but the controller did %v", call)
+			t.Errorf("without reissue no trusted Certificate may be touched, but the controller did %v", call)
 		}
 	}
 
-	env.Patch(ca, "spec: {reissue: {}}")
-	env.Delete("certificaterequest/lone")
+	env.ReplaceStolenKey(ca, old, next)
+	warning := env.WaitEvent(ca, "DistrustedRootInUse", "3 certificates", old.PublicKeySHA256())
+	harness.ExpectEqual(t, "the Event's type", warning.Type, "Warning")
 	waitForLeaves(env, next, "restored", "web")
+	env.WaitForCounts(ca, harness.Counts{Total: 3, Outdated: 1, Untrusted: 1})
+	checkExpectFailure(env, nil, "1 certificates", "no longer trusted", "belong to no Certificate")
+
+	env.Delete("certificaterequest/lone")
 	env.WaitEvent(ca, "CertificatesUpToDate", "all 2")
 	checkExpectSuccess(env)
 }
@@ -130,13 +130,13 @@ func TestMissingRightsAreNamedAndHoldBackTheRotationButNotSigning(t *testing.T) 
 	env.Patch(ca, "spec: {keyId: "+next.ARN+"}")
 	env.WaitCondition(ca, "Ready", "True", "Rotating", "the switch waits", "list and watch on certificates.cert-manager.io")
 	checkExpectFailure(env, nil, "list and watch on certificates.cert-manager.io")
-	env.ExpectSignerIs("meanwhile", "ca", old)
+	harness.Must(t, harness.SignedWith(env.Issue("meanwhile", "ca", harness.CSR(t, "a.test"), "duration: 5s").Leaf, old))
 	env.Delete("certificaterequest/meanwhile")
 
 	grantAllBut(env, "certificates/status", "secrets")
 	env.Patch(ca, "spec: {rotation: {overlap: 0s}}")
 	env.WaitForCounts(ca, harness.Counts{Unknown: 1})
-	env.WaitCondition(ca, "Ready", "True", "Issued", "an old root stays", "1 Certificates is unknown", "get on those Secrets")
+	env.WaitCondition(ca, "Ready", "True", "Issued", "the root of some Certificates is not known", "1 Certificates is unknown", "get on those Secrets")
 	checkExpectFailure(env, nil, "get on those Secrets")
 
 	grantAllBut(env, "certificates/status")
@@ -168,13 +168,14 @@ func TestOldRootStaysForTheCertificatesOfAnotherIssuerThatHasIt(t *testing.T) {
 	const ca = "kmsissuer/ca"
 	_, old := env.ReadyIssuer("ca", "rotation: {overlap: 0s, retireAfter: 0s}")
 	env.WaitReady(env.Issuer("twin", old.ARN, "commonName: ca").Ref())
-	env.Issue("web", "twin", harness.CSR(t, "a.test"))
+	workloads(env, "twin", "web")
 	env.WaitForCounts("kmsissuer/twin", harness.Counts{Total: 1})
 
 	next := env.Key()
 	env.Patch(ca, "spec: {keyId: "+next.ARN+"}")
 	env.WaitCondition(ca, "Ready", "True", "Issued", "an old root stays")
 	env.WaitForRoots(ca, old, next)
-	env.Delete("certificaterequest/web")
+	env.Delete("certificate/web")
+	env.Delete("certificaterequest/web-1")
 	env.WaitForRoots(ca, next)
 }

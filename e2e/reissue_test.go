@@ -21,13 +21,6 @@ func workloads(env *harness.Env, issuer string, names ...string) {
 	}
 }
 
-// waitUntilCounted comes before a rotation with an overlap of a second: its switch waits only for
-// Certificates that the controller has counted, and a count can be two seconds old.
-func waitUntilCounted(env *harness.Env, issuer string, total int) {
-	env.T.Helper()
-	env.WaitForCounts(issuer, harness.Counts{Total: total})
-}
-
 // triggers counts the controller's accepted writes to each Certificate of the namespace.
 func triggers(env *harness.Env, calls []harness.APICall) map[string]int {
 	counts := map[string]int{}
@@ -68,7 +61,6 @@ func TestOneEditMovesEveryWorkloadToANewRootWithNoFailedHandshake(t *testing.T) 
 	names := []string{"api", "db", "web", "job"}
 	workloads(env, "KMSClusterIssuer/$NS", names[:2]...)
 	workloads(env, "team", names[2:]...)
-	waitUntilCounted(env, "kmsclusterissuer/$NS", len(names))
 
 	apiCalls, next := env.RecordAPICalls(), env.Key()
 	env.HandshakeUntil(names,
@@ -95,7 +87,6 @@ func TestReissueFollowsAnOutsideCAToANewRoot(t *testing.T) {
 	env.Issuer("ca", key.ARN, chainUnder(old), "reissue: {}", "rotation: {overlap: 1s, retireAfter: 0s}")
 	names := []string{"client", "server"}
 	workloads(env, "ca", names...)
-	waitUntilCounted(env, "kmsissuer/ca", len(names))
 
 	env.HandshakeUntil(names,
 		func() { env.Patch("kmsissuer/ca", "spec: {"+chainUnder(next)+"}") },
@@ -134,7 +125,6 @@ func TestAFailingCertificateHoldsUpNeitherTheOthersNorTheSwitch(t *testing.T) {
 	const ca = "kmsissuer/ca"
 	_, old := env.ReadyIssuer("ca", "reissue: {}", "rotation: {overlap: 1s, retireAfter: 0s}")
 	workloads(env, "ca", "bad", "good")
-	waitUntilCounted(env, ca, 2)
 
 	next := env.Key()
 	env.Patch(ca, "spec: {keyId: "+next.ARN+", policy: {deniedDNSNames: [bad.test]}}")

@@ -65,7 +65,7 @@ func TestTenantRevokesOnlyItsOwnCertificates(t *testing.T) {
 
 func TestRevokedCertificateIsReplacedAndItsLeakedKeyIsNotCertifiedAgain(t *testing.T) {
 	env := harness.Shared(t)
-	env.ReadyIssuer("ca", withCRL("crls"), "reissue: {}")
+	env.ReadyIssuer("ca", withCRL("crls"))
 	leaked, neighbour := crlClient(env, "leaked", "ca"), crlClient(env, "neighbour", "ca")
 	env.Revoke("ca", leaked.Leaf, "reason: keyCompromise")
 	replacement := env.WaitForNewLeaf("leaked", leaked)

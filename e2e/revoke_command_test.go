@@ -81,7 +81,8 @@ func TestRevokeFindsACertificateByNameSerialOrFile(t *testing.T) {
 	env := harness.Shared(t)
 	admin := adminRevoker(env)
 	env.ReadyIssuer("ca", withCRL("crls"))
-	named, neighbour := crlClient(env, "named", "ca").Leaf, crlClient(env, "neighbour", "ca")
+	env.Certificate("named", "ca", "{dnsNames: [named.test], privateKey: {algorithm: ECDSA, rotationPolicy: Never}}")
+	named, neighbour := env.WaitCertificate("named").Leaf, crlClient(env, "neighbour", "ca")
 	issue := func(name string) *x509.Certificate { return env.Issue(name, "ca", harness.CSR(t, "a.test")).Leaf }
 	requested, forgotten, filed, piped := issue("requested"), issue("forgotten"), issue("filed"), issue("piped")
 	env.DeleteAndWait("certificaterequest/forgotten")

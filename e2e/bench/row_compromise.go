@@ -43,7 +43,8 @@ func startCompromise(t harness.T, chosen settings) func() figures {
 	})
 	return func() figures {
 		f := figures{"certificates": float64(len(c.names))}
-		f["bare_s"] = c.replaceKey("reissue: null", c.triggerAll).Seconds()
+		// At this pace the controller leaves nearly all of them to the bare client.
+		f["bare_s"] = c.replaceKey("reissue: {perMinute: 1}", c.triggerAll).Seconds()
 		f["reissue_s"] = c.replaceKey("reissue: {perMinute: 100000000}", func() {}).Seconds()
 		f["of_bare"] = f["reissue_s"] / f["bare_s"]
 		return f

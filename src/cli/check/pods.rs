@@ -72,16 +72,6 @@ impl Check<'_> {
             &what,
             format_args!("pods ask {signer}, in {}", version.name()),
         );
-        let retires_early = |one: &&Issuer| {
-            spec::retire_after(&one.spec).is_ok_and(|stay| stay.is_some_and(|stay| stay < life))
-        };
-        if let Some(Issuer { id, .. }) = lineage(issuer, all).find(retires_early) {
-            let text = format!(
-                "for {id}, rotation.retireAfter is under the {longest} that one may live, and Kubernetes deletes its request \
-                 after 15 minutes, so a root can leave while pods still use it; raise retireAfter, or lower policy.maxDuration"
-            );
-            self.warn(what, text);
-        }
     }
 
     async fn cluster_bundle(&mut self, issuer: &Issuer, served: Option<Version>) {

@@ -144,8 +144,8 @@ fn uses<'a>(issuers: &'a [Issuer], settings: &'a Settings) -> Vec<Use<'a>> {
         is_needed: false,
         ..everywhere(feature)
     };
-    let mut all = vec![everywhere(Signing)];
-    all.extend([KubernetesRequests, Events, CrdCheck, Counts].map(optional));
+    let mut all = Vec::from([Signing, Counts, Reissue].map(everywhere));
+    all.extend([KubernetesRequests, Events, CrdCheck].map(optional));
     if settings.has_consul_webhook {
         let listed = settings.data_namespaces.iter().map(String::as_str);
         for namespace in listed.chain(settings.data_namespaces.is_empty().then_some("")) {
@@ -162,8 +162,6 @@ fn uses<'a>(issuers: &'a [Issuer], settings: &'a Settings) -> Vec<Use<'a>> {
         let (spec, home) = (&issuer.spec, &*settings.cluster_resource_namespace);
         let namespace = issuer.id.home(home);
         let switches = [
-            (Counts, spec.reissue.is_some() || spec::retires_roots(spec)),
-            (Reissue, spec.reissue.is_some()),
             (ClusterBundles, spec::has_cluster_trust_bundle(spec)),
             (Pods, spec.pod_certificates.is_some()),
             (Selector, policy::has_selector(issuer)),
