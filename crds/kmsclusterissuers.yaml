@@ -288,11 +288,16 @@ spec:
                   What this issuer and those below it may sign. Once one allow list of names is
                   set, kinds of name with no list are refused.
                 properties:
+                  allowAnyName:
+                    description: >-
+                      On a KMSClusterIssuer, turns off the default list, by which a namespace gets
+                      only its own Services' names and SPIFFE ids. Lists that are set still apply.
+                    type: boolean
                   allowCA:
                     description: "Whether requests may have `isCA`, or the usages `cert sign`, `crl sign` and `ocsp signing`. Default: true on a KMSIssuer with no list of names, otherwise false."
                     type: boolean
                   allowedChildren:
-                    description: "On a KMSClusterIssuer, the issuers that may name it as parent: `namespace/name`, or `name` for a KMSClusterIssuer."
+                    description: "The issuers that may name it as parent: `namespace/name`, or `name` for one of its own kind. Default: none for a KMSClusterIssuer, and any in its namespace for a KMSIssuer."
                     items:
                       maxLength: 1024
                       pattern: ^(([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/)?[a-z0-9]([-a-z0-9.]*[a-z0-9])?)$
@@ -310,10 +315,11 @@ spec:
                         self[i].matches(r'^(([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/)?[a-z0-9]([-a-z0-9.]*[a-z0-9])?)$'))) || (oldSelf.hasValue() &&
                         oldSelf.value() == self)
                   allowedCommonNames:
-                    description: >-
-                      When set, every common name must match one of these. `*` is any text, and
-                      `{namespace}` and `{serviceAccount}` are the requester's.
+                    description: "Common names. `*` is any text, and `{namespace}` and `{serviceAccount}` are the requester's. Default under a list of names: those names."
                     items:
+                      allOf:
+                      - pattern: >-
+                          ^([^{]|\{s)*$|^([^*{]|\{serviceAccount\}(\{serviceAccount\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\{namespace\}(\{namespace\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\{namespace\}|[-a-zA-Z0-9])*\{namespace\}([^*{]|[^-.a-zA-Z0-9*{}](\{serviceAccount\}|[-.a-zA-Z0-9])*\{serviceAccount\})*$
                       maxLength: 1024
                       pattern: ^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$
                       type: string
@@ -329,12 +335,23 @@ spec:
                         || size(self[i]) > 1024 ||
                         self[i].matches(r'^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$'))) || (oldSelf.hasValue() &&
                         oldSelf.value() == self)
+                    - message: >-
+                        an entry lets one namespace match another's names; keep * to one side of
+                        {namespace}, and put a character that no name has between it and * or {serviceAccount},
+                        as in {namespace}:*
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^([^{]|\{s)*$|^([^*{]|\{serviceAccount\}(\{serviceAccount\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\{namespace\}(\{namespace\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\{namespace\}|[-a-zA-Z0-9])*\{namespace\}([^*{]|[^-.a-zA-Z0-9*{}](\{serviceAccount\}|[-.a-zA-Z0-9])*\{serviceAccount\})*$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
                   allowedDNSNames:
                     description: >-
                       Patterns in which `*` is one label and `**` one or more, and the labels
                       `{namespace}` and `{serviceAccount}` are the requester's. They also bind a common name
                       that looks like a host name.
                     items:
+                      allOf:
+                      - pattern: ^([^{]|\{s)*$|^(\*?[^*])*\{n|\{namespace\}([^*]\*?)*$
                       maxLength: 1024
                       pattern: >-
                         ^((([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?)$
@@ -351,6 +368,14 @@ spec:
                         || size(self[i]) > 1024 ||
                         self[i].matches(r'^((([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?)$'))) ||
                         (oldSelf.hasValue() && oldSelf.value() == self)
+                    - message: >-
+                        an entry lets one namespace match another's names; keep ** to one side of
+                        {namespace}
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^([^{]|\{s)*$|^(\*?[^*])*\{n|\{namespace\}([^*]\*?)*$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
                   allowedEmailAddresses:
                     description: Addresses, or patterns such as `*@example.com`.
                     items:
@@ -415,11 +440,12 @@ spec:
                         ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
                         || size(self[i]) > 1024 ||
                         self[i].matches(r'^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
-                  allowedOrganizations:
-                    description: >-
-                      When set, every organization must match one of these, written as for
-                      `allowedCommonNames`. `[]` refuses them all, and so `system:masters`.
+                  allowedOrganizationalUnits:
+                    description: "Organizational units, written as for `allowedCommonNames`. Default under a list of names: none."
                     items:
+                      allOf:
+                      - pattern: >-
+                          ^([^{]|\{s)*$|^([^*{]|\{serviceAccount\}(\{serviceAccount\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\{namespace\}(\{namespace\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\{namespace\}|[-a-zA-Z0-9])*\{namespace\}([^*{]|[^-.a-zA-Z0-9*{}](\{serviceAccount\}|[-.a-zA-Z0-9])*\{serviceAccount\})*$
                       maxLength: 1024
                       pattern: ^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$
                       type: string
@@ -435,9 +461,51 @@ spec:
                         || size(self[i]) > 1024 ||
                         self[i].matches(r'^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$'))) || (oldSelf.hasValue() &&
                         oldSelf.value() == self)
+                    - message: >-
+                        an entry lets one namespace match another's names; keep * to one side of
+                        {namespace}, and put a character that no name has between it and * or {serviceAccount},
+                        as in {namespace}:*
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^([^{]|\{s)*$|^([^*{]|\{serviceAccount\}(\{serviceAccount\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\{namespace\}(\{namespace\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\{namespace\}|[-a-zA-Z0-9])*\{namespace\}([^*{]|[^-.a-zA-Z0-9*{}](\{serviceAccount\}|[-.a-zA-Z0-9])*\{serviceAccount\})*$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedOrganizations:
+                    description: "Organizations, written as for `allowedCommonNames`. Default under a list of names: none."
+                    items:
+                      allOf:
+                      - pattern: >-
+                          ^([^{]|\{s)*$|^([^*{]|\{serviceAccount\}(\{serviceAccount\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\{namespace\}(\{namespace\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\{namespace\}|[-a-zA-Z0-9])*\{namespace\}([^*{]|[^-.a-zA-Z0-9*{}](\{serviceAccount\}|[-.a-zA-Z0-9])*\{serviceAccount\})*$
+                      maxLength: 1024
+                      pattern: ^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be text in which * is any text, with no placeholder but
+                        {namespace} and {serviceAccount}
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$'))) || (oldSelf.hasValue() &&
+                        oldSelf.value() == self)
+                    - message: >-
+                        an entry lets one namespace match another's names; keep * to one side of
+                        {namespace}, and put a character that no name has between it and * or {serviceAccount},
+                        as in {namespace}:*
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^([^{]|\{s)*$|^([^*{]|\{serviceAccount\}(\{serviceAccount\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\{namespace\}(\{namespace\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\{namespace\}|[-a-zA-Z0-9])*\{namespace\}([^*{]|[^-.a-zA-Z0-9*{}](\{serviceAccount\}|[-.a-zA-Z0-9])*\{serviceAccount\})*$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
                   allowedURIs:
                     description: "Patterns in which `*` is one path segment or host label, and `**` one or more. `{namespace}` and `{serviceAccount}` are one too: the requester's."
                     items:
+                      allOf:
+                      - pattern: >-
+                          ^([^{]|\{s)*$|^[^/]*//([^/]*/)?(\*?[^*])*\{n|^[^/]*//[^/]*\{namespace\}([^*/]\*?)*/|\{namespace\}([^*]\*?)*$
                       maxLength: 1024
                       pattern: >-
                         ^([-+.\w]+:([!-)+-z|~]*|//(([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?(:\d*)?(/(\.*[!"$&-)+,\-0->@-\[\]-z|~][.!"$&-)+,\-0->@-\[\]-z|~]*|\.{3,}|\*\*?|\{namespace\}|\{serviceAccount\}))*))$
@@ -454,6 +522,15 @@ spec:
                         ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
                         || size(self[i]) > 1024 ||
                         self[i].matches(r'^([-+.\w]+:([!-)+-z|~]*|//(([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?(:\d*)?(/(\.*[!"$&-)+,\-0->@-\[\]-z|~][.!"$&-)+,\-0->@-\[\]-z|~]*|\.{3,}|\*\*?|\{namespace\}|\{serviceAccount\}))*))$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                    - message: >-
+                        an entry lets one namespace match another's names; keep ** to one side of
+                        {namespace}
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^([^{]|\{s)*$|^[^/]*//([^/]*/)?(\*?[^*])*\{n|^[^/]*//[^/]*\{namespace\}([^*/]\*?)*/|\{namespace\}([^*]\*?)*$'))) ||
+                        (oldSelf.hasValue() && oldSelf.value() == self)
                   allowedUsages:
                     description: >-
                       When set, the usages that a request may have. One that names no extended usage
@@ -487,12 +564,12 @@ spec:
                     maxItems: 10000
                     type: array
                   childrenOnly:
-                    description: Refuses every request that names this issuer. Its children still sign.
+                    description: "Refuses every request that names this issuer. Its children still sign. Default: true if `allowedChildren` is set."
                     type: boolean
                   deniedDNSNames:
                     description: >-
                       Patterns in which `*` is one label and `**` one or more. Deny wins, also
-                      against a wildcard that covers a denied name.
+                      against a grant, or a wildcard that covers a denied name.
                     items:
                       maxLength: 1024
                       pattern: ^((([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$
@@ -508,6 +585,177 @@ spec:
                         ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
                         || size(self[i]) > 1024 ||
                         self[i].matches(r'^((([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  grants:
+                    description: >-
+                      More names and subjects for some namespaces. A grant widens this issuer's own
+                      lists or the default list, and turns neither off.
+                    items:
+                      properties:
+                        allowedCommonNames:
+                          description: "Common names. `*` is any text, and `{namespace}` and `{serviceAccount}` are the requester's. Default under a list of names: those names."
+                          items:
+                            allOf:
+                            - pattern: >-
+                                ^([^{]|\{s)*$|^([^*{]|\{serviceAccount\}(\{serviceAccount\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\{namespace\}(\{namespace\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\{namespace\}|[-a-zA-Z0-9])*\{namespace\}([^*{]|[^-.a-zA-Z0-9*{}](\{serviceAccount\}|[-.a-zA-Z0-9])*\{serviceAccount\})*$
+                            maxLength: 1024
+                            pattern: ^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$
+                            type: string
+                          maxItems: 10000
+                          type: array
+                        allowedDNSNames:
+                          description: >-
+                            Patterns in which `*` is one label and `**` one or more, and the labels
+                            `{namespace}` and `{serviceAccount}` are the requester's. They also bind a common name
+                            that looks like a host name.
+                          items:
+                            allOf:
+                            - pattern: ^([^{]|\{s)*$|^(\*?[^*])*\{n|\{namespace\}([^*]\*?)*$
+                            maxLength: 1024
+                            pattern: >-
+                              ^((([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?)$
+                            type: string
+                          maxItems: 10000
+                          type: array
+                        allowedEmailAddresses:
+                          description: Addresses, or patterns such as `*@example.com`.
+                          items:
+                            maxLength: 1024
+                            pattern: ^(([!-)+-?A-z|~]+|\*\*?)@(([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$
+                            type: string
+                          maxItems: 10000
+                          type: array
+                        allowedIPRanges:
+                          description: CIDR ranges or single addresses.
+                          items:
+                            maxLength: 1024
+                            pattern: >-
+                              ^(((25[0-5]|(2[0-4]|1\d|[1-9])?\d)\.){3}(25[0-5]|(2[0-4]|1\d|[1-9])?\d)(/(3[0-2]|[12]?\d))?|(([\da-fA-F]{1,4}:){7}[\da-fA-F]{1,4}|::((ffff|FFFF):)?((25[0-5]|(2[0-4]|1\d|[1-9])?\d)\.){3}(25[0-5]|(2[0-4]|1\d|[1-9])?\d)|::|:(:[\da-fA-F]{1,4}){1,7}|([\da-fA-F]{1,4}:){1,7}:|([\da-fA-F]{1,4}:){1}(:[\da-fA-F]{1,4}){1,6}|([\da-fA-F]{1,4}:){2}(:[\da-fA-F]{1,4}){1,5}|([\da-fA-F]{1,4}:){3}(:[\da-fA-F]{1,4}){1,4}|([\da-fA-F]{1,4}:){4}(:[\da-fA-F]{1,4}){1,3}|([\da-fA-F]{1,4}:){5}(:[\da-fA-F]{1,4}){1,2}|([\da-fA-F]{1,4}:){6}(:[\da-fA-F]{1,4}){1,1})(/(12[0-8]|(1[01]|[1-9])?\d))?)$
+                            type: string
+                          maxItems: 10000
+                          type: array
+                        allowedOrganizationalUnits:
+                          description: "Organizational units, written as for `allowedCommonNames`. Default under a list of names: none."
+                          items:
+                            allOf:
+                            - pattern: >-
+                                ^([^{]|\{s)*$|^([^*{]|\{serviceAccount\}(\{serviceAccount\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\{namespace\}(\{namespace\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\{namespace\}|[-a-zA-Z0-9])*\{namespace\}([^*{]|[^-.a-zA-Z0-9*{}](\{serviceAccount\}|[-.a-zA-Z0-9])*\{serviceAccount\})*$
+                            maxLength: 1024
+                            pattern: ^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$
+                            type: string
+                          maxItems: 10000
+                          type: array
+                        allowedOrganizations:
+                          description: "Organizations, written as for `allowedCommonNames`. Default under a list of names: none."
+                          items:
+                            allOf:
+                            - pattern: >-
+                                ^([^{]|\{s)*$|^([^*{]|\{serviceAccount\}(\{serviceAccount\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\{namespace\}(\{namespace\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\{namespace\}|[-a-zA-Z0-9])*\{namespace\}([^*{]|[^-.a-zA-Z0-9*{}](\{serviceAccount\}|[-.a-zA-Z0-9])*\{serviceAccount\})*$
+                            maxLength: 1024
+                            pattern: ^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$
+                            type: string
+                          maxItems: 10000
+                          type: array
+                        allowedURIs:
+                          description: "Patterns in which `*` is one path segment or host label, and `**` one or more. `{namespace}` and `{serviceAccount}` are one too: the requester's."
+                          items:
+                            allOf:
+                            - pattern: >-
+                                ^([^{]|\{s)*$|^[^/]*//([^/]*/)?(\*?[^*])*\{n|^[^/]*//[^/]*\{namespace\}([^*/]\*?)*/|\{namespace\}([^*]\*?)*$
+                            maxLength: 1024
+                            pattern: >-
+                              ^([-+.\w]+:([!-)+-z|~]*|//(([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?(:\d*)?(/(\.*[!"$&-)+,\-0->@-\[\]-z|~][.!"$&-)+,\-0->@-\[\]-z|~]*|\.{3,}|\*\*?|\{namespace\}|\{serviceAccount\}))*))$
+                            type: string
+                          maxItems: 10000
+                          type: array
+                        namespaceSelector:
+                          description: >-
+                            Namespaces whose labels match get them, as do those in `namespaces`. `{}`
+                            matches all.
+                          properties:
+                            matchExpressions:
+                              description: Tests that the namespace's labels must all pass.
+                              items:
+                                properties:
+                                  key:
+                                    description: The label's key.
+                                    maxLength: 317
+                                    pattern: >-
+                                      ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    type: string
+                                  operator:
+                                    description: "`NotIn` also passes a namespace that lacks the label."
+                                    enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                    type: string
+                                  values:
+                                    description: For `In` and `NotIn`.
+                                    items:
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                      type: string
+                                    maxItems: 10000
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                                x-kubernetes-validations:
+                                - message: In and NotIn need values, and Exists and DoesNotExist take none
+                                  rule: >-
+                                    (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                                    0)
+                              maxItems: 64
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                              description: Labels that the namespace must have, with these values.
+                              maxProperties: 64
+                              type: object
+                          type: object
+                        namespaces:
+                          description: The namespaces that get these names.
+                          items:
+                            maxLength: 1024
+                            pattern: ^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)$
+                            type: string
+                          maxItems: 10000
+                          type: array
+                      type: object
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: each grant needs namespaces or a namespaceSelector
+                      rule: self.all(grant, has(grant.namespaces) || has(grant.namespaceSelector))
+                    - message: "namespaces: each entry must be the name of a namespace, with no wildcard"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].namespaces) || [0, 1, 2, 3].all(i, i >= size(self[g].namespaces) || size(self[g].namespaces[i]) > 1024 || self[g].namespaces[i].matches(r'^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)$')))"
+                    - message: "allowedDNSNames: each entry must be a DNS pattern such as *.{namespace}.svc, in which *, **, {namespace} and {serviceAccount} stand for whole labels"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedDNSNames) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedDNSNames) || size(self[g].allowedDNSNames[i]) > 1024 || self[g].allowedDNSNames[i].matches(r'^((([-\\w]+|\\*\\*?|\\{namespace\\}|\\{serviceAccount\\})\\.)*([-\\w]+|\\*\\*?|\\{namespace\\}|\\{serviceAccount\\})\\.?)$')))"
+                    - message: "allowedDNSNames: an entry lets one namespace match another's names; keep ** to one side of {namespace}"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedDNSNames) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedDNSNames) || size(self[g].allowedDNSNames[i]) > 1024 || self[g].allowedDNSNames[i].matches(r'^([^{]|\\{s)*$|^(\\*?[^*])*\\{n|\\{namespace\\}([^*]\\*?)*$')))"
+                    - message: "allowedURIs: each entry must be a URI, or a pattern such as spiffe://example.com/ns/{namespace}/sa/*, in which *, **, {namespace} and {serviceAccount} stand for whole labels or path segments"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedURIs) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedURIs) || size(self[g].allowedURIs[i]) > 1024 || self[g].allowedURIs[i].matches(r'^([-+.\\w]+:([!-)+-z|~]*|//(([-\\w]+|\\*\\*?|\\{namespace\\}|\\{serviceAccount\\})\\.)*([-\\w]+|\\*\\*?|\\{namespace\\}|\\{serviceAccount\\})\\.?(:\\d*)?(/(\\.*[!\"$&-)+,\\-0->@-\\[\\]-z|~][.!\"$&-)+,\\-0->@-\\[\\]-z|~]*|\\.{3,}|\\*\\*?|\\{namespace\\}|\\{serviceAccount\\}))*))$')))"
+                    - message: "allowedURIs: an entry lets one namespace match another's names; keep ** to one side of {namespace}"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedURIs) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedURIs) || size(self[g].allowedURIs[i]) > 1024 || self[g].allowedURIs[i].matches(r'^([^{]|\\{s)*$|^[^/]*//([^/]*/)?(\\*?[^*])*\\{n|^[^/]*//[^/]*\\{namespace\\}([^*/]\\*?)*/|\\{namespace\\}([^*]\\*?)*$')))"
+                    - message: "allowedIPRanges: each entry must be an IP address, or a CIDR range such as 10.0.0.0/8"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedIPRanges) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedIPRanges) || size(self[g].allowedIPRanges[i]) > 1024 || self[g].allowedIPRanges[i].matches(r'^(((25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)\\.){3}(25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)(/(3[0-2]|[12]?\\d))?|(([\\da-fA-F]{1,4}:){7}[\\da-fA-F]{1,4}|::((ffff|FFFF):)?((25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)\\.){3}(25[0-5]|(2[0-4]|1\\d|[1-9])?\\d)|::|:(:[\\da-fA-F]{1,4}){1,7}|([\\da-fA-F]{1,4}:){1,7}:|([\\da-fA-F]{1,4}:){1}(:[\\da-fA-F]{1,4}){1,6}|([\\da-fA-F]{1,4}:){2}(:[\\da-fA-F]{1,4}){1,5}|([\\da-fA-F]{1,4}:){3}(:[\\da-fA-F]{1,4}){1,4}|([\\da-fA-F]{1,4}:){4}(:[\\da-fA-F]{1,4}){1,3}|([\\da-fA-F]{1,4}:){5}(:[\\da-fA-F]{1,4}){1,2}|([\\da-fA-F]{1,4}:){6}(:[\\da-fA-F]{1,4}){1,1})(/(12[0-8]|(1[01]|[1-9])?\\d))?)$')))"
+                    - message: "allowedEmailAddresses: each entry must be an address, or a pattern such as *@example.com, with no placeholder"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedEmailAddresses) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedEmailAddresses) || size(self[g].allowedEmailAddresses[i]) > 1024 || self[g].allowedEmailAddresses[i].matches(r'^(([!-)+-?A-z|~]+|\\*\\*?)@(([-\\w]+|\\*\\*?)\\.)*([-\\w]+|\\*\\*?)\\.?)$')))"
+                    - message: "allowedCommonNames: each entry must be text in which * is any text, with no placeholder but {namespace} and {serviceAccount}"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedCommonNames) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedCommonNames) || size(self[g].allowedCommonNames[i]) > 1024 || self[g].allowedCommonNames[i].matches(r'^((\\$*[^{}$\\x00-\\x1f\\x7f-\\x9f]|\\{namespace\\}|\\{serviceAccount\\})+\\$*|\\$+)$')))"
+                    - message: "allowedCommonNames: an entry lets one namespace match another's names; keep * to one side of {namespace}, and put a character that no name has between it and * or {serviceAccount}, as in {namespace}:*"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedCommonNames) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedCommonNames) || size(self[g].allowedCommonNames[i]) > 1024 || self[g].allowedCommonNames[i].matches(r'^([^{]|\\{s)*$|^([^*{]|\\{serviceAccount\\}(\\{serviceAccount\\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\\{namespace\\}(\\{namespace\\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\\{namespace\\}|[-a-zA-Z0-9])*\\{namespace\\}([^*{]|[^-.a-zA-Z0-9*{}](\\{serviceAccount\\}|[-.a-zA-Z0-9])*\\{serviceAccount\\})*$')))"
+                    - message: "allowedOrganizations: each entry must be text in which * is any text, with no placeholder but {namespace} and {serviceAccount}"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedOrganizations) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedOrganizations) || size(self[g].allowedOrganizations[i]) > 1024 || self[g].allowedOrganizations[i].matches(r'^((\\$*[^{}$\\x00-\\x1f\\x7f-\\x9f]|\\{namespace\\}|\\{serviceAccount\\})+\\$*|\\$+)$')))"
+                    - message: "allowedOrganizations: an entry lets one namespace match another's names; keep * to one side of {namespace}, and put a character that no name has between it and * or {serviceAccount}, as in {namespace}:*"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedOrganizations) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedOrganizations) || size(self[g].allowedOrganizations[i]) > 1024 || self[g].allowedOrganizations[i].matches(r'^([^{]|\\{s)*$|^([^*{]|\\{serviceAccount\\}(\\{serviceAccount\\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\\{namespace\\}(\\{namespace\\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\\{namespace\\}|[-a-zA-Z0-9])*\\{namespace\\}([^*{]|[^-.a-zA-Z0-9*{}](\\{serviceAccount\\}|[-.a-zA-Z0-9])*\\{serviceAccount\\})*$')))"
+                    - message: "allowedOrganizationalUnits: each entry must be text in which * is any text, with no placeholder but {namespace} and {serviceAccount}"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedOrganizationalUnits) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedOrganizationalUnits) || size(self[g].allowedOrganizationalUnits[i]) > 1024 || self[g].allowedOrganizationalUnits[i].matches(r'^((\\$*[^{}$\\x00-\\x1f\\x7f-\\x9f]|\\{namespace\\}|\\{serviceAccount\\})+\\$*|\\$+)$')))"
+                    - message: "allowedOrganizationalUnits: an entry lets one namespace match another's names; keep * to one side of {namespace}, and put a character that no name has between it and * or {serviceAccount}, as in {namespace}:*"
+                      rule: "[0, 1, 2, 3].all(g, g >= size(self) || !has(self[g].allowedOrganizationalUnits) || [0, 1, 2, 3].all(i, i >= size(self[g].allowedOrganizationalUnits) || size(self[g].allowedOrganizationalUnits[i]) > 1024 || self[g].allowedOrganizationalUnits[i].matches(r'^([^{]|\\{s)*$|^([^*{]|\\{serviceAccount\\}(\\{serviceAccount\\}|[-.a-zA-Z0-9])*[^-.a-zA-Z0-9*{}])*\\{namespace\\}(\\{namespace\\}|[-a-zA-Z0-9])*([^-a-zA-Z0-9*{}]|$)|(^|[^-a-zA-Z0-9*{}])(\\{namespace\\}|[-a-zA-Z0-9])*\\{namespace\\}([^*{]|[^-.a-zA-Z0-9*{}](\\{serviceAccount\\}|[-.a-zA-Z0-9])*\\{serviceAccount\\})*$')))"
                   maxDuration:
                     description: Longer requests fail. One that gives no duration asks for 2160h.
                     maxLength: 64

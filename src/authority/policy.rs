@@ -1,35 +1,70 @@
 //! Reads an issuer's policy, and who it is that asks.
 
 use super::problem::Problem;
+use super::spec;
+use crate::api::given;
 use crate::api::policy::selector::{Operator, Selector};
+use crate::api::policy::{self, AllowedLists};
 use crate::api::stored::{Issuer, Kind};
-use crate::api::{given, policy};
-use crate::pki::policy::{Policy, Requirement, Rules};
+use crate::pki::ca::CaLimits;
+use crate::pki::policy::{AllowedRules, BadRule, GrantRules, Policy, Requirement, Rules};
 
-pub const NAMESPACES_FORBIDDEN: &str = "requests that policy.namespaceSelector must judge wait, since the controller may not watch namespaces; allow it get, list and watch on namespaces, as the chart does";
+pub const NAMESPACES_FORBIDDEN: &str = "requests that a namespaceSelector in the policy must judge wait, since the controller may not watch namespaces; allow it get, list and watch on namespaces, as the chart does";
 
 pub fn read(issuer: &Issuer) -> Result<Policy, Problem> {
+    // Our own CAs keep their last good limits in their certificates, but an outside CA's may lack them.
+    if issuer.spec.external_ca.is_some() {
+        spec::name_constraints(&issuer.spec)?;
+    }
+    compile(issuer).map_err(Problem::invalid)
+}
+
+/// As `read`, with an error that tells a shared pattern from a malformed entry.
+pub fn compile(issuer: &Issuer) -> Result<Policy, BadRule> {
     let none = policy::Policy::default();
     let policy = issuer.spec.policy.as_deref().unwrap_or(&none);
+    let grants = policy.grants.iter().flatten().map(|grant| GrantRules {
+        namespaces: grant.namespaces.as_deref(),
+        namespace_selector: grant.namespace_selector.as_ref().map(requirements),
+        allowed: allowed(&grant.allowed),
+    });
     let rules = Rules {
-        allowed_dns_names: policy.allowed_dns_names.as_deref(),
+        allowed: allowed(&policy.allowed),
         denied_dns_names: policy.denied_dns_names.as_deref(),
-        allowed_uris: policy.allowed_uris.as_deref(),
-        allowed_ip_ranges: policy.allowed_ip_ranges.as_deref(),
-        allowed_email_addresses: policy.allowed_email_addresses.as_deref(),
+        grants: grants.collect(),
+        allow_any_name: policy.allow_any_name == Some(true),
         allowed_namespaces: policy.allowed_namespaces.as_deref(),
         namespace_selector: policy.namespace_selector.as_ref().map(requirements),
-        allowed_common_names: policy.allowed_common_names.as_deref(),
-        allowed_organizations: policy.allowed_organizations.as_deref(),
         allowed_usages: policy.allowed_usages.as_deref(),
         allowed_keys: policy.allowed_keys.as_deref(),
         allowed_children: policy.allowed_children.as_deref(),
-        children_only: policy.children_only == Some(true),
+        children_only: policy.is_children_only(),
         max_duration: given(&policy.max_duration),
         allow_ca: policy.allow_ca,
         is_cluster_wide: issuer.id.kind == Kind::ClusterIssuer,
+        pods: spec::pod_profile(&issuer.spec),
+        ca_limits: ca_limits(issuer),
     };
-    Policy::new(issuer.id.to_string(), &rules).map_err(Problem::invalid)
+    Policy::new(issuer.id.to_string(), &rules)
+}
+
+fn ca_limits(issuer: &Issuer) -> CaLimits {
+    CaLimits {
+        path_len: issuer.spec.max_path_len,
+        name_constraints: spec::name_constraints(&issuer.spec).ok().flatten(),
+    }
+}
+
+fn allowed(lists: &AllowedLists) -> AllowedRules<'_> {
+    AllowedRules {
+        dns_names: lists.allowed_dns_names.as_deref(),
+        uris: lists.allowed_uris.as_deref(),
+        ip_ranges: lists.allowed_ip_ranges.as_deref(),
+        email_addresses: lists.allowed_email_addresses.as_deref(),
+        common_names: lists.allowed_common_names.as_deref(),
+        organizations: lists.allowed_organizations.as_deref(),
+        organizational_units: lists.allowed_organizational_units.as_deref(),
+    }
 }
 
 fn requirements(selector: &Selector) -> Vec<Requirement> {
@@ -48,7 +83,10 @@ fn requirements(selector: &Selector) -> Vec<Requirement> {
 }
 
 pub fn has_selector(issuer: &Issuer) -> bool {
-    (issuer.spec.policy.as_ref()).is_some_and(|policy| policy.namespace_selector.is_some())
+    issuer.spec.policy.as_ref().is_some_and(|policy| {
+        let mut grants = policy.grants.iter().flatten();
+        policy.namespace_selector.is_some() || grants.any(|one| one.namespace_selector.is_some())
+    })
 }
 
 /// The account that `username` names, if it is one of the request's own namespace.

@@ -233,6 +233,7 @@ fn cert_manager_order(namespace: Option<&str>, spec: RequestSpec) -> Result<Appr
             namespace: namespace.map(str::to_owned),
             namespace_labels: None,
             service_account: super::policy::service_account(&spec.username, namespace),
+            is_pod: false,
             duration: duration.unwrap_or(DEFAULT_DURATION),
             is_ca: spec.is_ca,
             usages: if spec.is_ca {
@@ -312,6 +313,7 @@ fn kubernetes_order(
             namespace: None,
             namespace_labels: None,
             service_account: None,
+            is_pod: false,
             duration,
             is_ca: annotations
                 .get(IS_CA_ANNOTATION)

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use der::asn1::Any;
 use der::oid::db::DB;
 use der::oid::db::rfc5280 as id;
 use der::oid::{AssociatedOid, ObjectIdentifier};
@@ -14,12 +13,13 @@ use super::name::{AltName, abridge};
 use super::oid;
 use super::policy::Terms;
 use super::time::Time;
+use super::usage::CsrPurposes;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Adjustment {
     LifetimeCut { to: Time },
     CertSignDropped,
-    UsagesDropped { names: String, is_unlimited: bool },
+    UsagesDropped { names: String },
     ExtensionsDropped { names: String },
     FinalDot { name: String },
     NamelessCa,
@@ -66,22 +66,11 @@ impl fmt::Display for Adjustment {
             Self::CertSignDropped => f.write_str(
                 "the usage \"cert sign\" was left out, since RFC 5280 allows it only with isCA",
             ),
-            Self::UsagesDropped {
-                names,
-                is_unlimited,
-            } => {
-                write!(
-                    f,
-                    "these usages in the CSR were left out, since only those in the request's \
-                     spec.usages count: {names}"
-                )?;
-                if *is_unlimited {
-                    f.write_str(
-                        "; the certificate has no extended key usage, so it serves any purpose",
-                    )?;
-                }
-                Ok(())
-            }
+            Self::UsagesDropped { names } => write!(
+                f,
+                "these usages in the CSR were left out, since only those in the request's \
+                 spec.usages count: {names}"
+            ),
             Self::ExtensionsDropped { names } => write!(
                 f,
                 "these extensions in the CSR were left out, since only its names and, with isCA, \
@@ -117,13 +106,10 @@ fn listed(mut names: impl ExactSizeIterator<Item = String>) -> Option<String> {
 
 fn dropped_usages(csr: &VerifiedCsr, terms: &Terms) -> Option<Adjustment> {
     let key = asn1::decode::<KeyUsage>(&csr.extensions).ok().flatten();
-    let purposes: Vec<Any> = asn1::find::<ExtendedKeyUsage>(&csr.extensions)
-        .and_then(|extension| extension.decode().ok())
-        .unwrap_or_default();
+    let purposes = CsrPurposes::among(&csr.extensions).map_or_else(Vec::new, |own| own.0);
     let key = key.map(|usage| usage.0).unwrap_or_default();
     Some(Adjustment::UsagesDropped {
         names: listed(terms.usages.lacking(key, &purposes).into_iter())?,
-        is_unlimited: !purposes.is_empty() && terms.usages.purposes().is_empty(),
     })
 }
 
@@ -138,7 +124,7 @@ fn dropped_extensions(csr: &VerifiedCsr, terms: &Terms) -> Option<Adjustment> {
             .is_ok_and(|own: SubjectKeyIdentifier| own.0.as_bytes() == csr.key.identifier()),
         // What these two lose is told usage by usage.
         Ok(KeyUsage::OID) => extension.decode::<KeyUsage>().is_ok(),
-        Ok(ExtendedKeyUsage::OID) => extension.decode::<Vec<Any>>().is_ok(),
+        Ok(ExtendedKeyUsage::OID) => true,
         _ => false,
     };
     let dropped: Vec<_> = (csr.extensions.iter())

@@ -7,11 +7,52 @@ use x509_cert::ext::pkix::{BasicConstraints, KeyUsage, KeyUsages, SubjectKeyIden
 
 use super::asn1::{Attribute, CsrInfo, Extension};
 use super::certificate::Certificate;
-use super::constraints::NameConstraints;
+use super::chain::{Breached, Chain};
+use super::constraints::{BadConstraints, NameConstraints};
 use super::key::PublicKey;
 use super::name::DistinguishedName;
 use super::time::Validity;
 use super::unsigned::{Contents, EncodeError, Entropy, Issuer, SigningKey, Unsigned};
+
+/// What a CA may sign, as a spec or a CSR limits it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CaLimits {
+    pub path_len: Option<u8>,
+    pub name_constraints: Option<NameConstraints>,
+}
+
+impl CaLimits {
+    /// Whether this many levels of CAs may be below `owner`, whose limits these are.
+    pub fn permit_depth(&self, owner: &str, cas_below: usize) -> Result<(), Breached> {
+        match self.path_len {
+            Some(path_len) if usize::from(path_len) < cas_below => Err(Breached::PathLength {
+                ca: owner.to_owned(),
+                path_len,
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Narrows the limits of a new CA under `chain` by what the specs above it ask for and their
+    /// certificates lack. Otherwise its key could sign what we may not.
+    pub(super) fn under(mut self, specs: &[Self], chain: &Chain) -> Result<Self, BadConstraints> {
+        for ((spec, ca), cas_below) in specs.iter().zip(chain.iter()).zip(1..=u8::MAX) {
+            if let Some(most) = spec.path_len
+                && ca.path_len.is_none_or(|has| has > most)
+            {
+                let left = most.saturating_sub(cas_below);
+                self.path_len = Some(self.path_len.map_or(left, |own| own.min(left)));
+            }
+            if let Some(outer) = &spec.name_constraints
+                && ca.name_constraints != spec.name_constraints
+            {
+                let own = self.name_constraints.as_ref().unwrap_or(outer);
+                self.name_constraints = Some(own.within(outer)?);
+            }
+        }
+        Ok(self)
+    }
+}
 
 /// What a CA certificate says, apart from its key and dates.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,6 +86,20 @@ impl CaProfile {
             certificate.name_constraints.clone(),
         )
         .succeeding(certificate)
+    }
+
+    /// As `CaLimits::under`.
+    pub fn under(&self, specs: &[CaLimits], chain: &Chain) -> Result<Self, BadConstraints> {
+        let own = CaLimits {
+            path_len: self.path_len,
+            name_constraints: self.name_constraints.clone(),
+        };
+        let narrowed = own.under(specs, chain)?;
+        Ok(Self {
+            path_len: narrowed.path_len,
+            name_constraints: narrowed.name_constraints,
+            ..self.clone()
+        })
     }
 
     pub fn subject(&self) -> &DistinguishedName {

@@ -2,6 +2,7 @@
 
 mod assemble;
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use der::oid::ObjectIdentifier;
@@ -120,7 +121,7 @@ impl Chain {
                 });
             }
         }
-        self.permit_names(subject, alt_names, false)
+        permit_names(&self.constrained(), subject, alt_names, false)
     }
 
     pub(super) fn permit_leaf(
@@ -128,9 +129,13 @@ impl Chain {
         subject: &DistinguishedName,
         alt_names: &[AltName],
     ) -> Result<(), Breached> {
-        // With no DNS name, OpenSSL holds a dotted common name to the DNS constraints.
-        let has_dns_name = alt_names.iter().any(|name| matches!(name, AltName::Dns(_)));
-        self.permit_names(subject, alt_names, !has_dns_name)
+        permit_leaf_under(&self.constrained(), subject, alt_names)
+    }
+
+    fn constrained(&self) -> Vec<Constrained<'_>> {
+        self.iter()
+            .filter_map(|ca| Some((&ca.subject as &dyn Display, ca.name_constraints.as_ref()?)))
+            .collect()
     }
 
     /// A lone root is not consulted: the Go issuer's roots list two usages, and it signed any.
@@ -152,42 +157,53 @@ impl Chain {
         }
         Ok(())
     }
+}
 
-    fn permit_names(
-        &self,
-        subject: &DistinguishedName,
-        alt_names: &[AltName],
-        is_common_name_a_host: bool,
-    ) -> Result<(), Breached> {
-        let constrained = || {
-            self.iter()
-                .filter_map(|ca| Some((ca, ca.name_constraints.as_ref()?)))
-        };
-        let constraints: usize = constrained().map(|(_, limits)| limits.count()).sum();
-        if constraints == 0 {
-            return Ok(());
-        }
-        let names = subject.attributes().count() + alt_names.len();
-        if names.saturating_mul(constraints) > MOST_COMPARISONS {
-            return Err(Breached::TooManyComparisons { names, constraints });
-        }
-        let is_host =
-            |name: &String| is_common_name_a_host && is_host_shaped(name) && name.contains('.');
-        let in_subject: Vec<_> = (!subject.is_empty())
-            .then(|| AltName::Directory(subject.clone()))
-            .into_iter()
-            .chain(subject.email_addresses().map(AltName::Email))
-            .chain(subject.common_names().filter(is_host).map(AltName::Dns))
-            .collect();
-        let incomparable = first_incomparable(subject, alt_names);
-        constrained().try_for_each(|(ca, limits)| match &incomparable {
+/// Name constraints, and whose they are.
+type Constrained<'a> = (&'a dyn Display, &'a NameConstraints);
+
+pub(super) fn permit_leaf_under(
+    constrained: &[Constrained<'_>],
+    subject: &DistinguishedName,
+    alt_names: &[AltName],
+) -> Result<(), Breached> {
+    // With no DNS name, OpenSSL holds a dotted common name to the DNS constraints.
+    let has_dns_name = alt_names.iter().any(|name| matches!(name, AltName::Dns(_)));
+    permit_names(constrained, subject, alt_names, !has_dns_name)
+}
+
+fn permit_names(
+    constrained: &[Constrained<'_>],
+    subject: &DistinguishedName,
+    alt_names: &[AltName],
+    is_common_name_a_host: bool,
+) -> Result<(), Breached> {
+    let constraints: usize = constrained.iter().map(|(_, limits)| limits.count()).sum();
+    if constraints == 0 {
+        return Ok(());
+    }
+    let names = subject.attributes().count() + alt_names.len();
+    if names.saturating_mul(constraints) > MOST_COMPARISONS {
+        return Err(Breached::TooManyComparisons { names, constraints });
+    }
+    let is_host =
+        |name: &String| is_common_name_a_host && is_host_shaped(name) && name.contains('.');
+    let in_subject: Vec<_> = (!subject.is_empty())
+        .then(|| AltName::Directory(subject.clone()))
+        .into_iter()
+        .chain(subject.email_addresses().map(AltName::Email))
+        .chain(subject.common_names().filter(is_host).map(AltName::Dns))
+        .collect();
+    let incomparable = first_incomparable(subject, alt_names);
+    constrained
+        .iter()
+        .try_for_each(|&(ca, limits)| match &incomparable {
             Some(name) => Err(Breached::Incomparable {
                 name: abridge(name),
-                ca: label(ca),
+                ca: abridge(&ca.to_string()),
             }),
             None => permit_each(ca, limits, in_subject.iter().chain(alt_names)),
         })
-    }
 }
 
 fn first_incomparable(subject: &DistinguishedName, alt_names: &[AltName]) -> Option<String> {
@@ -199,7 +215,7 @@ fn first_incomparable(subject: &DistinguishedName, alt_names: &[AltName]) -> Opt
 }
 
 fn permit_each<'a>(
-    ca: &Certificate,
+    ca: &dyn Display,
     limits: &NameConstraints,
     mut names: impl Iterator<Item = &'a AltName>,
 ) -> Result<(), Breached> {
@@ -210,7 +226,7 @@ fn permit_each<'a>(
         (verdict.and_then(|matcher| matcher.check(name))).map_err(|breach| Breached::Name {
             name: abridge(&name.to_string()),
             breach,
-            ca: label(ca),
+            ca: abridge(&ca.to_string()),
         })
     })
 }

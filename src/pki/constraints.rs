@@ -1,6 +1,7 @@
 //! X.509 name constraints. Where OpenSSL and Go read one differently, the stricter reading wins.
 
 mod matching;
+mod narrowing;
 
 use std::net::IpAddr;
 
@@ -53,6 +54,16 @@ pub enum BadConstraints {
     CriticalUnknown(&'static str),
     #[error("one has a minimum or a maximum, which OpenSSL refuses; remove that")]
     Distance,
+    #[error(
+        "they permit no name of some kind that the nameConstraints of an issuer above permit; \
+         permit names within those"
+    )]
+    Disjoint,
+    #[error(
+        "there are too many to join with the nameConstraints of an issuer above; remove them, or \
+         have the outside CA put that issuer's into its certificate"
+    )]
+    TooManyToJoin,
     #[error("they cannot be encoded: {0}")]
     Der(#[from] der::Error),
 }

@@ -9,6 +9,7 @@ use x509_cert::ext::pkix::{
 
 use super::adjustment::Adjustment;
 use super::asn1::{self, Extension};
+use super::ca::CaLimits;
 use super::chain::Breached;
 use super::constraints::BadConstraints;
 use super::csr::VerifiedCsr;
@@ -49,7 +50,7 @@ impl Leaf {
         now: Time,
         entropy: &Entropy,
     ) -> Result<Self, LeafError> {
-        let (csr, terms) = allowed.into_parts();
+        let (mut csr, terms, limits_above) = allowed.into_parts();
         let chain = issuer.chain;
         syntax::check_names(&csr.subject, &csr.alt_names)?;
         chain.permit_leaf(&csr.subject, &csr.alt_names)?;
@@ -59,6 +60,13 @@ impl Leaf {
             if let Some(constraints) = &csr.name_constraints {
                 constraints.check_form()?;
             }
+            let asked = CaLimits {
+                path_len: csr.path_len,
+                name_constraints: csr.name_constraints.take(),
+            };
+            let given = asked.under(&limits_above, chain)?;
+            csr.path_len = given.path_len;
+            csr.name_constraints = given.name_constraints;
         }
 
         let (asked, limit) = (now.plus(terms.duration), chain.not_after());

@@ -4,6 +4,7 @@
 
 mod index;
 mod parts;
+pub mod sharing;
 
 use std::net::IpAddr;
 
@@ -41,6 +42,11 @@ pub trait List {
 
     fn entry(text: &str) -> Option<Self::Entry>;
     fn new(entries: Vec<Self::Entry>) -> Self;
+
+    /// How to mend an entry, if it lets one namespace match another's names.
+    fn why_shared(_: &Self::Entry) -> Option<&'static str> {
+        None
+    }
 }
 
 fn is_label(label: &str) -> bool {
@@ -95,6 +101,10 @@ impl List for AllowedHosts {
 
     fn new(entries: Vec<Vec<u8>>) -> Self {
         Self(Index::new(entries))
+    }
+
+    fn why_shared(key: &Vec<u8>) -> Option<&'static str> {
+        sharing::is_shared_in_parts(key).then_some(sharing::ADVICE_FOR_PARTS)
     }
 }
 
@@ -248,6 +258,10 @@ impl List for Uris {
     fn new(entries: Vec<Vec<u8>>) -> Self {
         Self(Index::new(entries))
     }
+
+    fn why_shared(key: &Vec<u8>) -> Option<&'static str> {
+        sharing::is_shared_in_parts(key).then_some(sharing::ADVICE_FOR_PARTS)
+    }
 }
 
 impl Uris {
@@ -264,7 +278,7 @@ impl Uris {
     }
 }
 
-/// Patterns for a common name or an organization.
+/// Patterns for a common name, an organization or a unit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Texts(Index);
 
@@ -301,9 +315,18 @@ impl List for Texts {
     fn new(entries: Vec<Vec<u8>>) -> Self {
         Self(Index::new(entries))
     }
+
+    fn why_shared(key: &Vec<u8>) -> Option<&'static str> {
+        sharing::is_shared_in_text(key).then_some(sharing::ADVICE_FOR_TEXTS)
+    }
 }
 
 impl Texts {
+    /// Whether an entry is this very text, with no wildcard or placeholder.
+    pub fn spell_out(&self, text: &str) -> bool {
+        self.0.contains(text.as_bytes())
+    }
+
     pub fn contain(
         &self,
         text: &str,

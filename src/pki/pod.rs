@@ -77,7 +77,7 @@ impl PodKey {
 }
 
 /// An issuer's `podCertificates`.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PodProfile {
     trust_domain: String,
     dns_names: Vec<String>,
@@ -116,24 +116,31 @@ impl PodProfile {
         ))
     }
 
-    /// The CSR that the pod would have sent, for policy to judge like any other.
-    pub fn csr(&self, key: &PodKey, terms: &Terms) -> Result<VerifiedCsr, PodError> {
+    pub(super) fn alt_names(&self, terms: &Terms) -> Result<Vec<AltName>, PodError> {
         let (uri, hosts) = self.names(
             terms.namespace.as_deref().unwrap_or_default(),
             terms.service_account.as_deref().unwrap_or_default(),
         )?;
-        let mut encoded = vec![GeneralName::UniformResourceIdentifier(Ia5String::new(
-            &uri,
-        )?)];
-        for host in &hosts {
-            encoded.push(GeneralName::DnsName(Ia5String::new(host)?));
-        }
         let hosts = hosts.into_iter().map(AltName::Dns);
+        Ok(std::iter::once(AltName::Uri(uri)).chain(hosts).collect())
+    }
+
+    /// The CSR that the pod would have sent, for policy to judge like any other.
+    pub fn csr(&self, key: &PodKey, terms: &Terms) -> Result<VerifiedCsr, PodError> {
+        let alt_names = self.alt_names(terms)?;
+        let mut encoded = Vec::new();
+        for name in &alt_names {
+            if let AltName::Uri(uri) = name {
+                encoded.push(GeneralName::UniformResourceIdentifier(Ia5String::new(uri)?));
+            } else if let AltName::Dns(host) = name {
+                encoded.push(GeneralName::DnsName(Ia5String::new(host)?));
+            }
+        }
         Ok(VerifiedCsr {
             subject: DistinguishedName::build(&[])?,
             key: key.key.clone(),
             key_kind: key.kind,
-            alt_names: std::iter::once(AltName::Uri(uri)).chain(hosts).collect(),
+            alt_names,
             extensions: vec![Extension::new(&SubjectAltName(encoded), true)?],
             name_constraints: None,
             path_len: None,

@@ -1,23 +1,30 @@
 //! What an issuer agrees to sign.
 
+mod lists;
 mod names;
+mod refusal;
 mod rules;
 mod selector;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use rules::{MOST_ENTRIES, Rules};
+pub use refusal::{Refusal, RefusalKind};
+pub use rules::{AllowedRules, BadRule, GrantRules, MOST_ENTRIES, Rules};
 pub use selector::{Labels, Requirement};
 
+use super::ca::CaLimits;
+use super::chain::{self, Breached};
 use super::csr::VerifiedCsr;
 use super::key::KeyKind;
-use super::pattern::{Budget, Exact, Requester};
+use super::name::{AltName, DistinguishedName};
+use super::pattern::Budget;
 use super::time::format_duration;
-use super::usage::Usages;
+use super::usage::{CsrPurposes, Usages};
 use names::Names;
+use refusal::{Broken, broken};
+use selector::Namespaces;
 
-const KEYS_RULE: &str = "allowedKeys";
 /// The keys that `allowedKeys` can name, by KMS's key specs.
 pub const KEY_SPECS: [(&str, KeyKind); 7] = [
     ("RSA_2048", KeyKind::Rsa { bits: 2048 }),
@@ -38,57 +45,65 @@ pub struct Terms {
     pub namespace_labels: Option<Arc<Labels>>,
     /// The requester's account, if it is one of that namespace.
     pub service_account: Option<String>,
+    /// Whether the kubelet asks for a pod, so that the issuer chose the names.
+    pub is_pod: bool,
     pub duration: Duration,
     pub is_ca: bool,
     pub usages: Usages,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("policy.{rule} of {owner} refuses {what}; change the request, or that policy")]
-pub struct Refusal {
-    rule: &'static str,
-    owner: String,
-    what: String,
+/// What policies read of a CSR, or of a Certificate that has none yet.
+pub struct Asked<'a> {
+    pub subject: &'a DistinguishedName,
+    pub alt_names: &'a [AltName],
+    /// None passes any `allowedKeys`.
+    pub key_kind: Option<KeyKind>,
+    /// None if the CSR has no extended usages of its own.
+    pub csr_purposes: Option<CsrPurposes>,
 }
 
-impl Refusal {
-    pub fn is_of_key_type(&self) -> bool {
-        self.rule == KEYS_RULE
+impl<'a> Asked<'a> {
+    pub fn of(csr: &'a VerifiedCsr) -> Self {
+        Self {
+            subject: &csr.subject,
+            alt_names: &csr.alt_names,
+            key_kind: Some(csr.key_kind),
+            csr_purposes: CsrPurposes::among(&csr.extensions),
+        }
     }
 }
 
-/// A refusal, before it is known whose.
-struct Broken {
-    rule: &'static str,
-    what: String,
-}
-
-fn broken<T>(rule: &'static str, what: impl Into<String>) -> Result<T, Broken> {
-    Err(Broken {
-        rule,
-        what: what.into(),
-    })
-}
-
+/// All in one issuer's spec that binds a request.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Policy {
     owner: Box<str>,
     /// Boxed, since most issuers set neither.
     names: Option<Box<Names>>,
     limits: Option<Box<Limits>>,
+    default_list: DefaultList,
     allow_ca: bool,
     children_only: bool,
 }
 
-/// The rules that are not about names.
+/// What an issuer does to the default list of names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum DefaultList {
+    /// A KMSIssuer, which its own namespace writes.
+    NoSay,
+    On,
+    /// For its whole chain.
+    Off,
+}
+
+/// The rules that are not lists of names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Limits {
-    namespaces: Option<Exact>,
-    selector: Option<Vec<Requirement>>,
+    namespaces: Namespaces,
     max_duration: Option<Duration>,
     /// With both words for a usage that has two.
     usages: Option<Vec<&'static str>>,
     keys: Option<Vec<KeyKind>>,
+    ca: CaLimits,
 }
 
 /// A request that every policy agreed to.
@@ -96,42 +111,100 @@ struct Limits {
 pub struct Allowed {
     csr: VerifiedCsr,
     terms: Terms,
+    /// For a CA, the limits in each spec, in the order of the chain.
+    ca_limits: Vec<CaLimits>,
 }
 
 impl Allowed {
-    /// The first policy is that of the issuer that the request names; its ancestors' follow.
     pub fn by<'a>(
         policies: impl IntoIterator<Item = &'a Policy>,
         csr: VerifiedCsr,
         mut terms: Terms,
     ) -> Result<Self, Refusal> {
         let policies: Vec<_> = policies.into_iter().collect();
-        if let Some(named) = policies.first().filter(|named| named.children_only) {
-            let what = "a request that names this issuer, and not one below it".to_owned();
-            let rule = "childrenOnly";
-            return Err(named.refusal(Broken { rule, what }));
-        }
-        let mut budget = Budget::default();
-        for policy in &policies {
-            (policy.check(&csr, &terms, &mut budget)).map_err(|broken| policy.refusal(broken))?;
-        }
-        if terms.usages.purposes().is_empty() {
-            terms.usages = with_listed_purposes(&policies, terms.usages)?;
-        }
-        Ok(Self { csr, terms })
+        terms.usages = judge(&policies, &Asked::of(&csr), &terms)?;
+        let ca_limits = (policies.iter().filter(|_| terms.is_ca))
+            .map(|policy| policy.limits.as_ref().map(|limits| limits.ca.clone()));
+        let ca_limits = ca_limits.map(Option::unwrap_or_default).collect();
+        Ok(Self {
+            csr,
+            terms,
+            ca_limits,
+        })
     }
 
-    pub(super) fn into_parts(self) -> (VerifiedCsr, Terms) {
-        (self.csr, self.terms)
+    pub(super) fn into_parts(self) -> (VerifiedCsr, Terms, Vec<CaLimits>) {
+        (self.csr, self.terms, self.ca_limits)
     }
 }
 
+/// Gives the usages that the certificate gets. The first policy is that of the issuer that the
+/// request names; its ancestors' follow.
+pub fn judge(policies: &[&Policy], asked: &Asked, terms: &Terms) -> Result<Usages, Refusal> {
+    if let Some(named) = policies.first().filter(|named| named.children_only) {
+        let broken = Broken {
+            kind: RefusalKind::ChildrenOnly,
+            rule: "childrenOnly",
+            what: "a request that names this issuer, and not one below it (it is true by default where allowedChildren is set)".to_owned(),
+        };
+        return Err(broken.of(&named.owner));
+    }
+    for policy in policies {
+        (policy.check_terms(asked, terms)).map_err(|broken| broken.of(&policy.owner))?;
+    }
+    judge_names(policies, asked, terms)?;
+    for (cas_below, policy) in policies.iter().enumerate() {
+        let checked = policy.check_ca_limits(cas_below, asked, terms);
+        checked.map_err(|broken| broken.of(&policy.owner))?;
+    }
+    let usages = with_listed_purposes(policies, asked, &terms.usages)?;
+    match &asked.csr_purposes {
+        Some(own) if !own.has_any_of(&usages) => Err(Broken {
+            kind: RefusalKind::Usage,
+            rule: "usages",
+            what: format!(
+                "the CSR is limited to extended usages ({own}), and the certificate would have none of them, \
+                 since only those in the request's spec.usages count; name them there, or make the CSR without them"
+            ),
+        }
+        .of("")),
+        _ => Ok(usages),
+    }
+}
+
+/// The part of `judge` that grants bear on.
+pub fn judge_names(policies: &[&Policy], asked: &Asked, terms: &Terms) -> Result<(), Refusal> {
+    let mut budget = Budget::default();
+    for policy in policies {
+        if let Some(names) = &policy.names {
+            (names.check(asked, terms, &mut budget)).map_err(|broken| broken.of(&policy.owner))?;
+        }
+    }
+    let with = |state| (policies.iter()).filter(move |policy| policy.default_list == state);
+    // A Kubernetes CSR has no namespace, and someone approves each one.
+    let is_exempt = terms.namespace.is_none() || with(DefaultList::Off).next().is_some();
+    let Some(nearest) = with(DefaultList::On).next().filter(|_| !is_exempt) else {
+        return Ok(());
+    };
+    let widening: Vec<_> = with(DefaultList::On)
+        .filter_map(|policy| policy.names.as_deref())
+        .collect();
+    names::check_by_default(&widening, asked, terms, &mut budget).map_err(|broken| Refusal {
+        is_by_default: true,
+        ..broken.of(&nearest.owner)
+    })
+}
+
 /// A certificate with no extended usage is good for all of them, and so would escape a list that
-/// names some. It gets those for TLS that every such list has.
-fn with_listed_purposes(policies: &[&Policy], usages: Usages) -> Result<Usages, Refusal> {
+/// names some. It gets those for TLS that every such list has, and that its CSR does not rule out.
+fn with_listed_purposes(
+    policies: &[&Policy],
+    asked: &Asked,
+    usages: &Usages,
+) -> Result<Usages, Refusal> {
     const TLS: [&str; 2] = ["server auth", "client auth"];
     let mut kept: Option<Vec<&str>> = None;
-    for policy in policies {
+    for policy in policies.iter().filter(|_| usages.purposes().is_empty()) {
         let Some(listed) = policy.limits.as_ref().and_then(|l| l.usages.as_ref()) else {
             continue;
         };
@@ -142,24 +215,29 @@ fn with_listed_purposes(policies: &[&Policy], usages: Usages) -> Result<Usages, 
         let kept = kept.get_or_insert_with(|| TLS.into());
         kept.retain(|purpose| listed.contains(purpose));
         if kept.is_empty() {
-            return Err(policy.refusal(Broken {
-                rule: "allowedUsages",
-                what: "a request with no extended usage, which would be good for any".to_owned(),
-            }));
+            let what = "a request with no extended usage, which would be good for any";
+            return broken("allowedUsages", what).map_err(|broken| broken.of(&policy.owner));
         }
     }
-    Ok(usages.with_purposes(&kept.unwrap_or_default()))
+    let mut kept = kept.unwrap_or_default();
+    if let Some(own) = &asked.csr_purposes {
+        kept.retain(|purpose| own.has_any_of(&Usages::for_tls(false, &[purpose])));
+    }
+    Ok(usages.clone().with_purposes(&kept))
 }
 
 impl Policy {
     /// Whether its `namespaceSelector`, if it has one, lets the namespace ask. None if that depends
     /// on labels that are not known.
     pub fn selects(&self, namespace: &str, labels: Option<&Labels>) -> Option<bool> {
-        let limits = self
-            .limits
-            .as_ref()
-            .filter(|limits| limits.selector.is_some());
-        limits.map_or(Some(true), |limits| limits.admit(namespace, labels))
+        let namespaces = self.limits.as_ref().map(|limits| &limits.namespaces);
+        let selecting = namespaces.filter(|namespaces| namespaces.selector.is_some());
+        selecting.map_or(Some(true), |selecting| selecting.contain(namespace, labels))
+    }
+
+    pub fn grants_by_label(&self) -> bool {
+        let mut grants = self.names.iter().flat_map(|names| &names.grants);
+        grants.any(|grant| grant.namespaces.selector.is_some())
     }
 
     pub fn max_duration(&self) -> Option<Duration> {
@@ -174,15 +252,7 @@ impl Policy {
         listed.is_none_or(|listed| listed.contains(&name))
     }
 
-    fn refusal(&self, Broken { rule, what }: Broken) -> Refusal {
-        Refusal {
-            rule,
-            owner: self.owner.to_string(),
-            what,
-        }
-    }
-
-    fn check(&self, csr: &VerifiedCsr, terms: &Terms, budget: &mut Budget) -> Result<(), Broken> {
+    fn check_terms(&self, asked: &Asked, terms: &Terms) -> Result<(), Broken> {
         if let Some(limits) = &self.limits {
             limits.check_namespace(terms)?;
             limits.check_duration(terms.duration)?;
@@ -190,13 +260,33 @@ impl Policy {
         self.check_ca_powers(terms)?;
         if let Some(limits) = &self.limits {
             limits.check_usages(terms)?;
-            limits.check_key(csr.key_kind)?;
+            (asked.key_kind).map_or(Ok(()), |kind| limits.check_key(kind))?;
         }
-        let requester = Requester {
-            namespace: terms.namespace.as_deref(),
-            service_account: terms.service_account.as_deref(),
+        Ok(())
+    }
+
+    /// The CA's certificate may lack these: an outside CA can leave them out, and in a rotation the
+    /// old CA signs.
+    fn check_ca_limits(
+        &self,
+        cas_below: usize,
+        asked: &Asked,
+        terms: &Terms,
+    ) -> Result<(), Broken> {
+        let Some(Limits { ca, .. }) = self.limits.as_deref() else {
+            return Ok(());
         };
-        (self.names.as_ref()).map_or(Ok(()), |names| names.check(csr, requester, budget))
+        let refuse = |rule, breach: Breached| Broken {
+            kind: RefusalKind::Constraint,
+            rule,
+            what: breach.to_string(),
+        };
+        (ca.permit_depth(&self.owner, cas_below + usize::from(terms.is_ca)))
+            .map_err(|breach| refuse("maxPathLen", breach))?;
+        let owner: &dyn std::fmt::Display = &self.owner;
+        let constrained = Vec::from_iter(ca.name_constraints.as_ref().map(|own| (owner, own)));
+        chain::permit_leaf_under(&constrained, asked.subject, asked.alt_names)
+            .map_err(|breach| refuse("nameConstraints", breach))
     }
 
     fn check_ca_powers(&self, terms: &Terms) -> Result<(), Broken> {
@@ -210,20 +300,8 @@ impl Policy {
 }
 
 impl Limits {
-    /// None if that depends on labels that are not known.
-    fn admit(&self, namespace: &str, labels: Option<&Labels>) -> Option<bool> {
-        let is_listed = self.namespaces.as_ref().map(|list| list.contain(namespace));
-        match (&self.selector, is_listed) {
-            (None, None) | (_, Some(true)) => Some(true),
-            (None, Some(false)) => Some(false),
-            (Some(selector), _) => {
-                (selector.iter()).try_fold(true, |all, test| Some(all && test.is_met_by(labels?)))
-            }
-        }
-    }
-
     fn check_namespace(&self, terms: &Terms) -> Result<(), Broken> {
-        let rule = match (&self.namespaces, &self.selector) {
+        let rule = match (&self.namespaces.listed, &self.namespaces.selector) {
             (None, None) => return Ok(()),
             (Some(_), None) => "allowedNamespaces",
             (None, Some(_)) => "namespaceSelector",
@@ -232,7 +310,10 @@ impl Limits {
         let Some(namespace) = &terms.namespace else {
             return broken(rule, "a CertificateSigningRequest, which has no namespace");
         };
-        match self.admit(namespace, terms.namespace_labels.as_deref()) {
+        match self
+            .namespaces
+            .contain(namespace, terms.namespace_labels.as_deref())
+        {
             Some(true) => Ok(()),
             Some(false) | None => broken(rule, format!("the namespace {namespace:?}")),
         }
@@ -272,7 +353,11 @@ impl Limits {
             "a key of type {}, and allows only {listed:?}",
             key_spec(kind)
         );
-        broken(KEYS_RULE, what)
+        Err(Broken {
+            kind: RefusalKind::KeyType,
+            rule: "allowedKeys",
+            what,
+        })
     }
 }
 
@@ -284,5 +369,7 @@ fn key_spec(kind: KeyKind) -> String {
     }
 }
 
+#[cfg(test)]
+mod default_tests;
 #[cfg(test)]
 mod tests;

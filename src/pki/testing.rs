@@ -109,7 +109,7 @@ impl TestKey {
     }
 }
 
-/// Names are written `CN:…`, `O:…`, `DNS:…`, `URI:…`, `IP:…`, `email:…` or `other:…`.
+/// Names are written `CN:…`, `O:…`, `OU:…`, `DNS:…`, `URI:…`, `IP:…`, `email:…` or `other:…`.
 pub fn csr_params(names: &[&str]) -> CertificateParams {
     let mut params = CertificateParams::default();
     params.distinguished_name = rcgen::DistinguishedName::new();
@@ -126,6 +126,7 @@ pub fn csr_params(names: &[&str]) -> CertificateParams {
                 let field = match kind {
                     "CN" => DnType::CommonName,
                     "O" => DnType::OrganizationName,
+                    "OU" => DnType::OrganizationalUnitName,
                     _ => DnType::from_oid(&[1, 2, 840, 113549, 1, 9, 1]),
                 };
                 params.distinguished_name.push(field, value);
@@ -149,6 +150,7 @@ pub fn terms(usages: &[&str]) -> Terms {
         namespace: Some("team".into()),
         namespace_labels: None,
         service_account: None,
+        is_pod: false,
         duration: Duration::from_hours(24),
         is_ca: false,
         usages: Usages::parse(usages).unwrap(),

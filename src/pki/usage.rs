@@ -1,11 +1,14 @@
 //! cert-manager's and Kubernetes' usage names, as key usages and extended key usages.
 
+use std::fmt;
+
 use der::asn1::Any;
 use der::flagset::FlagSet;
 use der::oid::ObjectIdentifier;
+use x509_cert::ext::pkix::ExtendedKeyUsage;
 use x509_cert::ext::pkix::KeyUsages::{self, *};
 
-use super::asn1::is_oid;
+use super::asn1::{self, Extension, is_oid};
 use super::key::KeyKind;
 
 const fn oid(text: &str) -> ObjectIdentifier {
@@ -141,12 +144,8 @@ impl Usages {
         let key_name = |usage| KEY_USAGES.iter().rfind(|row| row.1 == usage);
         let keys = (key - self.key).into_iter().filter_map(key_name);
         let is_lacking = |id: &&Any| !self.purposes.iter().any(|purpose| is_oid(id, *purpose));
-        let name = |id: &Any| match PURPOSES.iter().find(|row| is_oid(id, row.1)) {
-            Some(row) => format!("{:?}", row.0),
-            None => super::oid::dotted(id),
-        };
         keys.map(|row| format!("{:?}", row.0))
-            .chain(purposes.iter().filter(is_lacking).map(name))
+            .chain(purposes.iter().filter(is_lacking).map(describe))
             .collect()
     }
 
@@ -169,6 +168,39 @@ impl Usages {
             kept |= DigitalSignature;
         }
         kept
+    }
+}
+
+/// The extended usages that a CSR limits itself to. Empty if they cannot be read.
+pub struct CsrPurposes(pub(super) Vec<Any>);
+
+impl CsrPurposes {
+    pub(super) fn among(extensions: &[Extension]) -> Option<Self> {
+        let extension = asn1::find::<ExtendedKeyUsage>(extensions)?;
+        Some(Self(extension.decode().unwrap_or_default()))
+    }
+
+    pub(super) fn has_any_of(&self, usages: &Usages) -> bool {
+        let has = |purpose| self.0.iter().any(|id| is_oid(id, purpose));
+        (usages.purposes.iter()).any(|purpose| has(*purpose) || has(ANY_PURPOSE))
+    }
+}
+
+impl fmt::Display for CsrPurposes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const MOST_SHOWN: usize = 8;
+        if self.0.is_empty() {
+            return f.write_str("a malformed list");
+        }
+        let names: Vec<_> = self.0.iter().take(MOST_SHOWN).map(describe).collect();
+        f.write_str(&names.join(", "))
+    }
+}
+
+fn describe(purpose: &Any) -> String {
+    match PURPOSES.iter().find(|row| is_oid(purpose, row.1)) {
+        Some(row) => format!("{:?}", row.0),
+        None => super::oid::dotted(purpose),
     }
 }
 

@@ -14,11 +14,12 @@ use super::{Change, Registry, Update};
 use crate::api::stored::Id;
 use crate::authority::directory::Directory;
 use crate::authority::policy::{self, NAMESPACES_FORBIDDEN};
+use crate::authority::request::Approved;
 use crate::fair::{Quota, budget};
 use crate::pki::policy::{Labels, Terms};
 use crate::runtime::kube_api::call;
 use crate::runtime::watch::Watch;
-use crate::signer::SigningCa;
+use crate::signer::{Issued, SigningCa};
 
 const PAUSE_WHEN_FORBIDDEN: Duration = Duration::from_secs(5);
 /// A watch that is allowed may say nothing, so this much silence counts as leave.
@@ -84,7 +85,7 @@ pub(super) struct Namespaces {
 /// Why a request must wait before a selector can judge it.
 #[derive(Debug, thiserror::Error)]
 pub enum UnknownLabels {
-    #[error("waiting to learn the namespace's labels, for policy.namespaceSelector")]
+    #[error("waiting to learn the namespace's labels, for a namespaceSelector in the policy")]
     NotSeenYet,
     #[error("{NAMESPACES_FORBIDDEN}")]
     Forbidden,
@@ -101,6 +102,14 @@ fn labels_of(namespace: Metadata) -> Labels {
     namespace.metadata.labels.unwrap_or_default().into()
 }
 
+fn selects(ca: &SigningCa, approved: &Approved, labels: Option<Arc<Labels>>) -> Option<bool> {
+    let terms = Terms {
+        namespace_labels: labels,
+        ..approved.terms.clone()
+    };
+    ca.selects(&approved.input, &terms)
+}
+
 impl Registry {
     fn labels(&self, terms: &Terms) -> Option<Arc<Labels>> {
         let known = self.namespaces.read();
@@ -108,9 +117,10 @@ impl Registry {
         labels.filter(|_| !known.is_forbidden)
     }
 
-    /// Whether a certificate for these terms may still be written, as far as labels decide.
-    pub fn still_selects(&self, ca: &SigningCa, terms: &Terms) -> bool {
-        ca.selects(terms, self.labels(terms).as_deref()) == Some(true)
+    /// Whether a certificate may still be written, as far as labels decide.
+    pub fn still_selects(&self, ca: &SigningCa, approved: &Approved, issued: &Issued) -> bool {
+        let labels = self.labels(&approved.terms);
+        labels == issued.labels || selects(ca, approved, labels) == Some(true)
     }
 
     /// The terms, with the labels that `ca` is to judge them by. A refusal is final, and a namespace
@@ -118,24 +128,24 @@ impl Registry {
     pub async fn with_labels(
         &self,
         client: &kube::Client,
-        issuer: &Id,
         ca: &SigningCa,
-        mut terms: Terms,
+        approved: &Approved,
     ) -> Result<Terms, UnknownLabels> {
+        let mut terms = approved.terms.clone();
         terms.namespace_labels = self.labels(&terms);
-        let verdict = ca.selects(&terms, terms.namespace_labels.as_deref());
+        let verdict = ca.selects(&approved.input, &terms);
         let Some(namespace) = terms.namespace.as_ref().filter(|_| verdict != Some(true)) else {
             return Ok(terms);
         };
         if verdict.is_some() {
             let read = call(Api::<Metadata>::all(client.clone()).get(namespace)).await;
             let read = read.map_err(|error| UnknownLabels::Unreadable(error.to_string()))?;
-            if ca.selects(&terms, Some(&labels_of(read))) == verdict {
+            if selects(ca, approved, Some(Arc::new(labels_of(read)))) == verdict {
                 return Ok(terms);
             }
         }
         let mut known = self.namespaces.write();
-        known.waiting.insert(issuer.clone());
+        known.waiting.insert(approved.issuer.clone());
         Err(if known.is_forbidden {
             UnknownLabels::Forbidden
         } else if known.labels.has_no_room_for(namespace) {

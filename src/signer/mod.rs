@@ -19,7 +19,7 @@ use crate::pki::chain::Chain;
 use crate::pki::csr::{CsrError, UncheckedCsr, VerifiedCsr};
 use crate::pki::leaf::{Leaf, LeafError};
 use crate::pki::pod::{self, PodError, PodKey, PodProfile};
-use crate::pki::policy::{Allowed, Labels, Policy, Refusal, Terms};
+use crate::pki::policy::{self, Allowed, Asked, Labels, Policy, Refusal, Terms};
 use crate::pki::serial;
 use crate::pki::time::{Time, Validity};
 use crate::pki::unsigned::{Entropy, Issuer, Urls};
@@ -62,6 +62,8 @@ pub struct Issued {
     pub validity: Validity,
     pub adjustments: Vec<Adjustment>,
     signed_by: Arc<SigningCa>,
+    /// The labels of its namespace that it was judged by.
+    pub labels: Option<Arc<Labels>>,
     /// After this, too much of its life has gone for it to be published.
     pub fresh_until: Time,
 }
@@ -145,17 +147,29 @@ pub fn entropy() -> Result<Entropy, SignError> {
 }
 
 impl SigningCa {
-    /// Whether every `namespaceSelector` lets the request's namespace ask. None if that depends on
-    /// labels that are not known.
-    pub fn selects(&self, terms: &Terms, labels: Option<&Labels>) -> Option<bool> {
+    /// Whether the labels in `terms` let the namespace ask, and get it any grant that it needs.
+    /// None if that depends on labels that are not known.
+    pub fn selects(&self, input: &Input, terms: &Terms) -> Option<bool> {
         let Some(namespace) = &terms.namespace else {
             return Some(true);
         };
-        let mut verdicts = self
-            .policies
-            .iter()
-            .map(|policy| policy.selects(namespace, labels));
-        verdicts.try_fold(true, |all, verdict| Some(verdict? && all))
+        let labels = terms.namespace_labels.as_deref();
+        let mut verdicts = (self.policies.iter()).map(|policy| policy.selects(namespace, labels));
+        let may_ask = verdicts.try_fold(true, |all, verdict| Some(verdict? && all))?;
+        let grants_by_label = self.policies.iter().any(|policy| policy.grants_by_label());
+        if may_ask && grants_by_label && self.refuses_a_name(input, terms) {
+            return labels.map(|_| false);
+        }
+        Some(may_ask)
+    }
+
+    fn refuses_a_name(&self, input: &Input, terms: &Terms) -> bool {
+        let csr = match input {
+            Input::Csr(csr) => csr.verify().ok(),
+            Input::PodKey(key) => (self.pods.as_ref()).and_then(|pods| pods.csr(key, terms).ok()),
+        };
+        let policies: Vec<_> = self.policies.iter().map(Arc::as_ref).collect();
+        csr.is_some_and(|csr| policy::judge_names(&policies, &Asked::of(&csr), terms).is_err())
     }
 
     pub fn issuer(&self) -> Issuer<'_> {
@@ -206,6 +220,7 @@ impl Signer {
         }
         let namespace = terms.namespace.as_deref();
         let serial = serial::bind(entropy()?, namespace, self.ca.chain.certificate());
+        let labels = terms.namespace_labels.clone();
         let allowed = Allowed::by(self.ca.policies.iter().map(Arc::as_ref), csr, terms)?;
         let issuer = Issuer {
             backdate,
@@ -224,6 +239,7 @@ impl Signer {
             trust_bundle: self.ca.trust_bundle.clone(),
             adjustments: leaf.adjustments,
             signed_by: self.ca.clone(),
+            labels,
             validity: certificate.validity,
             fresh_until: fresh_until(input, now, certificate.validity),
         })

@@ -26,6 +26,7 @@ pub fn issued() -> Issued {
         validity: during("2030-01-01", "2030-02-01"),
         adjustments: Vec::new(),
         signed_by: Arc::new(signed_by),
+        labels: None,
         fresh_until: at("2030-01-02"),
     }
 }

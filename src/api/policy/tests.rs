@@ -78,3 +78,33 @@ fn admission_takes_the_ip_ranges_that_the_parser_takes() {
         assert!(IpRanges::entry(text).is_some(), "{text}");
     }
 }
+
+const TEXT_BITS: &[&str] = &["a", "-", ".", ":", "*", "{namespace}", "{serviceAccount}"];
+const PARTS: &[&str] = &["a", "*", "**", "**", "{namespace}", "{serviceAccount}"];
+
+fn joined(bits: &'static [&'static str], joint: &'static str) -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(bits), 1..7).prop_map(|bits| bits.join(joint))
+}
+
+fn assert_agree_on_sharing<L: List>(form: &Form, texts: impl Strategy<Value = String>) {
+    let admission = Regex::new(form.apart.as_ref().unwrap()).unwrap();
+    let counts = [0, 0].map(std::cell::Cell::new);
+    proptest!(ProptestConfig { cases: 2000, ..seeded() }, |(text in texts)| {
+        let is_admitted = admission.is_match(&text);
+        prop_assert_eq!(is_admitted, L::why_shared(&L::entry(&text).unwrap()).is_none());
+        counts[usize::from(is_admitted)].update(|count| count + 1);
+    });
+    assert!(counts.iter().all(|count| count.get() > 50), "{counts:?}");
+}
+
+#[test]
+fn admission_refuses_the_shared_patterns_that_the_parser_refuses() {
+    assert_agree_on_sharing::<Texts>(&Form::text(), joined(TEXT_BITS, ""));
+    assert_agree_on_sharing::<AllowedHosts>(&Form::allowed_host(), joined(PARTS, "."));
+    let uris = (joined(PARTS, "."), prop::option::of(joined(PARTS, "/")));
+    let uris = uris.prop_map(|(host, path)| match path {
+        Some(path) => format!("x://{host}/{path}"),
+        None => format!("x://{host}"),
+    });
+    assert_agree_on_sharing::<Uris>(&Form::uri(), uris);
+}

@@ -70,8 +70,9 @@ pub fn why_never_signed(issuer: &Issuer, key_spec: Option<&str>) -> Option<Strin
     let unlisted =
         key_spec.filter(|spec| listed_keys.is_some_and(|all| !all.iter().any(|one| one == spec)));
     let why = match policy {
-        Some(policy) if policy.children_only == Some(true) => {
-            "policy.childrenOnly is set; use an issuer below it".to_owned()
+        Some(policy) if policy.is_children_only() => {
+            "policy.childrenOnly is set, as allowedChildren does by default; use an issuer below it"
+                .to_owned()
         }
         Some(policy) if is_short(&policy.max_duration) => too_short("policy.maxDuration"),
         _ if issuer.spec.external_ca.is_none() && is_short(&issuer.spec.duration) => {
@@ -136,6 +137,7 @@ fn order(issuer: Id, namespace: &str, spec: RequestSpec) -> Result<Approved, Tas
             namespace: Some(namespace.to_owned()),
             namespace_labels: None,
             service_account: Some(account),
+            is_pod: true,
             duration: seconds.map_or(DEFAULT_DURATION, Duration::from_secs),
             is_ca: false,
             // The issuer chooses them.

@@ -10,6 +10,7 @@ use crate::api::request::RequestKind;
 use crate::authority::issuer_ref::NO_KIND;
 use crate::authority::offer::Availability;
 use crate::pki::leaf::LeafError;
+use crate::pki::policy::RefusalKind;
 use crate::signer::{Input, IssueError, Issued, Next};
 
 /// The pause before a waiting request's message may be rewritten. It doubles with each rewrite.
@@ -141,11 +142,17 @@ pub fn access(approved: &Approved, answer: Result<bool, String>) -> Result<(), D
 
 pub fn not_signed(approved: &Approved, error: &IssueError) -> Decision {
     match (&approved.input, error) {
-        (Input::PodKey(_), IssueError::Policy(refusal)) if refusal.is_of_key_type() => {
-            return Decision::refuse(pod::reason::KEY_TYPE, refusal);
-        }
         (Input::PodKey(_), IssueError::Policy(refusal)) => {
-            return Decision::refuse(pod::reason::POLICY, refusal);
+            return match refusal.kind {
+                RefusalKind::KeyType => Decision::refuse(pod::reason::KEY_TYPE, refusal),
+                RefusalKind::Constraint => Decision::fail(refusal),
+                _ => Decision::refuse(pod::reason::POLICY, refusal),
+            };
+        }
+        // The specs allow these names, so a CA that does is on its way. The kubelet never asks twice.
+        (Input::PodKey(_), IssueError::Leaf(LeafError::Breached(breach))) => {
+            let message = format!("waiting for a CA that may sign for this pod, since {breach}");
+            return Decision::pend(message, Then::AwaitIssuer);
         }
         (_, IssueError::NotForPods) => {
             let message = format!("{}: {error}", approved.issuer);

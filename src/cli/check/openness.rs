@@ -1,31 +1,41 @@
 //! Warns of a cluster issuer that gives any namespace a certificate for any name.
 
 use super::Check;
-use crate::api::policy::Policy;
+use crate::api::policy::{AllowedLists, Policy};
 use crate::api::stored::{Issuer, Kind};
 use crate::authority::limits::MOST_LEVELS;
 use crate::authority::spec;
 
-fn limits_namespaces_or_names(policy: &Policy) -> bool {
+fn limits_namespaces(policy: &Policy) -> bool {
     let selector = policy.namespace_selector.as_ref();
-    let limits_namespaces = selector.map_or(policy.allowed_namespaces.is_some(), |selector| {
+    selector.map_or(policy.allowed_namespaces.is_some(), |selector| {
         selector.match_labels.iter().flatten().count()
             + selector.match_expressions.iter().flatten().count()
             > 0
-    });
+    })
+}
+
+fn has_list_of_names(
+    AllowedLists {
+        allowed_dns_names,
+        allowed_uris,
+        allowed_ip_ranges,
+        allowed_email_addresses,
+        ..
+    }: &AllowedLists,
+) -> bool {
     let lists = [
-        &policy.allowed_dns_names,
-        &policy.allowed_uris,
-        &policy.allowed_ip_ranges,
-        &policy.allowed_email_addresses,
+        allowed_dns_names,
+        allowed_uris,
+        allowed_ip_ranges,
+        allowed_email_addresses,
     ];
-    let allows_any_host = policy
-        .allowed_dns_names
-        .iter()
-        .flatten()
-        .any(|name| name == "**");
-    let escapes_lists = allows_any_host || policy.allow_ca == Some(true);
-    limits_namespaces || (lists.iter().any(|list| list.is_some()) && !escapes_lists)
+    lists.iter().any(|list| list.is_some())
+}
+
+fn limits_names(policy: &Policy) -> bool {
+    let mut hosts = policy.allowed.allowed_dns_names.iter().flatten();
+    has_list_of_names(&policy.allowed) && !hosts.any(|name| name == "**")
 }
 
 /// The issuer, then those above it.
@@ -40,34 +50,43 @@ pub(super) fn lineage<'a>(
     std::iter::successors(Some(issuer), parent).take(MOST_LEVELS)
 }
 
-/// The policies of the issuers above it bind it too, and so do name constraints.
-fn is_open(issuer: &Issuer, all: &[Issuer]) -> bool {
-    let is_bound = |Issuer { spec, .. }: &Issuer| {
-        let constraints = spec.name_constraints.as_ref();
+/// Why any namespace gets any name, if it does. The issuers above it bind it too.
+fn why_open(issuer: &Issuer, all: &[Issuer]) -> Option<&'static str> {
+    let none = Policy::default();
+    let policies: Vec<_> = lineage(issuer, all)
+        .map(|one| one.spec.policy.as_deref().unwrap_or(&none))
+        .collect();
+    let has_constraints = |one: &Issuer| {
+        let constraints = one.spec.name_constraints.as_ref();
         let permitted = constraints.and_then(|constraints| constraints.permitted.as_ref());
         permitted.is_some_and(|permitted| permitted.dns_domains.iter().flatten().count() > 0)
-            || spec
-                .policy
-                .as_deref()
-                .is_some_and(limits_namespaces_or_names)
     };
-    let children_only = issuer
-        .spec
-        .policy
-        .as_ref()
-        .and_then(|policy| policy.children_only);
-    issuer.id.kind == Kind::ClusterIssuer
-        && children_only != Some(true)
-        && !lineage(issuer, all).any(is_bound)
+    if issuer.id.kind != Kind::ClusterIssuer
+        || policies.first()?.is_children_only()
+        || policies.iter().copied().any(limits_namespaces)
+        || lineage(issuer, all).any(has_constraints)
+    {
+        return None;
+    }
+    if policies.iter().all(|policy| policy.allow_ca == Some(true)) {
+        return Some("policy.allowCA gives any namespace a CA, which can sign any name");
+    }
+    let ends_default = |policy: &&Policy| {
+        policy.allow_any_name == Some(true) || has_list_of_names(&policy.allowed)
+    };
+    (policies.iter().any(ends_default) && !policies.iter().copied().any(limits_names))
+        .then_some("policy.allowAnyName or the pattern ** lets any namespace ask for any name")
 }
 
 impl Check<'_> {
     pub(super) fn openness(&mut self, issuer: &Issuer, all: &[Issuer]) {
-        if is_open(issuer, all) {
+        if let Some(why) = why_open(issuer, all) {
             self.warn(
                 format_args!("policy of {}", issuer.id),
-                "it is open to all: any namespace may ask for any name, unless an approver stops it; \
-                 set policy.allowedNamespaces, policy.namespaceSelector, or a list of names such as policy.allowedDNSNames",
+                format_args!(
+                    "it is open to all, unless an approver stops it: {why}; \
+                     remove that and use policy.grants, or set policy.allowedNamespaces or policy.namespaceSelector"
+                ),
             );
         }
     }
@@ -85,52 +104,42 @@ mod tests {
     }
 
     #[test]
-    fn a_cluster_issuer_is_open_until_something_limits_namespaces_or_names() {
+    fn a_cluster_issuer_is_open_only_if_it_was_opened_and_nothing_else_limits_it() {
         let under = |name| json!({"parentRef": {"kind": "KMSClusterIssuer", "name": name}});
         let policy = |policy| json!({"policy": policy});
+        let open = |field: &str, value| policy(json!({"allowAnyName": true, field: value}));
+        let constrained = |permitted| json!({"policy": {"allowAnyName": true}, "nameConstraints": {"permitted": permitted}});
         let all = [
             ("strict", policy(json!({"allowedURIs": []}))),
-            ("root", policy(json!({"childrenOnly": true}))),
+            ("root", open("allowedChildren", json!(["ca"]))),
             ("cycle", under("cycle")),
         ];
         let all = all.map(|(name, spec)| issuer("KMSClusterIssuer", name, &spec));
         for (spec, expected) in [
-            (json!({}), true),
-            (
-                policy(json!({"maxDuration": "1h", "deniedDNSNames": ["a.test"]})),
-                true,
-            ),
-            (
-                policy(json!({"namespaceSelector": {}, "allowedNamespaces": ["a"]})),
-                true,
-            ),
+            (json!({}), false),
+            (open("deniedDNSNames", json!(["a.test"])), true),
+            (open("namespaceSelector", json!({})), true),
             (policy(json!({"allowedDNSNames": ["**"]})), true),
+            (policy(json!({"allowCA": true})), true),
             (policy(json!({"allowedURIs": [], "allowCA": true})), true),
-            (
-                json!({"nameConstraints": {"permitted": {"ipRanges": ["10.0.0.0/8"]}}}),
-                true,
-            ),
+            (constrained(json!({"ipRanges": ["10.0.0.0/8"]})), true),
+            (constrained(json!({"dnsDomains": ["a.test"]})), false),
             (under("root"), true),
-            (under("cycle"), true),
+            (under("cycle"), false),
             (under("strict"), false),
-            (policy(json!({"allowedNamespaces": []})), false),
+            (open("allowedNamespaces", json!([])), false),
             (
-                policy(json!({"namespaceSelector": {"matchLabels": {"a": "b"}}})),
+                open("namespaceSelector", json!({"matchLabels": {"a": "b"}})),
                 false,
             ),
-            (
-                policy(json!({"allowedDNSNames": ["*.{namespace}.svc"]})),
-                false,
-            ),
-            (policy(json!({"childrenOnly": true})), false),
-            (
-                json!({"nameConstraints": {"permitted": {"dnsDomains": ["a.test"]}}}),
-                false,
-            ),
+            (open("allowedDNSNames", json!(["*.{namespace}.svc"])), false),
+            (open("childrenOnly", json!(true)), false),
+            (open("allowedChildren", json!(["child"])), false),
         ] {
-            let found = is_open(&issuer("KMSClusterIssuer", "ca", &spec), &all);
-            assert_eq!(found, expected, "{spec}");
+            let found = why_open(&issuer("KMSClusterIssuer", "ca", &spec), &all);
+            assert_eq!(found.is_some(), expected, "{spec}");
         }
-        assert!(!is_open(&issuer("KMSIssuer", "ca", &json!({})), &all));
+        let tenant = issuer("KMSIssuer", "ca", &open("allowCA", json!(true)));
+        assert_eq!(why_open(&tenant, &all), None);
     }
 }

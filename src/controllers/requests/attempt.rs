@@ -169,8 +169,7 @@ impl Requests {
             requester: &approved.requester.username,
             issuer: &approved.issuer.to_string(),
         };
-        let terms = approved.terms.clone();
-        let terms = (self.registry).with_labels(&self.client, &approved.issuer, &signer.ca, terms);
+        let terms = (self.registry).with_labels(&self.client, &signer.ca, approved);
         let terms = (terms.await).map_err(|unknown| Decision::pend(unknown, Then::Retry))?;
         let start = Instant::now();
         let issuing = signer.issue(&approved.input, terms, purpose, now());
@@ -215,7 +214,7 @@ impl Requests {
     }
 
     fn stands_by(&self, signer: &Signer, approved: &Approved, issued: &Issued, now: Time) -> bool {
-        signer.stands_by(issued, now) && self.registry.still_selects(&signer.ca, &approved.terms)
+        signer.stands_by(issued, now) && self.registry.still_selects(&signer.ca, approved, issued)
     }
 
     /// None if the Lease is lost, or the issuer no longer stands by the certificate.

@@ -1,63 +1,105 @@
-//! The rules for the names in a CSR.
+//! The rules for a request's names and subject.
 
 use der::oid::db::rfc4519;
 
-use super::{Broken, broken};
-use crate::pki::csr::VerifiedCsr;
+use super::lists::{self, DEFAULT, Listed, Lists, written};
+use super::refusal::{Broken, NO_LIST, RefusalKind, broken};
+use super::selector::Namespaces;
+use super::{Asked, Terms};
 use crate::pki::name::{AltName, abridge, is_host_shaped, text};
-use crate::pki::pattern::{
-    AllowedHosts, Budget, DeniedHosts, Emails, Host, IpRanges, MOST_STEPS, Requester, Texts,
-    TooCostly, Uris,
-};
+use crate::pki::pattern::{Budget, DeniedHosts, Host, MOST_STEPS, Requester, Texts, TooCostly};
+use crate::pki::pod::PodProfile;
+
+const ALLOWED_DNS: &str = "allowedDNSNames";
+const DENIED_DNS: &str = "deniedDNSNames";
+const COMMON_NAMES: &str = "allowedCommonNames";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Names {
-    pub dns: Option<AllowedHosts>,
+    pub lists: Lists,
     pub denied_dns: Option<DeniedHosts>,
-    pub uris: Option<Uris>,
-    pub ips: Option<IpRanges>,
-    pub emails: Option<Emails>,
-    pub common_names: Option<Texts>,
-    pub organizations: Option<Texts>,
-    /// The rules that have a placeholder.
-    pub bound: Vec<&'static str>,
-    /// By rule, a stored entry that can match nothing.
-    pub idle: Vec<(&'static str, String)>,
+    pub grants: Vec<Grant>,
+    /// A KMSClusterIssuer's `podCertificates`, which widens the default list for pods.
+    pub pods: Option<PodProfile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Grant {
+    pub namespaces: Namespaces,
+    pub lists: Lists,
 }
 
 impl Names {
-    pub fn check(
-        &self,
-        csr: &VerifiedCsr,
-        requester: Requester<'_>,
-        budget: &mut Budget,
-    ) -> Result<(), Broken> {
-        let mut check = Check {
-            lists: self,
-            requester,
+    pub fn check(&self, asked: &Asked, terms: &Terms, budget: &mut Budget) -> Result<(), Broken> {
+        Check {
+            own: &self.lists,
+            allowing: self.allowing(terms).collect(),
+            pod_names: Vec::new(),
+            denied: self.denied_dns.as_ref().filter(|list| !list.is_empty()),
+            is_default: false,
+            requester: requester(terms),
             budget,
-        };
-        if self.is_closed() || self.denied().is_some() {
-            check.alt_names(csr)?;
         }
-        check.subject(csr)
+        .request(asked)
     }
 
-    /// Whether a kind of alternative name needs a list to be allowed.
-    fn is_closed(&self) -> bool {
-        self.dns.is_some() || self.uris.is_some() || self.ips.is_some() || self.emails.is_some()
+    /// Its own lists, and those that it grants to the request's namespace.
+    fn allowing<'a>(&'a self, terms: &'a Terms) -> impl Iterator<Item = &'a Lists> {
+        let is_granted = |grant: &&Grant| {
+            let labels = terms.namespace_labels.as_deref();
+            let namespace = terms.namespace.as_ref();
+            namespace.is_some_and(|name| grant.namespaces.contain(name, labels) == Some(true))
+        };
+        let granted = self.grants.iter().filter(is_granted);
+        std::iter::once(&self.lists).chain(granted.map(|grant| &grant.lists))
     }
+}
 
-    fn denied(&self) -> Option<&DeniedHosts> {
-        self.denied_dns.as_ref().filter(|list| !list.is_empty())
+/// Holds a request to the default list, as the chain's KMSClusterIssuers widen it.
+pub(super) fn check_by_default(
+    widening: &[&Names],
+    asked: &Asked,
+    terms: &Terms,
+    budget: &mut Budget,
+) -> Result<(), Broken> {
+    let lists = widening.iter().flat_map(|names| names.allowing(terms));
+    let profiles = widening.iter().filter_map(|names| names.pods.as_ref());
+    let pod_names = profiles
+        .filter(|_| terms.is_pod)
+        .flat_map(|profile| profile.alt_names(terms).unwrap_or_default());
+    Check {
+        own: &DEFAULT,
+        allowing: std::iter::once(&*DEFAULT).chain(lists).collect(),
+        pod_names: pod_names.collect(),
+        denied: None,
+        is_default: true,
+        requester: requester(terms),
+        budget,
+    }
+    .request(asked)
+}
+
+fn requester(terms: &Terms) -> Requester<'_> {
+    Requester {
+        namespace: terms.namespace.as_deref(),
+        service_account: terms.service_account.as_deref(),
     }
 }
 
 struct Check<'a> {
-    lists: &'a Names,
+    /// These decide what is limited. A grant only widens.
+    own: &'a Lists,
+    /// A value passes if any of these allows it.
+    allowing: Vec<&'a Lists>,
+    pod_names: Vec<AltName>,
+    denied: Option<&'a DeniedHosts>,
+    is_default: bool,
     requester: Requester<'a>,
     budget: &'a mut Budget,
 }
+
+/// Picks the list for one attribute of the subject.
+type TextsOf = fn(&Lists) -> &Option<Listed<Texts>>;
 
 fn within_budget<T>(rule: &'static str, answer: Result<T, TooCostly>) -> Result<T, Broken> {
     answer.or_else(|TooCostly| {
@@ -68,129 +110,192 @@ fn within_budget<T>(rule: &'static str, answer: Result<T, TooCostly>) -> Result<
     })
 }
 
-impl Check<'_> {
-    /// And the parts of the subject that a verifier may take for one.
-    fn alt_names(&mut self, csr: &VerifiedCsr) -> Result<(), Broken> {
-        let in_subject: Vec<_> = csr.subject.email_addresses().map(AltName::Email).collect();
-        for name in csr.alt_names.iter().chain(&in_subject) {
-            self.alt_name(name)?;
-        }
-        let has_dns_name = (csr.alt_names.iter()).any(|name| matches!(name, AltName::Dns(_)));
-        (csr.subject.common_names())
-            .try_for_each(|name| self.common_name_as_host(&name, has_dns_name))
+fn rule_for(name: &AltName) -> &'static str {
+    match name {
+        AltName::Dns(_) => ALLOWED_DNS,
+        AltName::Uri(_) => "allowedURIs",
+        AltName::Ip(_) => "allowedIPRanges",
+        AltName::Email(_) => "allowedEmailAddresses",
+        AltName::Directory(_) | AltName::Other(_) => NO_LIST,
     }
+}
 
-    fn subject(&mut self, csr: &VerifiedCsr) -> Result<(), Broken> {
-        let lists = self.lists;
-        for attribute in csr.subject.attributes() {
-            let (rule, kind, list) = match attribute.id.decode_as() {
-                Ok(rfc4519::CN) => ("allowedCommonNames", "common name", &lists.common_names),
-                Ok(rfc4519::O) => ("allowedOrganizations", "organization", &lists.organizations),
+impl Check<'_> {
+    fn request(&mut self, asked: &Asked) -> Result<(), Broken> {
+        if self.own.has_names() || self.denied.is_some() {
+            self.names(asked)?;
+        }
+        for attribute in asked.subject.attributes() {
+            let (rule, kind, list): (_, _, TextsOf) = match attribute.id.decode_as() {
+                Ok(rfc4519::CN) => (COMMON_NAMES, "common name", |all| &all.common_names),
+                Ok(rfc4519::O) => ("allowedOrganizations", "organization", |all| {
+                    &all.organizations
+                }),
+                Ok(rfc4519::OU) => ("allowedOrganizationalUnits", "organizational unit", |all| {
+                    &all.units
+                }),
                 _ => continue,
             };
-            if let Some(list) = list {
-                let value = text(&attribute.value);
-                let answer = list.contain(&value, self.requester, self.budget);
-                self.require(rule, Some(answer), kind, &value)?;
-            }
+            self.attribute(rule, kind, list, &text(&attribute.value))?;
         }
         Ok(())
     }
 
-    /// `answer` is None if there is no list.
-    fn require(
-        &self,
-        rule: &'static str,
-        answer: Option<Result<bool, TooCostly>>,
-        kind: &str,
-        name: &dyn std::fmt::Display,
-    ) -> Result<(), Broken> {
-        if within_budget(rule, answer.unwrap_or(Ok(false)))? {
-            return Ok(());
-        }
-        let mut what = format!("the {kind} {:?}", abridge(&name.to_string()));
-        if self.lists.bound.contains(&rule) {
-            what += &describe(self.requester);
-        }
-        if let Some((_, entry)) = self.lists.idle.iter().find(|idle| idle.0 == rule) {
-            what += &format!(" (its entry {entry:?} is malformed, and matches nothing)");
-        }
-        broken(rule, what)
-    }
-
-    fn alt_name(&mut self, name: &AltName) -> Result<(), Broken> {
-        let (lists, requester) = (self.lists, self.requester);
-        let (rule, answer) = match name {
-            AltName::Dns(dns) => return self.host("DNS name", dns, true),
-            _ if !lists.is_closed() => return Ok(()),
-            AltName::Uri(uri) => (
-                "allowedURIs",
-                (lists.uris.as_ref()).map(|list| list.contain(uri, requester, self.budget)),
-            ),
-            AltName::Ip(ip) => (
-                "allowedIPRanges",
-                (lists.ips.as_ref()).map(|list| Ok(list.contain(*ip))),
-            ),
-            AltName::Email(email) => (
-                "allowedEmailAddresses",
-                (lists.emails.as_ref()).map(|list| list.contain(email, self.budget)),
-            ),
-            AltName::Directory(_) | AltName::Other(_) => {
-                ("allowed* (no list covers this kind of name)", None)
+    /// The alternative names, and the parts of the subject that a verifier may take for one.
+    fn names(&mut self, asked: &Asked) -> Result<(), Broken> {
+        let in_subject = asked.subject.email_addresses().map(AltName::Email);
+        let in_subject: Vec<_> = in_subject.collect();
+        for name in asked.alt_names.iter().chain(&in_subject) {
+            match name {
+                AltName::Dns(dns) => {
+                    self.refuse_denied("DNS name", dns)?;
+                    self.require(name, "DNS name", dns)?;
+                }
+                _ => self.require(name, "name", name)?,
             }
-        };
-        self.require(rule, answer, "name", name)
+        }
+        let has_dns_name = (asked.alt_names.iter()).any(|name| matches!(name, AltName::Dns(_)));
+        (asked.subject.common_names())
+            .try_for_each(|name| self.common_name_as_host(&name, has_dns_name))
     }
 
-    fn common_name_as_host(&mut self, name: &str, has_dns_name: bool) -> Result<(), Broken> {
-        let name = name.trim();
+    fn common_name_as_host(&mut self, written: &str, has_dns_name: bool) -> Result<(), Broken> {
+        let mut lists = (self.allowing.iter()).filter_map(|all| all.common_names.as_ref());
+        let is_spelt_out = lists.any(|listed| listed.list.spell_out(written));
+        let name = written.trim();
         if let Ok(ip) = name.parse() {
-            return self.alt_name(&AltName::Ip(ip));
+            if is_spelt_out {
+                return Ok(());
+            }
+            return self.require(&AltName::Ip(ip), "common name", &name);
         }
         // A control character can end the name early in a C verifier, so it fails as malformed.
         if !is_host_shaped(name) && !name.contains(char::is_control) {
             return Ok(());
         }
         // A single word is a host name only to a verifier that finds no DNS name to use instead.
-        let needs_allowing = name.contains('.') || (self.lists.dns.is_some() && !has_dns_name);
-        if !needs_allowing && !name.is_ascii() {
-            return Ok(());
+        // The default list leaves it to `allowedCommonNames`.
+        let is_word_a_host = self.own.dns.is_some() && !has_dns_name && !self.is_default;
+        let needs_allowing = (name.contains('.') || is_word_a_host) && !is_spelt_out;
+        if needs_allowing || name.is_ascii() {
+            self.refuse_denied("common name", name)?;
         }
-        self.host("common name", name, needs_allowing)
+        if needs_allowing {
+            self.require(&AltName::Dns(name.to_owned()), "common name", &name)?;
+        }
+        Ok(())
     }
 
-    fn host(&mut self, kind: &str, name: &str, needs_allowing: bool) -> Result<(), Broken> {
-        const ALLOWED: &str = "allowedDNSNames";
-        const DENIED: &str = "deniedDNSNames";
-        let what = |why: &str| format!("the {kind} {:?}, which {why}", abridge(name));
-        let denied = self.lists.denied();
-        let Some(host) = Host::parse(name) else {
-            let rule = denied.map_or(ALLOWED, |_| DENIED);
-            return broken(rule, what("is not a well-formed host name"));
+    fn refuse_denied(&mut self, kind: &str, name: &str) -> Result<(), Broken> {
+        let Some(denied) = self.denied else {
+            return Ok(());
         };
-        if let Some(denied) = denied
-            && let Some(pattern) = within_budget(DENIED, denied.overlap(&host, self.budget))?
-        {
-            return broken(DENIED, what(&format!("matches {:?}", abridge(&pattern))));
-        }
-        if !needs_allowing || !self.lists.is_closed() {
+        let why = match Host::parse(name) {
+            None => "is not a well-formed host name".to_owned(),
+            Some(host) => match within_budget(DENIED_DNS, denied.overlap(&host, self.budget))? {
+                Some(pattern) => format!("matches {:?}", abridge(&pattern)),
+                None => return Ok(()),
+            },
+        };
+        let name = abridge(name);
+        broken(DENIED_DNS, format!("the {kind} {name:?}, which {why}"))
+    }
+
+    fn require(
+        &mut self,
+        name: &AltName,
+        kind: &str,
+        shown: &dyn std::fmt::Display,
+    ) -> Result<(), Broken> {
+        if !self.own.has_names() || self.allows(name)? {
             return Ok(());
         }
-        let list = self.lists.dns.as_ref();
-        let answer = list.map(|list| list.contain(&host, self.requester, self.budget));
-        self.require(ALLOWED, answer, kind, &name)
+        let rule = rule_for(name);
+        let mut lists: Vec<_> =
+            (self.allowing.iter().flat_map(|all| all.written_names())).collect();
+        lists.sort_by_key(|list| list.0 != rule);
+        let lists: Vec<_> = lists.into_iter().map(|list| list.1).collect();
+        let shown = abridge(&shown.to_string());
+        let given = lists::describe(&lists, self.requester);
+        Err(Broken {
+            kind: if self.is_default {
+                RefusalKind::DefaultName
+            } else {
+                RefusalKind::Rule
+            },
+            rule,
+            what: format!("the {kind} {shown:?}{given}"),
+        })
     }
-}
 
-/// What the placeholders stood for, which is the usual surprise.
-fn describe(requester: Requester<'_>) -> String {
-    match (requester.namespace, requester.service_account) {
-        (Some(namespace), Some(account)) => {
-            format!(" to the service account {account:?} of the namespace {namespace:?}")
+    fn allows(&mut self, name: &AltName) -> Result<bool, Broken> {
+        let (requester, budget) = (self.requester, &mut *self.budget);
+        for all in &self.allowing {
+            let answer = match name {
+                AltName::Dns(dns) => (all.dns.as_ref().zip(Host::parse(dns)))
+                    .map(|(listed, host)| listed.list.contain(&host, requester, budget)),
+                AltName::Uri(uri) => {
+                    (all.uris.as_ref()).map(|listed| listed.list.contain(uri, requester, budget))
+                }
+                AltName::Ip(ip) => (all.ips.as_ref()).map(|listed| Ok(listed.list.contain(*ip))),
+                AltName::Email(email) => {
+                    (all.emails.as_ref()).map(|listed| listed.list.contain(email, budget))
+                }
+                AltName::Directory(_) | AltName::Other(_) => None,
+            };
+            if within_budget(rule_for(name), answer.unwrap_or(Ok(false)))? {
+                return Ok(true);
+            }
         }
-        (Some(namespace), None) => format!(
-            " to the namespace {namespace:?}, for a requester that is none of its service accounts"
-        ),
-        (None, _) => " to a CertificateSigningRequest, which has no namespace".to_owned(),
+        Ok(self.pod_names.contains(name))
+    }
+
+    fn passes_as_a_name(&mut self, text: &str) -> Result<bool, Broken> {
+        if let Ok(ip) = text.parse() {
+            return self.allows(&AltName::Ip(ip));
+        }
+        Ok(self.allows(&AltName::Dns(text.to_owned()))?
+            || self.allows(&AltName::Uri(text.to_owned()))?
+            || self.allows(&AltName::Email(text.to_owned()))?)
+    }
+
+    fn attribute(
+        &mut self,
+        rule: &'static str,
+        kind: &str,
+        list: TextsOf,
+        value: &str,
+    ) -> Result<(), Broken> {
+        let has_own_list = list(self.own).is_some();
+        if value.is_empty() || !(has_own_list || self.own.has_names()) {
+            return Ok(());
+        }
+        for listed in self.allowing.iter().filter_map(|all| list(all).as_ref()) {
+            let answer = listed.list.contain(value, self.requester, self.budget);
+            if within_budget(rule, answer)? {
+                return Ok(());
+            }
+        }
+        let may_be_a_name = rule == COMMON_NAMES && !has_own_list;
+        if may_be_a_name && self.passes_as_a_name(value)? {
+            return Ok(());
+        }
+        let mut lists = Vec::new();
+        for all in &self.allowing {
+            lists.extend(written(list(all)));
+            if may_be_a_name {
+                lists.extend(all.written_names().map(|names| names.1));
+            }
+        }
+        let given = lists::describe(&lists, self.requester);
+        let what = format!("the {kind} {:?}{given}", abridge(value));
+        if has_own_list {
+            return broken(rule, what);
+        }
+        Err(Broken {
+            kind: RefusalKind::Subject,
+            rule,
+            what: format!("{what}, since a list of names also limits the subject"),
+        })
     }
 }

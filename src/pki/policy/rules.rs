@@ -1,10 +1,14 @@
 //! Reads a policy as users write it.
 
-use super::names::Names;
-use super::{KEY_SPECS, Limits, Policy, Requirement};
+use super::lists::{Listed, Lists};
+use super::names::{Grant, Names};
+use super::selector::Namespaces;
+use super::{DefaultList, KEY_SPECS, Limits, Policy, Requirement};
+use crate::pki::ca::CaLimits;
 use crate::pki::key::KeyKind;
 use crate::pki::name::abridge;
-use crate::pki::pattern::{Emails, List, Uris};
+use crate::pki::pattern::List;
+use crate::pki::pod::PodProfile;
 use crate::pki::time::parse_duration;
 use crate::pki::usage::Usages;
 
@@ -15,13 +19,10 @@ type Entries<'a> = Option<&'a [String]>;
 
 #[derive(Default)]
 pub struct Rules<'a> {
-    pub allowed_dns_names: Entries<'a>,
+    pub allowed: AllowedRules<'a>,
     pub denied_dns_names: Entries<'a>,
-    pub allowed_uris: Entries<'a>,
-    pub allowed_ip_ranges: Entries<'a>,
-    pub allowed_email_addresses: Entries<'a>,
-    pub allowed_common_names: Entries<'a>,
-    pub allowed_organizations: Entries<'a>,
+    pub grants: Vec<GrantRules<'a>>,
+    pub allow_any_name: bool,
     pub allowed_namespaces: Entries<'a>,
     pub namespace_selector: Option<Vec<Requirement>>,
     pub allowed_usages: Entries<'a>,
@@ -32,21 +33,55 @@ pub struct Rules<'a> {
     pub allow_ca: Option<bool>,
     pub children_only: bool,
     pub is_cluster_wide: bool,
+    /// These two are from the rest of the issuer's spec.
+    pub pods: Option<PodProfile>,
+    pub ca_limits: CaLimits,
 }
 
+/// The lists of names and subjects.
+#[derive(Clone, Copy, Default)]
+pub struct AllowedRules<'a> {
+    pub dns_names: Entries<'a>,
+    pub uris: Entries<'a>,
+    pub ip_ranges: Entries<'a>,
+    pub email_addresses: Entries<'a>,
+    pub common_names: Entries<'a>,
+    pub organizations: Entries<'a>,
+    pub organizational_units: Entries<'a>,
+}
+
+#[derive(Default)]
+pub struct GrantRules<'a> {
+    pub namespaces: Entries<'a>,
+    pub namespace_selector: Option<Vec<Requirement>>,
+    pub allowed: AllowedRules<'a>,
+}
+
+/// `rule` is the field's path under `policy`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("policy.{rule}: {problem}")]
-pub struct BadRule {
-    rule: &'static str,
-    problem: String,
+pub enum BadRule {
+    #[error("policy.{rule}: {problem}")]
+    Malformed { rule: String, problem: String },
+    #[error("policy.{rule}: {entry:?} lets one namespace match another's names; {advice}")]
+    SharedPattern {
+        rule: String,
+        entry: String,
+        advice: &'static str,
+    },
 }
 
 impl BadRule {
-    fn new(rule: &'static str, problem: impl ToString) -> Self {
-        Self {
-            rule,
+    fn new(rule: &str, problem: impl ToString) -> Self {
+        Self::Malformed {
+            rule: rule.to_owned(),
             problem: problem.to_string(),
         }
+    }
+
+    fn in_grant(mut self, index: usize) -> Self {
+        let (Self::Malformed { rule, .. } | Self::SharedPattern { rule, .. }) = &mut self;
+        *rule = format!("grants[{index}].{rule}");
+        self
     }
 }
 
@@ -54,12 +89,21 @@ impl Policy {
     /// `owner` names the issuer in refusals, since a child is bound by several policies.
     pub fn new(owner: String, rules: &Rules<'_>) -> Result<Self, BadRule> {
         counted("allowedChildren", rules.allowed_children)?;
-        let names = unless_default(names(rules)?);
+        let names = names(rules)?;
+        let default_list = if !rules.is_cluster_wide {
+            DefaultList::NoSay
+        } else if rules.allow_any_name || names.lists.has_names() {
+            DefaultList::Off
+        } else {
+            DefaultList::On
+        };
+        let names = unless_default(names);
         let allows_ca_by_default = !rules.is_cluster_wide && names.is_none();
         Ok(Self {
             owner: owner.into(),
             names,
             limits: unless_default(limits(rules)?),
+            default_list,
             allow_ca: rules.allow_ca.unwrap_or(allows_ca_by_default),
             children_only: rules.children_only,
         })
@@ -71,46 +115,53 @@ fn unless_default<T: Default + PartialEq>(value: T) -> Option<Box<T>> {
 }
 
 fn names(rules: &Rules<'_>) -> Result<Names, BadRule> {
-    let mut idle = Vec::new();
-    let may_bind = [
-        ("allowedDNSNames", rules.allowed_dns_names),
-        ("allowedURIs", rules.allowed_uris),
-        ("allowedCommonNames", rules.allowed_common_names),
-        ("allowedOrganizations", rules.allowed_organizations),
-    ];
-    let bound = may_bind.into_iter().filter_map(|(rule, entries)| {
-        (entries?.iter().any(|entry| entry.contains('{'))).then_some(rule)
-    });
+    let grants = (rules.grants.iter().enumerate())
+        .map(|(index, rules)| grant(rules).map_err(|error| error.in_grant(index)));
     Ok(Names {
-        dns: list("allowedDNSNames", rules.allowed_dns_names)?,
+        lists: lists(&rules.allowed)?,
         denied_dns: list("deniedDNSNames", rules.denied_dns_names)?,
-        uris: lenient::<Uris>("allowedURIs", rules.allowed_uris, ':', &mut idle)?,
-        ips: list("allowedIPRanges", rules.allowed_ip_ranges)?,
-        emails: lenient::<Emails>(
-            "allowedEmailAddresses",
-            rules.allowed_email_addresses,
-            '@',
-            &mut idle,
-        )?,
-        common_names: list("allowedCommonNames", rules.allowed_common_names)?,
-        organizations: list("allowedOrganizations", rules.allowed_organizations)?,
-        bound: bound.collect(),
-        idle,
+        grants: grants.collect::<Result<_, _>>()?,
+        pods: rules.pods.clone().filter(|_| rules.is_cluster_wide),
+    })
+}
+
+fn grant(rules: &GrantRules<'_>) -> Result<Grant, BadRule> {
+    Ok(Grant {
+        namespaces: Namespaces {
+            listed: list("namespaces", rules.namespaces)?,
+            selector: rules.namespace_selector.clone(),
+        },
+        lists: lists(&rules.allowed)?,
+    })
+}
+
+fn lists(allowed: &AllowedRules<'_>) -> Result<Lists, BadRule> {
+    Ok(Lists {
+        dns: listed("allowedDNSNames", allowed.dns_names)?,
+        uris: listed("allowedURIs", allowed.uris)?,
+        ips: listed("allowedIPRanges", allowed.ip_ranges)?,
+        emails: listed("allowedEmailAddresses", allowed.email_addresses)?,
+        common_names: listed("allowedCommonNames", allowed.common_names)?,
+        organizations: listed("allowedOrganizations", allowed.organizations)?,
+        units: listed("allowedOrganizationalUnits", allowed.organizational_units)?,
     })
 }
 
 fn limits(rules: &Rules<'_>) -> Result<Limits, BadRule> {
     let max_duration = rules.max_duration.map(parse_duration).transpose();
     Ok(Limits {
-        namespaces: list("allowedNamespaces", rules.allowed_namespaces)?,
-        selector: rules.namespace_selector.clone(),
+        namespaces: Namespaces {
+            listed: list("allowedNamespaces", rules.allowed_namespaces)?,
+            selector: rules.namespace_selector.clone(),
+        },
         max_duration: max_duration.map_err(|error| BadRule::new("maxDuration", error))?,
         usages: rules.allowed_usages.map(usages).transpose()?,
         keys: rules.allowed_keys.map(keys).transpose()?,
+        ca: rules.ca_limits.clone(),
     })
 }
 
-fn counted<'a>(rule: &'static str, entries: Entries<'a>) -> Result<Entries<'a>, BadRule> {
+fn counted<'a>(rule: &str, entries: Entries<'a>) -> Result<Entries<'a>, BadRule> {
     match entries.map(<[String]>::len) {
         Some(count) if count > MOST_ENTRIES => Err(BadRule::new(
             rule,
@@ -122,36 +173,30 @@ fn counted<'a>(rule: &'static str, entries: Entries<'a>) -> Result<Entries<'a>, 
     }
 }
 
-fn compile<'a, L: List>(
-    rule: &'static str,
-    entries: impl IntoIterator<Item = &'a String>,
-) -> Result<L, BadRule> {
-    let bad = |text| BadRule::new(rule, format_args!("{:?} is not {}", abridge(text), L::FORM));
-    let entries = (entries.into_iter()).map(|text| L::entry(text).ok_or_else(|| bad(text)));
-    entries.collect::<Result<_, _>>().map(L::new)
+fn entry<L: List>(rule: &str, text: &str) -> Result<L::Entry, BadRule> {
+    let malformed = || BadRule::new(rule, format_args!("{:?} is not {}", abridge(text), L::FORM));
+    let entry = L::entry(text).ok_or_else(malformed)?;
+    match L::why_shared(&entry) {
+        None => Ok(entry),
+        Some(advice) => Err(BadRule::SharedPattern {
+            rule: rule.to_owned(),
+            entry: abridge(text),
+            advice,
+        }),
+    }
 }
 
-fn list<L: List>(rule: &'static str, entries: Entries<'_>) -> Result<Option<L>, BadRule> {
-    (counted(rule, entries)?.map(|entries| compile(rule, entries))).transpose()
-}
-
-/// Admission refuses an entry such as `spiffe://td/{{namespace}}`, but a stored policy may have
-/// one. It allows nothing, which is no reason to stop the issuer; the first goes into `idle`.
-fn lenient<L: List>(
-    rule: &'static str,
-    entries: Entries<'_>,
-    separator: char,
-    idle: &mut Vec<(&'static str, String)>,
-) -> Result<Option<L>, BadRule> {
+fn list<L: List>(rule: &str, entries: Entries<'_>) -> Result<Option<L>, BadRule> {
     let Some(entries) = counted(rule, entries)? else {
         return Ok(None);
     };
-    let (skipped, kept): (Vec<_>, Vec<_>) = entries.iter().partition(|text| {
-        let is_odd = |c: char| !c.is_ascii_graphic() || "{}".contains(c);
-        text.contains(separator) && text.contains(is_odd) && L::entry(text).is_none()
-    });
-    idle.extend(skipped.first().map(|text| (rule, abridge(text))));
-    compile(rule, kept).map(Some)
+    let entries = entries.iter().map(|text| entry::<L>(rule, text));
+    Ok(Some(L::new(entries.collect::<Result<_, _>>()?)))
+}
+
+fn listed<L: List>(rule: &str, entries: Entries<'_>) -> Result<Option<Listed<L>>, BadRule> {
+    let both = list(rule, entries)?.zip(entries);
+    Ok(both.map(|(list, texts)| Listed::new(list, texts)))
 }
 
 fn usages(names: &[String]) -> Result<Vec<&'static str>, BadRule> {

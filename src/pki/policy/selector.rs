@@ -1,4 +1,4 @@
-//! Chooses namespaces by their labels, as a Kubernetes label selector does.
+//! Chooses namespaces by name, or by their labels as a Kubernetes label selector does.
 
 use std::collections::BTreeMap;
 
@@ -18,6 +18,26 @@ impl Labels {
     fn get(&self, key: &str) -> Option<&str> {
         let at = self.0.binary_search_by(|label| label.0.as_str().cmp(key));
         Some(&self.0[at.ok()?].1)
+    }
+}
+
+/// The namespaces that are listed or selected.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Namespaces {
+    pub listed: Option<Exact>,
+    pub selector: Option<Vec<Requirement>>,
+}
+
+impl Namespaces {
+    /// None if that depends on labels that are not known.
+    pub fn contain(&self, namespace: &str, labels: Option<&Labels>) -> Option<bool> {
+        let is_listed = (self.listed.as_ref()).is_some_and(|list| list.contain(namespace));
+        match &self.selector {
+            Some(selector) if !is_listed => {
+                (selector.iter()).try_fold(true, |all, test| Some(all && test.is_met_by(labels?)))
+            }
+            _ => Some(is_listed),
+        }
     }
 }
 
@@ -47,7 +67,7 @@ impl Requirement {
         }
     }
 
-    pub(super) fn is_met_by(&self, labels: &Labels) -> bool {
+    fn is_met_by(&self, labels: &Labels) -> bool {
         let is_listed = |value| self.values.as_ref().is_none_or(|list| list.contain(value));
         labels.get(&self.key).is_some_and(is_listed) != self.is_negated
     }

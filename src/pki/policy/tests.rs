@@ -13,7 +13,10 @@ fn verdict(rules: &Rules<'_>, names: &[&str], terms: Terms) -> &'static str {
 fn one_allow_list_closes_every_kind_of_name_without_one() {
     let list = strings(&["*.a.test"]);
     let rules = Rules {
-        allowed_dns_names: Some(&list),
+        allowed: AllowedRules {
+            dns_names: Some(&list),
+            ..AllowedRules::default()
+        },
         ..Rules::default()
     };
     for (names, rule) in [
@@ -31,8 +34,14 @@ fn one_allow_list_closes_every_kind_of_name_without_one() {
         (&["CN:x.b.test", "DNS:x.a.test"], "allowedDNSNames"),
         (&["CN:10.0.0.1"], "allowedIPRanges"),
         (&["CN:localhost"], "allowedDNSNames"),
-        (&["CN:web", "DNS:x.a.test"], ""),
-        (&["CN:Payments v1.2"], ""),
+        (&["CN:web", "DNS:x.a.test"], "allowedCommonNames"),
+        (&["CN:Payments v1.2"], "allowedCommonNames"),
+        (
+            &["DNS:x.a.test", "O:system:masters"],
+            "allowedOrganizations",
+        ),
+        (&["DNS:x.a.test", "OU:admins"], "allowedOrganizationalUnits"),
+        (&["DNS:x.a.test", "O:", "OU:"], ""),
         (&["CN:b.test\0.a.test"], "allowedDNSNames"),
     ] {
         assert_eq!(verdict(&rules, names, terms(&[])), rule, "{names:?}");
@@ -43,7 +52,10 @@ fn one_allow_list_closes_every_kind_of_name_without_one() {
         );
     }
     let nothing = Rules {
-        allowed_dns_names: Some(&[]),
+        allowed: AllowedRules {
+            dns_names: Some(&[]),
+            ..AllowedRules::default()
+        },
         ..Rules::default()
     };
     for name in ["DNS:x.a.test", "CN:localhost"] {
@@ -68,6 +80,7 @@ fn ca_powers_are_off_by_default_cluster_wide_or_under_a_list() {
         let rules = Rules {
             is_cluster_wide,
             allow_ca,
+            allow_any_name: true,
             denied_dns_names: has_list.then_some(&list),
             ..Rules::default()
         };
@@ -155,8 +168,11 @@ fn placeholders_stand_for_the_requester_and_an_unknown_one_for_nothing() {
     let dns = strings(&["{serviceAccount}.{namespace}.pod", "*.{namespace}.svc"]);
     let uris = strings(&["spiffe://td/ns/{namespace}/sa/{serviceAccount}"]);
     let rules = Rules {
-        allowed_dns_names: Some(&dns),
-        allowed_uris: Some(&uris),
+        allowed: AllowedRules {
+            dns_names: Some(&dns),
+            uris: Some(&uris),
+            ..AllowedRules::default()
+        },
         ..Rules::default()
     };
     let (a, web, dotted) = (Some("a"), Some("web"), Some("x.y"));
@@ -180,15 +196,14 @@ fn placeholders_stand_for_the_requester_and_an_unknown_one_for_nothing() {
 }
 
 #[test]
-fn common_names_and_organizations_are_bound_only_by_their_own_lists() {
-    let (own, dns) = (strings(&["{namespace}:*"]), strings(&["a.test"]));
+fn common_names_and_organizations_are_bound_by_their_own_lists() {
+    let own = strings(&["{namespace}:*"]);
     let subject = Rules {
-        allowed_common_names: Some(&own),
-        allowed_organizations: Some(&own),
-        ..Rules::default()
-    };
-    let hosts = Rules {
-        allowed_dns_names: Some(&dns),
+        allowed: AllowedRules {
+            common_names: Some(&own),
+            organizations: Some(&own),
+            ..AllowedRules::default()
+        },
         ..Rules::default()
     };
     for (names, rule) in [
@@ -198,7 +213,6 @@ fn common_names_and_organizations_are_bound_only_by_their_own_lists() {
         (&["CN:team:web", "O:system:masters"], "allowedOrganizations"),
     ] {
         assert_eq!(verdict(&subject, names, terms(&[])), rule, "{names:?}");
-        assert_eq!(verdict(&hosts, names, terms(&[])), "", "{names:?}");
     }
     let ca = terms(&["cert sign"]);
     assert_eq!(verdict(&subject, &["CN:team:ca"], ca), "allowCA");
@@ -316,16 +330,17 @@ fn patterns_built_to_be_slow_are_given_up_on() {
 }
 
 #[test]
-fn a_stored_entry_with_an_unknown_placeholder_matches_nothing_and_says_so() {
+fn a_stored_entry_with_an_unknown_placeholder_is_refused_by_name() {
     let list = strings(&["spiffe://td/ns/{{namespace}}/**", "spiffe://td/shared"]);
-    let policy = policy(&Rules {
-        allowed_uris: Some(&list),
+    let rules = Rules {
+        allowed: AllowedRules {
+            uris: Some(&list),
+            ..AllowedRules::default()
+        },
         ..Rules::default()
-    });
-    let ask = |name| Allowed::by([&policy], csr(&[name]), terms(&[]));
-    assert!(ask("URI:spiffe://td/shared").is_ok());
-    let refusal = ask("URI:spiffe://td/ns/team/x").unwrap_err();
-    assert!(refusal.what.contains(r#"{{namespace}}/**" is malformed"#));
+    };
+    let error = Policy::new(String::new(), &rules).unwrap_err().to_string();
+    assert!(error.starts_with(r#"policy.allowedURIs: "spiffe://td/ns/{{namespace}}/**" is not"#));
 }
 
 #[test]
@@ -367,7 +382,7 @@ proptest! {
         let name: String = labels.join(".").char_indices().map(recase).collect();
 
         let everything = strings(&["**"]);
-        let rules = Rules { denied_dns_names: Some(&denied), allowed_dns_names: has_allow_list.then_some(&everything), ..Rules::default() };
+        let rules = Rules { allowed: AllowedRules { dns_names: has_allow_list.then_some(&everything), ..AllowedRules::default() }, denied_dns_names: Some(&denied), ..Rules::default() };
         let names = ["DNS:z.z.z.z.z.z.z.z.z.z.z.z.z.z".to_owned(), format!("{place}:{name}{ending}")];
         let alone = verdict(&rules, &[&names[1]], terms(&[]));
         prop_assert_eq!((alone, verdict(&rules, &[&names[0], &names[1]], terms(&[]))), ("deniedDNSNames", "deniedDNSNames"));
@@ -377,7 +392,7 @@ proptest! {
     fn an_allow_pattern_takes_its_own_names_and_none_from_another_domain(parts in prop::collection::vec(part(), 1..5)) {
         let allowed = vec![format!("{}.test", parts.iter().map(|part| part.0.as_str()).collect::<Vec<_>>().join("."))];
         let name = parts.into_iter().flat_map(|part| part.1).collect::<Vec<_>>().join(".");
-        let rules = Rules { allowed_dns_names: Some(&allowed), ..Rules::default() };
+        let rules = Rules { allowed: AllowedRules { dns_names: Some(&allowed), ..AllowedRules::default() }, ..Rules::default() };
         for (suffix, rule) in [(".test", ""), ("test", "allowedDNSNames"), (".test.evil", "allowedDNSNames"), (".*", "allowedDNSNames")] {
             prop_assert_eq!(verdict(&rules, &[&format!("DNS:{name}{suffix}")], terms(&[])), rule);
         }
@@ -393,11 +408,7 @@ proptest! {
     ) {
         let of = |place| strings(&BOUND.iter().filter(|row| row.1 == place).map(|row| row.0).collect::<Vec<_>>());
         let (dns, uris, texts) = (of("DNS"), of("URI"), of(place));
-        let rules = Rules {
-            allowed_dns_names: Some(&dns),
-            allowed_uris: Some(&uris),
-            allowed_common_names: (place == "CN").then_some(&texts),
-            allowed_organizations: (place == "O").then_some(&texts),
+        let rules = Rules { allowed: AllowedRules { dns_names: Some(&dns), uris: Some(&uris), common_names: (place == "CN").then_some(&texts), organizations: (place == "O").then_some(&texts), ..AllowedRules::default() },
             ..Rules::default()
         };
         let free = if place == "DNS" { free.replace(['/', ':'], ".") } else { free };

@@ -1,0 +1,87 @@
+//! Why a request is refused, and how its sender is told.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RefusalKind {
+    /// A name is outside the default list.
+    DefaultName,
+    /// A list of names applies, and no list allows this part of the subject.
+    Subject,
+    /// The issuer that the request names signs only for its children.
+    ChildrenOnly,
+    /// None of the CSR's extended usages would be left.
+    Usage,
+    /// A spec's `nameConstraints` or `maxPathLen`.
+    Constraint,
+    /// `allowedKeys`.
+    KeyType,
+    /// Any other rule of a policy.
+    Rule,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Refusal {
+    pub kind: RefusalKind,
+    /// The field that refuses, or that would allow it.
+    pub rule: &'static str,
+    /// The issuer to edit, such as `KMSClusterIssuer shared`. Empty for `RefusalKind::Usage`.
+    pub owner: String,
+    /// Whether it comes from the default list of names.
+    pub is_by_default: bool,
+    pub(super) what: String,
+}
+
+/// The rule for a kind of name that only `allowAnyName` allows.
+pub(super) const NO_LIST: &str = "allowed* (no list covers this kind of name)";
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            rule, owner, what, ..
+        } = self;
+        match self.kind {
+            RefusalKind::Usage => f.write_str(what),
+            RefusalKind::Constraint => write!(f, "spec.{rule} refuses this certificate: {what}"),
+            _ if self.is_by_default => {
+                write!(f, "the default policy of {owner} refuses {what}; ")?;
+                f.write_str("change the request, or allow it with ")?;
+                if *rule != NO_LIST {
+                    write!(f, "policy.grants, policy.{rule} or ")?;
+                }
+                f.write_str("policy.allowAnyName")
+            }
+            _ => write!(
+                f,
+                "policy.{rule} of {owner} refuses {what}; change the request, or that policy"
+            ),
+        }
+    }
+}
+
+/// A refusal, before it is known whose.
+pub(super) struct Broken {
+    pub kind: RefusalKind,
+    pub rule: &'static str,
+    pub what: String,
+}
+
+impl Broken {
+    pub fn of(self, owner: &str) -> Refusal {
+        Refusal {
+            kind: self.kind,
+            rule: self.rule,
+            owner: owner.to_owned(),
+            is_by_default: false,
+            what: self.what,
+        }
+    }
+}
+
+pub(super) fn broken<T>(rule: &'static str, what: impl Into<String>) -> Result<T, Broken> {
+    Err(Broken {
+        kind: RefusalKind::Rule,
+        rule,
+        what: what.into(),
+    })
+}
