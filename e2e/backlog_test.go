@@ -63,7 +63,7 @@ func TestRequestsBeyondTheMemoryBoundAreReadAgainAndSigned(t *testing.T) {
 func TestBacklogAtASharedIssuerHoldsUpNoOtherNamespace(t *testing.T) {
 	const backlog, issuer = 60, "kmsclusterissuer/shared"
 	env := harness.Exclusive(t, harness.Options{Flags: []string{"--kms-sign-rate=1"}})
-	_, key := env.ReadyIssuer(issuer)
+	_, key := env.ReadyIssuer(issuer, harness.AnyName)
 	csr := harness.CSR(t, "a.test")
 	for i := range backlog {
 		env.Request(fmt.Sprint("waiting-", i), issuer, csr)

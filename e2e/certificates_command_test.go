@@ -71,7 +71,7 @@ func listCurrent(env *harness.Env, flags ...string) []listedCertificate {
 func TestCertificatesCommandListsWhatIsValidAndFollowsARotation(t *testing.T) {
 	env := harness.Shared(t)
 	root, here := "kmsclusterissuer/"+env.Namespace, "-n"+env.Namespace
-	rootIssuer, rootKey := env.ReadyIssuer("KMSClusterIssuer/$NS", "policy: {allowedChildren: [$NS/team]}")
+	rootIssuer, rootKey := env.ReadyIssuer("KMSClusterIssuer/$NS", "policy: {allowedChildren: [$NS/team], childrenOnly: false, allowAnyName: true}")
 	_, teamKey := env.ReadyIssuer("team", harness.ClusterParent)
 	env.ReadyIssuer("other")
 	workloads(env, "team", "web", "restored")

@@ -147,7 +147,7 @@ func TestCheckNamesEachProblemAndItsFix(t *testing.T) {
 
 	key := cluster.Key()
 	cluster.Issuer("ca", key.ARN)
-	cluster.Issuer("kmsclusterissuer/company", cluster.Key().ARN)
+	cluster.Issuer("kmsclusterissuer/company", cluster.Key().ARN, harness.AnyName)
 
 	step("the controller has never run", func(_ *testing.T, env *harness.Env) {
 		checkExpectFailure(env, nil, env.Namespace+"/ca", "make sure that the controller runs")

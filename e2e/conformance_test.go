@@ -74,7 +74,7 @@ func TestCertManagerConformance(t *testing.T) {
 	}
 	env := harness.Shared(t)
 	env.ReadyIssuer("ca")
-	env.ReadyIssuer("kmsclusterissuer/$NS", "policy: {allowCA: true}")
+	env.ReadyIssuer("kmsclusterissuer/$NS", "policy: {allowAnyName: true, allowCA: true}")
 
 	for kind, issuer := range map[string]string{"issuer": "ca", "cluster-issuer": "kmsclusterissuer/$NS"} {
 		for index, row := range cases {

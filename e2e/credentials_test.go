@@ -73,7 +73,7 @@ func TestClusterIssuerReadsItsSecretFromTheClusterResourceNamespace(t *testing.T
 	env := harness.Exclusive(t, harness.Options{})
 	env.ApplyAWSSecret(env.KMS.AddUser(localkms.Identity{Name: "tenant"}))
 	env.In(harness.ControllerNamespace).ApplyAWSSecret(env.KMS.NewSession(localkms.Role{Identity: localkms.Identity{Name: "platform"}}))
-	issuer, key := env.ReadyIssuer("kmsclusterissuer/$NS", harness.OwnAWSSecret)
+	issuer, key := env.ReadyIssuer("kmsclusterissuer/$NS", harness.OwnAWSSecret, harness.AnyName)
 	expectSignedAs(env, "leaf", issuer.Ref(), key, "platform")
 }
 

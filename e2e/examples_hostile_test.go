@@ -54,7 +54,7 @@ func expectNothingForAHostileTenant(env *harness.Env, clusterIssuer, keyAlias st
 	tenant.WaitNotReady(onItsKey.Ref(), "KeyNotAllowed")
 	tenant.WaitNotReady(below.Ref(), "ParentRefused")
 	expectKubeCSRFails(tenant, kubeCSR{signer: signerNameOf(issuer), names: "CN:admin O:system:masters"}, "policy.")
-	if issuer.Field("spec.policy.childrenOnly") == nil {
+	if issuer.Field("spec.policy.allowedChildren") == nil {
 		tenant.Issue("own", ref, harness.CSRNaming(env.T, strings.ReplaceAll(own, "$NS", tenant.Namespace)))
 	}
 }

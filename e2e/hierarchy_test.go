@@ -79,7 +79,7 @@ func TestIssuerCannotHaveTwoKindsOfParent(t *testing.T) {
 
 func TestClusterIssuerSignsOnlyTheChildrenThatItLists(t *testing.T) {
 	env := harness.Shared(t)
-	parent, _ := env.ReadyIssuer("kmsclusterissuer/$NS", "policy: {allowedChildren: [$NS/listed, listed-$NS]}")
+	parent, _ := env.ReadyIssuer("kmsclusterissuer/$NS", "policy: {allowedChildren: [$NS/listed, listed-$NS], allowAnyName: true}")
 	env.ReadyIssuer("listed", harness.ClusterParent)
 	env.ReadyIssuer("kmsclusterissuer/listed-$NS", harness.ClusterParent)
 	env.Issue("leaf", "listed", harness.CSR(t, "a.test")).Verify(t)

@@ -33,7 +33,7 @@ func TestInstallAndUninstall(t *testing.T) {
 
 		env.Apply(env.Manifest("kmskey/precious", "{aliasName: alias/precious, deletionPolicy: Delete, allowedNamespaces: [$NS]}"))
 		env.WaitReady(env.Issuer("ca", "alias/precious").Ref())
-		env.ReadyIssuer("kmsclusterissuer/ca")
+		env.ReadyIssuer("kmsclusterissuer/ca", harness.AnyName)
 		for name, issuer := range map[string]string{"namespaced": "ca", "cluster-wide": "kmsclusterissuer/ca"} {
 			env.Certificate(name, issuer, "dnsNames: [a.test]")
 			env.WaitCertificate(name).Verify(t)

@@ -81,7 +81,7 @@ func waitForKubeCertificate(env *harness.Env, ref string) []*x509.Certificate {
 
 func TestKubernetesCSRIsSignedByEitherKindOfIssuer(t *testing.T) {
 	env := harness.Shared(t)
-	root, rootKey := env.ReadyIssuer("kmsclusterissuer/$NS.with.dots", "policy: {allowedChildren: [$NS/child.with.dots]}")
+	root, rootKey := env.ReadyIssuer("kmsclusterissuer/$NS.with.dots", "policy: {allowedChildren: [$NS/child.with.dots], childrenOnly: false}")
 	child, childKey := env.ReadyIssuer("child.with.dots", "parentRef: {kind: KMSClusterIssuer, name: $NS.with.dots}")
 	for key, issuer := range map[*localkms.Key]harness.Object{rootKey: root, childKey: child} {
 		signatures := env.Signatures(key)

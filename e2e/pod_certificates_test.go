@@ -57,7 +57,7 @@ func TestPodCertificates(t *testing.T) {
 
 // turnPodAPIsOn takes a cluster from having neither API to having both, under a running controller.
 func turnPodAPIsOn(env *harness.Env) {
-	issuer, key := env.ReadyIssuer("kmsclusterissuer/early", forPods, withClusterBundle)
+	issuer, key := env.ReadyIssuer("kmsclusterissuer/early", forPods, withClusterBundle, harness.AnyName)
 	env.WaitCondition(issuer.Ref(), "Ready", "True", "Issued", "does not serve PodCertificateRequests", "does not serve ClusterTrustBundles")
 	env.Request("ordinary", issuer.Ref(), harness.CSR(env.T, "a.test"))
 	env.Approve("ordinary")
@@ -158,7 +158,7 @@ func podsAreDenied(env *harness.Env) {
 		{`policy: {childrenOnly: true}`, "", "Denied", "PolicyRefused", "policy.childrenOnly"},
 		{`policy: {maxDuration: 30m}`, "", "Denied", "PolicyRefused", "1h, which is above 30m"},
 		{`policy: {allowedKeys: [RSA_4096]}`, "", "Denied", "UnsupportedKeyType", "RSA_4096"},
-		{`nameConstraints: {permitted: {uriDomains: [example.org]}}`, "", "Failed", "SigningError", "verifiers would reject"},
+		{`nameConstraints: {permitted: {uriDomains: [example.org]}}`, "", "Failed", "SigningError", "spec.nameConstraints"},
 		{`podCertificates: {dnsNames: ["{serviceAccount}.{namespace}.svc"]}`, "db.other", "Failed", "SigningError", "has a dot"},
 	} {
 		name := fmt.Sprint("row-", i)

@@ -118,13 +118,15 @@ func TestStoredPolicyPastTheLimitSaysSoAndCanBeEdited(t *testing.T) {
 	env.WaitReady(issuer.Ref())
 }
 
-func TestStoredEntryThatMatchesNothingStopsNoIssuer(t *testing.T) {
+func TestStoredEntryWithStrayBracesStopsItsIssuerUntilItIsMended(t *testing.T) {
 	env := harness.Shared(t)
 	issuer, _ := env.ReadyIssuer("ca")
 	storePolicy(env, issuer, `allowedURIs: ["spiffe://td/ns/{{namespace}}", "spiffe://td/shared"]`)
-	env.WaitReady(env.Patch(issuer.Ref(), "spec: {policy: {maxDuration: 2160h}}").Ref())
-	expectPolicyVerdicts(env, "ca",
-		policyCase{names: "URI:spiffe://td/shared"},
-		policyCase{"URI:spiffe://td/ns/" + env.Namespace, "", "allowedURIs", "{{namespace}}"},
-	)
+	stopped := env.WaitNotReady(issuer.Ref(), "InvalidSpec", "policy.allowedURIs", "{{namespace}}")
+	harness.ExpectEqual(t, "the trust bundle", stopped.Str("status.trustBundle"), issuer.Str("status.trustBundle"))
+	env.Request("waits", "ca", harness.CSRNaming(t, "URI:spiffe://td/ns/"+env.Namespace))
+	env.WaitNotReady("certificaterequest/waits", "Pending", "{{namespace}}")
+
+	env.Patch(issuer.Ref(), `spec: {policy: {allowedURIs: ["spiffe://td/ns/{namespace}"]}}`)
+	env.WaitIssued("waits")
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 )
 
-const selectsEnabled = "policy: {namespaceSelector: {matchLabels: {pki: enabled}}}"
+const selectsEnabled = "policy: {allowAnyName: true, namespaceSelector: {matchLabels: {pki: enabled}}}"
 
 func labelNamespace(env *harness.Env, value string) {
 	env.T.Helper()
@@ -40,7 +40,7 @@ func waitUntilRefused(env *harness.Env, issuer string) {
 func TestNamespaceSelectorFollowsLabelsAndBindsChildren(t *testing.T) {
 	listed := harness.Shared(t)
 	team := listed.NewNamespace()
-	root, _ := listed.ReadyIssuer("kmsclusterissuer/$NS", `policy: {allowedNamespaces: [$NS], allowedChildren: [child-$NS],
+	root, _ := listed.ReadyIssuer("kmsclusterissuer/$NS", `policy: {allowedNamespaces: [$NS], allowedChildren: [child-$NS], childrenOnly: false, allowAnyName: true,
 		namespaceSelector: {matchExpressions: [{key: pki, operator: In, values: [enabled]}]}}`)
 	child, _ := listed.ReadyIssuer("kmsclusterissuer/child-$NS", harness.ClusterParent)
 

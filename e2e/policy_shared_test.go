@@ -79,7 +79,7 @@ func TestServiceAccountPlaceholderIsTheRequestersOwnAccount(t *testing.T) {
 
 func TestRootForChildrenOnlyBindsTheirSubjectsUsagesAndKeys(t *testing.T) {
 	env := harness.Shared(t)
-	root, _ := env.ReadyIssuer("kmsclusterissuer/$NS", `policy: {childrenOnly: true, allowedChildren: [$NS/child],
+	root, _ := env.ReadyIssuer("kmsclusterissuer/$NS", `policy: {allowAnyName: true, allowedChildren: [$NS/child],
 		allowedCommonNames: ["{namespace}:*"], allowedOrganizations: ["team {namespace}", Example],
 		allowedUsages: [digital signature, key encipherment, client auth], allowedKeys: [ECC_NIST_P256, RSA_3072]}`)
 	child, _ := env.ReadyIssuer("child", harness.ClusterParent)

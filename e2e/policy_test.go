@@ -78,14 +78,14 @@ func TestPolicyRefusalNamesTheRuleAndValueAndCostsNoKMSCall(t *testing.T) {
 			{"DNS:a.test", "duration: 25h", "maxDuration", "25h"},
 			{"DNS:a.test", "", "maxDuration", "2160h"},
 		}},
-		"cluster issuer": {"kmsclusterissuer/$NS", "null", []policyCase{
+		"cluster issuer": {"kmsclusterissuer/$NS", "{allowAnyName: true}", []policyCase{
 			{names: "DNS:a.test"},
 			{"CN:sub", "isCA: true", "allowCA", "isCA"},
 			{"CN:sub", "usages: [cert sign]", "allowCA", "cert sign"},
 			{"CN:sub", "usages: [crl sign]", "allowCA", "crl sign"},
 			{"CN:sub", "usages: [ocsp signing]", "allowCA", "ocsp signing"},
 		}},
-		"CAs allowed": {"kmsclusterissuer/$NS", "{allowCA: true}", []policyCase{{names: "CN:sub", spec: "isCA: true"}}},
+		"CAs allowed": {"kmsclusterissuer/$NS", "{allowAnyName: true, allowCA: true}", []policyCase{{names: "CN:sub", spec: "isCA: true"}}},
 		"CAs refused": {"ca", "{allowCA: false}", []policyCase{{"CN:sub", "isCA: true", "allowCA", "isCA"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -114,7 +114,7 @@ func TestAllowListRefusesOtherNames(t *testing.T) {
 
 func TestClusterIssuerServesOnlyItsAllowedNamespaces(t *testing.T) {
 	env := harness.Shared(t)
-	issuer, _ := env.ReadyIssuer("kmsclusterissuer/$NS", "policy: {allowedNamespaces: [$NS]}")
+	issuer, _ := env.ReadyIssuer("kmsclusterissuer/$NS", "policy: {allowAnyName: true, allowedNamespaces: [$NS]}")
 	stranger := env.NewNamespace()
 	expectPolicyVerdicts(env, issuer.Ref(), policyCase{names: "DNS:a.test"})
 	expectPolicyVerdicts(stranger, issuer.Ref(), policyCase{"DNS:a.test", "", "allowedNamespaces", stranger.Namespace})

@@ -32,7 +32,7 @@ func TestControllerConfinedToSomeNamespaces(t *testing.T) {
 	step("every feature works in a listed namespace and for a cluster issuer, with no call refused", func(t *testing.T, env *harness.Env) {
 		for issuer, home := range map[string]*harness.Env{"kmsissuer/ca": env, "kmsclusterissuer/ca": env.In(harness.ControllerNamespace)} {
 			home.ApplyAWSSecret(env.KMS.AddUser(localkms.Identity{Name: home.Namespace}))
-			_, key := home.ReadyIssuer(issuer, harness.OwnAWSSecret, bundle, crl)
+			_, key := home.ReadyIssuer(issuer, harness.OwnAWSSecret, bundle, crl, harness.AnyName)
 			issued := home.Issue("leaf", issuer, harness.CSR(t, "a.test"))
 			harness.Verify(t, issued.Chain, home.WaitForBundle("roots", key))
 			home.Revoke(issuer, issued.Leaf)

@@ -56,7 +56,7 @@ func waitForLeaves(env *harness.Env, key *localkms.Key, names ...string) {
 func TestOneEditMovesEveryWorkloadToANewRootWithNoFailedHandshake(t *testing.T) {
 	env := harness.Shared(t)
 	const root = "kmsclusterissuer/$NS"
-	env.ReadyIssuer("KMSClusterIssuer/$NS", "policy: {allowedChildren: [$NS/team]}", "reissue: {perMinute: 90}", "rotation: {overlap: 1s, retireAfter: 0s}")
+	env.ReadyIssuer("KMSClusterIssuer/$NS", "policy: {allowedChildren: [$NS/team], childrenOnly: false, allowAnyName: true}", "reissue: {perMinute: 90}", "rotation: {overlap: 1s, retireAfter: 0s}")
 	env.ReadyIssuer("team", harness.ClusterParent)
 	names := []string{"api", "db", "web", "job"}
 	workloads(env, "KMSClusterIssuer/$NS", names[:2]...)

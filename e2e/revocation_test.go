@@ -40,7 +40,7 @@ func TestRevocationIsRefusedWithItsCause(t *testing.T) {
 func TestTenantRevokesOnlyItsOwnCertificates(t *testing.T) {
 	env := harness.Shared(t)
 	other, system, issuer := env.NewNamespace(), env.In(harness.ControllerNamespace), "kmsclusterissuer/"+env.Namespace
-	_, key := env.ReadyIssuer(issuer, withCRL("$NS"))
+	_, key := env.ReadyIssuer(issuer, withCRL("$NS"), harness.AnyName)
 	own, others := env.Issue("own", issuer, harness.CSR(t, "a.test")).Leaf, other.Issue("others", issuer, harness.CSR(t, "b.test")).Leaf
 
 	env.WaitNotReady(env.Revocation(issuer, others), "NotAllowed", harness.ControllerNamespace)
@@ -82,7 +82,7 @@ func TestRevokedCertificateIsReplacedAndItsLeakedKeyIsNotCertifiedAgain(t *testi
 func TestRevokedIntermediateStopsUntilItHasANewKey(t *testing.T) {
 	env := harness.Shared(t)
 	root := "kmsclusterissuer/" + env.Namespace
-	env.ReadyIssuer(root, withCRL("$NS"), "policy: {allowedChildren: [$NS/child]}")
+	env.ReadyIssuer(root, withCRL("$NS"), "policy: {allowedChildren: [$NS/child], allowAnyName: true}")
 	child, key := env.ReadyIssuer("child", harness.ClusterParent, withCRL("child"))
 	env.ReadyIssuer("grandchild", harness.ChildOf("child"), withCRL("crls"))
 	issued, revoked := env.Issue("before", "grandchild", harness.CSR(t, "a.test")), child.Cert("status.certificate")

@@ -136,7 +136,7 @@ func TestRevokePutsTheRevocationWhereItIsAllowed(t *testing.T) {
 	env := harness.Shared(t)
 	admin, team, system := adminRevoker(env), teamRevoker(env), env.In(harness.ControllerNamespace)
 	root := "kmsclusterissuer/" + env.Namespace
-	env.ReadyIssuer(root, withCRL("$NS"), "policy: {allowedChildren: [$NS/child]}")
+	env.ReadyIssuer(root, withCRL("$NS"), "policy: {allowedChildren: [$NS/child], childrenOnly: false, allowAnyName: true}")
 	own, others := crlClient(env, "own", root).Leaf, env.NewNamespace().Issue("others", root, harness.CSR(t, "b.test")).Leaf
 
 	// A team can read neither the cluster's issuers nor its CRLs.

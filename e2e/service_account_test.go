@@ -71,7 +71,7 @@ func TestServiceAccountGivesAnIssuerItsOwnIdentity(t *testing.T) {
 
 	platform := env.In(harness.ControllerNamespace)
 	grantTokens(platform)
-	shared, sharedKey := env.ReadyIssuer("kmsclusterissuer/shared", roleForAccount(platform, time.Hour), ownServiceAccount)
+	shared, sharedKey := env.ReadyIssuer("kmsclusterissuer/shared", roleForAccount(platform, time.Hour), ownServiceAccount, harness.AnyName)
 	expectSignedAs(env, "from-shared", shared.Ref(), sharedKey, harness.ControllerNamespace)
 
 	// A grant that is taken back ends the session at its next renewal.

@@ -166,7 +166,7 @@ func TestDoubtfulCertificatesAreSignedWithAWarning(t *testing.T) {
 		"-addext", "certificatePolicies=1.3.6.1.4.1.32473.3", "-addext", "1.3.6.1.4.1.32473.1=ASN1:UTF8String:admin"))
 	// The webhook passes this one, since it compares only the usages that it knows.
 	env.Request("private", "ca", csrByOpenSSL(t, "-newkey", "ed25519",
-		"-addext", "keyUsage=digitalSignature", "-addext", "extendedKeyUsage=1.3.6.1.4.1.32473.2"), "usages: [digital signature]")
+		"-addext", "keyUsage=digitalSignature", "-addext", "extendedKeyUsage=1.3.6.1.4.1.32473.2,clientAuth"), "usages: [digital signature, client auth]")
 
 	for request, row := range map[string]struct {
 		reason string
@@ -175,7 +175,7 @@ func TestDoubtfulCertificatesAreSignedWithAWarning(t *testing.T) {
 		"dot-1":      {"FinalDot", []string{`"a.example.test."`}},
 		"nameless-1": {"EmptySubject", []string{"common name"}},
 		"extensions": {"ExtensionDropped", []string{"2.5.29.32", "1.3.6.1.4.1.32473.1"}},
-		"private":    {"UsageDropped", []string{"1.3.6.1.4.1.32473.2", "any purpose"}},
+		"private":    {"UsageDropped", []string{"1.3.6.1.4.1.32473.2"}},
 	} {
 		ref := "certificaterequest/" + request
 		env.WaitCondition(ref, "Ready", "True", "Issued", row.parts...)

@@ -114,7 +114,11 @@ func TestVersion1ObjectsWorkUnderVersion1CRDs(t *testing.T) {
 // approveAndIssue works with or without cert-manager's approver.
 func approveAndIssue(env *harness.Env, name, issuer string) harness.Issued {
 	env.T.Helper()
-	env.UnapprovedRequest(name, issuer, harness.CSR(env.T, "a.test"))
+	host := "a.test"
+	if issuer == "kmsclusterissuer/scheduled" { // it has no list of names
+		host = "a." + env.Namespace + ".svc"
+	}
+	env.UnapprovedRequest(name, issuer, harness.CSR(env.T, host))
 	env.Approve(name)
 	issued := env.WaitIssued(name)
 	issued.Verify(env.T)
@@ -134,6 +138,13 @@ func (v1 version1) expectSigningAndNoChange(env *harness.Env, prefix string) {
 		name := issuer.GetName()
 		if issuer.Condition("Ready").Status != "True" {
 			env.Controller.WaitMetric(0, "kms_issuer_issuer_ready", fmt.Sprintf("name=%q", name))
+			continue
+		}
+		if issuer.Field("spec.policy.allowedChildren") != nil {
+			env.UnapprovedRequest(prefix+"-"+name, issuer.Ref(), harness.CSR(t, "a.test"))
+			env.Approve(prefix + "-" + name)
+			env.WaitFailed(prefix+"-"+name, "policy.childrenOnly")
+			roots[name] = env.Get(issuer.Ref()).Certs("status.trustBundle")
 			continue
 		}
 		issued := approveAndIssue(env, prefix+"-"+name, issuer.Ref())

@@ -14,6 +14,9 @@ import (
 // ClusterParent is the part of a spec that puts an issuer under "kmsclusterissuer/$NS".
 const ClusterParent = "parentRef: {kind: KMSClusterIssuer, name: $NS}"
 
+// AnyName is the part of a spec that lets a KMSClusterIssuer sign any name, for a test that is not about names.
+const AnyName = "policy: {allowAnyName: true}"
+
 // ChildOf is the part of a spec that puts an issuer under a KMSIssuer.
 func ChildOf(parent string) string { return "parentRef: {name: " + parent + "}" }
 
