@@ -1,11 +1,12 @@
 //! Signs one CRL and stores it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use tokio::time::Instant;
 
 use super::Crls;
-use crate::api::stored::Issuer;
+use crate::api::stored::{Id, Issuer};
 use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::ledger::Ledger;
 use crate::authority::revocation::plan::{Draft, Failure};
@@ -26,6 +27,8 @@ pub struct Attempts {
     confirmed: Option<String>,
     /// Kept between CRLs, since it remembers the region that answers, and those that have refused the key.
     client: Option<Arc<kms::Client>>,
+    /// The KMSRevocations that have their audit line, and whose entries are not stored yet.
+    logged: HashSet<Id>,
 }
 
 impl Attempts {
@@ -53,7 +56,9 @@ impl Crls {
         };
         let failure = match signed {
             Ok(crl) => {
-                let stored = self.store_next(issuer, draft, draft.signed(crl)).await?;
+                let stored = self
+                    .store_next(issuer, draft, draft.signed(crl), attempts)
+                    .await?;
                 match &stored {
                     Ok(()) => (attempts.failed, attempts.backoff) = Default::default(),
                     Err(problem) => attempts.fail(problem.clone().into()),
@@ -63,7 +68,7 @@ impl Crls {
             Err(failure) => failure,
         };
         let recorded = match draft.unsigned_for(&failure) {
-            Some(ledger) => self.store_next(issuer, draft, ledger).await?,
+            Some(ledger) => self.store_next(issuer, draft, ledger, attempts).await?,
             None => Ok(()),
         };
         Ok(recorded.and(Err(failure.problem)))
@@ -95,15 +100,18 @@ impl Crls {
             .await?)
     }
 
+    /// The audit lines come first. A crash in between then repeats a line, and cannot lose one.
     async fn store_next(
         &self,
         issuer: &Issuer,
         draft: &Draft,
         ledger: Ledger,
+        attempts: &mut Attempts,
     ) -> Result<Result<(), Problem>, ApiError> {
-        let stored = (self.shelf).write(draft.ca.id, draft.before.as_deref(), ledger);
-        let stored = stored.await?;
-        for (revocation, serial) in draft.revocations.iter().filter(|_| stored.is_ok()) {
+        let ids = draft.revocations.iter().map(|(one, _)| one.id.clone());
+        let logged = std::mem::replace(&mut attempts.logged, ids.collect());
+        let all = draft.revocations.iter();
+        for (revocation, serial) in all.filter(|(one, _)| !logged.contains(&one.id)) {
             let line = audit::Revoked {
                 serial: &serial.to_string(),
                 reason: revocation.spec.reason.name(),
@@ -112,6 +120,11 @@ impl Crls {
                 crl: &draft.ca.id.to_string(),
             };
             line.log();
+        }
+        let stored = (self.shelf).write(draft.ca.id, draft.before.as_deref(), ledger);
+        let stored = stored.await?;
+        if stored.is_ok() {
+            attempts.logged.clear();
         }
         Ok(stored)
     }
