@@ -14,7 +14,7 @@ use crate::controllers::issuers::{Issuers, access};
 use crate::controllers::keys::Keys;
 use crate::controllers::{crds, inventory, reissue, requests};
 use crate::kms;
-use crate::registry::{self, Store};
+use crate::registry::{self, Registry, Store};
 use crate::runtime::events::Events;
 use crate::runtime::lifecycle::{Lifecycle, Vitals};
 
@@ -23,6 +23,7 @@ pub async fn run(
     flags: &Flags,
     client: kube::Client,
     kms: kms::Clients,
+    registry: Arc<Registry>,
     lifecycle: &Lifecycle,
     vitals: &Arc<Vitals>,
 ) {
@@ -30,7 +31,7 @@ pub async fn run(
     let kms = Arc::new(kms);
     let store = Store {
         events: Arc::new(Events::start(client.clone())),
-        registry: Arc::default(),
+        registry,
         client,
     };
     let settings = Settings {

@@ -11,10 +11,13 @@ use tokio_util::sync::CancellationToken;
 use super::flags::Flags;
 use super::metrics;
 use super::probes::{self, Probes};
+use crate::authority::revocation::cas;
 use crate::consul;
+use crate::controllers::crls::Shelf;
 use crate::controllers::public::{self, Public};
 use crate::fair::budget;
 use crate::kms;
+use crate::registry::Registry;
 use crate::runtime::http::{Port, Request, Server, ServingCertificate};
 use crate::runtime::lease::{Elector, Leadership};
 use crate::runtime::lifecycle::Lifecycle;
@@ -22,6 +25,9 @@ use crate::telemetry::metrics::METRICS;
 
 /// Within Kubernetes' default grace period, with time left to release the Lease.
 const DRAIN_DEADLINE: Duration = Duration::from_secs(20);
+
+/// Long enough for a restore of etcd, after which only this process may know the latest CRLs.
+const HAND_OVER_DEADLINE: Duration = Duration::from_hours(24);
 
 /// The chart sets it to the container's limit.
 const MEMORY_LIMIT_VARIABLE: &str = "KMS_ISSUER_MEMORY_LIMIT";
@@ -98,13 +104,24 @@ pub async fn run(flags: &Flags) -> Result<(), String> {
     }
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
 
+    let registry = Arc::<Registry>::default();
     match elector {
-        None => lead(flags, client, kms, Leadership::default(), &probes).await,
+        None => lead(flags, client, kms, registry, Leadership::default(), &probes).await,
         Some(mut elector) => {
-            if let Some(leadership) = shutdown.run_until_cancelled(elector.acquire()).await {
-                tokio::select! {
-                    lost = elector.hold() => return Err(lost.to_string()),
-                    () = lead(flags, client, kms, leadership, &probes) => {}
+            let namespace = super::cluster_resource_namespace(flags);
+            let (reader, known) = (client.clone(), registry.clone());
+            let shelf = || Shelf::new(reader.clone(), known.clone(), &namespace);
+            let standing_by = stand_by(&mut elector, shelf());
+            if let Some(leadership) = shutdown.run_until_cancelled(standing_by).await {
+                let lost = tokio::select! {
+                    lost = elector.hold() => Some(lost),
+                    () = lead(flags, client, kms, registry, leadership, &probes) => None,
+                };
+                if let Some(lost) = lost {
+                    if known.any_issuer(cas::has_crls) {
+                        shutdown.run_until_cancelled(hand_over(shelf())).await;
+                    }
+                    return Err(lost.to_string());
                 }
             }
             elector.release().await;
@@ -116,10 +133,28 @@ pub async fn run(flags: &Flags) -> Result<(), String> {
     Ok(())
 }
 
+/// A standby follows the stored CRLs, so that it can put them back after a restore of etcd.
+async fn stand_by(elector: &mut Elector, shelf: Shelf) -> Leadership {
+    tokio::select! {
+        leadership = elector.acquire() => leadership,
+        never = shelf.watch() => match never {},
+    }
+}
+
+/// For a leader that has lost the Lease, and signs nothing more.
+async fn hand_over(shelf: Shelf) {
+    METRICS.leader.set(0);
+    tracing::warn!(
+        "the Lease is lost; exiting once the API server is known to have the latest CRLs"
+    );
+    let _ = tokio::time::timeout(HAND_OVER_DEADLINE, shelf.hand_over()).await;
+}
+
 async fn lead(
     flags: &Flags,
     client: kube::Client,
     kms: kms::Clients,
+    registry: Arc<Registry>,
     leadership: Leadership,
     probes: &Probes,
 ) {
@@ -129,7 +164,14 @@ async fn lead(
         leadership,
         shutdown: shutdown.clone(),
     };
-    let controllers = super::leader::run(flags, client.clone(), kms, &lifecycle, &probes.vitals);
+    let controllers = super::leader::run(
+        flags,
+        client.clone(),
+        kms,
+        registry,
+        &lifecycle,
+        &probes.vitals,
+    );
     let consul = async {
         if flags.webhook_bind_address.0.is_some() {
             Box::pin(consul::certificates::run(client, &lifecycle)).await;

@@ -15,11 +15,13 @@ use x509_cert::spki::AlgorithmIdentifierOwned;
 use super::asn1::{self, AuthorityKeyIdentifier, Extension, Signed};
 use super::certificate::Certificate;
 use super::key::{SignatureAlgorithm, sha256};
+use super::pem::{self, PemError};
 use super::serial::Serial;
 use super::time::Time;
 use super::unsigned::{EncodeError, MOST_RAW_BYTES, SigningKey, Unsigned};
 
 const CRL_V2: u8 = 1;
+const PEM_LABEL: &str = "X509 CRL";
 /// With a reason, the longest serial and a date after 2049.
 const MOST_BYTES_PER_ENTRY: usize = 56;
 
@@ -247,12 +249,28 @@ impl Crl {
         verifies() == Some(true)
     }
 
+    /// Whether it is the CRL of `ca`. A signature alone does not tell, since one key can have two names.
+    pub fn is_of(&self, ca: &Certificate) -> bool {
+        let names_it = || {
+            let list: TbsCertList = Signed::from_der(&self.der).ok()?.body.decode_as().ok()?;
+            let authority: AuthorityKeyIdentifier = asn1::decode(&list.extensions).ok()??;
+            let has_its_key = authority.key_identifier?.as_bytes() == key_identifier(ca);
+            Some(has_its_key && list.issuer == ca.subject.to_asn1())
+        };
+        self.is_signed_by(ca) && names_it() == Some(true)
+    }
+
     pub fn der(&self) -> &Bytes {
         &self.der
     }
 
     pub fn to_pem(&self) -> String {
-        super::pem::encode("X509 CRL", &self.der)
+        pem::encode(PEM_LABEL, &self.der)
+    }
+
+    /// The DER of each list in `text`.
+    pub fn split_pem(text: &str) -> Result<Vec<Vec<u8>>, PemError> {
+        pem::decode(text.as_bytes(), &[PEM_LABEL])
     }
 }
 

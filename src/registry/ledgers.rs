@@ -10,7 +10,7 @@ use crate::authority::revocation::ledger::{Ledger, Report};
 use crate::pki::crl::CrlId;
 
 impl Registry {
-    /// False if we have a later one, which stays.
+    /// False if it tells us nothing new. What we knew is never lost.
     pub fn learn_ledger(&self, id: CrlId, ledger: Ledger) -> bool {
         let users = self.users_of(&ledger);
         let is_routine = self.ledgers().get(id).is_some();

@@ -263,6 +263,7 @@ impl History {
             },
             directory: &self.world.controller.registry,
             revocations: &naming,
+            is_routine: false,
             find: &find,
         };
         plan(id, &facts, self.world.now)

@@ -1,6 +1,7 @@
 //! Which of an issuer's CAs have a CRL, and where it is published.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::ledger::Ledgers;
@@ -30,6 +31,21 @@ pub struct CrlCa {
     pub not_after: Time,
     /// It has signed nothing here yet.
     pub is_staged: bool,
+    /// That of the KMSIssuer that has it.
+    pub namespace: Option<Arc<str>>,
+}
+
+impl CrlCa {
+    /// No certificate that it has signed so far lasts longer.
+    pub(super) fn last_end(&self, ledgers: &Ledgers, now: Time) -> Time {
+        let ends = ledgers.kin(self.id);
+        let ends = ends.map(|ledger| Time::from_unix(ledger.header.ca_not_after));
+        // Unlike a root, an intermediate has its own dates in each cluster that shares its key.
+        let validity = self.certificate.validity;
+        let elsewhere = now.plus(validity.not_before.until(validity.not_after));
+        let elsewhere = (!self.certificate.is_root()).then_some(elsewhere);
+        ends.chain(elsewhere).fold(self.not_after, Time::max)
+    }
 }
 
 /// Whether it has `crl`, or had it when it signed a certificate that may still be valid.
@@ -136,6 +152,7 @@ pub fn of(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<CrlCa> {
                 key_arn,
                 not_after,
                 is_staged,
+                namespace: issuer.id.namespace.clone(),
             });
         }
     }

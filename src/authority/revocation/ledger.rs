@@ -14,6 +14,9 @@ use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
 
+/// As many as fit a ConfigMap.
+pub(super) const MOST_ENTRIES: usize = 10_000;
+
 /// Stands for a namespace. Ten thousand names would not fit a ConfigMap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tenant(pub(super) [u8; 8]);
@@ -122,6 +125,53 @@ impl Ledger {
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.listed.values().chain(self.waiting.values())
     }
+
+    /// Adds what only `earlier` knows, to wait for the next CRL. A later ledger lacks something when
+    /// it grew from a restored copy. False if it lacked nothing.
+    fn take_in(&mut self, earlier: &Self) -> bool {
+        let mut room = MOST_ENTRIES.saturating_sub(self.entries().count());
+        let mut has_grown = false;
+        for entry in earlier.entries() {
+            let serial = entry.revoked.serial;
+            let wanted = match self.entry(&serial) {
+                Some(known) if known.amended_by(entry) == *known => continue,
+                Some(known) => known.amended_by(entry),
+                None if entry.not_after < self.crl.edition.this_update || room == 0 => continue,
+                None => *entry,
+            };
+            room = room.saturating_sub(1);
+            self.waiting.insert(serial, wanted);
+            Arc::make_mut(&mut self.barred_keys).extend(wanted.key);
+            has_grown = true;
+        }
+        let lost_keys = earlier.barred_keys.difference(&self.barred_keys);
+        let room = room.saturating_sub(self.spent_keys.len());
+        for key in lost_keys.take(room).copied().collect::<Vec<_>>() {
+            self.spent_keys.push(key);
+            Arc::make_mut(&mut self.barred_keys).insert(key);
+            has_grown = true;
+        }
+        has_grown
+    }
+
+    /// All that either knows, and later than both unless it is one of them. None if that is `self`.
+    fn merged_with(&self, other: Self) -> Option<Self> {
+        if *self == other {
+            return None;
+        }
+        let (mut merged, has_grown) = if other.age() > self.age() {
+            let mut later = other;
+            let has_grown = later.take_in(self);
+            (later, has_grown)
+        } else {
+            let mut later = self.clone();
+            // Two that differ must not be taken for each other.
+            let has_grown = later.take_in(&other) || other.age() == self.age();
+            (has_grown.then_some(later)?, true)
+        };
+        merged.header.revision = merged.header.revision.saturating_add(has_grown.into());
+        Some(merged)
+    }
 }
 
 /// What is known of all CRLs at one moment.
@@ -164,12 +214,13 @@ impl Ledgers {
         self.kin(ca).any(|ledger| ledger.entry(serial).is_some())
     }
 
-    /// False if we have a later one.
+    /// Merges it with the one that we have, so that nothing is lost. False if that changes nothing.
     pub fn put(&mut self, id: CrlId, mut ledger: Ledger) -> bool {
         if let Some(known) = self.by_id.get(&id) {
-            if known.age() > ledger.age() {
+            let Some(merged) = known.merged_with(ledger) else {
                 return false;
-            }
+            };
+            ledger = merged;
             // Each signature compares this set with the signer's, which is quick for the same one.
             if known.barred_keys == ledger.barred_keys {
                 ledger.barred_keys = known.barred_keys.clone();
@@ -177,6 +228,10 @@ impl Ledgers {
         }
         self.by_id.insert(id, Arc::new(ledger));
         true
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = CrlId> {
+        self.by_id.keys().copied()
     }
 
     pub fn remove(&mut self, id: CrlId) {

@@ -3,6 +3,7 @@
 pub mod cas;
 pub mod caveats;
 pub mod clearance;
+pub mod copies;
 mod encoding;
 pub mod ledger;
 pub mod order;

@@ -16,7 +16,7 @@ use crate::authority::problem::{Problem, reason};
 use crate::pki::crl::{CrlId, Reason, Revoked};
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
-use crate::pki::time::{Time, Validity};
+use crate::pki::time::Time;
 
 /// How far a CRL's dates are set back at most, for verifiers whose clocks are slow.
 pub(super) const LONGEST_BACKDATE: Duration = Duration::from_mins(5);
@@ -146,7 +146,7 @@ impl Judge<'_> {
             signers.retain(|ca| was_lost(ca) || recorded.iter().any(|(by, _)| by.id == ca.id));
         }
 
-        let last_end = signers.iter().map(|ca| self.last_end(ca)).max();
+        let last_end = (signers.iter().map(|ca| ca.last_end(self.ledgers, self.now))).max();
         let not_after = held.map(|held| held.not_after).or(last_end);
         let reason = code(revocation.spec.reason);
         let barred = held.filter(|held| held.is_of_child || is_compromise(reason));
@@ -163,19 +163,6 @@ impl Judge<'_> {
         };
         let signers = signers.iter().map(|ca| ca.id).collect();
         Ok(Order { entry, signers })
-    }
-
-    fn last_end(&self, ca: &CrlCa) -> Time {
-        let ends = self.ledgers.kin(ca.id);
-        let ends = ends.map(|ledger| Time::from_unix(ledger.header.ca_not_after));
-        // Unlike a root, an intermediate has its own dates in each cluster that shares its key.
-        let Validity {
-            not_before,
-            not_after,
-        } = ca.certificate.validity;
-        let elsewhere = self.now.plus(not_before.until(not_after));
-        let elsewhere = (!ca.certificate.is_root()).then_some(elsewhere);
-        ends.chain(elsewhere).fold(ca.not_after, Time::max)
     }
 
     fn not_allowed(&self, serial: Serial, namespace: &str) -> Problem {
@@ -208,6 +195,8 @@ pub struct Verdict {
     pub revocation: Arc<Revocation>,
     pub readiness: Readiness,
     pub status: RevocationStatus,
+    /// It is allowed, and a CRL has yet to list it.
+    pub is_under_way: bool,
 }
 
 impl Verdict {
@@ -235,6 +224,7 @@ impl Verdict {
             revocation,
             readiness,
             status,
+            is_under_way: false,
         }
     }
 
@@ -258,7 +248,10 @@ impl Verdict {
             }
             Standing::Ordered(order) => order.progress(ledgers, troubles),
         };
-        Some(Self::new(revocation, readiness, entry, now))
+        Some(Self {
+            is_under_way: matches!(standing, Standing::Ordered(_)) && !readiness.ready,
+            ..Self::new(revocation, readiness, entry, now)
+        })
     }
 }
 

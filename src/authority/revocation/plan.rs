@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::cas::{self, CrlCa};
-use super::ledger::{Entries, Entry, Header, Ledger, Ledgers, is_compromise};
+use super::ledger::{Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, is_compromise};
 use super::order::{self, Held, Judge, LONGEST_BACKDATE, Order, Standing, Verdict};
-use super::room::{Allowance, MOST_ENTRIES, Room};
+use super::room::{Allowance, Room};
 use crate::api::given;
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Id, Issuer, Kind};
@@ -32,8 +32,10 @@ const SHORTEST_REFRESH: Duration = Duration::from_secs(3);
 pub struct Facts<'a> {
     pub settings: &'a Settings,
     pub directory: &'a dyn Directory,
-    /// Those that name the issuer.
+    /// Of those that name the issuer, at least the ones that have no lasting verdict.
     pub revocations: &'a [Arc<Revocation>],
+    /// The last plan left nothing to do, and only KMSRevocations have changed since.
+    pub is_routine: bool,
     pub find: &'a Find<'a>,
 }
 
@@ -61,8 +63,7 @@ pub struct Draft {
     pub before: Option<Arc<Ledger>>,
     /// The KMSRevocations whose entries are new or amended.
     pub revocations: Vec<(Arc<Revocation>, Serial)>,
-    /// It would be signed now even with nothing to add.
-    pub is_due: bool,
+    most_entries: usize,
     added: Entries,
     header: Header,
     edition: Edition,
@@ -100,7 +101,7 @@ impl<'a> Page<'a> {
     }
 
     /// True if it is news.
-    fn add(&mut self, entry: &Entry, allowance: &mut Allowance) -> Result<bool, Problem> {
+    fn add(&mut self, entry: &Entry, allowance: &mut Allowance<'_>) -> Result<bool, Problem> {
         let serial = entry.revoked.serial;
         let known = self.added.get(&serial);
         let entry = match known.or_else(|| self.ledger?.entry(&serial)) {
@@ -115,6 +116,32 @@ impl<'a> Page<'a> {
         };
         self.added.insert(serial, entry);
         Ok(true)
+    }
+}
+
+/// What the verdicts on an issuer's KMSRevocations take from the issuer. While it stays the same,
+/// only time and the cluster's certificates can change a verdict that is not `Pending`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Basis {
+    obstacle: Option<Problem>,
+    /// Each with its end, and whether it is staged.
+    cas: Vec<(CrlId, Time, bool)>,
+    /// How often entries leave its CRLs. None if it has none.
+    pub refresh_period: Option<Duration>,
+}
+
+impl Basis {
+    pub fn of(id: &Id, directory: &dyn Directory, now: Time) -> Self {
+        let issuer = directory.issuer(id);
+        let cas = (issuer.iter()).flat_map(|issuer| cas::of(issuer, directory, now));
+        let cas: Vec<_> = cas.collect();
+        let lifetime = (issuer.as_deref().filter(|_| !cas.is_empty()))
+            .map(|issuer| cas::lifetime(issuer).unwrap_or(cas::DEFAULT_LIFETIME));
+        Self {
+            obstacle: order::obstacle(id, issuer.as_deref(), &cas),
+            cas: (cas.iter().map(|ca| (ca.id, ca.not_after, ca.is_staged))).collect(),
+            refresh_period: lifetime.map(refresh_period),
+        }
     }
 }
 
@@ -155,7 +182,9 @@ pub fn plan(id: &Id, facts: &Facts<'_>, now: Time) -> Plan {
         }
         plan.standings.push((revocation.clone(), standing));
     }
-    list_under_namesakes(&mut pages, &ledgers, &mut allowance, now);
+    if !facts.is_routine || pages.iter().any(|page| !page.added.is_empty()) {
+        list_under_namesakes(&mut pages, &ledgers, &mut allowance, now);
+    }
 
     for page in pages {
         let (ca, due) = (page.ca, due_at(&page, issuer, lifetime, now));
@@ -164,10 +193,7 @@ pub fn plan(id: &Id, facts: &Facts<'_>, now: Time) -> Plan {
             continue;
         }
         match draft(page, &judge, facts, lifetime, &mut allowance) {
-            Ok(draft) => plan.drafts.push(Draft {
-                is_due: due <= now,
-                ..draft
-            }),
+            Ok(draft) => plan.drafts.push(draft),
             Err(problem) => drop(plan.troubles.insert(ca.id, problem)),
         }
     }
@@ -224,7 +250,7 @@ fn enter(
     revocation: &Arc<Revocation>,
     order: &Order,
     pages: &mut [Page<'_>],
-    allowance: &mut Allowance,
+    allowance: &mut Allowance<'_>,
 ) -> Result<(), Problem> {
     let mut outcome = Ok(());
     let is_signer = |page: &&mut Page<'_>| order.signers.contains(&page.ca.id);
@@ -245,7 +271,7 @@ fn enter(
 fn list_under_namesakes(
     pages: &mut [Page<'_>],
     ledgers: &Ledgers,
-    allowance: &mut Allowance,
+    allowance: &mut Allowance<'_>,
     now: Time,
 ) {
     for index in 0..pages.len() {
@@ -277,14 +303,22 @@ fn list_under_namesakes(
     }
 }
 
+fn refresh_period(lifetime: Duration) -> Duration {
+    (lifetime / REFRESHES_PER_LIFE).max(SHORTEST_REFRESH)
+}
+
 /// Of the issuers that share a CA, the one that signed last goes first, and the others step in if it does not.
 fn due_at(page: &Page<'_>, issuer: &Issuer, lifetime: Duration, now: Time) -> Time {
-    let Some(ledger) = page.ledger.filter(|ledger| ledger.waiting.is_empty()) else {
+    let has_more_to_list = |ledger: &Ledger| {
+        let has_room = ledger.listed.len() < page.room.limit();
+        (ledger.waiting.keys()).any(|serial| has_room || ledger.listed.contains_key(serial))
+    };
+    let Some(ledger) = page.ledger.filter(|ledger| !has_more_to_list(ledger)) else {
         return now;
     };
     let signed_at = Time::from_unix(ledger.header.signed_at);
     let life = signed_at.until(ledger.crl.edition.next_update);
-    let period = (life.min(lifetime) / REFRESHES_PER_LIFE).max(SHORTEST_REFRESH);
+    let period = refresh_period(life.min(lifetime));
     match ledger.header.signed_by == issuer.uid() {
         true if life.as_secs() != lifetime.as_secs() => now,
         true => signed_at.plus(period),
@@ -297,7 +331,7 @@ fn draft(
     judge: &Judge<'_>,
     facts: &Facts<'_>,
     lifetime: Duration,
-    allowance: &mut Allowance,
+    allowance: &mut Allowance<'_>,
 ) -> Result<Draft, Problem> {
     let (issuer, now) = (judge.issuer, judge.now);
     let unusable = || Problem::new(reason::KEY_UNUSABLE, "KMS cannot sign with its kind of key");
@@ -351,7 +385,7 @@ fn draft(
         before: page.ledger.cloned(),
         revocations: page.revocations,
         added: page.added,
-        is_due: false,
+        most_entries: page.room.limit(),
         key,
     })
 }
@@ -384,19 +418,27 @@ impl From<SignError> for Failure {
 }
 
 impl Draft {
-    /// What the next CRL lists, and the keys of entries that have left.
-    fn contents(&self) -> (Entries, Vec<KeyMark>) {
+    /// What the next CRL lists, what must wait for room, and the keys of entries that have left.
+    fn contents(&self) -> (Entries, Entries, Vec<KeyMark>) {
+        let mut waiting = Entries::new();
         let Some(before) = &self.before else {
-            return (self.added.clone(), Vec::new());
+            return (self.added.clone(), waiting, Vec::new());
         };
-        let (mut entries, mut spent_keys) = (before.listed.clone(), before.spent_keys.clone());
+        let (mut listed, mut spent_keys) = (before.listed.clone(), before.spent_keys.clone());
         // RFC 5280, 3.3: one CRL from after the certificate's end must have carried it.
         let has_left = |_: &Serial, one: &mut Entry| one.not_after < before.crl.edition.this_update;
-        spent_keys.extend(entries.extract_if(.., has_left).filter_map(|one| one.1.key));
-        entries.extend(before.waiting.iter().chain(&self.added));
-        let excess = (entries.len() + spent_keys.len()).saturating_sub(MOST_ENTRIES);
+        spent_keys.extend(listed.extract_if(.., has_left).filter_map(|one| one.1.key));
+        // Two copies that were merged may hold more than the key can sign.
+        for (serial, entry) in before.waiting.iter().chain(&self.added) {
+            if listed.len() < self.most_entries || listed.contains_key(serial) {
+                listed.insert(*serial, *entry);
+            } else {
+                waiting.insert(*serial, *entry);
+            }
+        }
+        let excess = (listed.len() + waiting.len() + spent_keys.len()).saturating_sub(MOST_ENTRIES);
         spent_keys.drain(..excess.min(spent_keys.len()));
-        (entries, spent_keys)
+        (listed, waiting, spent_keys)
     }
 
     pub fn unsigned(&self) -> Result<Unsigned, Problem> {
@@ -406,8 +448,8 @@ impl Draft {
     }
 
     pub fn signed(&self, crl: Crl) -> Ledger {
-        let (listed, spent_keys) = self.contents();
-        Ledger::new(self.header.clone(), crl, listed, Entries::new(), spent_keys)
+        let (listed, waiting, spent_keys) = self.contents();
+        Ledger::new(self.header.clone(), crl, listed, waiting, spent_keys)
     }
 
     /// The ledger to store meanwhile, so that deleting a KMSRevocation during an outage undoes nothing.

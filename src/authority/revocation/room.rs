@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use super::ledger::{Entry, Ledger, Ledgers, Tenant};
 use crate::authority::problem::{Problem, reason};
+use crate::fair::{Quota, budget};
+use crate::pki::serial::Serial;
 
-pub const MOST_ENTRIES: usize = 10_000;
-/// Of the CRLs that one namespace's KMSIssuers have begun, which every replica holds in memory.
-const MOST_PER_NAMESPACE: usize = 50_000;
 /// What a CRL counts as, beside its entries.
-const ENTRIES_PER_CRL: usize = 50;
-const BYTES_PER_ENTRY: usize = 56;
+const ENTRIES_PER_CRL: usize = 12;
+const BYTES_IN_CRL_PER_ENTRY: usize = 56;
+/// In a map whose nodes may be half full, and in the CRL, of which the public port has a copy.
+const BYTES_IN_MEMORY_PER_ENTRY: usize =
+    2 * size_of::<(Serial, Entry)>() + 2 * BYTES_IN_CRL_PER_ENTRY;
 const ENTRIES_PER_SECOND_OF_LIFE: u32 = 32;
 
 /// The room in one CRL.
@@ -34,6 +36,10 @@ impl Room {
         let entries = ledger.into_iter().flat_map(Ledger::entries);
         entries.for_each(|entry| room.take(entry));
         room
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
     }
 
     pub fn take(&mut self, entry: &Entry) {
@@ -69,32 +75,38 @@ impl Room {
     }
 }
 
-/// What a namespace's KMSIssuers may still add, in entries. A ledger outlives its issuer, so
-/// without this a tenant could fill the cluster by renaming its CA.
-pub struct Allowance(usize);
+/// What a namespace's KMSIssuers may still add to their CRLs, which every replica holds in memory.
+/// A ledger outlives its issuer, so without this a tenant could fill the cluster by renaming its CA.
+pub struct Allowance<'a> {
+    namespace: Option<&'a str>,
+    quota: Quota,
+}
 
-impl Allowance {
-    pub fn of(namespace: Option<&str>, ledgers: &Ledgers) -> Self {
-        let Some(namespace) = namespace else {
-            return Self(usize::MAX);
-        };
-        let all = ledgers.all();
-        let own = all.filter(|ledger| ledger.header.namespace.as_deref() == Some(namespace));
-        let size = |ledger: &Ledger| {
-            let in_crl = ledger.crl.der().len() / BYTES_PER_ENTRY;
-            let listed = in_crl.max(ledger.listed.len());
-            ENTRIES_PER_CRL + listed + ledger.waiting.len() + ledger.spent_keys.len()
-        };
-        Self(MOST_PER_NAMESPACE.saturating_sub(own.map(|ledger| size(ledger)).sum()))
+/// What it counts as, in entries.
+pub fn size(ledger: &Ledger) -> usize {
+    let in_crl = ledger.crl.der().len() / BYTES_IN_CRL_PER_ENTRY;
+    let listed = in_crl.max(ledger.listed.len());
+    ENTRIES_PER_CRL + listed + ledger.waiting.len() + ledger.spent_keys.len()
+}
+
+impl<'a> Allowance<'a> {
+    pub fn of(namespace: Option<&'a str>, ledgers: &Ledgers) -> Self {
+        let mut quota = budget::CRLS.quota();
+        for ledger in ledgers.all().filter(|_| namespace.is_some()) {
+            // Only their sum matters, so all the others count as one.
+            let owner = ledger.header.namespace.as_deref();
+            let owner = owner.map(|owner| namespace.filter(|own| *own == owner).unwrap_or(""));
+            quota.force(owner, size(ledger) * BYTES_IN_MEMORY_PER_ENTRY);
+        }
+        Self { namespace, quota }
     }
 
     /// Bounds the bytes and signatures that a namespace's refreshes cost. It moves in steps, since
     /// each change has its CRLs signed again.
     pub fn shortest_lifetime(&self) -> Duration {
-        let used = MOST_PER_NAMESPACE
-            .saturating_sub(self.0)
-            .next_power_of_two();
-        Duration::from_secs(used as u64 / u64::from(ENTRIES_PER_SECOND_OF_LIFE))
+        let entries = self.quota.held(self.namespace) / BYTES_IN_MEMORY_PER_ENTRY;
+        let step = entries.next_power_of_two() as u64;
+        Duration::from_secs(step / u64::from(ENTRIES_PER_SECOND_OF_LIFE))
     }
 
     pub fn spend_on_crl(&mut self) -> Result<(), Problem> {
@@ -102,13 +114,13 @@ impl Allowance {
     }
 
     pub fn spend(&mut self, entries: usize) -> Result<(), Problem> {
-        self.0 = self.0.checked_sub(entries).ok_or_else(|| {
+        let bytes = entries * BYTES_IN_MEMORY_PER_ENTRY;
+        self.quota.charge(self.namespace, bytes).map_err(|full| {
             let message = format!(
-                "the CRLs of this namespace's KMSIssuers are at the limit of {MOST_PER_NAMESPACE} entries together, \
-                 where each CRL counts as {ENTRIES_PER_CRL}; have the cluster's operator delete the ConfigMaps of CAs that are gone"
+                "{}; have the cluster's operator delete the ConfigMaps of CAs that are gone",
+                budget::CRLS.describe(full, "CRLs of the KMSIssuers")
             );
             Problem::new(reason::LIMIT_EXCEEDED, message)
-        })?;
-        Ok(())
+        })
     }
 }

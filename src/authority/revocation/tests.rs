@@ -9,6 +9,7 @@ use super::ledger::{Ledger, Ledgers};
 use super::order::Held;
 use super::plan::{Facts, Plan, plan};
 use super::room::Allowance;
+use super::{cas, copies};
 use crate::api::revocation::Revocation;
 use crate::api::stored::Id;
 use crate::authority::directory::Directory;
@@ -109,6 +110,7 @@ impl Cluster {
             },
             directory: &self.registry,
             revocations: &self.revocations,
+            is_routine: false,
             find: &|_| self.held.clone().into_iter().collect(),
         };
         plan(id, &facts, self.now)
@@ -297,7 +299,7 @@ fn an_unseen_entry_under_an_intermediate_outlasts_its_copies_in_other_clusters()
 fn a_namespace_with_long_crls_cannot_have_them_refreshed_every_few_seconds() {
     let mut cluster = Cluster::new(TestKey::p256());
     cluster.pass();
-    for (entries, seconds) in [(0, 2), (1000, 64), (10_000, 512)] {
+    for (entries, seconds) in [(0, 0), (1000, 32), (10_000, 512)] {
         let mut ledger = Ledger::clone(&cluster.ledger());
         ledger.header.namespace = Some("a".to_owned());
         ledger.spent_keys = vec![KeyMark([0; 16]); entries];
@@ -343,4 +345,86 @@ fn of_two_issuers_that_share_a_ca_the_second_steps_in_a_day_late() {
     let first = issuer("ca", json!({}), json!({})).id;
     let due = [first, twin].map(|id| cluster.plan(&id).deadline);
     assert_eq!(due, [Some(at("2030-06-02")), Some(at("2030-06-03"))]);
+}
+
+/// Revokes `numbers` in a cluster that has just been restored to `snapshot`, and gives its ledger.
+fn after_restore(
+    cluster: &mut Cluster,
+    snapshot: &Ledger,
+    numbers: std::ops::Range<u32>,
+) -> Arc<Ledger> {
+    cluster.registry.forget_ledger(cluster.id);
+    cluster.registry.learn_ledger(cluster.id, snapshot.clone());
+    cluster.revocations.clear();
+    cluster.now = cluster.now.plus(Duration::from_mins(1));
+    for number in numbers {
+        let serial = cluster.serial_for("a", number);
+        cluster.hold(serial, at("2031-01-01"));
+        cluster.revoke("system", serial, "keyCompromise");
+    }
+    cluster.pass();
+    cluster.revocations.clear();
+    cluster.ledger()
+}
+
+#[test]
+fn two_ledgers_that_grew_from_one_snapshot_merge_in_either_order_as_far_as_the_key_can_sign() {
+    let ed25519 = || TestKey::generate(&rcgen::PKCS_ED25519);
+    for (key, expected) in [(TestKey::p256(), (100, 0)), (ed25519(), (70, 30))] {
+        let mut cluster = Cluster::new(key);
+        cluster.pass();
+        let snapshot = cluster.ledger();
+        let lost = after_restore(&mut cluster, &snapshot, 0..50);
+        let later = after_restore(&mut cluster, &snapshot, 50..100);
+        for (first, second) in [(&lost, &later), (&later, &lost)] {
+            after_restore(&mut cluster, first, 0..0);
+            (cluster.registry).learn_ledger(cluster.id, Ledger::clone(second));
+            cluster.pass();
+            let merged = cluster.ledger();
+            assert_eq!((merged.listed.len(), merged.waiting.len()), expected);
+            assert_eq!(merged.barred_keys.len(), 100);
+            assert!(merged.crl.edition.number > later.crl.edition.number);
+            let id = issuer("ca", json!({}), json!({})).id;
+            assert!(cluster.plan(&id).drafts.is_empty());
+            assert!(!(cluster.registry).learn_ledger(cluster.id, Ledger::clone(first)));
+        }
+    }
+}
+
+#[test]
+fn a_copy_counts_if_its_ca_signed_it_and_it_is_later_or_offered_by_its_signer() {
+    let mut cluster = Cluster::new(TestKey::p256());
+    cluster.pass();
+    let snapshot = cluster.ledger();
+    let copy = after_restore(&mut cluster, &snapshot, 0..1);
+    let later = after_restore(&mut cluster, &snapshot, 1..2);
+    let own = issuer("ca", json!({}), json!({})).id;
+    let twin = cluster.add_issuer("twin", json!({"crl": {}}));
+
+    let life = during("2030-01-01", "2033-01-01");
+    let of = |key: &TestKey, name: &str| {
+        let chain = key.root(&profile(name), life);
+        let unsigned = (later.crl.edition).listing([], chain.certificate(), &key.signing);
+        let unsigned = unsigned.unwrap();
+        let signature = key.pair.sign(unsigned.bytes()).unwrap();
+        unsigned.into_crl(&signature).unwrap().to_pem()
+    };
+    let genuine = copy.crl.to_pem();
+    for (row, text, holder, stored, expected) in [
+        ("no ledger", &genuine, &twin, None, 1),
+        ("later", &genuine, &twin, Some(&snapshot), 1),
+        ("earlier, from its signer", &genuine, &own, Some(&later), 1),
+        ("earlier, from another", &genuine, &twin, Some(&later), 0),
+        ("the stored one", &genuine, &own, Some(&copy), 0),
+        ("another key", &of(&TestKey::p256(), "ca"), &own, None, 0),
+        ("another name", &of(&cluster.key, "other"), &own, None, 0),
+        ("no PEM", &"text".to_owned(), &own, None, 0),
+    ] {
+        let mut ledgers = Ledgers::default();
+        stored.map(|stored| ledgers.put(cluster.id, Ledger::clone(stored)));
+        let holder = cluster.registry.issuer(holder).unwrap();
+        let cas = cas::of_chains(&holder, &cluster.registry, cluster.now);
+        let found = copies::ledgers_in(text, &holder, &cas, &ledgers, cluster.now);
+        assert_eq!(found.len(), expected, "{row}");
+    }
 }

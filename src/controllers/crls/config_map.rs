@@ -1,5 +1,7 @@
 //! Keeps `ca.crl` in the ConfigMap that `crl.configMapName` names, and in those that it named before.
 
+use std::collections::BTreeMap;
+
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::ObjectMeta;
 use kube::{Api, ResourceExt};
@@ -11,79 +13,131 @@ use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
 use crate::authority::health;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::revocation::cas;
+use crate::authority::revocation::cas::{self, CrlCa};
+use crate::authority::revocation::copies;
+use crate::pki::crl::short_hash;
 use crate::runtime::clock::now;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
 
 const KEY: &str = "ca.crl";
 
-/// Gives the worst reason, if some ConfigMap cannot be made to hold the CRLs.
-pub async fn keep(crls: &Crls, issuer: &Issuer) -> Result<Option<Problem>, ApiError> {
-    let registry = &*crls.store.registry;
-    let namespace = issuer.id.home(&crls.settings.cluster_resource_namespace);
-    let api = Api::namespaced(crls.store.client.clone(), namespace);
-    let mut problems = Vec::new();
-    for name in cas::config_map_names(issuer) {
-        let pem = cas::to_pem(
-            &cas::of_chains(issuer, registry, now()),
-            &registry.ledgers(),
-        );
-        if pem.is_empty() {
-            break;
-        }
-        let (why, is_outage) = match write(&api, name, issuer, pem).await {
-            Ok(true) => continue,
-            Ok(false) => ("is not this issuer's own, so it is left alone; delete it, or choose another crl.configMapName".to_owned(), false),
-            Err(error) if error.code() == Some(409) => return Err(error),
-            Err(error) => (format!("could not be written ({}); this is retried", error.with_fix_for(namespace)), error.is_outage()),
-        };
-        let message = format!("the ConfigMap {namespace}/{name} {why}");
-        problems.push(Problem::of_api_call(
-            reason::CRL_UNPUBLISHED,
-            message,
-            is_outage,
-        ));
-    }
-    Ok(health::worst(problems))
+/// For each of an issuer's ConfigMaps, a hash of the last text that had nothing more to tell us.
+#[derive(Default)]
+pub struct KnownTexts(BTreeMap<String, [u8; 16]>);
+
+/// One issuer's ConfigMaps, during one pass.
+pub struct Files<'a> {
+    crls: &'a Crls,
+    issuer: &'a Issuer,
+    namespace: &'a str,
+    api: Api<ConfigMap>,
+    cas: Vec<CrlCa>,
+    known: &'a mut KnownTexts,
 }
 
-/// False if the spec names it, and it is somebody else's.
-async fn write(
-    api: &Api<ConfigMap>,
-    name: &str,
-    issuer: &Issuer,
-    pem: String,
-) -> Result<bool, ApiError> {
-    let owner = &issuer.id;
-    let is_named = cas::config_map_name(&issuer.spec) == Some(name);
-    let found = match call(api.get_opt(name)).await {
-        // Removing the name must stay a way out for an issuer whose ConfigMap we may not touch.
-        Err(error) if error.code() == Some(403) && !is_named => return Ok(true),
-        found => found?,
-    };
-    if (found.as_ref()).is_some_and(|found| owner_of(&found.metadata).as_ref() != Some(owner)) {
-        return Ok(!is_named);
+impl<'a> Files<'a> {
+    pub fn new(crls: &'a Crls, issuer: &'a Issuer, known: &'a mut KnownTexts) -> Self {
+        let namespace = issuer.id.home(&crls.settings.cluster_resource_namespace);
+        let is_used = |name: &String| cas::config_map_names(issuer).any(|used| used == name);
+        known.0.retain(|name, _| is_used(name));
+        Self {
+            api: Api::namespaced(crls.store.client.clone(), namespace),
+            cas: cas::of_chains(issuer, &*crls.store.registry, now()),
+            crls,
+            issuer,
+            namespace,
+            known,
+        }
     }
-    let held = found
-        .as_ref()
-        .and_then(|found| found.data.as_ref()?.get(KEY));
-    let is_watched = (found.as_ref()).is_some_and(|found| is_managed(&found.metadata));
-    // Deleting a former one is how a user says that nothing reads it any more.
-    let is_given_up = !is_named && held.is_none();
-    if is_given_up || (is_watched && held == Some(&pem)) {
-        return Ok(true);
+
+    /// Takes back what they list and the ledgers lack. `keep` reports any that cannot be read.
+    pub async fn recover(mut self) {
+        for name in cas::config_map_names(self.issuer) {
+            let _ = self.read(name).await;
+        }
     }
-    let wanted = ConfigMap {
-        metadata: ObjectMeta {
-            name: Some(name.to_owned()),
-            resource_version: found.as_ref().and_then(ConfigMap::resource_version),
-            labels: Some([(MANAGED_BY.to_owned(), FIELD_MANAGER.to_owned())].into()),
-            annotations: Some([(OWNER.to_owned(), owner_text(owner))].into()),
-            ..ObjectMeta::default()
-        },
-        data: Some([(KEY.to_owned(), pem)].into()),
-        ..ConfigMap::default()
-    };
-    merge_or_create(api, name, found.is_some(), wanted).await?;
-    Ok(true)
+
+    /// Gives the worst reason, if some ConfigMap cannot be made to hold the CRLs.
+    pub async fn keep(mut self) -> Result<Option<Problem>, ApiError> {
+        let (namespace, mut problems) = (self.namespace, Vec::new());
+        for name in cas::config_map_names(self.issuer) {
+            let (why, is_outage) = match self.write(name).await {
+                Ok(true) => continue,
+                Ok(false) => ("is not this issuer's own, so it is left alone; delete it, or choose another crl.configMapName".to_owned(), false),
+                Err(error) if error.code() == Some(409) => return Err(error),
+                Err(error) => (format!("could not be written ({}); this is retried", error.with_fix_for(namespace)), error.is_outage()),
+            };
+            let message = format!("the ConfigMap {namespace}/{name} {why}");
+            problems.push(Problem::of_api_call(
+                reason::CRL_UNPUBLISHED,
+                message,
+                is_outage,
+            ));
+        }
+        Ok(health::worst(problems))
+    }
+
+    /// Always before a write, so that an older list never replaces a newer one.
+    async fn read(&mut self, name: &str) -> Result<Option<ConfigMap>, ApiError> {
+        let found = call(self.api.get_opt(name)).await?;
+        let text = found.as_ref().and_then(text_of);
+        if let Some(text) = text.filter(|text| self.note(name, text)) {
+            let ledgers = self.crls.store.registry.ledgers();
+            for (id, ledger) in copies::ledgers_in(text, self.issuer, &self.cas, &ledgers, now()) {
+                self.crls.shelf.learn(id, ledger);
+            }
+        }
+        Ok(found)
+    }
+
+    /// True if the text is new, or may mean something new because the CAs have changed.
+    fn note(&mut self, name: &str, text: &str) -> bool {
+        let ids: String = self.cas.iter().map(|ca| ca.id.to_string()).collect();
+        let hash = short_hash(&[ids.as_bytes(), text.as_bytes()]);
+        self.known.0.insert(name.to_owned(), hash) != Some(hash)
+    }
+
+    /// False if the spec names it, and it is somebody else's.
+    async fn write(&mut self, name: &str) -> Result<bool, ApiError> {
+        if self.cas.is_empty() {
+            return Ok(true);
+        }
+        let owner = &self.issuer.id;
+        let is_named = cas::config_map_name(&self.issuer.spec) == Some(name);
+        let found = match self.read(name).await {
+            // Removing the name must stay a way out for an issuer whose ConfigMap we may not touch.
+            Err(error) if error.code() == Some(403) && !is_named => return Ok(true),
+            found => found?,
+        };
+        let found = found.as_ref();
+        if found.is_some_and(|found| owner_of(&found.metadata).as_ref() != Some(owner)) {
+            return Ok(!is_named);
+        }
+        let pem = cas::to_pem(&self.cas, &self.crls.store.registry.ledgers());
+        let held = found.and_then(text_of);
+        let is_watched = found.is_some_and(|found| is_managed(&found.metadata));
+        // Deleting a former one is how a user says that nothing reads it any more.
+        let is_given_up = !is_named && held.is_none();
+        if pem.is_empty() || is_given_up || (is_watched && held == Some(&pem)) {
+            return Ok(true);
+        }
+        let wanted = ConfigMap {
+            metadata: ObjectMeta {
+                name: Some(name.to_owned()),
+                resource_version: found.and_then(ConfigMap::resource_version),
+                labels: Some([(MANAGED_BY.to_owned(), FIELD_MANAGER.to_owned())].into()),
+                annotations: Some([(OWNER.to_owned(), owner_text(owner))].into()),
+                ..ObjectMeta::default()
+            },
+            data: Some([(KEY.to_owned(), pem.clone())].into()),
+            ..ConfigMap::default()
+        };
+        merge_or_create(&self.api, name, found.is_some(), wanted).await?;
+        self.note(name, &pem);
+        Ok(true)
+    }
+}
+
+fn text_of(map: &ConfigMap) -> Option<&String> {
+    map.data.as_ref()?.get(KEY)
 }

@@ -10,25 +10,28 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::StreamExt;
 use futures::future::{BoxFuture, join_all};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
+use self::config_map::{Files, KnownTexts};
 use self::gathering::Gathering;
 use self::revocations::Revocations;
-use self::shelf::Shelf;
+pub use self::shelf::Shelf;
 use self::signing::Attempts;
 use crate::api::revocation::Revocation;
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::{Id, Issuer, Kind, SpecVersion};
 use crate::authority::directory::Directory;
 use crate::authority::health;
 use crate::authority::issuer::Settings;
 use crate::authority::problem::Problem;
 use crate::authority::revocation::cas;
 use crate::authority::revocation::ledger::Report;
-use crate::authority::revocation::plan::{Facts, Plan, plan};
+use crate::authority::revocation::plan::{Basis, Facts, Plan, plan};
 use crate::kms;
 use crate::pki::crl::CrlId;
+use crate::pki::time::Time;
 use crate::registry::{Change, Registry, Store};
 use crate::runtime::clock::{now, time_until};
 use crate::runtime::kube_api::ApiError;
@@ -38,6 +41,8 @@ use crate::telemetry::metrics::{GaugeName, METRICS};
 
 /// For the lists that make a first pass better, but that it can do without.
 const LONGEST_WAIT_AT_START: Duration = Duration::from_secs(10);
+
+const READS_AT_ONCE: usize = 8;
 
 const THIS_UPDATE: &GaugeName = &GaugeName {
     name: "crl_this_update_timestamp_seconds",
@@ -67,37 +72,55 @@ pub struct Crls {
     reach: Reach,
     shelf: Shelf,
     revocations: Arc<Revocations>,
-    /// Of issuers.
-    queue: Queue<Id>,
+    wakes: Arc<Wakes>,
     /// How many unpublished KMSRevocations name each issuer that does not exist.
     strays: Mutex<BTreeMap<Id, usize>>,
+}
+
+/// The issuers that need a pass.
+#[derive(Default)]
+struct Wakes {
+    queue: Queue<Id>,
+    /// Those for which more has changed than their KMSRevocations.
+    changed: Mutex<BTreeSet<Id>>,
+}
+
+impl Wakes {
+    fn wake(&self, id: &Id) {
+        self.changed.lock().insert(id.clone());
+        self.queue.wake(id.clone());
+    }
 }
 
 #[derive(Default)]
 pub struct Memory {
     attempts: BTreeMap<CrlId, Attempts>,
     /// An edit or an annotation asks for a fresh try.
-    edits: (Option<i64>, u64),
+    edits: (SpecVersion, u64),
     gathering: Gathering,
+    texts: KnownTexts,
+    has_read_files: bool,
+    /// When a CRL is next due, if the last pass left nothing else to do.
+    idle_until: Option<Time>,
 }
 
 impl Crls {
     /// Before the registry is filled, so that no issuer is missed.
     pub fn new(store: Store, settings: Settings, reach: Reach) -> Arc<Self> {
-        let queue = Queue::default();
-        let revocations = Arc::new(Revocations::new(store.clone(), queue.clone()));
-        let (woken, named) = (queue.clone(), revocations.clone());
+        let wakes = Arc::<Wakes>::default();
+        let revocations = Arc::new(Revocations::new(store.clone(), wakes.queue.clone()));
+        let (woken, named) = (wakes.clone(), revocations.clone());
         store
             .registry
             .subscribe(move |registry, change| notice(registry, change, &woken, &named));
         let namespace = &settings.cluster_resource_namespace;
         Arc::new(Self {
-            shelf: Shelf::new(&store, namespace, queue.clone()),
+            shelf: Shelf::new(store.client.clone(), store.registry.clone(), namespace),
             store,
             settings,
             reach,
             revocations,
-            queue,
+            wakes,
             strays: Mutex::default(),
         })
     }
@@ -115,7 +138,7 @@ impl Crls {
     pub async fn run(self: Arc<Self>, lifecycle: &Lifecycle) {
         let registry = &self.store.registry;
         let lists = async {
-            registry.claims_heard().await;
+            tokio::join!(registry.claims_heard(), self.recover_from_children());
             if self.revocations.loaded_with_work().await {
                 registry.inventory().surveyed().await;
             }
@@ -123,33 +146,49 @@ impl Crls {
         let lists = tokio::time::timeout(LONGEST_WAIT_AT_START, lists);
         lifecycle.shutdown.run_until_cancelled(lists).await;
         tokio::join!(
-            self.queue.run(self.clone(), lifecycle),
+            self.wakes.queue.run(self.clone(), lifecycle),
             self.revocations.clone().write_statuses(lifecycle)
         );
+    }
+
+    /// A child's `ca.crl` may be the only copy of its parent's CRL, and counts only while it is the later one.
+    async fn recover_from_children(&self) {
+        let registry = &self.store.registry;
+        let ids = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| registry.ids(kind));
+        let mut children: Vec<_> =
+            (ids.iter().flatten().filter_map(|id| registry.issuer(id))).collect();
+        children
+            .retain(|issuer| !issuer.status.current.ancestors.is_empty() && cas::has_crls(issuer));
+        futures::stream::iter(children)
+            .for_each_concurrent(READS_AT_ONCE, |child| async move {
+                let mut texts = KnownTexts::default();
+                Files::new(self, &child, &mut texts).recover().await;
+            })
+            .await;
     }
 }
 
 /// An issuer with no CRLs that no KMSRevocation names gets no pass.
-fn notice(registry: &Registry, change: &Change<'_>, queue: &Queue<Id>, named: &Revocations) {
+fn notice(registry: &Registry, change: &Change<'_>, wakes: &Wakes, named: &Revocations) {
     let wake_if_it_has_crl = |id: &Id| {
         if registry
             .issuer(id)
             .is_some_and(|issuer| cas::has_crls(&issuer))
         {
-            queue.wake(id.clone());
+            wakes.wake(id);
         }
     };
     let wake_files_below = |id: &Id| {
         let below = registry.dependents(id).into_iter();
         let with_files = below.filter(|below| cas::config_map_names(below).next().is_some());
-        with_files.for_each(|below| queue.wake(below.id.clone()));
+        with_files.for_each(|below| wakes.wake(&below.id));
     };
     match *change {
         Change::Issuer(ref update) => {
             let mut versions = update.before.into_iter().chain(update.after);
             let is_ours = versions.any(cas::has_crls);
             if is_ours || named.name(update.id) {
-                queue.wake(update.id.clone());
+                wakes.wake(update.id);
             }
             // One with no CRLs of its own may have staged a CA under a parent that has them.
             let is_staging = update
@@ -163,9 +202,11 @@ fn notice(registry: &Registry, change: &Change<'_>, queue: &Queue<Id>, named: &R
             wake_if_it_has_crl(issuer);
             wake_files_below(issuer);
         }
-        Change::Claim(id) | Change::ConfigMap(id) | Change::Certificates(id) => {
+        Change::Certificates(id) => {
+            named.ask_for_review(id);
             wake_if_it_has_crl(id);
         }
+        Change::Claim(id) | Change::ConfigMap(id) => wake_if_it_has_crl(id),
         _ => {}
     }
 }
@@ -175,30 +216,32 @@ impl Reconciler for Crls {
     type Memory = Memory;
 
     async fn reconcile(&self, id: &Id, memory: &mut Memory) -> Result<Next, ApiError> {
+        if let Some(wait) = memory.gathering.wait(Instant::now()) {
+            return Ok(Next::After(wait));
+        }
         let registry = &*self.store.registry;
-        let (revocations, issuer) = (self.revocations.naming(id), registry.issuer(id));
-        let mut plan = self.plan(id, &revocations);
+        let has_changed = self.wakes.changed.lock().remove(id);
+        let is_routine = memory.idle_until.take().is_some_and(|due| now() < due) && !has_changed;
+        self.recover(id, memory).await;
+
+        let issuer = registry.issuer(id);
+        let count = self.revocations.count_naming(id);
+        let revocations = self
+            .revocations
+            .to_judge(id, Basis::of(id, registry, now()));
+        let mut plan = self.plan(id, &revocations, is_routine);
+        let has_drafts = !plan.drafts.is_empty();
 
         let mut file_trouble = None;
-        if let Some(issuer) = &issuer {
-            let only_adds = plan.drafts.iter().all(|draft| !draft.is_due);
-            let batch = plan
-                .drafts
-                .iter()
-                .map(|draft| draft.revocations.len())
-                .max();
-            let wait = memory.gathering.wait(Instant::now());
-            if let Some(wait) = wait.filter(|_| only_adds && batch.is_some()) {
-                return Ok(Next::After(wait));
-            }
+        if let Some(issuer) = issuer.as_ref().filter(|_| has_drafts || !is_routine) {
+            let batch = plan.drafts.iter().map(|draft| draft.revocations.len());
+            let batch = batch.max().unwrap_or(0);
             self.carry_out(issuer, &mut plan, memory).await?;
-            if let Some(batch) = batch.filter(|batch| *batch > 0) {
-                let more_came = self.revocations.count_naming(id) > revocations.len();
-                memory
-                    .gathering
-                    .signed(batch > 1 || more_came, Instant::now());
+            if batch > 0 {
+                let had_company = batch > 1 || self.revocations.count_naming(id) > count;
+                memory.gathering.signed(had_company, Instant::now());
             }
-            file_trouble = config_map::keep(self, issuer).await?;
+            file_trouble = Files::new(self, issuer, &mut memory.texts).keep().await?;
         }
 
         let staged = (issuer.as_ref().filter(|_| file_trouble.is_none()))
@@ -207,15 +250,18 @@ impl Reconciler for Crls {
         let trouble = health::worst(of_cas.cloned().chain(file_trouble));
         let has_trouble = trouble.is_some();
         registry.set_crl_report(id, Report { trouble, staged });
-        let unpublished = self
-            .revocations
-            .tell(plan.verdicts(&registry.ledgers(), now()));
-        let is_watched = issuer.is_some() && !(plan.cas.is_empty() && revocations.is_empty());
+
+        let ledgers = registry.ledgers();
+        let verdicts = plan.verdicts(&ledgers, now());
+        let unpublished = self.revocations.tell(id, &revocations, verdicts);
+        let is_watched = issuer.is_some() && !(plan.cas.is_empty() && count == 0);
         self.report_strays(id, if issuer.is_none() { unpublished } else { 0 });
         report_metrics(id, &plan, is_watched.then_some(unpublished), registry);
 
+        memory.idle_until = plan.deadline.filter(|_| !has_trouble && !has_drafts);
         // After a signature, the new ledger wakes its issuers.
         let pause = plan.deadline.map_or(Duration::MAX, time_until);
+        let pause = pause.min(self.revocations.time_until_review(id));
         Ok(if has_trouble {
             Next::RetryWithin(pause)
         } else if plan.cas.is_empty() {
@@ -227,12 +273,27 @@ impl Reconciler for Crls {
 }
 
 impl Crls {
-    fn plan(&self, id: &Id, revocations: &[Arc<Revocation>]) -> Plan {
+    /// Before a CRL is signed from a ledger that may be missing, or older than `ca.crl`.
+    async fn recover(&self, id: &Id, memory: &mut Memory) {
+        let registry = &*self.store.registry;
+        let Some(issuer) = registry.issuer(id) else {
+            return;
+        };
+        let cas = cas::of(&issuer, registry, now());
+        let lacks_ledger = cas.iter().any(|ca| registry.ledgers().get(ca.id).is_none());
+        if !cas.is_empty() && (lacks_ledger || !memory.has_read_files) {
+            Files::new(self, &issuer, &mut memory.texts).recover().await;
+            memory.has_read_files = true;
+        }
+    }
+
+    fn plan(&self, id: &Id, revocations: &[Arc<Revocation>], is_routine: bool) -> Plan {
         let registry = &*self.store.registry;
         let facts = Facts {
             settings: &self.settings,
             directory: registry,
             revocations,
+            is_routine,
             find: &|serials: &BTreeSet<_>| registry.inventory().find(serials),
         };
         plan(id, &facts, now())
@@ -258,7 +319,7 @@ impl Crls {
         plan: &mut Plan,
         memory: &mut Memory,
     ) -> Result<(), ApiError> {
-        let edits = (issuer.metadata.generation, issuer.annotations_hash);
+        let edits = (issuer.spec_version(), issuer.annotations_hash);
         let was_edited = std::mem::replace(&mut memory.edits, edits) != edits;
         let is_needed = |id: &CrlId| plan.cas.iter().any(|ca| ca.id == *id);
         memory.attempts.retain(|id, _| !was_edited && is_needed(id));

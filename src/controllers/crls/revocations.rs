@@ -1,5 +1,6 @@
 //! Watches KMSRevocations and writes their status, apart from the signing, which never waits for it.
 
+mod agenda;
 mod held;
 
 use std::collections::HashMap;
@@ -8,6 +9,7 @@ use std::time::Duration;
 
 use kube::runtime::watcher::{self, Event};
 use parking_lot::Mutex;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use self::held::Held;
@@ -16,6 +18,7 @@ use crate::api::stored::{Id, Kind};
 use crate::api::{GROUP, VERSION};
 use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::order::Verdict;
+use crate::authority::revocation::plan::Basis;
 use crate::fair::{Full, budget};
 use crate::registry::Store;
 use crate::runtime::clock::now;
@@ -58,8 +61,20 @@ impl Revocations {
         self.held.lock().all().any(|one| !one.was_ready())
     }
 
-    pub fn naming(&self, issuer: &Id) -> Vec<Arc<Revocation>> {
-        self.held.lock().naming(issuer)
+    pub fn to_judge(&self, issuer: &Id, basis: Basis) -> Vec<Arc<Revocation>> {
+        self.held.lock().to_judge(issuer, basis, Instant::now())
+    }
+
+    pub fn ask_for_review(&self, issuer: &Id) {
+        if let Some(agenda) = self.held.lock().agenda(issuer) {
+            agenda.wants_review = true;
+        }
+    }
+
+    pub fn time_until_review(&self, issuer: &Id) -> Duration {
+        let mut held = self.held.lock();
+        let due = held.agenda(issuer).and_then(|agenda| agenda.next_review());
+        due.map_or(Duration::MAX, |due| due - Instant::now())
     }
 
     pub fn count_naming(&self, issuer: &Id) -> usize {
@@ -137,17 +152,23 @@ impl Revocations {
         }
     }
 
-    /// Gives the count of those that are not Ready.
-    pub fn tell(&self, verdicts: impl Iterator<Item = Verdict>) -> usize {
-        let mut unpublished = 0;
+    /// `verdicts` are for some of `judged`. Gives the count of all that name `issuer` and are not Ready.
+    pub fn tell(
+        &self,
+        issuer: &Id,
+        judged: &[Arc<Revocation>],
+        verdicts: impl Iterator<Item = Verdict>,
+    ) -> usize {
+        let mut held = self.held.lock();
+        judged.iter().for_each(|one| held.close(one));
         for verdict in verdicts {
-            let is_deleted = self.held.lock().judged(&verdict);
+            let is_deleted = held.judged(&verdict);
             if !is_deleted {
-                unpublished += usize::from(!verdict.readiness.ready);
                 self.queue(verdict);
             }
         }
-        unpublished
+        let agenda = held.agenda(issuer);
+        agenda.map_or(0, |agenda| agenda.unpublished.len())
     }
 
     pub async fn write_statuses(self: Arc<Self>, lifecycle: &Lifecycle) {

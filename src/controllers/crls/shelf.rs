@@ -1,7 +1,9 @@
 //! The ledgers' ConfigMaps, in the cluster resource namespace. Each write is a compare-and-swap,
-//! and one that is deleted or set back is put right from memory.
+//! and one that is deleted or set back is put right from memory. Every replica does that, since a
+//! standby may be the only one left that knows what a restore of etcd has undone.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::ConfigMap;
@@ -9,45 +11,47 @@ use kube::core::Status;
 use kube::runtime::watcher::{self, Event};
 use kube::{Api, ResourceExt};
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use crate::api::stored::{Id, Issuer, is_later_version};
+use crate::api::stored::{Issuer, is_later_version};
 use crate::authority::directory::Directory;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::cas;
 use crate::authority::revocation::ledger::Ledger;
 use crate::pki::crl::CrlId;
-use crate::registry::{Registry, Store};
+use crate::registry::Registry;
+use crate::runtime::backoff::Backoff;
 use crate::runtime::clock::now;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
-use crate::runtime::queue::Queue;
 use crate::runtime::watch::Watch;
 
 pub struct Shelf {
     api: Api<ConfigMap>,
     namespace: String,
     registry: Arc<Registry>,
-    issuers: Queue<Id>,
     stored: Mutex<BTreeMap<CrlId, Stored>>,
     is_loaded: CancellationToken,
+    needs_repair: Notify,
 }
 
 #[derive(Clone)]
 struct Stored {
     version: Option<String>,
-    /// It holds the ledger that the registry has.
-    is_intact: bool,
+    /// That of the ledger in it. None if it is damaged.
+    age: Option<(u64, u64)>,
 }
 
 impl Shelf {
-    pub fn new(store: &Store, namespace: &str, issuers: Queue<Id>) -> Self {
+    /// The ledgers that `registry` has already are put back, unless the stored ones know as much.
+    pub fn new(client: kube::Client, registry: Arc<Registry>, namespace: &str) -> Self {
         Self {
-            api: Api::namespaced(store.client.clone(), namespace),
+            api: Api::namespaced(client, namespace),
             namespace: namespace.to_owned(),
-            registry: store.registry.clone(),
-            issuers,
+            registry,
             stored: Mutex::default(),
             is_loaded: CancellationToken::new(),
+            needs_repair: Notify::new(),
         }
     }
 
@@ -55,8 +59,30 @@ impl Shelf {
         self.is_loaded.cancelled().await;
     }
 
-    /// Never ends.
-    pub async fn watch(&self) {
+    pub async fn watch(&self) -> Infallible {
+        let repairs = async {
+            self.loaded().await;
+            loop {
+                self.needs_repair.notified().await;
+                self.repair_all().await;
+            }
+        };
+        tokio::join!(self.follow(), repairs).0
+    }
+
+    /// Ends once the API server has all that we know.
+    pub async fn hand_over(&self) {
+        let repairs = async {
+            self.loaded().await;
+            self.repair_all().await;
+        };
+        tokio::select! {
+            never = self.follow() => match never {},
+            () = repairs => {}
+        }
+    }
+
+    async fn follow(&self) -> Infallible {
         let config = watcher::Config::default().labels(Ledger::LABEL);
         let mut watch = Watch::new(self.api.clone(), "the CRLs' ConfigMaps", config);
         let mut unlisted = BTreeSet::new();
@@ -73,30 +99,34 @@ impl Shelf {
             };
             match event {
                 Event::Init => unlisted = self.stored.lock().keys().copied().collect(),
-                Event::InitApply(map) | Event::Apply(map) => {
-                    let id = Ledger::id_of(&map);
-                    id.map(|id| unlisted.remove(&id));
-                    if let Some(id) = id.filter(|id| self.is_news(*id, &map)) {
-                        self.see(id, &map);
+                // A list counts whatever its versions are, since a restore sets those back.
+                Event::InitApply(map) => {
+                    if let Some(id) = Ledger::id_of(&map) {
+                        unlisted.remove(&id);
+                        self.see(id, Some(&map));
+                    }
+                }
+                Event::Apply(map) => {
+                    if let Some(id) = Ledger::id_of(&map).filter(|id| self.is_news(*id, &map)) {
+                        self.see(id, Some(&map));
                     }
                 }
                 Event::Delete(map) => {
                     if let Some(id) = Ledger::id_of(&map).filter(|id| self.is_news(*id, &map)) {
-                        self.miss(id);
+                        self.see_deletion(id);
                     }
                 }
                 Event::InitDone => {
-                    std::mem::take(&mut unlisted)
-                        .into_iter()
-                        .for_each(|id| self.miss(id));
+                    unlisted.iter().for_each(|id| self.see(*id, None));
                     self.is_loaded.cancel();
+                    self.needs_repair.notify_one();
                 }
             }
         }
     }
 
     fn has_no_user(&self) -> bool {
-        self.registry.is_loaded() && !self.registry.any_issuer(|issuer| issuer.spec.crl.is_some())
+        self.registry.is_loaded() && !self.registry.any_issuer(cas::has_crls)
     }
 
     /// The watch lags our own writes.
@@ -106,35 +136,75 @@ impl Shelf {
         known.is_none_or(|known| is_later_version(&map.metadata.resource_version, known))
     }
 
-    fn see(&self, id: CrlId, map: &ConfigMap) {
-        let is_latest = Ledger::read(map).is_some_and(|one| self.registry.learn_ledger(id, one));
-        let is_intact = is_latest && map.labels().contains_key(Ledger::LABEL);
-        let version = map.resource_version();
-        self.stored.lock().insert(id, Stored { version, is_intact });
-        if !is_intact {
-            self.wake_holders(id);
+    fn see(&self, id: CrlId, map: Option<&ConfigMap>) {
+        match map {
+            Some(map) => {
+                let ledger = Ledger::read(map);
+                let is_watched = map.labels().contains_key(Ledger::LABEL);
+                let stored = Stored {
+                    version: map.resource_version(),
+                    age: ledger.as_ref().filter(|_| is_watched).map(Ledger::age),
+                };
+                self.stored.lock().insert(id, stored);
+                ledger.map(|ledger| self.registry.learn_ledger(id, ledger));
+            }
+            None => drop(self.stored.lock().remove(&id)),
+        }
+        if self.unstored(id).is_some() {
+            self.needs_repair.notify_one();
+            for holder in self.holders(id) {
+                self.registry.note_config_map(&holder.id);
+            }
         }
     }
 
-    /// One that no issuer needs is let go.
-    fn miss(&self, id: CrlId) {
-        self.stored.lock().remove(&id);
-        if !self.wake_holders(id) {
+    /// One that somebody deletes is let go, unless an issuer needs it. One that is just not in a list
+    /// is always put back: a restore may have taken its issuer too.
+    fn see_deletion(&self, id: CrlId) {
+        if self.holders(id).is_empty() {
             self.registry.forget_ledger(id);
         }
+        self.see(id, None);
     }
 
-    /// False if there are none.
-    fn wake_holders(&self, id: CrlId) -> bool {
+    fn holders(&self, id: CrlId) -> Vec<Arc<Issuer>> {
         let registry = &*self.registry;
         let ledger = registry.ledgers().get(id).cloned();
         let mut users = ledger.map_or(Vec::new(), |ledger| registry.users_of(&ledger));
-        let holds_it = |user: &Issuer| cas::of(user, registry, now()).iter().any(|ca| ca.id == id);
-        users.retain(|user| holds_it(user));
+        users.retain(|user| cas::of(user, registry, now()).iter().any(|ca| ca.id == id));
         users
-            .iter()
-            .for_each(|user| self.issuers.wake(user.id.clone()));
-        !users.is_empty()
+    }
+
+    /// The ledger that we know, if its ConfigMap does not hold it.
+    fn unstored(&self, id: CrlId) -> Option<Arc<Ledger>> {
+        let ledger = self.registry.ledgers().get(id).cloned()?;
+        let stored = self.stored.lock().get(&id).and_then(|stored| stored.age);
+        (stored != Some(ledger.age())).then_some(ledger)
+    }
+
+    async fn repair_all(&self) {
+        let mut backoff = Backoff::default();
+        loop {
+            let mut is_done = true;
+            for id in Vec::from_iter(self.registry.ledgers().ids()) {
+                let outcome = self.restore(id).await;
+                if let Ok(Err(problem)) = &outcome {
+                    tracing::warn!(error = problem.message, "a CRL is not put back yet");
+                }
+                is_done &= matches!(outcome, Ok(Ok(())));
+            }
+            if is_done {
+                return;
+            }
+            tokio::time::sleep(backoff.next()).await;
+        }
+    }
+
+    /// Takes in a ledger from elsewhere than its ConfigMap, and has it stored.
+    pub fn learn(&self, id: CrlId, ledger: Ledger) {
+        if self.registry.learn_ledger(id, ledger) {
+            self.needs_repair.notify_one();
+        }
     }
 
     fn path(&self, id: CrlId) -> String {
@@ -154,11 +224,16 @@ impl Shelf {
     }
 
     pub async fn restore(&self, id: CrlId) -> Result<Result<(), Problem>, ApiError> {
-        let is_intact = self.stored.lock().get(&id).is_some_and(|one| one.is_intact);
-        match self.registry.ledgers().get(id).filter(|_| !is_intact) {
-            Some(ledger) => self.write(id, Some(ledger), Ledger::clone(ledger)).await,
-            None => Ok(Ok(())),
+        let Some(ledger) = self.unstored(id) else {
+            return Ok(Ok(()));
+        };
+        let written = self
+            .write(id, Some(&ledger), Ledger::clone(&ledger))
+            .await?;
+        if written.is_ok() {
+            tracing::warn!(crl = %id, "a stored CRL was missing or out of date, and has been put back");
         }
+        Ok(written)
     }
 
     /// The outer error means that the ledger is no longer `before`.
@@ -197,8 +272,8 @@ impl Shelf {
         match merge_or_create(&self.api, &name, stored.is_some(), map).await {
             Ok(written) => {
                 if self.is_news(id, &written) {
-                    let (version, is_intact) = (written.resource_version(), true);
-                    self.stored.lock().insert(id, Stored { version, is_intact });
+                    let (version, age) = (written.resource_version(), Some(next.age()));
+                    self.stored.lock().insert(id, Stored { version, age });
                 }
                 self.registry.learn_ledger(id, next);
                 Ok(Ok(()))
@@ -207,10 +282,7 @@ impl Shelf {
             Err(error)
                 if error.code() == Some(409) || (error.is_overtaken() && stored.is_some()) =>
             {
-                match call(self.api.get_opt(&name)).await? {
-                    Some(found) => self.see(id, &found),
-                    None => self.miss(id),
-                }
+                self.see(id, call(self.api.get_opt(&name)).await?.as_ref());
                 Err(error)
             }
             Err(error) => unwritten(&error, error.is_outage()),

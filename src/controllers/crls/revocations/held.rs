@@ -3,22 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use tokio::time::Instant;
+
+use super::agenda::Agenda;
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Id, Kind, is_later_version};
 use crate::authority::revocation::order::Verdict;
+use crate::authority::revocation::plan::Basis;
 use crate::authority::revocation::reason::PENDING;
 use crate::fair::{Full, Quota, budget};
 
 /// What one is charged for the status that it is about to get.
 const STATUS_BYTES: usize = 600;
-/// Its place in the two indexes.
-const INDEX_BYTES: usize = 200;
+/// Its place in the indexes.
+const INDEX_BYTES: usize = 280;
 /// A namespace that was full is listed again once it has this much room.
 const ROOM_WORTH_A_LIST: usize = 2 << 20;
 
 pub struct Held {
     all: BTreeMap<Id, Slot>,
-    by_issuer: BTreeMap<Id, BTreeSet<Id>>,
+    by_issuer: BTreeMap<Id, Agenda>,
     quota: Quota,
     /// Namespaces in which one found no room.
     crowded: BTreeSet<Option<Arc<str>>>,
@@ -51,14 +55,23 @@ impl Held {
         self.all.values().map(|slot| &slot.revocation)
     }
 
-    pub fn naming(&self, issuer: &Id) -> Vec<Arc<Revocation>> {
-        let ids = self.by_issuer.get(issuer).into_iter().flatten();
-        let slots = ids.filter_map(|id| self.all.get(id));
+    /// Those that the next pass over `issuer` must judge.
+    pub fn to_judge(&mut self, issuer: &Id, basis: Basis, now: Instant) -> Vec<Arc<Revocation>> {
+        let Some(agenda) = self.by_issuer.get_mut(issuer) else {
+            return Vec::new();
+        };
+        agenda.review(basis, now);
+        let slots = agenda.open.iter().filter_map(|id| self.all.get(id));
         slots.map(|slot| slot.revocation.clone()).collect()
     }
 
+    pub fn agenda(&mut self, issuer: &Id) -> Option<&mut Agenda> {
+        self.by_issuer.get_mut(issuer)
+    }
+
     pub fn count_naming(&self, issuer: &Id) -> usize {
-        self.by_issuer.get(issuer).map_or(0, BTreeSet::len)
+        let agenda = self.by_issuer.get(issuer);
+        agenda.map_or(0, |agenda| agenda.all.len())
     }
 
     fn slot_of(&mut self, revocation: &Revocation) -> Option<&mut Slot> {
@@ -96,18 +109,26 @@ impl Held {
             }
         }
         let (id, issuer) = (revocation.id.clone(), revocation.issuer());
-        let earlier = self.remove(&id).map_or(0, |earlier| earlier.bytes);
+        // One that is only a later version keeps its place on the agenda.
+        let earlier = if is_news {
+            self.remove(&id)
+        } else {
+            self.release(&id)
+        };
+        let earlier = earlier.map_or(0, |earlier| earlier.bytes);
         let status = revocation.ready().map_or(STATUS_BYTES, |_| 0);
         let bytes = earlier.max(revocation.bytes + status + INDEX_BYTES);
         if bytes > earlier
             && let Err(full) = self.make_room(id.namespace.as_deref(), bytes)
         {
+            self.take_off_agenda(&revocation);
             self.turn_away(revocation, full);
             return None;
         }
         self.quota.force(id.namespace.as_deref(), bytes);
-        let ids = self.by_issuer.entry(issuer.clone()).or_default();
-        ids.insert(id.clone());
+        let agenda = self.by_issuer.entry(issuer.clone()).or_default();
+        agenda.all.insert(id.clone());
+        agenda.open.extend(is_news.then(|| id.clone()));
         let slot = Slot {
             revocation,
             bytes,
@@ -148,15 +169,25 @@ impl Held {
     }
 
     fn remove(&mut self, id: &Id) -> Option<Slot> {
+        let slot = self.release(id)?;
+        self.take_off_agenda(&slot.revocation);
+        Some(slot)
+    }
+
+    fn release(&mut self, id: &Id) -> Option<Slot> {
         let slot = self.all.remove(id)?;
-        let issuer = slot.revocation.issuer();
-        let ids = self.by_issuer.get_mut(&issuer)?;
-        ids.remove(id);
-        if ids.is_empty() {
-            self.by_issuer.remove(&issuer);
-        }
         self.quota.release(id.namespace.as_deref(), slot.bytes);
         Some(slot)
+    }
+
+    fn take_off_agenda(&mut self, revocation: &Revocation) {
+        let issuer = revocation.issuer();
+        if let Some(agenda) = self.by_issuer.get_mut(&issuer) {
+            agenda.remove(&revocation.id);
+            if agenda.all.is_empty() {
+                self.by_issuer.remove(&issuer);
+            }
+        }
     }
 
     /// Gives its issuer, if that has something to do about it.
@@ -168,8 +199,20 @@ impl Held {
             .is_none_or(|said| said.has_reason(PENDING));
         if !slot.is_deleted {
             self.remove(id);
+        } else if let Some(agenda) = self.agenda(&revocation.issuer()) {
+            agenda.open.insert(id.clone());
         }
         (!revocation.was_ready()).then(|| revocation.issuer())
+    }
+
+    /// Takes it as needing no further pass, unless `judged` then says otherwise.
+    pub fn close(&mut self, revocation: &Revocation) {
+        if self.slot_of(revocation).is_some()
+            && let Some(agenda) = self.agenda(&revocation.issuer())
+        {
+            agenda.open.remove(&revocation.id);
+            agenda.unpublished.remove(&revocation.id);
+        }
     }
 
     /// True if it has been deleted. It is forgotten once it is recorded or refused.
@@ -181,6 +224,12 @@ impl Held {
         let is_open = verdict.readiness.reason == PENDING && verdict.status.revoked_at.is_none();
         if is_deleted && !is_open {
             self.remove(&verdict.revocation.id);
+        } else if !verdict.readiness.ready
+            && let Some(agenda) = self.agenda(&verdict.revocation.issuer())
+        {
+            let id = || verdict.revocation.id.clone();
+            agenda.open.extend(verdict.is_under_way.then(id));
+            agenda.unpublished.extend((!is_deleted).then(id));
         }
         is_deleted
     }
@@ -219,6 +268,36 @@ mod tests {
         let spec = json!({"issuerRef": {"name": "ca"}, "serialNumber": "1"});
         let stored = stored("KMSRevocation", path, spec, json!({}));
         Arc::new(Revocation { bytes, ..stored })
+    }
+
+    #[test]
+    fn one_more_is_judged_alone_with_those_that_are_under_way() {
+        let (mut held, now) = (Held::default(), Instant::now());
+        let issuer = revocation("a/0", 0).issuer();
+        let basis = Basis::of(
+            &issuer,
+            &crate::registry::Registry::default(),
+            at("2030-01-01"),
+        );
+        let mut pass = |new: std::ops::Range<u32>, is_under_way| {
+            for number in new {
+                held.put(revocation(&format!("a/{number}"), 0));
+            }
+            let open = held.to_judge(&issuer, basis.clone(), now);
+            for one in &open {
+                let refusal = Verdict::refusal(one.clone(), Problem::invalid(""), at("2030-01-01"));
+                held.close(one);
+                held.judged(&Verdict {
+                    is_under_way,
+                    ..refusal
+                });
+            }
+            (open.len(), held.agenda(&issuer).unwrap().unpublished.len())
+        };
+        assert_eq!(pass(0..1000, false), (1000, 1000));
+        assert_eq!(pass(1000..1001, true), (1, 1001));
+        assert_eq!(pass(1001..1002, false), (2, 1002));
+        assert_eq!(pass(0..0, false), (0, 1002));
     }
 
     #[test]
