@@ -1,5 +1,9 @@
-//! Random histories of revocations among edits, deletions, outages and restarts. None may undo a
-//! revocation, lower a CRL's number, let a stranger revoke, or leave a revoked CA signing.
+//! Random histories of revocations among edits, deletions, outages, restarts and restores. None may
+//! undo a revocation, lower a CRL's number, let a stranger revoke, leave a revoked CA signing, or
+//! leave a peer without a CRL that it needs.
+
+mod peers;
+mod restores;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -23,10 +27,10 @@ use crate::pki::crl::CrlId;
 use crate::pki::serial::{self, Serial};
 use crate::pki::time::Time;
 use crate::registry::Availability;
-use crate::signer::{SignError, SigningCa};
+use crate::signer::{Ca, SignError, SigningCa};
 
-const SEEDS: u64 = 40;
-const EVENTS_PER_HISTORY: usize = 14;
+const SEEDS: u64 = 120;
+const EVENTS_PER_HISTORY: usize = 20;
 
 #[derive(Clone)]
 struct Certificate {
@@ -46,11 +50,25 @@ struct Records {
     allowed: BTreeSet<Serial>,
     /// A status has said that these are revoked; true if it said that the CRL lists them.
     promised: BTreeMap<Serial, bool>,
+    /// The highest that each CRL has had.
+    numbers: BTreeMap<CrlId, u64>,
+    snapshot: BTreeMap<CrlId, ConfigMap>,
+    files: BTreeMap<Id, peers::File>,
+    /// The current CA of each issuer, as it was seen last.
+    cas: BTreeMap<Id, Ca>,
+    /// Each CA that has been an issuer's current one.
+    signers: BTreeSet<(Id, peers::Name)>,
+    /// For each certificate that was signed under `crl`: its issuer, its CA and its end.
+    signed_under_crl: Vec<(Id, crate::pki::certificate::Certificate, Time)>,
 }
 
 struct History {
     world: World,
     records: Records,
+}
+
+fn crl_spec() -> Value {
+    json!({"url": "http://crl.test", "configMapName": "crls"})
 }
 
 impl History {
@@ -63,9 +81,10 @@ impl History {
         let twin = json!({"keyId": "alias/0", "commonName": "root"});
         history.world.create(issuer("twin", twin, json!({})));
         for id in history.ids() {
-            history.edit(&id, &json!({"crl": {"url": "http://crl.test"}}));
+            history.edit(&id, &json!({"crl": crl_spec()}));
         }
         history.settle();
+        history.take_snapshot();
         history
     }
 
@@ -99,8 +118,8 @@ impl History {
 
     fn step(&mut self) {
         let (id, key) = (self.pick(&self.ids()), self.world.rng.usize(..KEYS));
-        let overlap = json!({"overlap": self.pick(&["0s", "0s", "100h"])});
-        match self.world.rng.u8(..20) {
+        let overlap = json!({"overlap": self.pick(&[Some("0s"), None, None, Some("100h")])});
+        match self.world.rng.u8(..27) {
             0..7 => self.issue_and_revoke(&id),
             7 => self.revoke_at_parent(&id),
             8 | 9 => self.edit(
@@ -111,8 +130,9 @@ impl History {
                 &id,
                 &json!({"commonName": format!("name {key}"), "rotation": overlap}),
             ),
-            11 => {
-                let crl = self.pick(&[Value::Null, json!({"lifetime": "5h"}), json!({})]);
+            11 | 20 => {
+                let brief = json!({"lifetime": "5h", "configMapName": "crls"});
+                let crl = self.pick(&[Value::Null, Value::Null, brief, crl_spec()]);
                 self.edit(&id, &json!({"crl": crl}));
             }
             12 => {
@@ -120,6 +140,9 @@ impl History {
                 self.world.delete(&id);
                 let deleted = self.world.cluster.deleted.remove(&id).unwrap();
                 self.world.create(Issuer::clone(&deleted));
+                self.records.files.remove(&id);
+                self.records.cas.remove(&id);
+                self.records.signed_under_crl.retain(|(by, ..)| *by != id);
             }
             13 | 14 => {
                 self.world
@@ -136,6 +159,8 @@ impl History {
                 *faults = [faults[0].xor(Some(Class::Unavailable)); KEYS];
                 self.world.story.push(format!("KMS: {:?}", faults[0]));
             }
+            21 => self.take_snapshot(),
+            22 | 23 => self.restore(),
             _ => {
                 let hours = self.pick(&[1, 30, 200]);
                 self.world.now = self.world.now.plus(Duration::from_hours(hours));
@@ -144,6 +169,9 @@ impl History {
             }
         }
         self.round();
+        if self.world.rng.bool() {
+            self.round();
+        }
     }
 
     fn issue_and_revoke(&mut self, id: &Id) {
@@ -170,6 +198,10 @@ impl History {
             namespace: namespace.to_owned(),
             not_after: self.world.now.plus(life).min(signer.chain.not_after()),
         };
+        if self.world.cluster.issuers[id].spec.crl.is_some() {
+            let signed = (id.clone(), ca.clone(), certificate.not_after);
+            self.records.signed_under_crl.push(signed);
+        }
         let by = self.pick(&[namespace, home, "stranger"]);
         self.revoke(certificate, by);
     }
@@ -222,6 +254,7 @@ impl History {
         self.load();
         while self.world.run_one_pass() {
             self.load();
+            self.check_switches();
         }
         let mut plans: Vec<_> = self.ids().iter().map(|id| self.plan(id)).collect();
         self.world.rng.shuffle(&mut plans);
@@ -232,7 +265,7 @@ impl History {
             }
             self.check();
         }
-        has_work
+        self.write_files() || has_work
     }
 
     fn plan(&self, id: &Id) -> Plan {
@@ -300,6 +333,7 @@ impl History {
         self.world
             .situations
             .extend((!next.waiting.is_empty()).then_some("RecordedInOutage"));
+        self.records.numbers.insert(id, next.crl.edition.number);
         self.records
             .config_maps
             .insert(id, next.to_config_map(id).unwrap());
@@ -360,6 +394,11 @@ impl History {
                     && (!is_listed || listed().iter().any(|one| one.serial == *serial)));
             world.require(holds, || format!("{serial} is no longer revoked"));
         }
+        for (id, highest) in &records.numbers {
+            let stored = records.config_maps.get(id).and_then(Ledger::crl_in);
+            let holds = stored.is_some_and(|(crl, _)| crl.edition.number >= *highest);
+            world.require(holds, || format!("the number of CRL {id} has fallen"));
+        }
         for entry in ledgers.all().flat_map(|ledger| ledger.entries()) {
             let serial = entry.revoked.serial;
             world.require(records.allowed.contains(&serial), || {
@@ -393,9 +432,9 @@ impl History {
             let mut cas = cas::of(issuer, registry, world.now);
             cas.retain(|ca| !troubles.contains_key(&ca.id));
             let valid = |id| {
-                let ledger = ledgers
-                    .get(id)
-                    .filter(|one| one.crl.edition.next_update > world.now);
+                let ledger = ledgers.get(id).filter(|one| {
+                    one.crl.edition.next_update > world.now && one.waiting.is_empty()
+                });
                 world.require(ledger.is_some(), || {
                     format!("{} has no valid CRL {id}", issuer.id)
                 });
@@ -424,6 +463,7 @@ impl History {
             situations.extend(is_revoked.then_some("ChildRevoked"));
         }
         self.world.situations.append(&mut situations);
+        self.check_renewals();
     }
 }
 
@@ -448,6 +488,12 @@ fn no_history_undoes_a_revocation_or_lowers_a_crl_number() {
         "NotAllowed",
         "Overtaken",
         "RecordedInOutage",
+        "IntermediateWaited",
+        "RootWaited",
+        "RenewedAfterRemoval",
+        "the leader",
+        "a standby",
+        "each ca.crl",
     ] {
         assert!(
             chosen.is_some() || seen.contains(situation),

@@ -123,7 +123,11 @@ mod tests {
             ),
             (
                 [&[".corp.test"], &["10.1.0.0/16"], &["x.test"]],
-                Some([&[".corp.test"], &["10.1.0.0/16"], &["x.test", "db.corp.test"]]),
+                Some([
+                    &[".corp.test"],
+                    &["10.1.0.0/16"],
+                    &["x.test", "db.corp.test"],
+                ]),
             ),
             (
                 [&["test"], &["0.0.0.0/0"], &[]],
