@@ -216,6 +216,10 @@ pub(super) async fn mirror(registry: &Registry, client: &kube::Client) {
                 listed = Some(ByName::default());
                 watch.start_again();
             }
+            // A restore of etcd may have undone labels, so none count until the next list.
+            Err(_) if !watch.is_up_to_date() => {
+                registry.change_namespaces(|known| known.labels = ByName::default());
+            }
             Err(_) => {}
         }
     }

@@ -94,7 +94,12 @@ impl Requests {
 
     async fn sign(&self, request: &Arc<Request>, job: &mut Job) -> Result<Box<Signed>, Decision> {
         let approved = verdict::to_sign(request)?;
-        let signer = || verdict::ready_signer(self.registry.signer(&approved.issuer), approved);
+        let signer = || {
+            verdict::ready_signer(
+                self.registry.signer_for_requests(&approved.issuer),
+                approved,
+            )
+        };
         if let Some(earlier) = &job.signed
             && asks_the_same(&earlier.request, approved)
             && self.stands_by(&*signer()?, approved, &earlier.issued, now())
@@ -223,7 +228,7 @@ impl Requests {
         let began = now();
         let is_vouched_for = || match (verdict, &request.task) {
             (Verdict::Issued(signed), Task::Sign(approved)) => matches!(
-                self.registry.signer(&approved.issuer),
+                self.registry.signer_for_requests(&approved.issuer),
                 Availability::Ready(signer) if self.stands_by(&signer, approved, &signed.issued, began)
             ),
             _ => true,
