@@ -1,178 +1,58 @@
-//! The two calls that signing needs, and the measuring of every call.
+//! A caller's way to KMS: one region or several, and the turns at the quota.
 
-use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aws_sdk_kms::config::http::HttpResponse;
-use aws_sdk_kms::error::{ProvideErrorMetadata, SdkError};
-use aws_sdk_kms::operation::RequestId;
-use aws_sdk_kms::operation::sign::builders::SignFluentBuilder;
-use aws_sdk_kms::types::MessageType;
-use tokio::time::Instant;
-
-use super::clock::Reading;
-use super::error::{Class, KmsError, sort};
+use super::error::{Class, KmsError};
 use super::failover::Failover;
+use super::manage::{Call, Reply};
 use super::pace::Pacer;
-use super::session::{Session, sources};
-use crate::telemetry::metrics::METRICS;
+use super::region::{Key, Message, PublicKey, RegionClient, Signature};
 
 /// How long requests pause before each further try at a CA or CRL that KMS has throttled. The
 /// quota is counted by the second.
 const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_millis(1100)];
 
-#[derive(Clone)]
 pub struct Client {
-    pub(super) sdk: aws_sdk_kms::Client,
-    pub(super) region: String,
-    /// Follows this account's quota.
-    pacer: Arc<Pacer>,
+    /// In the key's own region.
+    pub(super) own: Arc<RegionClient>,
+    /// Look-ups and signatures go through it. Calls that manage a key stay in its own region.
+    pub(super) failover: Option<Arc<Failover>>,
     /// `--kms-sign-rate`, across all clients.
-    cap: Option<Arc<Pacer>>,
-    session: Arc<Session>,
-    /// Look-ups and signatures go through it. Calls that manage a key stay in this region.
-    failover: Option<Arc<Failover>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PublicKey {
-    pub arn: String,
-    /// A DER SubjectPublicKeyInfo.
-    pub der: Vec<u8>,
-    pub spec: String,
-    pub usage: String,
-    /// Set when a replica answered in place of the key's own region. `arn` is still in that region.
-    pub outage: Option<KmsError>,
-}
-
-/// A key to sign with.
-#[derive(Clone)]
-pub struct Key {
-    pub arn: String,
-    pub algorithm: &'static str,
-    /// In hex, of the SubjectPublicKeyInfo that a replica must have too.
-    pub public_key_sha256: String,
-    /// Any message that fits the algorithm, for dry runs.
-    pub sample: Message,
-}
-
-#[derive(Clone)]
-pub enum Message {
-    Digest(Vec<u8>),
-    Raw(Vec<u8>),
-}
-
-pub struct Signature {
-    pub bytes: Vec<u8>,
-    pub request_id: String,
-    /// Of the replica, if one signed.
-    pub key_arn: String,
+    pub(super) cap: Option<Arc<Pacer>>,
 }
 
 impl Client {
-    pub(super) fn new(
-        sdk: aws_sdk_kms::Client,
-        region: &str,
-        session: Arc<Session>,
-        cap: Option<Arc<Pacer>>,
-    ) -> Self {
-        Self {
-            sdk,
-            region: region.to_owned(),
-            pacer: Arc::new(Pacer::adaptive()),
-            cap,
-            session,
-            failover: None,
-        }
-    }
-
-    pub(super) fn failing_over_to(self: Arc<Self>, others: Vec<Arc<Self>>) -> Self {
-        let own = Self::clone(&self);
-        let all = std::iter::once(self).chain(others).collect();
-        Self {
-            failover: Some(Failover::new(all)),
-            ..own
-        }
-    }
-
     pub fn failover(&self) -> Option<&Arc<Failover>> {
         self.failover.as_ref()
     }
 
-    pub(super) async fn call<T, E, F>(
-        &self,
-        operation: &'static str,
-        subject: &str,
-        send: impl FnOnce() -> F,
-    ) -> Result<T, KmsError>
-    where
-        F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
-        E: Error + ProvideErrorMetadata + 'static,
-    {
-        let began = Reading::now();
-        let counted = |mut error: KmsError| {
-            // AWS refused the call for its date, and the reply has told us the time.
-            if error.class == Class::NoCredentials && began.has_jumped() {
-                error.class = Class::Unavailable;
-            }
-            METRICS.count_kms_error(operation, error.class.label());
-            error
-        };
-        // Asked for first, so that trouble with STS is told from trouble with KMS.
-        let credentials = self.session.credentials().await;
-        let credentials = credentials
-            .map_err(|failure| counted(KmsError::from_session(operation, subject, &failure)))?;
-        let start = Instant::now();
-        // The SDK's futures take kilobytes; boxed, they cost that only while the call runs.
-        let result = Box::pin(send()).await;
-        METRICS.time_kms_call(operation, start.elapsed());
-        result.map_err(|error| {
-            let (class, detail) = sort(operation, &error, &sources::secrets_of(&credentials));
-            if class == Class::NoCredentials {
-                self.session.discard(&credentials);
-            }
-            counted(KmsError::new(class, operation, subject, &detail))
-        })
+    /// `key_id` is the key or alias that the call is about.
+    pub async fn perform(&self, key_id: &str, call: &Call) -> Result<Reply, KmsError> {
+        self.own.perform(key_id, call).await
     }
 
     pub async fn public_key(&self, key_id: &str) -> Result<PublicKey, KmsError> {
         match &self.failover {
             Some(failover) => Box::pin(failover.public_key(key_id)).await,
-            None => self.public_key_here(key_id).await,
+            None => self.own.public_key(key_id).await,
         }
     }
 
-    pub(super) async fn public_key_here(&self, key_id: &str) -> Result<PublicKey, KmsError> {
-        let reply = self
-            .call("GetPublicKey", key_id, || {
-                self.sdk.get_public_key().key_id(key_id).send()
-            })
-            .await?;
-        Ok(PublicKey {
-            outage: None,
-            arn: reply.key_id().unwrap_or(key_id).to_owned(),
-            spec: reply
-                .key_spec()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-            usage: reply
-                .key_usage()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-            der: reply
-                .public_key
-                .map(|blob| blob.into_inner())
-                .unwrap_or_default(),
-        })
+    pub async fn sign(&self, key: &Key, message: &Message) -> Result<Signature, KmsError> {
+        match &self.failover {
+            Some(failover) => Box::pin(failover.sign(key, message)).await,
+            None => self.own.sign(key, message).await,
+        }
     }
 
-    /// The pacer of the region in which the key signs now.
-    fn pacer_of(&self, key_arn: &str) -> &Pacer {
-        let failover = self.failover.as_ref();
-        &failover
-            .map_or(self, |failover| failover.signing_client(key_arn))
-            .pacer
+    /// A dry run, in which KMS checks the key's state and our rights and signs nothing.
+    /// `GetPublicKey` cannot tell, since it answers for a disabled key too.
+    pub async fn try_signing(&self, key: &Key) -> Result<(), KmsError> {
+        match &self.failover {
+            Some(failover) => Box::pin(failover.try_signing(key)).await,
+            None => self.own.try_signing(key).await,
+        }
     }
 
     /// Waits until a request's signature is within the quota and `--kms-sign-rate`.
@@ -203,72 +83,11 @@ impl Client {
         }
     }
 
-    pub async fn sign(&self, key: &Key, message: &Message) -> Result<Signature, KmsError> {
+    /// The pacer of the region in which the key signs now.
+    fn pacer_of(&self, key_arn: &str) -> &Pacer {
         match &self.failover {
-            Some(failover) => Box::pin(failover.sign(key, message)).await,
-            None => self.sign_here(key, message).await,
+            Some(failover) => &failover.signing_client(key_arn).pacer,
+            None => &self.own.pacer,
         }
-    }
-
-    pub(super) async fn sign_here(
-        &self,
-        key: &Key,
-        message: &Message,
-    ) -> Result<Signature, KmsError> {
-        let key_arn = super::in_region(&key.arn, &self.region);
-        let send = || self.sign_call(&key_arn, key, message).send();
-        let result = self.call("Sign", &key_arn, send).await;
-        self.pacer.record(
-            result
-                .as_ref()
-                .is_err_and(|error| error.class == Class::Throttled),
-        );
-        let reply = result?;
-        Ok(Signature {
-            request_id: reply.request_id().unwrap_or_default().to_owned(),
-            bytes: reply
-                .signature
-                .map(|blob| blob.into_inner())
-                .unwrap_or_default(),
-            key_arn,
-        })
-    }
-
-    /// A dry run, in which KMS checks the key's state and our rights and signs nothing.
-    /// `GetPublicKey` cannot tell, since it answers for a disabled key too.
-    pub async fn try_signing(&self, key: &Key) -> Result<(), KmsError> {
-        match &self.failover {
-            Some(failover) => Box::pin(failover.try_signing(key)).await,
-            None => self.try_signing_here(key).await,
-        }
-    }
-
-    pub(super) async fn try_signing_here(&self, key: &Key) -> Result<(), KmsError> {
-        let key_arn = super::in_region(&key.arn, &self.region);
-        let send = || async {
-            let call = self.sign_call(&key_arn, key, &key.sample).dry_run(true);
-            match call.send().await {
-                Err(SdkError::ServiceError(reply))
-                    if reply.err().is_dry_run_operation_exception() =>
-                {
-                    Ok(())
-                }
-                other => other.map(drop),
-            }
-        };
-        self.call("Sign", &key_arn, send).await
-    }
-
-    fn sign_call(&self, key_arn: &str, key: &Key, message: &Message) -> SignFluentBuilder {
-        let (message_type, message) = match message {
-            Message::Digest(digest) => (MessageType::Digest, digest),
-            Message::Raw(bytes) => (MessageType::Raw, bytes),
-        };
-        self.sdk
-            .sign()
-            .key_id(key_arn)
-            .signing_algorithm(key.algorithm.into())
-            .message_type(message_type)
-            .message(message.clone().into())
     }
 }

@@ -15,8 +15,10 @@ use parking_lot::Mutex;
 use super::client::Client;
 use super::clock::{CompareClocks, CorrectedTime};
 use super::error::{Class, KmsError};
+use super::failover::Failover;
 use super::identity::Identity;
 use super::pace::Pacer;
+use super::region::RegionClient;
 use super::session::{Session, sources};
 
 const LOCAL_REGION: &str = "eu-west-1";
@@ -75,8 +77,9 @@ pub struct Clients {
     base: SdkConfig,
     cap: Option<Arc<Pacer>>,
     sessions: InUse<(String, Identity), Session>,
-    clients: InUse<(String, Identity), Client>,
-    failing_over: InUse<(String, Access), Client>,
+    regions: InUse<(String, Identity), RegionClient>,
+    /// Each key has its region filled in.
+    clients: InUse<Access, Client>,
 }
 
 /// With no region, the environment's.
@@ -116,8 +119,8 @@ impl Clients {
             settings,
             http,
             sessions: InUse::new(),
+            regions: InUse::new(),
             clients: InUse::new(),
-            failing_over: InUse::new(),
         })
     }
 
@@ -145,44 +148,48 @@ impl Clients {
             let fix = "no region is known; set spec.region, or AWS_REGION on the controller";
             KmsError::new(Class::Invalid, "access", key_id, fix)
         })?;
-        let own = self.client(key_id, region, &access.identity).await?;
-        let Some(failover) = &access.failover else {
-            return Ok(own);
+        let key = Access {
+            region: Some(region.to_owned()),
+            ..access.clone()
         };
-        let key = (region.to_owned(), access.clone());
-        if let Some(client) = self.failing_over.get(&key) {
+        if let Some(client) = self.clients.get(&key) {
             return Ok(client);
         }
-        let mut others = Vec::new();
-        // Clusters in several regions can then share one list.
-        for other in failover.in_order.iter().filter(|other| *other != region) {
-            others.push(self.client(key_id, other, &access.identity).await?);
+        let own = self.in_region(key_id, region, &access.identity).await?;
+        let mut failover = None;
+        if let Some(regions) = &access.failover {
+            let mut all = vec![own.clone()];
+            // Clusters in several regions can then share one list.
+            for other in regions.in_order.iter().filter(|other| *other != region) {
+                all.push(self.in_region(key_id, other, &access.identity).await?);
+            }
+            failover = Some(Failover::new(all));
         }
-        Ok(self
-            .failing_over
-            .share(key, Arc::new(own.failing_over_to(others))))
+        let cap = self.cap.clone();
+        let client = Client { own, failover, cap };
+        Ok(self.clients.share(key, Arc::new(client)))
     }
 
-    async fn client(
+    async fn in_region(
         &self,
         key_id: &str,
         region: &str,
         identity: &Identity,
-    ) -> Result<Arc<Client>, KmsError> {
+    ) -> Result<Arc<RegionClient>, KmsError> {
         // It becomes part of the name of the hosts that are sent tokens.
         if !super::is_region(region) && Some(region) != self.default_region() {
             let detail = "its region is malformed";
             return Err(KmsError::new(Class::Invalid, "access", key_id, detail));
         }
         let key = (region.to_owned(), identity.clone());
-        if let Some(client) = self.clients.get(&key) {
+        if let Some(client) = self.regions.get(&key) {
             return Ok(client);
         }
         let session = Box::pin(self.session(region, identity)).await;
         let config = aws_sdk_kms::config::Builder::from(&self.config(region, Some(&session)));
         let sdk = aws_sdk_kms::Client::from_conf(config.interceptor(CompareClocks).build());
-        let client = Client::new(sdk, region, session, self.cap.clone());
-        Ok(self.clients.share(key, Arc::new(client)))
+        let client = RegionClient::new(sdk, region, session);
+        Ok(self.regions.share(key, Arc::new(client)))
     }
 
     /// Roles are assumed in the key's region, so that no other region's outage matters.

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use aws_sdk_kms::types::{self, KeyMetadata, KeyUsageType, Tag};
 
 pub use self::call::{Call, Change, Question, Reply};
-use super::client::Client;
 use super::error::{Class, KmsError};
+use super::region::RegionClient;
 
 /// When this many keys in a row fail, the fault is KMS's and not theirs, and a scan gives up.
 const OUTAGE_AFTER: u32 = 5;
@@ -98,7 +98,7 @@ fn unless_not_found<T>(result: Result<T, KmsError>) -> Result<Option<T>, KmsErro
     }
 }
 
-impl Client {
+impl RegionClient {
     pub async fn describe(&self, key_id: &str) -> Result<Option<KeyInfo>, KmsError> {
         let reply = self
             .call("DescribeKey", key_id, || {

@@ -9,15 +9,17 @@ mod http;
 mod identity;
 mod manage;
 mod pace;
+mod region;
 mod session;
 mod turnstile;
 
-pub use client::{Client, Key, Message, PublicKey, Signature};
+pub use client::Client;
 pub use clients::{Access, Clients, FailoverRegions, Settings};
 pub use error::{Class, KmsError};
 pub use failover::Regions;
 pub use identity::{Identity, StaticCredentials, TokenError, TokenSource};
 pub use manage::{Call, Change, KeyInfo, KeyState, NewKey, Question, Reply};
+pub use region::{Key, Message, PublicKey, Signature};
 
 /// The region of a key ARN or an alias ARN.
 pub fn region_of(key_id: &str) -> Option<&str> {

@@ -12,8 +12,8 @@ use tokio::time::sleep;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::route::{Attempt, Call, Route};
-use super::client::{Client, Key, Message, PublicKey, Signature};
 use super::error::{Class, KmsError};
+use super::region::{Key, Message, PublicKey, RegionClient, Signature};
 use super::{in_region, is_alias, is_multi_region, region_of};
 
 /// How often the preferred regions are tried while another signs. No request waits for this.
@@ -63,7 +63,7 @@ struct Inspection {
 
 pub struct Failover {
     /// The key's own region comes first.
-    clients: Vec<Arc<Client>>,
+    clients: Vec<Arc<RegionClient>>,
     route: Route,
     /// The ARNs of replicas that have shown the CA's public key.
     compared: Mutex<HashSet<String>>,
@@ -81,7 +81,7 @@ enum Probe {
 }
 
 impl Failover {
-    pub(super) fn new(clients: Vec<Arc<Client>>) -> Arc<Self> {
+    pub(super) fn new(clients: Vec<Arc<RegionClient>>) -> Arc<Self> {
         Arc::new(Self {
             route: Route::new(clients.len()),
             clients,
@@ -92,7 +92,7 @@ impl Failover {
         })
     }
 
-    pub(super) fn signing_client(&self, key_arn: &str) -> &Client {
+    pub(super) fn signing_client(&self, key_arn: &str) -> &RegionClient {
         &self.clients[if is_multi_region(key_arn) {
             self.route.current()
         } else {
@@ -106,14 +106,11 @@ impl Failover {
         }
         let own = &self.clients[0];
         if !is_alias(key_id) && !is_multi_region(key_id) {
-            return own.public_key_here(key_id).await;
+            return own.public_key(key_id).await;
         }
         let ask = |index: usize| async move {
             let client = &self.clients[index];
-            match client
-                .public_key_here(&in_region(key_id, &client.region))
-                .await
-            {
+            match client.public_key(&in_region(key_id, &client.region)).await {
                 Ok(found) if index > 0 && !is_multi_region(&found.arn) => Attempt::NoReplica,
                 Err(error) if index > 0 && self.means_no_replica(client, &error) => {
                     Attempt::NoReplica
@@ -147,12 +144,12 @@ impl Failover {
         key: &Key,
         message: &Message,
     ) -> Result<Signature, KmsError> {
-        let sign = |index: usize| self.clients[index].sign_here(key, message);
+        let sign = |index: usize| self.clients[index].sign(key, message);
         self.send_sign(key, sign).await
     }
 
     pub(super) async fn try_signing(self: &Arc<Self>, key: &Key) -> Result<(), KmsError> {
-        let dry_run = |index: usize| self.clients[index].try_signing_here(key);
+        let dry_run = |index: usize| self.clients[index].try_signing(key);
         self.send_sign(key, dry_run).await
     }
 
@@ -180,7 +177,7 @@ impl Failover {
 
     /// KMS denies access to another account's key that does not exist. Where a replica has been
     /// seen, a denial is someone's decision.
-    fn means_no_replica(&self, client: &Client, error: &KmsError) -> bool {
+    fn means_no_replica(&self, client: &RegionClient, error: &KmsError) -> bool {
         let is_there = |arn: &String| region_of(arn) == Some(&client.region);
         match error.class {
             Class::Denied => !self.compared.lock().iter().any(is_there),
@@ -195,7 +192,7 @@ impl Failover {
         if index == 0 || self.compared.lock().contains(&arn) {
             return Ok(());
         }
-        let found = client.public_key_here(&arn).await;
+        let found = client.public_key(&arn).await;
         let found = found.map_err(|error| match error.class {
             Class::Denied => ReplicaFault::Unreadable(arn.clone()),
             _ => fault(client, key, error),
@@ -244,7 +241,7 @@ impl Failover {
         let each = (1..self.clients.len()).map(|index| async move {
             let client = &self.clients[index];
             self.compare(index, key).await?;
-            let tried = client.try_signing_here(key).await;
+            let tried = client.try_signing(key).await;
             tried.map_err(|error| fault(client, key, error))
         });
         let outcomes = futures::future::join_all(each).await;
@@ -252,7 +249,7 @@ impl Failover {
     }
 }
 
-fn fault(client: &Client, key: &Key, error: KmsError) -> ReplicaFault {
+fn fault(client: &RegionClient, key: &Key, error: KmsError) -> ReplicaFault {
     match error.class {
         Class::NotFound => ReplicaFault::Missing(in_region(&key.arn, &client.region)),
         _ => ReplicaFault::Failed(client.region.clone(), error),
@@ -290,10 +287,10 @@ async fn return_when_answered(failover: Weak<Failover>, probe: Probe) {
             .enumerate()
         {
             let answer = match &probe {
-                Probe::Sign(key) => client.try_signing_here(key).await,
+                Probe::Sign(key) => client.try_signing(key).await,
                 Probe::LookUp(key_id) => {
                     let key_id = in_region(key_id, &client.region);
-                    client.public_key_here(&key_id).await.map(drop)
+                    client.public_key(&key_id).await.map(drop)
                 }
             };
             if answer.map_or_else(

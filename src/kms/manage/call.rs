@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{KeyInfo, NewKey};
-use crate::kms::{Client, KmsError, PublicKey};
+use crate::kms::region::RegionClient;
+use crate::kms::{KmsError, PublicKey};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Question {
@@ -62,8 +63,7 @@ impl Reply {
     }
 }
 
-impl Client {
-    /// `key_id` is the key or alias that the call is about.
+impl RegionClient {
     pub async fn perform(&self, key_id: &str, call: &Call) -> Result<Reply, KmsError> {
         let reply = match call {
             Call::Ask(question) => self.answer(key_id, question).await,
