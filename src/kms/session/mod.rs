@@ -44,13 +44,13 @@ pub struct Failure {
 
 type Outcome = Result<Credentials, Failure>;
 
-struct Held {
+struct CachedCredentials {
     credentials: Credentials,
     renew_at: Instant,
     usable_until: Option<Instant>,
 }
 
-impl Held {
+impl CachedCredentials {
     /// Renewal starts at half of the life, so that an outage has the other half to end in.
     fn new(credentials: Credentials, now: Instant) -> Self {
         let life = credentials.expiry().map(|expiry| {
@@ -68,16 +68,17 @@ impl Held {
 
 #[derive(Default)]
 struct State {
-    held: Option<Held>,
+    cached: Option<CachedCredentials>,
     last_answer: Option<(Instant, Outcome)>,
 }
 
 impl State {
-    fn usable(&self, now: Instant) -> Option<&Held> {
-        let held = self.held.as_ref()?;
-        held.usable_until
+    fn usable(&self, now: Instant) -> Option<&CachedCredentials> {
+        let cached = self.cached.as_ref()?;
+        cached
+            .usable_until
             .is_none_or(|end| now < end)
-            .then_some(held)
+            .then_some(cached)
     }
 
     fn recent_answer(&self, now: Instant) -> Option<&Outcome> {
@@ -120,8 +121,8 @@ impl Session {
     /// Starts a renewal in the background when one is due.
     fn usable_credentials(self: &Arc<Self>) -> Option<Credentials> {
         let (state, now) = (self.state.lock(), Instant::now());
-        let held = state.usable(now)?;
-        if now >= held.renew_at
+        let cached = state.usable(now)?;
+        if now >= cached.renew_at
             && state.recent_answer(now).is_none()
             && let Ok(alone) = self.renewing.clone().try_lock_owned()
         {
@@ -133,18 +134,20 @@ impl Session {
                 drop(alone);
             });
         }
-        Some(held.credentials.clone())
+        Some(cached.credentials.clone())
     }
 
     async fn renew(&self) -> Outcome {
         let outcome = (self.fetch)().await;
         let (mut state, now) = (self.state.lock(), Instant::now());
-        match (&outcome, &mut state.held) {
-            (Ok(credentials), held) => *held = Some(Held::new(credentials.clone(), now)),
-            (Err(failure), held) if failure.cause == Cause::Refusal => *held = None,
-            (Err(_), Some(held)) => {
-                let left = held.usable_until.map_or(REREAD_AFTER, |end| end - now);
-                held.renew_at = now + left / 60;
+        match (&outcome, &mut state.cached) {
+            (Ok(credentials), cached) => {
+                *cached = Some(CachedCredentials::new(credentials.clone(), now))
+            }
+            (Err(failure), cached) if failure.cause == Cause::Refusal => *cached = None,
+            (Err(_), Some(cached)) => {
+                let left = cached.usable_until.map_or(REREAD_AFTER, |end| end - now);
+                cached.renew_at = now + left / 60;
             }
             (Err(_), None) => {}
         }
@@ -154,8 +157,8 @@ impl Session {
 
     /// For credentials that AWS has turned down, whatever their expiry says.
     pub fn discard(&self, rejected: &Credentials) {
-        let is_rejected = |held: &mut Held| held.credentials == *rejected;
-        self.state.lock().held.take_if(is_rejected);
+        let is_rejected = |cached: &mut CachedCredentials| cached.credentials == *rejected;
+        self.state.lock().cached.take_if(is_rejected);
     }
 
     pub fn provider(self: &Arc<Self>) -> SharedCredentialsProvider {
