@@ -4,11 +4,11 @@
 use std::error::Error;
 use std::time::{Duration, Instant, SystemTime};
 
-use aws_sdk_kms::config::interceptors::{
+use aws_sdk_sts::config::interceptors::{
     BeforeDeserializationInterceptorContextRef, BeforeTransmitInterceptorContextRef,
 };
-use aws_sdk_kms::config::{ConfigBag, Intercept, RuntimeComponents};
-use aws_sdk_kms::primitives::{DateTime, DateTimeFormat};
+use aws_sdk_sts::config::{ConfigBag, Intercept, RuntimeComponents};
+use aws_sdk_sts::primitives::{DateTime, DateTimeFormat};
 use aws_smithy_async::time::TimeSource;
 use aws_smithy_types::config_bag::{Storable, StoreReplace};
 use parking_lot::Mutex;
@@ -179,7 +179,7 @@ impl Storable for SentAt {
 }
 
 #[derive(Debug)]
-pub(super) struct CompareClocks;
+pub struct CompareClocks;
 
 impl Intercept for CompareClocks {
     fn name(&self) -> &'static str {

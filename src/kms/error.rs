@@ -1,15 +1,7 @@
-//! Sorts the SDK's errors by what the caller must do, and words them without secrets.
+//! Sorts KMS's errors by what the caller must do.
 
-use std::error::Error;
-
-use aws_credential_types::provider::error::CredentialsError;
-use aws_sdk_kms::config::http::HttpResponse;
-use aws_sdk_kms::error::{ProvideErrorMetadata, SdkError};
-
+use super::sdk_error::{Fault, quotable};
 use super::session::{Cause, Failure};
-
-/// AWS makes none shorter. A dummy such as `test` is also a word in names.
-const SHORTEST_SECRET: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -29,23 +21,22 @@ pub enum Class {
 }
 
 impl Class {
-    fn of(operation: &str, code: &str, http_status: u16) -> Self {
-        match code.strip_suffix("Exception").unwrap_or(code) {
-            "Throttling" => Self::Throttled,
-            _ if http_status == 429 => Self::Throttled,
-            "KMSInternal"
-            | "DependencyTimeout"
-            | "KeyUnavailable"
-            | "IDPCommunicationError"
-            | "RequestTimeout" => Self::Unavailable,
-            _ if http_status == 408 => Self::Unavailable,
-            _ if !(400..500).contains(&http_status) || code.is_empty() => Self::Unavailable,
+    pub(super) fn of(operation: &str, fault: &Fault) -> Self {
+        match fault {
+            Fault::Throttled => Self::Throttled,
+            Fault::Unavailable => Self::Unavailable,
+            Fault::NoCredentials => Self::NoCredentials,
+            Fault::Malformed => Self::Invalid,
+            Fault::Refused { code } => Self::of_code(operation, code),
+        }
+    }
+
+    fn of_code(operation: &str, code: &str) -> Self {
+        match code {
+            "KMSInternal" | "DependencyTimeout" | "KeyUnavailable" => Self::Unavailable,
             "NotFound" => Self::NotFound,
             "AlreadyExists" => Self::AlreadyExists,
             "AccessDenied" => Self::Denied,
-            "ExpiredToken" | "UnrecognizedClient" | "InvalidSignature" | "IncompleteSignature" => {
-                Self::NoCredentials
-            }
             "UnsupportedOperation" if operation == "GetPublicKey" => Self::Symmetric,
             "InvalidKeyUsage"
             | "UnsupportedOperation"
@@ -132,87 +123,6 @@ impl KmsError {
     }
 }
 
-/// The class of an error from KMS or STS, and its words with none of `secrets` in them.
-pub(super) fn sort<E>(
-    operation: &str,
-    error: &SdkError<E, HttpResponse>,
-    secrets: &[&str],
-) -> (Class, String)
-where
-    E: Error + ProvideErrorMetadata + 'static,
-{
-    match error {
-        SdkError::ServiceError(service) => {
-            let (status, code) = (service.raw().status().as_u16(), service.err().code());
-            let mut detail = match code {
-                Some(code) => format!("{code}: {}", service.err().message().unwrap_or_default()),
-                None => format!("HTTP status {status}"),
-            };
-            // Before the text is cut, which could leave a part of one.
-            for secret in secrets
-                .iter()
-                .filter(|secret| secret.len() >= SHORTEST_SECRET)
-            {
-                detail = detail.replace(secret, "[redacted]");
-            }
-            (
-                Class::of(operation, code.unwrap_or_default(), status),
-                quotable(&detail).to_owned(),
-            )
-        }
-        SdkError::TimeoutError(_) => (Class::Unavailable, "it timed out".to_owned()),
-        SdkError::ConstructionFailure(_) => (Class::Invalid, causes(error)),
-        _ if chain(error).any(<dyn Error>::is::<CredentialsError>) => {
-            (Class::NoCredentials, causes(error))
-        }
-        _ if chain(error).any(is_untrusted_server) => (
-            Class::Unavailable,
-            format!(
-                "{}; behind a proxy that opens TLS, set AWS_CA_BUNDLE to its CA",
-                causes(error)
-            ),
-        ),
-        _ => (Class::Unavailable, causes(error)),
-    }
-}
-
-/// An I/O error does not give what it wraps as its source.
-fn is_untrusted_server(error: &(dyn Error + 'static)) -> bool {
-    match error.downcast_ref().and_then(std::io::Error::get_ref) {
-        Some(wrapped) => is_untrusted_server(wrapped),
-        None => matches!(
-            error.downcast_ref(),
-            Some(rustls::Error::InvalidCertificate(_))
-        ),
-    }
-}
-
-pub(super) fn chain<'a>(
-    error: &'a (dyn Error + 'static),
-) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    std::iter::successors(Some(error), |error| (*error).source())
-}
-
-/// The two innermost causes; the outer ones only say which layer of the SDK noticed.
-pub(super) fn causes(error: &(dyn Error + 'static)) -> String {
-    let mut texts: Vec<_> = chain(error)
-        .map(|cause| quotable(&cause.to_string()).to_owned())
-        .collect();
-    texts.dedup();
-    texts[texts.len().saturating_sub(2)..].join(": ")
-}
-
-/// After a bad signature AWS goes on to quote the whole request, session token included.
-fn quotable(message: &str) -> &str {
-    const LONGEST: usize = 500;
-    let start = message.lines().next().unwrap_or_default();
-    let start = start
-        .split("The Canonical String")
-        .next()
-        .unwrap_or_default();
-    start[..start.floor_char_boundary(LONGEST)].trim_end_matches([' ', '.', ':'])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -237,20 +147,12 @@ mod tests {
             ("ValidationException", 400, Class::Invalid),
             ("AlreadyExistsException", 400, Class::AlreadyExists),
         ] {
-            assert_eq!(Class::of("Sign", code, status), class, "{code} {status}");
+            let fault = Fault::of_reply(code, status);
+            assert_eq!(Class::of("Sign", &fault), class, "{code} {status}");
         }
-        let unsupported = |operation| Class::of(operation, "UnsupportedOperationException", 400);
+        let fault = Fault::of_reply("UnsupportedOperationException", 400);
+        let unsupported = |operation| Class::of(operation, &fault);
         assert_eq!(unsupported("GetPublicKey"), Class::Symmetric);
         assert_eq!(unsupported("CreateKey"), Class::Invalid);
-    }
-
-    #[test]
-    fn a_quoted_request_never_reaches_a_message() {
-        for message in [
-            "Signature mismatch.\n\nThe Canonical String was\nx-amz-security-token:hush",
-            "Signature mismatch. The Canonical String was 'x-amz-security-token:hush'",
-        ] {
-            assert_eq!(quotable(message), "Signature mismatch");
-        }
     }
 }

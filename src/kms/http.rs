@@ -1,6 +1,6 @@
 //! The connections to AWS: the proxy and the trusted roots that the environment names.
 
-use aws_sdk_kms::config::SharedHttpClient;
+use aws_sdk_sts::config::SharedHttpClient;
 use aws_smithy_http_client::proxy::ProxyConfig;
 use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
 use aws_smithy_http_client::tls::{Provider, TlsContext, TrustStore};

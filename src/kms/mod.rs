@@ -7,9 +7,12 @@ mod error;
 mod failover;
 mod http;
 mod identity;
+mod in_use;
 mod manage;
 mod pace;
 mod region;
+mod sdk;
+mod sdk_error;
 mod session;
 mod turnstile;
 

@@ -11,9 +11,10 @@ use aws_sdk_kms::types::MessageType;
 use tokio::time::Instant;
 
 use super::clock::Reading;
-use super::error::{Class, KmsError, sort};
+use super::error::{Class, KmsError};
 use super::pace::Pacer;
-use super::session::{Session, sources};
+use super::sdk_error::sort;
+use super::session::{Session, secrets_of};
 use crate::telemetry::metrics::METRICS;
 
 pub struct RegionClient {
@@ -97,7 +98,8 @@ impl RegionClient {
         let result = Box::pin(send()).await;
         METRICS.time_kms_call(operation, start.elapsed());
         result.map_err(|error| {
-            let (class, detail) = sort(operation, &error, &sources::secrets_of(&credentials));
+            let (fault, detail) = sort(&error, &secrets_of(&credentials));
+            let class = Class::of(operation, &fault);
             if class == Class::NoCredentials {
                 self.session.discard(&credentials);
             }

@@ -14,6 +14,7 @@ use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
+pub use self::sources::secrets_of;
 use super::clock;
 
 /// However many calls need credentials, their source is asked no more often than this.

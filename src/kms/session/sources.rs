@@ -12,8 +12,8 @@ use aws_sdk_sts::operation::assume_role::AssumeRoleError;
 use aws_sdk_sts::operation::assume_role_with_web_identity::AssumeRoleWithWebIdentityError;
 
 use super::{Cause, Failure, Outcome, Session};
-use crate::kms::error::{causes, chain, sort};
 use crate::kms::identity::{StaticCredentials, TokenError, TokenSource};
+use crate::kms::sdk_error::{Fault, causes, chain, sort};
 
 const SESSION_NAME: &str = "kms-issuer";
 const ASSUME_ROLE: &str = "AssumeRole";
@@ -160,15 +160,15 @@ fn sts_failure<E: Error + ProvideErrorMetadata + 'static>(
     error: &SdkError<E, HttpResponse>,
     secrets: &[&str],
 ) -> Failure {
-    let (class, detail) = sort(operation, error, secrets);
+    let (fault, detail) = sort(error, secrets);
+    let cause = match fault {
+        Fault::Throttled | Fault::Unavailable => Cause::Outage,
+        Fault::Refused { code } if code == "IDPCommunicationError" => Cause::Outage,
+        Fault::Refused { code } if code == "InvalidIdentityToken" => Cause::TokenRejected,
+        Fault::Refused { .. } | Fault::NoCredentials | Fault::Malformed => Cause::Refusal,
+    };
     Failure {
-        cause: if class.is_transient() {
-            Cause::Outage
-        } else if error.code() == Some("InvalidIdentityToken") {
-            Cause::TokenRejected
-        } else {
-            Cause::Refusal
-        },
+        cause,
         detail: format!("STS {operation} for {role}: {detail}"),
     }
 }
