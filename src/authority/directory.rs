@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use super::certified::Certified;
 use super::key_use::KeyName;
 use super::problem::Problem;
 use super::request::pod::Obstacle;
 use super::revocation::ledger::Ledgers;
+use super::saved::Summary;
 use super::tenancy::Claim;
 use crate::api::inventory::RootHolds;
 use crate::api::stored::{Id, Issuer};
 use crate::pki::certificate::Certificate;
+use crate::pki::key::Fingerprint;
 use crate::pki::policy::Policy;
 use crate::pki::time::Time;
 
@@ -41,6 +44,13 @@ pub trait Directory {
     /// Whether a KMSKey with this alias is on its way to having a key.
     fn is_making_key(&self, _alias: &str) -> bool {
         false
+    }
+    fn saved_keyring(&self, _issuer: &Id) -> Option<Arc<Summary>> {
+        None
+    }
+    /// Each time that this key was certified under a cluster issuer, and for which issuer, deleted or not.
+    fn certifications(&self, _key: Fingerprint) -> Vec<(Id, Certified)> {
+        Vec::new()
     }
     /// At least the claims on a key by any of these names.
     fn claims_on(&self, names: &[KeyName]) -> Vec<Arc<Claim>>;

@@ -67,7 +67,9 @@ impl Health {
         let Some(problem) = worst(of_ready.into_iter().chain(hindrances.unmet.clone())) else {
             return Self::Current;
         };
-        let awaits_key = problem.cause == reason::KEY_UNAVAILABLE && hindrances.is_key_coming;
+        // A KMSKey gives its key to namespaces only once it has recorded that key.
+        let awaits_key = hindrances.is_key_coming
+            && [reason::KEY_UNAVAILABLE, reason::KEY_NOT_ALLOWED].contains(&problem.cause);
         if awaits_key || passes(&problem) {
             Self::Reconciling(problem)
         } else {
@@ -167,6 +169,8 @@ mod tests {
                 true,
                 "Reconciling",
             ),
+            (false, "KeyNotAllowed", None, true, "Reconciling"),
+            (false, "KeyNotAllowed", None, false, "Stalled"),
             (false, "Expired", None, false, "Stalled"),
             (false, "ParentNotReady", None, false, "Reconciling"),
             (

@@ -1,5 +1,6 @@
 //! Decisions: pure functions from spec, status and time to the next step.
 
+pub mod certified;
 pub mod directory;
 pub mod distrust;
 pub mod health;
@@ -18,6 +19,7 @@ pub mod renewal;
 pub mod request;
 pub mod revocation;
 pub mod rotation;
+pub mod saved;
 pub mod spec;
 pub mod tenancy;
 #[cfg(test)]

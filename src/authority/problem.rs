@@ -35,6 +35,7 @@ pub mod reason {
     pub const AWAITING_CHAIN: &str = "AwaitingChain";
     pub const INVALID_CHAIN: &str = "InvalidChain";
     pub const BUNDLE_UNPUBLISHED: &str = "TrustBundleUnpublished";
+    pub const KEYRING_UNSAVED: &str = "KeyringUnsaved";
     pub const AWAITING_CRL: &str = "AwaitingCRL";
     pub const CRL_UNPUBLISHED: &str = "CRLUnpublished";
     pub const PODS_UNSERVED: &str = "PodCertificatesUnavailable";

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::certified::Placement;
 use super::directory::Directory;
 use super::key_use::{self, Hearing, KeyName, fingerprint};
 use super::problem::{Problem, reason};
@@ -172,6 +173,8 @@ pub struct Use {
     key: Fingerprint,
     names: Vec<Name>,
     may_use_unclaimed_keys: bool,
+    /// Set for a signer, which must stop if its key is certified under another cluster issuer.
+    placement: Option<Placement>,
 }
 
 impl Use {
@@ -195,7 +198,12 @@ impl Use {
                 .chain(by_spec)
                 .collect(),
             may_use_unclaimed_keys,
+            placement: None,
         })
+    }
+
+    pub fn placed(self, placement: Option<Placement>) -> Self {
+        Self { placement, ..self }
     }
 }
 
@@ -207,6 +215,9 @@ pub enum Admission {
 }
 
 pub fn admit(wanted: &Use, directory: &dyn Directory) -> Result<Admission, Problem> {
+    if let Some(placement) = &wanted.placement {
+        placement.check(directory)?;
+    }
     let namespace = &wanted.namespace;
     let mut names: Vec<_> = wanted.names.iter().map(Name::short).collect();
     names.push(KeyName::PublicKey(wanted.key));
@@ -232,7 +243,9 @@ pub fn admit(wanted: &Use, directory: &dyn Directory) -> Result<Admission, Probl
         }
         Some(owner) => format!("{owner} holds it; use another key, {FIX}"),
         None if wanted.may_use_unclaimed_keys => return Ok(Admission::Unclaimed),
-        None => format!("the controller runs with --issuer-ambient-credentials=false; {FIX}"),
+        None => format!(
+            "no KMSKey gives it to that namespace, and --issuer-ambient-credentials is off; {FIX}"
+        ),
     };
     Err(Problem::new(
         reason::KEY_NOT_ALLOWED,

@@ -122,7 +122,7 @@ pub fn describe(change: Change) -> (&'static str, String) {
         Change::Inherited { roots } => (
             "RootsInherited",
             format!(
-                "an earlier issuer of this name left {roots} roots in its trust bundle or with its children; they stay trusted until they expire or are distrusted"
+                "an earlier issuer of this name left {roots} roots in its saved keyring; they stay trusted until they expire, are distrusted or are retired"
             ),
         ),
         Change::Renewed { not_after } => (

@@ -71,13 +71,17 @@ pub async fn run(
         tokio::join!(
             registry::follow(registry, client),
             crls.watch(),
+            issuers.keyrings.watch(),
             crds::check_until_current(client, registry)
         );
     };
     let controllers = async {
         let pods = requests::PodWatch::start(client.clone(), store.registry.clone());
-        let loaded = futures::future::join3(registry.loaded(), crls.loaded(), pods);
-        let Some(((), (), pods)) = lifecycle.shutdown.run_until_cancelled(loaded).await else {
+        let stored = async {
+            tokio::join!(registry.loaded(), crls.loaded(), issuers.keyrings.loaded());
+        };
+        let loaded = futures::future::join(stored, pods);
+        let Some(((), pods)) = lifecycle.shutdown.run_until_cancelled(loaded).await else {
             return;
         };
         vitals.is_loading.store(false, Relaxed);
@@ -85,7 +89,7 @@ pub async fn run(
         // In a task of its own, or each of its thousands of wakes would poll every other controller.
         let requests = AbortOnDropHandle::new(tokio::spawn(Arc::new(requests).run(pods)));
         tokio::join!(
-            issuers.run(&flags.config_map_namespaces, lifecycle),
+            issuers.clone().run(&flags.config_map_namespaces, lifecycle),
             keys.run(lifecycle),
             crls.clone().run(lifecycle),
             lifecycle

@@ -5,6 +5,7 @@ mod admission;
 mod cost;
 mod index;
 mod inventory;
+mod keyrings;
 mod known;
 mod ledgers;
 mod mirror;
@@ -29,6 +30,7 @@ pub use self::offers::{Availability, Offers};
 use crate::api::crds::CrdAge;
 use crate::api::key::AliasTarget;
 use crate::api::stored::{Id, Issuer, Key, Kind, Stored};
+use crate::authority::certified::Certified;
 use crate::authority::directory::Directory;
 use crate::authority::key::Finding;
 use crate::authority::key_use::{Hearing, KeyName};
@@ -36,7 +38,9 @@ use crate::authority::offer::Offer;
 use crate::authority::problem::Problem;
 use crate::authority::request::pod::Obstacle;
 use crate::authority::revocation::ledger::Ledgers;
+use crate::authority::saved::Summary;
 use crate::authority::tenancy::Claim;
+use crate::pki::key::Fingerprint;
 use crate::pki::policy::Policy;
 use crate::signer::Signer;
 
@@ -97,6 +101,7 @@ pub struct Registry {
     offers: Offers<Signer>,
     inventory: inventory::Shared,
     ledgers: Mutex<Arc<Ledgers>>,
+    keyrings: RwLock<keyrings::Keyrings>,
     crds: Mutex<CrdAge>,
     pod_obstacle: Mutex<Option<Obstacle>>,
     namespaces: RwLock<namespaces::Namespaces>,
@@ -197,6 +202,7 @@ impl Registry {
                 self.announce(&Change::Signer(id));
             }
             self.reconsider(id);
+            self.note_certified(id, before.as_deref(), after.as_deref());
             self.inventory
                 .issuer_changed(id, before.as_deref(), after.as_deref());
             self.announce(&Change::Issuer(self.update(id, before, after)));
@@ -326,6 +332,14 @@ impl Directory for Registry {
 
     fn ledgers(&self) -> Arc<Ledgers> {
         self.ledgers.lock().clone()
+    }
+
+    fn saved_keyring(&self, issuer: &Id) -> Option<Arc<Summary>> {
+        self.keyrings.read().saved(issuer)
+    }
+
+    fn certifications(&self, key: Fingerprint) -> Vec<(Id, Certified)> {
+        self.keyrings.read().certifications(key)
     }
 
     fn claims_on(&self, names: &[KeyName]) -> Vec<Arc<Claim>> {

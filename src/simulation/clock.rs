@@ -15,7 +15,7 @@ const YEARS: Duration = Duration::from_hours(30_000);
 
 /// Calls `check` with each issuer of each history. The last edit has had no pass in a third of them.
 fn for_each_issuer(check: impl Fn(&World, &Issuer)) {
-    let start = World::founded();
+    let start = World::founded(false);
     for seed in 0..HISTORIES {
         let mut world = start.fork(seed);
         (0..5).for_each(|_| world.step());

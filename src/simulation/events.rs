@@ -24,7 +24,7 @@ impl World {
         }
     }
 
-    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         choices[self.rng.usize(..choices.len())].clone()
     }
 
@@ -44,7 +44,7 @@ impl World {
         {
             return self.edit(&id, kind, key);
         }
-        match self.rng.u8(..38) {
+        match self.rng.u8(..43) {
             kind @ 0..16 if self.cluster.issuers.contains_key(&id) => self.edit(&id, kind, key),
             0..20 => self.delete_or_apply(&id),
             20..25 => self.pass_time(),
@@ -59,7 +59,7 @@ impl World {
             27 => {
                 let alias = self.rng.usize(..KEYS);
                 self.cluster.kms.aliases[alias] = key;
-                self.promises.note_moved_alias();
+                self.note_moved_alias(&format!("alias/{alias}"));
                 self.wake_users_of(key);
                 format!("alias/{alias} moves to key {key}")
             }
@@ -79,7 +79,18 @@ impl World {
             }
             32..34 => self.lose_or_regain_region(key),
             34..36 => self.renew_leaf(&id),
-            36.. => self.forge_keyring(),
+            36 => self.plant_root(),
+            37..39 => self.apply_second_issuer(key),
+            39 => self.give_key(key),
+            40 => self.delete_or_apply(&id),
+            41 => {
+                self.cluster.are_requests_refused ^= true;
+                format!("requests refused: {}", self.cluster.are_requests_refused)
+            }
+            42.. => {
+                self.cluster.are_keyrings_frozen ^= true;
+                format!("keyrings frozen: {}", self.cluster.are_keyrings_frozen)
+            }
             _ => self.apply_or_delete_key(key),
         }
     }
@@ -121,7 +132,7 @@ impl World {
     fn random_patch(&mut self, issuer: &Issuer, kind: u8, key: usize) -> Value {
         let (spec, root) = (&issuer.spec, self.rng.usize(..OUTSIDE_ROOTS));
         let at_once = json!({
-            "overlap": self.pick(&[Value::Null, json!("0s")]),
+            "overlap": self.pick(&[None, None, Some("0s"), Some("0s"), Some("24h")]),
             "retireAfter": self.pick(&[None, Some("0s"), Some("1500h")]),
         });
         match kind {
@@ -174,9 +185,6 @@ impl World {
             }
         }
         let issuer = Issuer::clone(&self.cluster.deleted.remove(id).unwrap());
-        if self.cluster.published(id).next().is_none() && !self.cluster.deleted.is_empty() {
-            self.promises.note_forgetting(id);
-        }
         self.create(issuer);
         format!("{}apply {id}", if existed { "delete and " } else { "" })
     }
@@ -199,7 +207,7 @@ impl World {
     fn apply_or_delete_key(&mut self, alias: usize) -> String {
         let spec = json!({"aliasName": format!("alias/{alias}"), "allowedNamespaces": [self.pick(&["a", "b", "c"])]});
         let is_new = self.cluster.key.is_none();
-        self.promises.note_deletion(&key_id(), false);
+        self.promises.note_deletion(&key_id());
         self.store_key(is_new.then(|| stored("KMSKey", "key", spec.clone(), json!({}))));
         self.wake(&key_id());
         if is_new {

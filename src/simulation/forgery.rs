@@ -1,53 +1,30 @@
-//! A tenant that writes a keyring of its own making into its ConfigMap, and applies an issuer over it.
+//! A tenant that writes a root of its own making into a ConfigMap, and applies an issuer over it.
 
 use serde_json::json;
 
 use super::aws;
 use super::world::World;
-use crate::api::issuer_status::Base64;
-use crate::api::stored::{Id, Issuer, Kind};
-use crate::authority::issuer::{Outcome, Publication};
+use crate::api::stored::Issuer;
+use crate::authority::issuer::Outcome;
 use crate::authority::record;
 use crate::authority::testing::issuer;
 
 const PLANTED: &str = "planted";
 
-/// The tenant emptied this bundle itself, and it has been frozen since.
-pub fn is_still_forged(id: &Id, bundle: &Publication) -> bool {
-    id.namespace.as_deref() == Some("c") && bundle.roots.is_empty()
-}
-
 impl World {
-    /// It claims the cluster's root as the parent of a root of its own, or that root's CA as its own.
-    pub fn forge_keyring(&mut self) -> String {
+    pub fn plant_root(&mut self) -> String {
         let key_id = format!("alias/{}", self.rng.usize(..aws::KEYS));
         let spec = json!({"keyId": key_id, "commonName": "forger", "trustBundle": {"configMapName": "roots"}});
         let forger = issuer("c/forger", spec, json!({}));
-        let is_first = !self.cluster.config_maps.bundles.contains_key(&forger.id);
-        let root = Id::new(Kind::ClusterIssuer, None, "root");
-        let Some(root) = self.cluster.issuers.get(&root).filter(|_| is_first) else {
+        let bundles = &mut self.cluster.config_maps.bundles;
+        if bundles.contains_key(&forger.id) {
             return "nothing to forge".to_owned();
-        };
-        let planted = Base64::of(&aws::self_signed(PLANTED, aws::KEYS));
-        let above = json!({"kind": "KMSClusterIssuer", "name": "root", "uid": root.uid()});
-        let keyring = match self.rng.u8(..3) {
-            0 => json!({"certificate": planted, "ancestors": [above]}),
-            1 => {
-                json!({"certificate": planted, "retired": [{"certificate": planted, "root": planted, "parent": above}]})
-            }
-            _ => json!({"certificate": root.status.current.certificate, "keyArn": aws::arn(5)}),
-        };
-        let forged = Publication {
-            roots: "".into(),
-            keyring: Some(keyring.to_string()),
-        };
-        self.cluster
-            .config_maps
-            .bundles
-            .insert(forger.id.clone(), forged);
+        }
+        let planted = aws::self_signed(PLANTED, aws::KEYS);
+        bundles.insert(forger.id.clone(), planted.into());
         self.create(forger);
         self.situations.push("Forged");
-        format!("c/forger is applied over {:.60}", keyring.to_string())
+        format!("c/forger is applied with {key_id} over a planted root")
     }
 
     pub fn check_forgery(&self, before: &Issuer, outcome: &Outcome) {
@@ -56,7 +33,7 @@ impl World {
         let has_planted = roots
             .iter()
             .any(|root| root.subject.to_string().contains(PLANTED));
-        self.require(!has_planted || id.namespace.as_deref() == Some("c"), || {
+        self.require(!has_planted, || {
             format!("{id} trusts a root that a tenant planted")
         });
         for ca in outcome.keyring.live() {

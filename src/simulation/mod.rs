@@ -1,5 +1,5 @@
 //! Drives the issuers' planner through random histories, and checks after every step that chains
-//! verify, that no root is lost or hurried, and that claimed keys stay closed.
+//! verify, that no root is lost or hurried, and that a namespace signs only with keys that it was given.
 //!
 //! The registry and the planner are the real ones. KMS, the API server and the clock are models.
 //! A history follows from its seed: `SIMULATION_SEEDS=7..8 cargo test simulation` runs one again.
@@ -9,9 +9,11 @@ mod certificates;
 mod clock;
 mod events;
 mod forgery;
+mod given;
 mod passes;
 mod regions;
 mod revocation;
+mod roots;
 mod rules;
 mod world;
 
@@ -23,10 +25,12 @@ use self::world::World;
 const SEEDS: Range<u64> = 0..2000;
 /// Later seeds that found a fault: a root that has expired is renewed while its ConfigMap is frozen.
 const SEEDS_OF_PAST_FAULTS: [u64; 3] = [3556, 5512, 5966];
+/// The others run with default settings.
+const ONE_IN_SO_MANY_IS_AMBIENT: u64 = 4;
 const EVENTS_PER_HISTORY: usize = 10;
 
 /// Each must come about in some history, or the rules would be checked against too little.
-const SITUATIONS: [&str; 14] = [
+const SITUATIONS: [&str; 16] = [
     "CARenewed",
     "RootsInherited",
     "RootRetired",
@@ -40,6 +44,8 @@ const SITUATIONS: [&str; 14] = [
     "Forged",
     "KeyDistrusted",
     "KeyNotAllowed",
+    "CertifiedElsewhere",
+    "Unsaved",
     "ParentRefused",
 ];
 
@@ -53,7 +59,8 @@ fn chosen_seeds() -> Option<Range<u64>> {
 
 #[test]
 fn no_history_breaks_a_chain_loses_a_root_or_opens_a_claimed_key() {
-    let (seeds, start) = (chosen_seeds().unwrap_or(SEEDS), World::founded());
+    let seeds = chosen_seeds().unwrap_or(SEEDS);
+    let (by_default, ambient) = (World::founded(false), World::founded(true));
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let run_share = |share: usize| {
         let mut seen = Vec::new();
@@ -63,7 +70,10 @@ fn no_history_breaks_a_chain_loses_a_root_or_opens_a_claimed_key() {
             .skip(share)
             .step_by(threads)
         {
-            let mut world = start.fork(seed);
+            let mut world = match seed % ONE_IN_SO_MANY_IS_AMBIENT {
+                0 => ambient.fork(seed),
+                _ => by_default.fork(seed),
+            };
             (0..EVENTS_PER_HISTORY).for_each(|_| world.step());
             world.settle();
             seen.append(&mut world.situations);

@@ -12,8 +12,10 @@ use crate::authority::issuer::{
 };
 use crate::authority::key_use::Hearing;
 use crate::authority::problem::{Problem, reason};
+use crate::authority::saved::SavedKeyring;
 use crate::authority::verdict;
 use crate::kms::Class;
+use crate::pki::testing::at;
 use crate::pki::unsigned::Unsigned;
 use crate::registry::Availability;
 use crate::signer::KeyRef;
@@ -81,16 +83,17 @@ impl World {
         let id = &issuer.id;
         let sight = self.sight(id);
         let outcome = self.run_plan(issuer, &sight);
-        self.check_retirement(issuer, &outcome, &sight);
-        if self.rng.u8(..40) == 0 {
-            self.story
-                .push(format!("  crash before the status of {id} is stored"));
-            return self.restart();
-        }
+        let crashes = self.rng.u8(..40) == 0;
         self.story.push(format!(
             "  {id}: {}: {:.150}",
             outcome.readiness.reason, outcome.readiness.message
         ));
+        self.check_roots(issuer, &outcome, &sight, !crashes);
+        if crashes {
+            self.story
+                .push(format!("  crash before the status of {id} is stored"));
+            return self.restart();
+        }
         self.situations.push(outcome.readiness.reason);
         self.situations.extend(
             outcome
@@ -101,7 +104,7 @@ impl World {
         let progress = outcome.progress.iter();
         self.situations
             .extend(progress.map(|step| step.describe().0));
-        self.check_outcome(issuer, &outcome);
+        self.note_certified(&outcome);
         self.check_failover(issuer, &outcome);
         self.check_forgery(issuer, &outcome);
 
@@ -147,7 +150,7 @@ impl World {
 
     pub fn run_plan(&mut self, issuer: &Issuer, sight: &Sight) -> Box<Outcome> {
         let settings = Settings {
-            issuer_ambient_credentials: true,
+            issuer_ambient_credentials: self.cluster.has_ambient_credentials,
             cluster_resource_namespace: "system".to_owned(),
             default_region: None,
         };
@@ -155,6 +158,10 @@ impl World {
             issuer.spec.credentials_secret_ref.is_some() && self.cluster.is_secret_missing;
         let no_credentials =
             is_secret_missing.then(|| Problem::new(reason::CREDENTIALS_UNAVAILABLE, "no Secret"));
+        let refusal = self
+            .cluster
+            .are_requests_refused
+            .then(|| "KMS refused".to_owned());
         let (mut answers, entropy) = (Answers::default(), std::array::from_fn(|_| self.rng.u8(..)));
         loop {
             let (registry, offers) = (&self.controller.registry, &self.controller.offers);
@@ -165,7 +172,7 @@ impl World {
                 crds: CrdAge::Current,
                 clock: self.cluster.kms.clock,
                 no_credentials: no_credentials.as_ref(),
-                refusal: None,
+                refusal: refusal.clone(),
                 certificates: sight.clone(),
                 entropy,
                 answers: &answers,
@@ -191,12 +198,31 @@ impl World {
                 let regions = self.regions_of(&key.arn);
                 answers.regions.push((key.arn, Some(regions)));
             }
+            Action::ReadKeyring => {
+                let saved = self.cluster.keyrings.get(id);
+                let read = |saved: &SavedKeyring| (saved.clone(), saved.status().unwrap());
+                answers.keyring.read = Some(Ok(saved.map(read)));
+            }
+            Action::ReadNamespace => {
+                answers.keyring.namespace_created_at = Some(Ok(at("2029-01-01")));
+            }
+            Action::TrySavingKeyring(_) | Action::SaveKeyring(_)
+                if self.cluster.are_keyrings_frozen =>
+            {
+                answers.keyring.failure = Some(Problem::new(reason::KEYRING_UNSAVED, "frozen"));
+                self.situations.push("Unsaved");
+            }
+            Action::TrySavingKeyring(_) => answers.keyring.is_tried = true,
+            Action::SaveKeyring(wanted) => {
+                let registry = &self.controller.registry;
+                registry.set_saved_keyring(id, Some(wanted.summary()));
+                self.cluster.keyrings.insert(id.clone(), *wanted);
+            }
             Action::ReadBundle(outlet) => {
                 let stored = self.cluster.shelf(&outlet).bundles.get(id);
-                let found = stored.map_or(BundleMap::Missing, |map| BundleMap::Ours {
-                    roots: map.roots.to_string(),
-                    keyring: map.keyring.clone(),
-                    is_watched: true,
+                let found = stored.map_or(BundleMap::Missing, |roots| BundleMap::Ours {
+                    roots: roots.to_string(),
+                    has_right_metadata: true,
                 });
                 answers.bundles.push((outlet, found));
             }

@@ -75,7 +75,7 @@ impl History {
     /// The issuers of `World::founded` with `crl`, and a second issuer of the cluster's root CA.
     fn founded() -> Self {
         let mut history = Self {
-            world: World::founded(),
+            world: World::founded(true),
             records: Records::default(),
         };
         let twin = json!({"keyId": "alias/0", "commonName": "root"});

@@ -4,37 +4,36 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
-use std::time::Duration;
 
 use der::{Decode, Encode};
 use x509_cert::ext::pkix::{AuthorityKeyIdentifier, BasicConstraints, SubjectKeyIdentifier};
 
+use super::aws;
+use super::roots::Past;
 use super::world::{World, key_id};
-use super::{aws, forgery};
-use crate::api::issuer_status::{Ancestor, Base64, CaRecord, IssuerStatus};
+use crate::api::issuer_status::{Ancestor, Base64, CaRecord};
 use crate::api::stored::{Id, Issuer, Kind};
-use crate::authority::inventory::census::Sight;
-use crate::authority::issuer::{Outcome, Progress};
+use crate::authority::issuer::Outcome;
 use crate::kms::Class;
 use crate::pki::key::Fingerprint;
-use crate::pki::time::{Time, parse_duration};
+use crate::pki::time::Time;
 use crate::registry::Availability;
-use crate::signer::{KeyRef, Keyring, SigningCa};
+use crate::signer::{KeyRef, SigningCa};
 
 /// What a verifier links a certificate to its issuer by.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Link {
-    name: String,
+pub struct Link {
+    pub name: String,
     key_identifier: Vec<u8>,
 }
 
 #[derive(Clone, Debug)]
-struct Read {
-    own: Link,
+pub struct Read {
+    pub own: Link,
     issuer: Option<Link>,
-    key: Fingerprint,
-    path_len: Option<u8>,
-    not_after: Time,
+    pub key: Fingerprint,
+    pub path_len: Option<u8>,
+    pub not_after: Time,
 }
 
 thread_local! {
@@ -79,7 +78,7 @@ fn remembered(bytes: &[u8], read: impl FnOnce() -> Rc<[Read]>) -> Rc<[Read]> {
         })
 }
 
-fn read_one(der: &[u8]) -> Read {
+pub fn read_one(der: &[u8]) -> Read {
     remembered(der, || Rc::new([read_der(der)]))[0].clone()
 }
 
@@ -93,7 +92,7 @@ fn read_pem(text: &[u8]) -> Rc<[Read]> {
     })
 }
 
-fn read_field(field: &Option<Base64>) -> Rc<[Read]> {
+pub fn read_field(field: &Option<Base64>) -> Rc<[Read]> {
     let stored = serde_json::to_value(field).unwrap();
     remembered(stored.as_str().unwrap_or_default().as_bytes(), || {
         field
@@ -102,7 +101,7 @@ fn read_field(field: &Option<Base64>) -> Rc<[Read]> {
     })
 }
 
-fn root_of(ca: &CaRecord) -> Option<Read> {
+pub fn root_of(ca: &CaRecord) -> Option<Read> {
     read_field(&ca.chain)
         .last()
         .or(read_field(&ca.certificate).first())
@@ -137,85 +136,38 @@ fn verifies(chain: &[Read], bundle: &[Read], now: Time) -> bool {
             .all(|(cas_below, ca)| ca.path_len.is_none_or(|most| cas_below <= most.into()))
 }
 
-/// What one issuer's users have been led to rely on.
-#[derive(Clone, Default)]
-struct Past {
-    /// Roots that it has signed under.
-    signed: BTreeMap<Link, Read>,
-    first_trusted: BTreeMap<Link, Time>,
-    current_root: Option<Link>,
-}
-
 #[derive(Clone, Default)]
 pub struct Promises {
-    issuers: BTreeMap<Id, Past>,
-    /// Roots that a deleted issuer signed under. Its successor need not keep one, but may return to one that it has kept.
-    signed_before_deletion: BTreeSet<(Id, Link)>,
-    ever_distrusted: BTreeSet<Fingerprint>,
-    /// When each issuer last switched away from each root.
-    stepped_down: BTreeMap<(Id, Link), Time>,
-    /// Roots that `retireAfter` took out as it should, or that their issuer could not know of.
-    retired: BTreeSet<Link>,
-    /// A root that is narrowed takes the place of its wider selves, however long they would last.
-    narrowed: BTreeMap<Link, Time>,
+    pub issuers: BTreeMap<Id, Past>,
+    /// After a crash between an issuer's saved keyring and its status, what the keyring stands for.
+    pub only_saved: BTreeMap<Id, Past>,
+    /// Until when each key is certified under each cluster issuer.
+    certified: BTreeMap<(Fingerprint, String), Time>,
     /// For each claimant that has looked since its last edit, the key that KMS showed it, if any.
     looks: BTreeMap<Id, Option<usize>>,
-    /// A moved alias is followed at the next look, and nothing can be promised of it until then.
-    has_alias_moved: bool,
+    /// Claimants whose alias has moved since their last look. Nothing can be promised of it until the next.
+    moved: BTreeSet<Id>,
 }
 
 impl Promises {
     pub fn note_edit(&mut self, issuer: &Issuer) {
-        let keys = issuer
-            .spec
-            .trust_bundle
-            .iter()
-            .flat_map(|bundle| bundle.distrusted_keys.iter().flatten());
-        self.ever_distrusted
-            .extend(keys.map(|key| key.parse::<Fingerprint>().unwrap()));
         self.looks.remove(&issuer.id);
     }
 
-    /// Only a ConfigMap carries an issuer's own past over to the next of its name.
-    pub fn note_deletion(&mut self, id: &Id, leaves_config_map: bool) {
+    pub fn note_deletion(&mut self, id: &Id) {
         self.looks.remove(id);
-        if !leaves_config_map {
-            let signed = self.issuers.remove(id).unwrap_or_default().signed;
-            self.signed_before_deletion
-                .extend(signed.into_keys().map(|root| (id.clone(), root)));
-        }
-    }
-
-    /// An issuer is applied again with no ConfigMap, while another is deleted. If that was the last
-    /// below it, nothing tells it of its old roots, and they leave a child that comes back too.
-    pub fn note_forgetting(&mut self, id: &Id) {
-        let own = self
-            .signed_before_deletion
-            .iter()
-            .filter(|(of, _)| of == id);
-        self.retired.extend(own.map(|(_, root)| root.clone()));
-    }
-
-    pub fn note_moved_alias(&mut self) {
-        self.has_alias_moved = true;
+        self.issuers.extend(self.only_saved.remove_entry(id));
     }
 
     pub fn note_look(&mut self, id: &Id, key: usize, fault: Option<Class>) {
         match fault {
-            None => drop(self.looks.insert(id.clone(), Some(key))),
+            None => {
+                self.looks.insert(id.clone(), Some(key));
+                self.moved.remove(id);
+            }
             Some(Class::Unavailable) => {}
             Some(_) => drop(self.looks.entry(id.clone()).or_insert(None)),
         }
-    }
-
-    fn must_stay(&self, root: &Read, now: Time) -> bool {
-        let until = self
-            .narrowed
-            .get(&root.own)
-            .map_or(root.not_after, |end| root.not_after.min(*end));
-        now < until
-            && !self.ever_distrusted.contains(&root.key)
-            && !self.retired.contains(&root.own)
     }
 }
 
@@ -242,6 +194,7 @@ impl World {
         for (issuer, signer) in self.signers() {
             let (id, chain) = (&issuer.id, chain_of(&signer));
             self.check_key_use(id, &signer.key);
+            self.check_certified(&issuer, chain[0].key);
             for bundle in [
                 read_pem(signer.trust_bundle.as_bytes()),
                 read_field(&issuer.status.trust_bundle),
@@ -253,19 +206,19 @@ impl World {
             let root = chain.last().unwrap();
             // A frozen bundle cannot follow a renewal, but it never lacks the CA itself.
             let is_published = self.cluster.published(id).all(|bundle| {
-                let roots = read_pem(bundle.roots.as_bytes());
+                let roots = read_pem(bundle.as_bytes());
                 roots.iter().any(|published| published.own == root.own)
-                    || forgery::is_still_forged(id, bundle)
             });
-            let was_distrusted = self.promises.ever_distrusted.contains(&root.key);
+            let past = self.promises.issuers.entry(id.clone()).or_default();
+            past.note_signing(root);
+            past.distrusted
+                .retain(|out| !is_published || *out != root.own);
+            let was_distrusted = past.distrusted.contains(&root.own);
             self.require(is_published || was_distrusted, || {
                 format!(
                     "rule 1: {id} signs under a root that its ConfigMap or ClusterTrustBundle lacks"
                 )
             });
-            let signed = &mut self.promises.issuers.entry(id.clone()).or_default().signed;
-            let known = signed.entry(root.own.clone()).or_insert(root.clone());
-            known.not_after = known.not_after.max(root.not_after);
         }
     }
 
@@ -283,7 +236,7 @@ impl World {
                 let roots = read_field(&above.status.trust_bundle);
                 let root = chain.last().unwrap();
                 let is_trusted = roots.iter().any(|trusted| trusted.own == root.own)
-                    || !self.promises.must_stay(root, self.now);
+                    || self.promises.issuers[&above.id].is_free_of(&root.own, self.now);
                 self.require(is_trusted, || {
                     format!(
                         "rule 1: {} signs under a root that {} has lost",
@@ -294,185 +247,73 @@ impl World {
         }
     }
 
-    fn ancestor(&self, of: &Id, above: &Ancestor) -> Option<&Issuer> {
-        let id = Id::new(
-            Kind::of_issuer(&above.kind)?,
-            of.namespace.as_deref(),
-            &above.name,
-        );
-        self.cluster
-            .issuers
-            .get(&id)
-            .map(AsRef::as_ref)
+    pub fn issuer_above(&self, of: &Id, above: &Ancestor) -> Option<&Issuer> {
+        let kind = Kind::of_issuer(&above.kind)?;
+        let id = Id::new(kind, of.namespace.as_deref(), &above.name);
+        self.cluster.issuers.get(&id).map(AsRef::as_ref)
+    }
+
+    /// None for one that is gone or has no CA.
+    pub fn ancestor(&self, of: &Id, above: &Ancestor) -> Option<&Issuer> {
+        self.issuer_above(of, above)
             .filter(|above| above.status.current.certificate.is_some())
     }
 
-    /// Rule 2, for the roots that `retireAfter` takes out. The ConfigMap loses them even if a crash follows.
-    pub fn check_retirement(&mut self, before: &Issuer, outcome: &Outcome, sight: &Sight) {
-        let (id, now) = (&before.id, self.now);
-        let link = |ca| root_of(ca).map(|root| root.own);
-        let current = link(&outcome.status.current);
-        if let Some(old) = link(&before.status.current).filter(|old| Some(old) != current.as_ref())
-        {
-            self.promises.stepped_down.insert((id.clone(), old), now);
-        }
-        let stay = before
-            .spec
-            .rotation
-            .as_ref()
-            .and_then(|rotation| rotation.retire_after.as_deref());
-        let Some(stay) = stay
-            .filter(|_| current.is_some())
-            .map(|text| parse_duration(text).unwrap())
-        else {
-            return;
-        };
-        let bundle = read_field(&outcome.status.trust_bundle);
-        let signed = self
-            .promises
-            .issuers
-            .get(id)
-            .map(|past| past.signed.clone());
-        let earlier = read_field(&before.status.trust_bundle);
-        for root in signed
+    pub fn note_moved_alias(&mut self, alias: &str) {
+        let issuers = self.cluster.issuers.values();
+        let issuers = issuers.filter(|issuer| issuer.spec.key_id.as_deref() == Some(alias));
+        let keys = self
+            .cluster
+            .key
             .iter()
-            .flat_map(BTreeMap::values)
-            .chain(earlier.iter())
-        {
-            let is_retired = |step: &Progress| *step == Progress::RootRetired { key: root.key };
-            let is_own = |status: &IssuerStatus| {
-                let keyring = Keyring::read(status);
-                let mut own = keyring.roots();
-                own.any(|(own, _)| read_one(own.der()).own == root.own)
-            };
-            // A root that it has retired may stay for a while, as one of a new parent's.
-            let is_kept = || {
-                bundle.iter().any(|kept| kept.own == root.own)
-                    && (is_own(&outcome.status) || !is_own(&before.status))
-            };
-            if !self.promises.must_stay(root, now)
-                || !outcome.progress.iter().any(is_retired)
-                || is_kept()
+            .filter(|key| key.spec.alias_name == alias);
+        let ids = issuers
+            .map(|issuer| issuer.id.clone())
+            .chain(keys.map(|key| key.id.clone()));
+        self.promises.moved.extend(ids);
+    }
+
+    /// Whoever can read a status has its certificates for good.
+    pub fn note_certified(&mut self, outcome: &Outcome) {
+        let status = &outcome.status;
+        let staged = status.rotation.iter().map(|staged| &staged.ca);
+        for ca in staged.chain([&status.current]) {
+            if let Some(above) = ca
+                .ancestors
+                .iter()
+                .find(|above| above.kind == "KMSClusterIssuer")
             {
-                continue;
+                let Read { key, not_after, .. } = read_field(&ca.certificate)[0];
+                let until = self.promises.certified.entry((key, above.name.clone()));
+                let until = until.or_insert(not_after);
+                *until = not_after.max(*until);
             }
-            let since = self
-                .promises
-                .stepped_down
-                .get(&(id.clone(), root.own.clone()));
-            let has_leaf = self
-                .leaves_under(id)
-                .any(|leaf| read_one(leaf.root.der()).own == root.own);
-            let has_child = self.signers().iter().any(|(below, signer)| {
-                let mut ancestors = below.status.current.ancestors.iter();
-                ancestors.any(|above| {
-                    self.ancestor(&below.id, above)
-                        .is_some_and(|above| above.id == *id)
-                }) && read_one(signer.chain.root().der()).own == root.own
-            });
-            for (is_broken, how) in [
-                (*sight == Sight::Loading, "before the lists are whole"),
-                (
-                    since.is_some_and(|since| since.until(now) < stay),
-                    "too soon",
-                ),
-                (has_leaf, "under a certificate"),
-                (has_child, "under a child's CA"),
-            ] {
-                self.require(!is_broken, || {
-                    format!("rule 2: {id} retires the root {} {how}", root.own.name)
-                });
-            }
-            self.promises.retired.insert(root.own.clone());
+        }
+        if outcome.readiness.message.contains("only under that issuer") {
+            self.situations.push("CertifiedElsewhere");
         }
     }
 
-    /// Rule 2, for a status that is about to replace `before`'s.
-    pub fn check_outcome(&mut self, before: &Issuer, outcome: &Outcome) {
-        let (id, now, status) = (&before.id, self.now, &outcome.status);
-        let Some(current) = root_of(&status.current) else {
-            return;
-        };
-        if current.path_len.is_some() {
-            let end = self
-                .promises
-                .narrowed
-                .entry(current.own.clone())
-                .or_insert(current.not_after);
-            *end = current.not_after.min(*end);
-        }
-        let (bundle, mut past) = (
-            read_field(&status.trust_bundle),
-            self.promises.issuers.remove(id).unwrap_or_default(),
-        );
-        let has = |root: &Read| bundle.iter().any(|trusted| trusted.own == root.own);
-        for root in past
-            .signed
-            .values()
-            .filter(|root| self.promises.must_stay(root, now))
-        {
-            self.require(has(root), || {
-                format!("rule 2: {id} has lost the root {}", root.own.name)
+    /// Rule 3, for a key that is certified under a cluster issuer.
+    fn check_certified(&self, signer: &Issuer, key: Fingerprint) {
+        let status = &signer.status;
+        let staged = status.rotation.iter().map(|staged| &staged.ca);
+        let with_key = staged
+            .chain([&status.current])
+            .filter(|ca| read_field(&ca.certificate)[0].key == key);
+        let above: Vec<_> = with_key.flat_map(|ca| &ca.ancestors).collect();
+        for ((certified, name), until) in &self.promises.certified {
+            let is_bound = signer.id.kind == Kind::Issuer && *certified == key && self.now < *until;
+            let is_under = above
+                .iter()
+                .any(|above| above.kind == "KMSClusterIssuer" && above.name == *name);
+            self.require(!is_bound || is_under, || {
+                format!(
+                    "rule 3: {} signs outside {name}, which certified its key",
+                    signer.id
+                )
             });
         }
-        let (parent, earlier_parent) = (
-            status.current.ancestors.first(),
-            before.status.current.ancestors.first(),
-        );
-        if parent.is_some_and(|parent| self.ancestor(id, parent).is_none()) {
-            for root in read_field(&before.status.trust_bundle)
-                .iter()
-                .filter(|root| self.promises.must_stay(root, now))
-            {
-                self.require(has(root), || {
-                    format!(
-                        "rule 2: {id} has lost the root {} with its parent",
-                        root.own.name
-                    )
-                });
-            }
-        }
-
-        for root in bundle.iter() {
-            past.first_trusted.entry(root.own.clone()).or_insert(now);
-        }
-        let is_switch = past
-            .current_root
-            .replace(current.own.clone())
-            .is_some_and(|earlier| earlier != current.own);
-        let rotation = before.spec.rotation.clone().unwrap_or_default();
-        let was_asked_for = rotation.overlap.is_some()
-            || rotation
-                .sign_after
-                .is_some_and(|time| Time::parse(&time).unwrap() <= now);
-        // A parent does the waiting for its children.
-        let follows_parent = parent.is_some()
-            && (parent == earlier_parent || before.status.current.certificate.is_none());
-        let has_waited = past
-            .first_trusted
-            .get(&current.own)
-            .is_some_and(|since| since.until(now) >= Duration::from_hours(2160));
-        let mut earlier = read_field(&before.status.trust_bundle).to_vec().into_iter();
-        let returns = earlier.any(|root| root.own == current.own)
-            && (self.promises.signed_before_deletion).contains(&(id.clone(), current.own.clone()));
-        let is_in_order = !is_switch
-            || was_asked_for
-            || follows_parent
-            || has_waited
-            || past.signed.contains_key(&current.own)
-            || returns;
-        self.require(is_in_order, || {
-            format!(
-                "rule 2: the root {} of {id} skips its overlap",
-                current.own.name
-            )
-        });
-        // It has signed from here on, as far as any later overlap goes.
-        past.signed.entry(current.own.clone()).or_insert(Read {
-            not_after: now,
-            ..current
-        });
-        self.promises.issuers.insert(id.clone(), past);
     }
 
     /// Rule 3.
@@ -483,6 +324,10 @@ impl World {
         ) else {
             return;
         };
+        let given = self.cluster.given.get(&self.cluster.kms.resolve(&key.arn));
+        if given.is_some_and(|listed| listed.contains(&namespace)) {
+            return;
+        }
         let status = &self.cluster.issuers[by].status;
         let own = [&status.current]
             .into_iter()
@@ -495,7 +340,7 @@ impl World {
             Some(seen) => seen.map(aws::fingerprint) == Some(fingerprint),
             None => {
                 !is_established
-                    && !self.promises.has_alias_moved
+                    && !self.promises.moved.contains(claimant)
                     && aws::fingerprint(self.cluster.kms.resolve(key_id)) == fingerprint
             }
         };
@@ -514,6 +359,10 @@ impl World {
                 || format!("rule 3: {by} signs with the KMSKey's key"),
             );
         }
+        self.require(
+            self.cluster.has_ambient_credentials && given.is_none(),
+            || format!("rule 3: {by} signs with a key that its namespace was not given"),
+        );
         for owner in self
             .cluster
             .issuers

@@ -12,7 +12,8 @@ use super::certificates::Leaf;
 use super::rules::Promises;
 use crate::api::stored::{Id, Issuer, Key, Kind};
 use crate::authority::directory::Directory;
-use crate::authority::issuer::{Outlet, Publication};
+use crate::authority::issuer::Outlet;
+use crate::authority::saved::SavedKeyring;
 use crate::authority::testing::issuer;
 use crate::pki::testing::at;
 use crate::pki::time::Time;
@@ -26,10 +27,18 @@ pub struct Cluster {
     /// The last spec of each issuer that is deleted now.
     pub deleted: BTreeMap<Id, Arc<Issuer>>,
     pub key: Option<Arc<Key>>,
+    /// `--issuer-ambient-credentials`.
+    pub has_ambient_credentials: bool,
+    /// The namespaces that a settled KMSKey lists for each key that has one.
+    pub given: BTreeMap<usize, Vec<&'static str>>,
+    pub keyrings: BTreeMap<Id, SavedKeyring>,
+    pub are_keyrings_frozen: bool,
     pub config_maps: Shelf,
     pub cluster_trust_bundles: Shelf,
     /// The cluster issuer's Secret.
     pub is_secret_missing: bool,
+    /// KMS has refused each issuer's latest request.
+    pub are_requests_refused: bool,
     pub kms: Kms,
     pub leaves: Vec<Leaf>,
     pub version: u64,
@@ -38,7 +47,7 @@ pub struct Cluster {
 /// The published bundles of one kind.
 #[derive(Clone, Default)]
 pub struct Shelf {
-    pub bundles: BTreeMap<Id, Publication>,
+    pub bundles: BTreeMap<Id, Arc<str>>,
     pub is_frozen: bool,
 }
 
@@ -50,7 +59,7 @@ impl Cluster {
         }
     }
 
-    pub fn published(&self, id: &Id) -> impl Iterator<Item = &Publication> {
+    pub fn published(&self, id: &Id) -> impl Iterator<Item = &Arc<str>> {
         let shelves = [&self.config_maps, &self.cluster_trust_bundles];
         shelves
             .map(|shelf| shelf.bundles.get(id))
@@ -88,8 +97,15 @@ pub fn key_id() -> Id {
 
 impl World {
     /// A cluster root with a child and a grandchild, and a tenant's own root.
-    pub fn founded() -> Self {
-        let mut world = Self::running(Cluster::default(), Promises::default(), at("2030-01-01"), 0);
+    pub fn founded(has_ambient_credentials: bool) -> Self {
+        let cluster = Cluster {
+            has_ambient_credentials,
+            ..Cluster::default()
+        };
+        let mut world = Self::running(cluster, Promises::default(), at("2030-01-01"), 0);
+        if !has_ambient_credentials {
+            world.give_first_keys();
+        }
         let (children, bundle) = (
             json!({"allowedChildren": ["a/child", "a/grandchild", "b/root"]}),
             json!({"configMapName": "roots", "clusterTrustBundle": true}),
@@ -155,6 +171,12 @@ impl World {
             registry.set_issuer(id, Some(issuer.clone()), Source::Watch);
         }
         registry.set_key(&key_id(), self.cluster.key.clone(), Source::Watch);
+        for (id, saved) in &self.cluster.keyrings {
+            registry.set_saved_keyring(id, Some(saved.summary()));
+        }
+        for key in self.cluster.given.keys().copied().collect::<Vec<_>>() {
+            self.show_given_key(key);
+        }
         self.wake_all();
     }
 
@@ -170,7 +192,7 @@ impl World {
             .for_each(|id| self.wake(id));
     }
 
-    fn next_version(&mut self) -> Option<String> {
+    pub fn next_version(&mut self) -> Option<String> {
         self.cluster.version += 1;
         Some(self.cluster.version.to_string())
     }
@@ -179,6 +201,8 @@ impl World {
     pub fn create(&mut self, mut issuer: Issuer) {
         (issuer.status, issuer.conditions) = Default::default();
         issuer.metadata.uid = self.next_version();
+        issuer.metadata.creation_timestamp =
+            serde_json::from_value(json!(self.now.to_string())).unwrap();
         self.wake(&issuer.id);
         self.store(issuer);
     }
@@ -198,8 +222,7 @@ impl World {
             .extend(self.cluster.issuers.remove_entry(id));
         self.controller.registry.set_issuer(id, None, Source::Watch);
         self.controller.offers.forget(id);
-        self.promises
-            .note_deletion(id, self.cluster.published(id).next().is_some());
+        self.promises.note_deletion(id);
     }
 
     pub fn store_key(&mut self, mut key: Option<Key>) {

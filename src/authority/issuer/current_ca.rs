@@ -35,6 +35,7 @@ impl Draft<'_> {
             _ => self.outgoing_key(&ca)?,
         };
         self.refuse_revoked(&ca.chain)?;
+        let placement = self.place(&key, &[&ca.ancestors, self.ancestors_to_be(&key)].concat())?;
         if is_outgoing && self.is_clock_right() {
             ca = self.keep_up(ca, &key)?;
         }
@@ -55,6 +56,7 @@ impl Draft<'_> {
             return Err(Problem::new(reason::PARENT_NOT_READY, message).into());
         }
         let tenant = self.tenant_use(&key, self.is_named_by_spec(&key));
+        let tenant = tenant.map(|tenant| tenant.placed(placement));
         Ok(Current { ca, key, tenant })
     }
 
@@ -81,7 +83,7 @@ impl Draft<'_> {
             }
             None => self.renewed_root(&ca, key, lifetime),
         };
-        match settled(renewed)? {
+        match settled(renewed)?.and_then(|ca| self.refuse_unsaved(&ca).map(|()| ca)) {
             Ok(renewed) => {
                 self.changes.extend(self.keyring.activate(renewed.clone()));
                 return Ok(renewed);
@@ -120,6 +122,7 @@ impl Draft<'_> {
         lifetime: Lifetime,
     ) -> Result<Ca, Halt> {
         let parent = lineage::parent(self.issuer, parent, self.facts.directory)?;
+        self.place(key, &parent.ancestors)?;
         // Judged by the parent's chain, so that nothing is signed only to be thrown away.
         let under_parent = Ca {
             chain: parent.chain.clone(),

@@ -4,14 +4,17 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::api::crds::CrdAge;
+use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::Id;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::census::Sight;
 use crate::authority::offer::Availability;
 use crate::authority::problem::Problem;
+use crate::authority::saved::SavedKeyring;
 use crate::kms::clock::ClockState;
 use crate::kms::{KmsError, PublicKey, Regions};
 use crate::pki::certificate::Certificate;
+use crate::pki::time::Time;
 use crate::pki::unsigned::{Entropy, Unsigned};
 use crate::signer::{KeyRef, SigningCa};
 
@@ -47,7 +50,14 @@ pub enum Action {
     ReadBundle(Outlet),
     Certify(Signatory, Box<Unsigned>),
     SignCsr(Box<KeyRef>, Box<Unsigned>),
-    Publish(Outlet, Publication),
+    /// The roots, as PEM.
+    Publish(Outlet, Arc<str>),
+    ReadKeyring,
+    /// When the issuer's namespace was created.
+    ReadNamespace,
+    /// A dry run of `SaveKeyring`.
+    TrySavingKeyring(Box<SavedKeyring>),
+    SaveKeyring(Box<SavedKeyring>),
     /// What is known of a key's replicas. It waits for no call.
     AskRegions(Box<KeyRef>),
 }
@@ -64,7 +74,20 @@ pub struct Answers {
     pub certificates: Vec<Signature<Certificate>>,
     /// PEM.
     pub csrs: Vec<Signature<String>>,
-    pub publications: Vec<(Outlet, Publication, Result<(), Problem>)>,
+    pub publications: Vec<(Outlet, Arc<str>, Result<(), Problem>)>,
+    pub keyring: KeyringAnswers,
+}
+
+/// The results of the actions on the saved keyring.
+#[derive(Default)]
+pub struct KeyringAnswers {
+    pub read: Option<Result<Option<(SavedKeyring, IssuerStatus)>, Problem>>,
+    pub namespace_created_at: Option<Result<Time, Problem>>,
+    pub is_tried: bool,
+    /// The digest of what was last sent to be saved.
+    pub written: Option<[u8; 32]>,
+    /// Of a write or of its dry run.
+    pub failure: Option<Problem>,
 }
 
 /// A call to `GetPublicKey`.
@@ -130,18 +153,9 @@ pub enum BundleMap {
     Foreign,
     Ours {
         roots: String,
-        keyring: Option<String>,
-        is_watched: bool,
+        /// It has our label and annotation, and no keyring of an earlier release.
+        has_right_metadata: bool,
     },
-}
-
-/// What an outlet is to hold.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Publication {
-    /// PEM.
-    pub roots: Arc<str>,
-    /// The issuer's CAs as JSON, from which it carries on if it is deleted and applied again.
-    pub keyring: Option<String>,
 }
 
 impl<T: Clone> Signature<T> {

@@ -2,13 +2,14 @@
 
 use super::{Action, Draft, Halt, Lookup};
 use crate::api::given;
+use crate::api::issuer_status::Ancestor;
 use crate::api::stored::Kind;
+use crate::authority::certified::{self, Placement};
 use crate::authority::key_use::{self, Hearing};
 use crate::authority::problem::{Problem, reason};
 use crate::authority::tenancy::{self, Use};
 use crate::authority::{record, spec};
 use crate::kms::{self, Class, KmsError, PublicKey};
-use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;
 use crate::pki::unsigned::SigningKey;
 use crate::signer::{self, Ca, KeyRef};
@@ -203,46 +204,34 @@ impl<'a> Draft<'a> {
         refuse_distrusted(Some(key.fingerprint()).filter(|key| self.distrusted.contains(key)))
     }
 
-    /// `claimed`, if KMS says that it is the certificate's key and this tenant may use that key.
-    pub(super) fn confirm_key(
+    /// Fails if the key is certified under a cluster issuer that is not among `ancestors`.
+    /// None for an issuer that this rule does not bind.
+    pub(super) fn place(
         &self,
-        certificate: &Certificate,
-        claimed: Option<String>,
-        is_live: bool,
-    ) -> Result<Option<String>, Halt> {
-        let Some(signing) = SigningKey::new(&certificate.key, None) else {
-            return Ok(None);
-        };
-        let arn = match claimed {
-            Some(arn) => self.arn_of_key(&arn, certificate.key.fingerprint())?,
-            None => None,
-        };
-        let key = KeyRef {
-            arn: arn.clone().unwrap_or_default(),
-            signing,
-        };
-        let Some(wanted) = self.tenant_use(&key, false) else {
-            return Ok(arn);
-        };
-        if tenancy::admit(&wanted, self.facts.directory).is_err() {
-            return Ok(None);
-        }
-        // A key in a stored live CA no longer waits for claims in doubt, so it does that here.
-        if is_live || arn.is_some() {
-            tenancy::admit_new(&wanted, arn.as_deref(), self.facts.directory)?;
-        }
-        Ok(arn)
+        key: &KeyRef,
+        ancestors: &[Ancestor],
+    ) -> Result<Option<Placement>, Problem> {
+        let place = || Placement::new(key.fingerprint(), ancestors, self.facts.directory, self.now);
+        self.tenant_use(key, false).map(|_| place()).transpose()
     }
 
-    /// None if `key_id` names another key, or KMS refuses to say.
-    fn arn_of_key(&self, key_id: &str, key: Fingerprint) -> Result<Option<String>, Halt> {
+    /// The issuers above the staged CA, if that puts the current CA's key under a cluster issuer.
+    /// What the key signs from then on chains to them too, so they bind it during the overlap.
+    pub(super) fn ancestors_to_be(&self, key: &KeyRef) -> &[Ancestor] {
+        let staged = self.keyring.staged.as_ref().map(|staged| &staged.ca);
+        let staged = staged.filter(|ca| {
+            ca.fingerprint() == key.fingerprint()
+                && certified::cluster_issuers(&ca.ancestors).next().is_some()
+                && self.tenant_use(key, false).is_some()
+        });
+        staged.map_or(&[], |ca| &ca.ancestors)
+    }
+
+    pub(super) fn fingerprint_of(&self, key_id: &str) -> Result<Fingerprint, Halt> {
         if let Some(problem) = self.facts.no_credentials {
             return Err(problem.clone().into());
         }
-        match self.look_up(key_id, false)? {
-            Ok(found) => Ok((Fingerprint::of(&found.der) == key).then(|| found.arn.clone())),
-            Err(error) if Hearing::of_failure(error.class) == Hearing::Answered => Ok(None),
-            Err(error) => Err(error.clone().into()),
-        }
+        let found = self.look_up(key_id, false)?.map_err(KmsError::clone)?;
+        Ok(Fingerprint::of(&found.der))
     }
 }

@@ -6,7 +6,6 @@ mod clock;
 mod current_ca;
 mod dry_run;
 mod facts;
-mod inheritance;
 mod keys;
 mod next_ca;
 mod progress;
@@ -14,13 +13,12 @@ mod publishing;
 pub mod regions;
 mod retirement;
 mod revocation;
-mod vetting;
+mod saving;
 
 use std::sync::Arc;
 
 pub use self::facts::{
-    Action, Answers, BundleMap, DryRun, Facts, Lookup, Outlet, Publication, Settings, Signatory,
-    Signature,
+    Action, Answers, BundleMap, DryRun, Facts, Lookup, Outlet, Settings, Signatory, Signature,
 };
 pub use self::progress::Progress;
 use super::health::{self, Health, Hindrances};
@@ -95,10 +93,21 @@ fn settled<T>(result: Result<T, Halt>) -> Result<Result<T, Problem>, Action> {
 
 /// `issuer` is the spec and the status.
 pub fn plan(issuer: &Issuer, facts: &Facts<'_>, now: Time) -> Step {
-    match Draft::new(issuer, facts, now).complete() {
+    let outcome = Draft::new(issuer, facts, now).complete();
+    let save =
+        |outcome: Outcome| saving::save(issuer, &outcome.status, facts, now).map(|()| outcome);
+    match outcome.and_then(save) {
         Ok(outcome) => Step::Finish(Box::new(outcome)),
         Err(action) => Step::Do(action),
     }
+}
+
+/// Its own list and those of the issuers above it.
+fn distrusted_keys(issuer: &Issuer, facts: &Facts<'_>) -> Vec<Fingerprint> {
+    let relatives = lineage::relatives(issuer, facts.directory);
+    let specs = relatives.iter().map(|relative| &relative.spec);
+    let specs = specs.chain([&issuer.spec]);
+    specs.flat_map(spec::distrusted_keys).collect()
 }
 
 /// The outcome so far.
@@ -106,9 +115,10 @@ struct Draft<'a> {
     issuer: &'a Issuer,
     facts: &'a Facts<'a>,
     now: Time,
-    /// Its own list and those of the issuers above it.
     distrusted: Vec<Fingerprint>,
     keyring: Keyring,
+    /// This pass has put a CA certificate into the keyring.
+    has_new_ca: bool,
     status: IssuerStatus,
     hearing: Hearing,
     regions: Option<Regions>,
@@ -126,17 +136,13 @@ struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     fn new(issuer: &'a Issuer, facts: &'a Facts<'a>, now: Time) -> Self {
-        let relatives = lineage::relatives(issuer, facts.directory);
-        let specs = relatives
-            .iter()
-            .map(|relative| &relative.spec)
-            .chain([&issuer.spec]);
         Self {
             issuer,
             facts,
             now,
-            distrusted: specs.flat_map(spec::distrusted_keys).collect(),
+            distrusted: distrusted_keys(issuer, facts),
             keyring: Keyring::read(&issuer.status),
+            has_new_ca: false,
             status: issuer.status.clone(),
             hearing: Hearing::Answered,
             regions: None,
@@ -151,7 +157,7 @@ impl<'a> Draft<'a> {
 
     fn complete(mut self) -> Result<Outcome, Action> {
         let outlets = self.outlets()?;
-        let inherited = settled(self.inherit(&outlets))?;
+        let inherited = settled(self.inherit())?;
         self.prune();
 
         let named = settled(self.named_key())?;
@@ -169,6 +175,9 @@ impl<'a> Draft<'a> {
             self.retires_at = self.retire_roots();
         }
 
+        if !outlets.is_empty() {
+            self.try_saving()?;
+        }
         // Before anything is stored or offered, so that a root is out before it signs.
         let bundle = self.bundle();
         let unpublished = self.publish(&outlets, &bundle)?;
@@ -184,7 +193,12 @@ impl<'a> Draft<'a> {
         bundle: &Arc<str>,
     ) -> Result<Offer<SigningCa>, Problem> {
         let (issuer, directory) = (self.issuer, self.facts.directory);
-        let ancestors = lineage::standing(&issuer.id, &current.ca, directory)?;
+        let mut ancestors = lineage::standing(&issuer.id, &current.ca, directory)?;
+        for above in lineage::resolve(&issuer.id, self.ancestors_to_be(&current.key), directory)? {
+            if ancestors.iter().all(|known| known.id != above.id) {
+                ancestors.push(above);
+            }
+        }
         let lineage = std::iter::once(issuer).chain(ancestors.iter().map(Arc::as_ref));
         let ca = current.ca.chain.certificate().clone();
         self.require_first_crl(&ca)?;
@@ -218,10 +232,15 @@ impl<'a> Draft<'a> {
     fn health(&self, readiness: &Readiness, unpublished: Option<Problem>) -> Health {
         let key_id = spec::key_id(&self.issuer.spec);
         let hindrances = Hindrances {
-            unmet: [unpublished, self.crl_trouble(), self.pod_trouble()]
-                .into_iter()
-                .flatten()
-                .collect(),
+            unmet: [
+                unpublished,
+                self.saving_trouble(),
+                self.crl_trouble(),
+                self.pod_trouble(),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
             is_key_coming: key_id.is_ok_and(|alias| self.facts.directory.is_making_key(alias)),
         };
         Health::of_issuer(readiness, &hindrances)
@@ -237,6 +256,7 @@ impl<'a> Draft<'a> {
         let (issuer, now) = (self.issuer, self.now);
         self.notes
             .extend(unpublished.iter().map(|problem| problem.message.clone()));
+        self.note_saving_trouble(blocked.as_ref());
         let of_pods = self.pod_trouble();
         self.notes.extend(of_pods.map(|problem| problem.message));
         if self.facts.crds != CrdAge::Current {
@@ -263,6 +283,7 @@ impl<'a> Draft<'a> {
         let backdate = self.ca_backdate(spec::parent(issuer).as_ref());
         let backdate = backdate.unwrap_or_default();
 
+        let is_unwritten = unpublished.is_some() || self.saving_trouble().is_some();
         let mut status = self.status;
         self.keyring.write(&mut status);
         // Older CRDs prune them, and each pass would write them again.
@@ -290,7 +311,7 @@ impl<'a> Draft<'a> {
             regions: self.regions,
             changes: self.changes,
             progress: self.progress,
-            is_troubled: blocked.is_some() || !readiness.ready || unpublished.is_some(),
+            is_troubled: blocked.is_some() || !readiness.ready || is_unwritten,
             awaits_claims: blocked.is_some_and(|problem| problem.reason == reason::AWAITING_CLAIMS),
             deadline: [renewal, self.retires_at, self.held_until]
                 .into_iter()

@@ -28,11 +28,14 @@ impl Draft<'_> {
         let (goal, schedule) = (Goal::read(spec)?, spec::schedule(spec)?);
         let additional_roots = spec::additional_roots(spec)?;
         let (chain, ancestors) = if let Some(external) = &spec.external_ca {
+            self.place(key, &[])?;
             (self.external(external, &goal, key)?, Vec::new())
         } else if let Some(id) = spec::parent(self.issuer) {
             let parent = lineage::parent(self.issuer, id, self.facts.directory)?;
+            self.place(key, &parent.ancestors)?;
             (self.intermediate(&goal, key, &parent)?, parent.ancestors)
         } else {
+            self.place(key, &[])?;
             (self.root(&goal, key, &additional_roots)?, Vec::new())
         };
         let ca = Ca {
@@ -43,6 +46,7 @@ impl Draft<'_> {
         refuse_distrusted(ca.distrusted_key(&self.distrusted))?;
         self.refuse_revoked(&ca.chain)?;
         self.refuse_unpublished(ca.chain.root())?;
+        self.refuse_unsaved(&ca)?;
         if self.keyring.must_stage(&ca) && self.facts.crds == CrdAge::GoIssuers {
             return Err(Problem::outdated_crds("a rotation cannot be recorded").into());
         }

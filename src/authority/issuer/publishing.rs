@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Action, BundleMap, Draft, Outlet, Publication, inheritance};
+use super::{Action, BundleMap, Draft, Outlet};
 use crate::api::pod_apis::NO_BUNDLES;
 use crate::api::stored::Kind;
 use crate::authority::problem::{Problem, reason};
@@ -34,7 +34,7 @@ impl<'a> Draft<'a> {
     fn writes_to(
         &self,
         outlet: &Outlet,
-    ) -> impl Iterator<Item = (&'a Publication, Option<&'a Problem>)> {
+    ) -> impl Iterator<Item = (&'a Arc<str>, Option<&'a Problem>)> {
         let all = self.facts.answers.publications.iter();
         all.filter(move |(to, ..)| to == outlet)
             .map(|(_, written, result)| (written, result.as_ref().err()))
@@ -102,16 +102,13 @@ impl<'a> Draft<'a> {
         if let Some(failure) = self.failed_write(outlet) {
             return Ok(Some(failed(&failure.message).caused_by(failure.cause)));
         }
-        // With no CA yet it may hold what an earlier issuer of this name left for us.
+        // With no CA yet, pods go on with the roots of an earlier issuer of this name.
         if self.keyring.current.is_none() && !matches!(found, BundleMap::Unreadable(_)) {
             return Ok(None);
         }
-        let wanted = Publication {
-            roots: match outlet {
-                Outlet::ConfigMap { .. } => roots.clone(),
-                Outlet::ClusterTrustBundle => flagged_as_cas(roots),
-            },
-            keyring: inheritance::bequest(&self.keyring),
+        let wanted = match outlet {
+            Outlet::ConfigMap { .. } => roots.clone(),
+            Outlet::ClusterTrustBundle => flagged_as_cas(roots),
         };
         let is_published = match (self.writes_to(outlet).last(), found) {
             (Some((written, _)), _) => *written == wanted,
@@ -119,10 +116,9 @@ impl<'a> Draft<'a> {
                 None,
                 BundleMap::Ours {
                     roots,
-                    keyring,
-                    is_watched,
+                    has_right_metadata,
                 },
-            ) => *is_watched && **roots == *wanted.roots && *keyring == wanted.keyring,
+            ) => *has_right_metadata && **roots == *wanted,
             (None, BundleMap::Missing) => false,
             (None, BundleMap::NotServed) => return Ok(Some(failed(NO_BUNDLES))),
             (None, BundleMap::Unreadable(error)) => return Ok(Some(failed(error))),

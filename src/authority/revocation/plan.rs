@@ -12,6 +12,7 @@ use super::room::{Allowance, Room};
 use crate::api::given;
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Id, Issuer, Kind};
+use crate::authority::certified;
 use crate::authority::directory::Directory;
 use crate::authority::issuer::Settings;
 use crate::authority::problem::{Problem, reason};
@@ -350,6 +351,9 @@ fn draft(
         Some(wanted) if signed_last => drop(tenancy::admit(wanted, facts.directory)?),
         Some(wanted) => tenancy::admit_new(wanted, Some(&key.arn), facts.directory)?,
         None => {}
+    }
+    if tenant.is_some() {
+        certified::may_revoke(&issuer.id, key.fingerprint(), facts.directory, now)?;
     }
     if earlier.is_none() {
         allowance.spend_on_crl()?;

@@ -11,6 +11,7 @@ mod openness;
 mod pods;
 mod requests;
 mod rights;
+mod teams;
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -194,6 +195,7 @@ impl Check<'_> {
             }
             self.condition(issuer);
             self.certificates_of(issuer);
+            self.team_credentials(issuer);
             self.openness(issuer, issuers);
         }
         if let Some(fault) = kms::clock::warning() {

@@ -6,7 +6,8 @@ use k8s_openapi::api::authorization::v1::ResourceAttributes;
 
 use self::Feature::{
     Bundles, ClusterBundles, Consul, ConsulOwners, Counts, CrdCheck, Credentials, CrlMaps, Crls,
-    Events, KubernetesRequests, LeaderElection, Pods, Reissue, Selector, Signing, Tokens,
+    Events, Keyrings, KubernetesRequests, LeaderElection, OldKeyrings, Pods, Reissue, Selector,
+    Signing, Tokens,
 };
 use self::Scope::{Cluster, Named, Namespace, Object};
 use super::Check;
@@ -22,6 +23,8 @@ use crate::runtime::lease::LEASE_NAME;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Feature {
     Signing,
+    Keyrings,
+    OldKeyrings,
     KubernetesRequests,
     Events,
     CrdCheck,
@@ -44,6 +47,8 @@ impl Feature {
     fn name(self) -> &'static str {
         match self {
             Signing => "signing",
+            Keyrings => "saving keyrings",
+            OldKeyrings => "the keyrings of deleted issuers",
             KubernetesRequests => "CertificateSigningRequests",
             Events => "Events",
             CrdCheck => "noticing outdated CRDs",
@@ -89,6 +94,9 @@ const RIGHTS: &[(Feature, &str, &str, &str, Scope)] = &[
     (Signing, "patch", "kmskeys/status", GROUP, Cluster),
     (Signing, "list watch", "certificaterequests", CERT_MANAGER, Cluster),
     (Signing, "patch", "certificaterequests/status", CERT_MANAGER, Cluster),
+    (Keyrings, "get list watch create patch", "configmaps", "", Namespace),
+    (OldKeyrings, "delete", "configmaps", "", Namespace),
+    (OldKeyrings, "get", "namespaces", "", Cluster),
     (KubernetesRequests, "list watch", "certificatesigningrequests", CERTIFICATES, Cluster),
     (KubernetesRequests, "patch", "certificatesigningrequests/status", CERTIFICATES, Cluster),
     (KubernetesRequests, "sign", "signers", CERTIFICATES, ISSUER_SIGNERS),
@@ -146,6 +154,12 @@ fn uses<'a>(issuers: &'a [Issuer], settings: &'a Settings) -> Vec<Use<'a>> {
     };
     let mut all = Vec::from([Signing, Counts, Reissue].map(everywhere));
     all.extend([KubernetesRequests, Events, CrdCheck].map(optional));
+    let home = &*settings.cluster_resource_namespace;
+    let old_keyrings = Use {
+        namespace: home,
+        ..optional(OldKeyrings)
+    };
+    all.extend([on(Keyrings, home, ""), old_keyrings]);
     if settings.has_consul_webhook {
         let listed = settings.data_namespaces.iter().map(String::as_str);
         for namespace in listed.chain(settings.data_namespaces.is_empty().then_some("")) {
@@ -159,7 +173,7 @@ fn uses<'a>(issuers: &'a [Issuer], settings: &'a Settings) -> Vec<Use<'a>> {
     let lease = settings.lease_namespace.as_deref();
     all.extend(lease.map(|namespace| on(LeaderElection, namespace, LEASE_NAME)));
     for issuer in issuers {
-        let (spec, home) = (&issuer.spec, &*settings.cluster_resource_namespace);
+        let spec = &issuer.spec;
         let namespace = issuer.id.home(home);
         let switches = [
             (ClusterBundles, spec::has_cluster_trust_bundle(spec)),

@@ -30,6 +30,7 @@ pub(super) struct Actions<'a> {
 impl Actions<'_> {
     pub async fn run(&mut self, entropy: Entropy) -> Result<Box<Outcome>, ApiError> {
         let (id, client) = (&self.issuer.id, &self.issuers.store.client);
+        let keyrings = &self.issuers.keyrings;
         let (mut answers, mut config_map, mut cluster_bundle) = (Answers::default(), None, None);
         let (mut began, mut now) = (Reading::now(), clock::now());
         loop {
@@ -61,6 +62,21 @@ impl Actions<'_> {
                 Step::Do(Action::AskRegions(key)) => {
                     let regions = self.regions(&key).await;
                     answers.regions.push((key.arn, regions));
+                }
+                Step::Do(Action::ReadKeyring) => {
+                    answers.keyring.read = Some(keyrings.read(id).await)
+                }
+                Step::Do(Action::ReadNamespace) => {
+                    let created_at = keyrings.namespace_created_at(id).await;
+                    answers.keyring.namespace_created_at = Some(created_at);
+                }
+                Step::Do(Action::TrySavingKeyring(wanted)) => {
+                    answers.keyring.failure = keyrings.write(&wanted, true).await?.err();
+                    answers.keyring.is_tried = true;
+                }
+                Step::Do(Action::SaveKeyring(wanted)) => {
+                    answers.keyring.failure = keyrings.write(&wanted, false).await?.err();
+                    answers.keyring.written = Some(wanted.summary().digest);
                 }
                 Step::Do(Action::ReadBundle(outlet)) => {
                     let found;

@@ -11,7 +11,7 @@ use crate::api::config_map::managed_selector;
 use crate::api::pod_apis::{BUNDLES, CERTIFICATES_GROUP, Version};
 use crate::api::pod_certificates::{cluster_trust_bundle_name, signer_name};
 use crate::api::stored::Id;
-use crate::authority::issuer::{BundleMap, Publication};
+use crate::authority::issuer::BundleMap;
 use crate::runtime::discovery;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
 use crate::runtime::watch::Watch;
@@ -118,10 +118,10 @@ impl ClusterBundles {
 }
 
 impl ClusterBundle {
-    pub async fn write(&mut self, owner: &Id, wanted: &Publication) -> Result<(), ApiError> {
+    pub async fn write(&mut self, owner: &Id, roots: &str) -> Result<(), ApiError> {
         let name = cluster_trust_bundle_name(owner);
         // Kubernetes stores no empty bundle, and a distrusted root must still leave.
-        if wanted.roots.is_empty() {
+        if roots.is_empty() {
             if let resource_version @ Some(_) = self.version.take() {
                 let unchanged = Preconditions {
                     resource_version,
@@ -138,8 +138,8 @@ impl ClusterBundle {
         let object = json!({
             "apiVersion": format!("{CERTIFICATES_GROUP}/{}", self.served.name()),
             "kind": KIND,
-            "metadata": marks(&name, self.version.as_deref(), owner, wanted),
-            "spec": {"signerName": signer_name(owner), "trustBundle": wanted.roots},
+            "metadata": marks(&name, self.version.as_deref(), owner),
+            "spec": {"signerName": signer_name(owner), "trustBundle": roots},
         });
         let written = merge_or_create(&self.api, &name, self.version.is_some(), object).await?;
         self.version = written.resource_version();

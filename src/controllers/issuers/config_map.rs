@@ -12,15 +12,15 @@ use crate::api::config_map::{
     MANAGED_BY, OWNER, is_managed, managed_selector, owner_of, owner_text,
 };
 use crate::api::stored::Id;
-use crate::authority::issuer::{BundleMap, Publication};
+use crate::authority::issuer::BundleMap;
+use crate::authority::saved::migration::ANNOTATION as OLD_KEYRING;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
 use crate::runtime::watch::Watch;
 
-const BUNDLE_KEY: &str = "ca.crt";
-const KEYRING: &str = "cert-manager.skyscanner.net/keyring";
+pub const BUNDLE_KEY: &str = "ca.crt";
 
 /// The metadata to write to an object that holds a bundle. `version` is None for a new one.
-pub fn marks(name: &str, version: Option<&str>, owner: &Id, wanted: &Publication) -> Value {
+pub fn marks(name: &str, version: Option<&str>, owner: &Id) -> Value {
     let mut metadata = json!({
         "name": name,
         "resourceVersion": version,
@@ -28,17 +28,18 @@ pub fn marks(name: &str, version: Option<&str>, owner: &Id, wanted: &Publication
         "annotations": {OWNER: owner_text(owner)},
     });
     // In a patch, null removes the annotation.
-    if wanted.keyring.is_some() || version.is_some() {
-        metadata["annotations"][KEYRING] = json!(wanted.keyring);
+    if version.is_some() {
+        metadata["annotations"][OLD_KEYRING] = Value::Null;
     }
     metadata
 }
 
 /// Reads those marks again.
 pub fn found(metadata: &ObjectMeta, owner: &Id, roots: String) -> BundleMap {
+    let is_watched = is_managed(metadata) && owner_of(metadata).as_ref() == Some(owner);
+    let mut annotations = metadata.annotations.iter();
     BundleMap::Ours {
-        is_watched: is_managed(metadata) && owner_of(metadata).as_ref() == Some(owner),
-        keyring: (metadata.annotations.as_ref()).and_then(|all| all.get(KEYRING).cloned()),
+        has_right_metadata: is_watched && !annotations.any(|all| all.contains_key(OLD_KEYRING)),
         roots,
     }
 }
@@ -73,16 +74,16 @@ impl BundleConfigMap {
             Err(error) if error.code() == Some(403) => {
                 BundleMap::Unreadable(error.with_fix_for(namespace))
             }
-            // It may hold roots that nothing else remembers, so no plan is made without it.
+            // A new root must be in it before it signs, so no plan is made without it.
             Err(error) => return Err(error),
         };
         Ok((Self { api, name, version }, found))
     }
 
-    pub async fn write(&mut self, owner: &Id, wanted: &Publication) -> Result<(), ApiError> {
+    pub async fn write(&mut self, owner: &Id, roots: &str) -> Result<(), ApiError> {
         let object = json!({
-            "metadata": marks(&self.name, self.version.as_deref(), owner, wanted),
-            "data": {BUNDLE_KEY: wanted.roots},
+            "metadata": marks(&self.name, self.version.as_deref(), owner),
+            "data": {BUNDLE_KEY: roots},
         });
         let written =
             merge_or_create(&self.api, &self.name, self.version.is_some(), object).await?;

@@ -7,8 +7,10 @@ pub mod cluster_bundle;
 mod config_map;
 mod counts;
 mod dry_run;
+mod keyrings;
 mod large;
 mod lookups;
+mod migration;
 mod regions;
 mod triggers;
 
@@ -17,6 +19,7 @@ use std::time::Duration;
 
 use self::actions::Actions;
 use self::cluster_bundle::ClusterBundles;
+use self::keyrings::Keyrings;
 use self::large::LargeIssuers;
 use self::lookups::{Lookups, REFUSAL_INTERVAL};
 use self::triggers::Triggers;
@@ -51,6 +54,7 @@ pub struct Issuers {
     key_check_interval: Duration,
     triggers: Arc<Triggers>,
     cluster_bundles: ClusterBundles,
+    pub keyrings: Keyrings,
     large: LargeIssuers,
 }
 
@@ -68,6 +72,7 @@ impl Issuers {
             .registry
             .subscribe(move |registry, change| listener.notice(registry, change));
         Arc::new(Self {
+            keyrings: Keyrings::new(&store, &settings.cluster_resource_namespace),
             store,
             kms,
             settings,
@@ -95,6 +100,7 @@ impl Issuers {
         tokio::join!(
             triggers.cluster_issuers.run(self.clone(), lifecycle),
             shutdown.run_until_cancelled(cluster_bundles),
+            shutdown.run_until_cancelled(self.keyrings.migrate()),
             namespaced,
             shutdown.run_until_cancelled(clock::watch(triggers, &self.store.registry)),
             shutdown.run_until_cancelled(config_maps),
@@ -112,7 +118,8 @@ impl Reconciler for Issuers {
         self.triggers.awaiting_claims.lock().remove(id);
         let Some(mut object) = self.store.open(id) else {
             report_metrics(id, None);
-            return Ok(Next::Done);
+            *lookups = Lookups::default();
+            return self.keyrings.delete_if_ended(id).await;
         };
         let issuer: Arc<Issuer> = object.get();
         if let Some(problem) = limits::why_unread(&issuer) {

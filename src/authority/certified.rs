@@ -1,0 +1,195 @@
+//! Keys that have been certified under a KMSClusterIssuer. Whatever such a key signs chains to that
+//! issuer, so a KMSIssuer that signed with it anywhere else would escape that issuer's policy.
+
+use std::sync::Arc;
+
+use super::directory::Directory;
+use super::problem::{Problem, reason};
+use super::record;
+use crate::api::issuer_status::{Ancestor, IssuerStatus};
+use crate::api::stored::{Id, Kind};
+use crate::pki::key::Fingerprint;
+use crate::pki::time::Time;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Certified {
+    pub key: Fingerprint,
+    /// The name of the nearest KMSClusterIssuer above the key's certificate.
+    pub under: Arc<str>,
+    pub until: Time,
+}
+
+/// The names of the KMSClusterIssuers among `ancestors`, the nearest first.
+pub fn cluster_issuers(ancestors: &[Ancestor]) -> impl Iterator<Item = &str> {
+    let is_cluster_issuer = |above: &&Ancestor| above.kind == Kind::ClusterIssuer.name();
+    ancestors
+        .iter()
+        .filter(is_cluster_issuer)
+        .map(|above| above.name.as_str())
+}
+
+/// A grandchild's key counts too, since its chain also leads through the cluster issuer.
+pub fn in_status(status: &IssuerStatus) -> Vec<Certified> {
+    let live = record::live(status).map(|ca| (&ca.certificate, ca.ancestors.as_slice()));
+    let retired = status.retired.iter();
+    let retired = retired.map(|ca| (&ca.certificate, ca.parent.as_slice()));
+    let all = live.chain(retired).filter_map(|(certificate, ancestors)| {
+        let under = cluster_issuers(ancestors).next()?;
+        let certificate = record::certificates(certificate).into_iter().next()?;
+        Some(Certified {
+            key: certificate.key.fingerprint(),
+            under: under.into(),
+            until: certificate.validity.not_after,
+        })
+    });
+    longest(all)
+}
+
+/// For each key and cluster issuer, the one that ends last.
+pub fn longest(all: impl Iterator<Item = Certified>) -> Vec<Certified> {
+    let mut all: Vec<_> = all.collect();
+    all.sort_by(|one, other| other.cmp(one));
+    all.dedup_by(|shorter, kept| shorter.key == kept.key && shorter.under == kept.under);
+    all
+}
+
+/// The cluster issuers that a CA signs under.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Placement {
+    key: Fingerprint,
+    under: Vec<Arc<str>>,
+    /// The end of the last certificate that tied the key to another issuer. With it, a signer can
+    /// be checked again with no clock.
+    free_since: Option<Time>,
+}
+
+impl Placement {
+    /// Fails if `key` may not sign under `ancestors`.
+    pub fn new(
+        key: Fingerprint,
+        ancestors: &[Ancestor],
+        directory: &dyn Directory,
+        now: Time,
+    ) -> Result<Self, Problem> {
+        let mut placement = Self {
+            key,
+            under: cluster_issuers(ancestors).map(Arc::from).collect(),
+            free_since: None,
+        };
+        let last = placement.last_elsewhere(directory);
+        placement.free_since = last.map(|last| last.until).filter(|end| *end <= now);
+        placement.check(directory)?;
+        Ok(placement)
+    }
+
+    pub fn check(&self, directory: &dyn Directory) -> Result<(), Problem> {
+        match self.last_elsewhere(directory) {
+            Some(last) if Some(last.until) > self.free_since => Err(refusal(&last)),
+            Some(_) | None => Ok(()),
+        }
+    }
+
+    fn last_elsewhere(&self, directory: &dyn Directory) -> Option<Certified> {
+        let all = directory.certifications(self.key).into_iter();
+        all.map(|(_, certified)| certified)
+            .filter(|certified| !self.under.contains(&certified.under))
+            .max_by_key(|certified| certified.until)
+    }
+}
+
+/// Only an issuer that was itself certified with the key signs its CRLs, also once it has retired that CA.
+pub fn may_revoke(
+    issuer: &Id,
+    key: Fingerprint,
+    directory: &dyn Directory,
+    now: Time,
+) -> Result<(), Problem> {
+    let mut all = directory.certifications(key);
+    all.retain(|(_, certified)| certified.until > now);
+    let is_holder = all.iter().any(|(holder, _)| holder == issuer);
+    match all.first() {
+        Some((_, certified)) if !is_holder => Err(refusal(certified)),
+        Some(_) | None => Ok(()),
+    }
+}
+
+fn refusal(Certified { under, until, .. }: &Certified) -> Problem {
+    let message = format!(
+        "this key is certified under KMSClusterIssuer {under} until {until}, and until then it signs only under that issuer; \
+         set parentRef to lead there, or use another key"
+    );
+    Problem::new(reason::KEY_NOT_ALLOWED, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::api::issuer_status::Base64;
+    use crate::authority::testing::issuer;
+    use crate::pki::testing::{TestKey, at, during, profile};
+    use crate::registry::{Registry, Source};
+
+    fn above(names: &[&str]) -> Vec<Ancestor> {
+        let ancestor = |name: &&str| Ancestor {
+            kind: match name.contains("team") {
+                true => "KMSIssuer".to_owned(),
+                false => "KMSClusterIssuer".to_owned(),
+            },
+            name: (*name).to_owned(),
+            uid: String::new(),
+        };
+        names.iter().map(ancestor).collect()
+    }
+
+    fn certify(registry: &Registry, key: &TestKey, path: &str, ancestors: &[&str], end: &str) {
+        let chain = key.root(&profile("ca"), during("2030-01-01", end));
+        let certificate = Base64::of(&chain.certificate().to_pem());
+        let status = json!({"certificate": certificate, "ancestors": above(ancestors)});
+        let child = issuer(path, json!({}), status);
+        registry.set_issuer(&child.id.clone(), Some(child.into()), Source::Watch);
+    }
+
+    #[test]
+    fn a_key_signs_only_under_the_nearest_cluster_issuer_above_its_certificate() {
+        let (registry, key) = (Registry::default(), TestKey::p256());
+        certify(
+            &registry,
+            &key,
+            "a/ca",
+            &["team", "mid", "root"],
+            "2031-01-01",
+        );
+        for (ancestors, now, is_allowed) in [
+            (&["team", "mid", "root"][..], "2030-06-01", true),
+            (&["mid", "root"], "2030-06-01", true),
+            (&["lower", "mid"], "2030-06-01", true),
+            (&["root"], "2030-06-01", false),
+            (&["team"], "2030-06-01", false),
+            (&[], "2030-06-01", false),
+            (&[], "2031-01-01", true),
+        ] {
+            let key = key.public().fingerprint();
+            let placed = Placement::new(key, &above(ancestors), &registry, at(now));
+            assert_eq!(placed.is_ok(), is_allowed, "{ancestors:?} at {now}");
+        }
+    }
+
+    #[test]
+    fn a_signer_stops_when_its_key_is_certified_again_elsewhere() {
+        let (registry, key) = (Registry::default(), TestKey::p256());
+        let (fingerprint, now) = (key.public().fingerprint(), at("2032-01-01"));
+        certify(&registry, &key, "a/ended", &["root"], "2031-01-01");
+        let placement = Placement::new(fingerprint, &[], &registry, now).unwrap();
+        let may_revoke = |name| {
+            let id = Id::new(Kind::Issuer, Some("a"), name);
+            may_revoke(&id, fingerprint, &registry, now).is_ok()
+        };
+        assert!(placement.check(&registry).is_ok() && may_revoke("other"));
+
+        certify(&registry, &key, "a/valid", &["root"], "2033-01-01");
+        assert!(placement.check(&registry).is_err());
+        assert!(may_revoke("valid") && !may_revoke("other") && !may_revoke("ended"));
+    }
+}

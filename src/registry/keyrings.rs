@@ -1,0 +1,193 @@
+//! What is saved of each issuer's keyring, and which keys are certified under cluster issuers.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Change, Registry};
+use crate::api::stored::{Id, Issuer, Kind};
+use crate::authority::certified::{self, Certified};
+use crate::authority::key_use::KeyName;
+use crate::authority::problem::{Problem, reason};
+use crate::authority::saved::Summary;
+use crate::fair::{Full, Quota};
+use crate::pki::key::Fingerprint;
+
+/// A keyring counts in whole blocks, so a limit on bytes is a limit on their number too.
+const BLOCK: usize = 4 << 10;
+/// Past these, no further issuer is saved. Those that are saved may still grow to twice as much.
+const MIB_PER_NAMESPACE: usize = 32;
+const MIB_OF_ALL_NAMESPACES: usize = 128;
+
+/// A status shows a certificate at once, and a saved keyring still shows it when the issuer is gone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Status,
+    Saved,
+}
+
+pub(super) struct Keyrings {
+    saved: BTreeMap<Id, Arc<Summary>>,
+    certified: BTreeMap<Fingerprint, Vec<(Id, Origin, Certified)>>,
+    room_for_new: Quota,
+    room_to_grow: Quota,
+}
+
+impl Default for Keyrings {
+    fn default() -> Self {
+        let (share, cap) = (MIB_PER_NAMESPACE << 20, MIB_OF_ALL_NAMESPACES << 20);
+        Self {
+            saved: BTreeMap::new(),
+            certified: BTreeMap::new(),
+            room_for_new: Quota::new(share, cap),
+            room_to_grow: Quota::new(2 * share, 2 * cap),
+        }
+    }
+}
+
+fn in_blocks(bytes: usize) -> usize {
+    bytes.max(1).next_multiple_of(BLOCK)
+}
+
+impl Keyrings {
+    pub fn saved(&self, id: &Id) -> Option<Arc<Summary>> {
+        self.saved.get(id).cloned()
+    }
+
+    pub fn certifications(&self, key: Fingerprint) -> Vec<(Id, Certified)> {
+        let all = self.certified.get(&key).into_iter().flatten();
+        all.map(|(holder, _, one)| (holder.clone(), one.clone()))
+            .collect()
+    }
+}
+
+impl Registry {
+    /// None means that nothing is saved for the issuer.
+    pub fn set_saved_keyring(&self, id: &Id, after: Option<Summary>) {
+        let (after, namespace) = (after.map(Arc::new), id.namespace.as_deref());
+        let cost =
+            |summary: &Option<Arc<Summary>>| summary.as_ref().map_or(0, |one| in_blocks(one.bytes));
+        let before = {
+            let keyrings = &mut *self.keyrings.write();
+            let before = keyrings.saved.remove(id);
+            keyrings
+                .saved
+                .extend(after.clone().map(|after| (id.clone(), after)));
+            for quota in [&mut keyrings.room_for_new, &mut keyrings.room_to_grow] {
+                quota.release(namespace, cost(&before));
+                quota.force(namespace, cost(&after));
+            }
+            before
+        };
+        let certified =
+            |summary: Option<Arc<Summary>>| summary.map_or(Vec::new(), |one| one.certified.clone());
+        self.replace_certified(id, Origin::Saved, &certified(before), &certified(after));
+    }
+
+    /// Whether the issuer may save a keyring of this size.
+    pub fn check_keyring_room(&self, id: &Id, bytes: usize) -> Result<(), Problem> {
+        let keyrings = self.keyrings.read();
+        let (quota, held) = match keyrings.saved.get(id) {
+            Some(saved) => (&keyrings.room_to_grow, in_blocks(saved.bytes)),
+            None => (&keyrings.room_for_new, 0),
+        };
+        let more = in_blocks(bytes).saturating_sub(held);
+        let (whose, limit) = match quota.check(id.namespace.as_deref(), more) {
+            Err(Full::Share) if more > 0 => ("this namespace", MIB_PER_NAMESPACE),
+            Err(Full::Cap) if more > 0 => ("all namespaces", MIB_OF_ALL_NAMESPACES),
+            Err(_) | Ok(()) => return Ok(()),
+        };
+        let message = format!(
+            "the saved keyrings of {whose}, those of deleted KMSIssuers included, have reached the limit of {limit} MiB; \
+             have an administrator delete some, as docs/rotation.md#saved-keyrings says"
+        );
+        Err(Problem::new(reason::LIMIT_EXCEEDED, message))
+    }
+
+    pub(super) fn note_certified(&self, id: &Id, before: Option<&Issuer>, after: Option<&Issuer>) {
+        let certified = |issuer: Option<&Issuer>| {
+            issuer.map_or(Vec::new(), |issuer| certified::in_status(&issuer.status))
+        };
+        self.replace_certified(id, Origin::Status, &certified(before), &certified(after));
+    }
+
+    fn replace_certified(&self, id: &Id, from: Origin, before: &[Certified], after: &[Certified]) {
+        if before == after {
+            return;
+        }
+        {
+            let index = &mut self.keyrings.write().certified;
+            for one in before {
+                let mut all = index.remove(&one.key).unwrap_or_default();
+                all.retain(|(holder, origin, _)| (holder, *origin) != (id, from));
+                index.extend((!all.is_empty()).then_some((one.key, all)));
+            }
+            for one in after {
+                let all = index.entry(one.key).or_default();
+                all.push((id.clone(), from, one.clone()));
+            }
+        }
+        let gone = before.iter().filter(|one| !after.contains(one));
+        let new = after.iter().filter(|one| !before.contains(one));
+        for one in gone.chain(new) {
+            self.tell_those_elsewhere(id, one);
+        }
+    }
+
+    /// The other KMSIssuers with that key, unless they are under the same cluster issuer.
+    fn tell_those_elsewhere(&self, holder: &Id, certified: &Certified) {
+        for user in self.issuers_with_key(&[KeyName::PublicKey(certified.key)]) {
+            let mut above = certified::cluster_issuers(&user.status.current.ancestors);
+            let is_under_it = above.any(|name| name == &*certified.under);
+            if user.id.kind == Kind::Issuer && user.id != *holder && !is_under_it {
+                self.announce(&Change::Claim(&user.id));
+                self.announce(&Change::Signer(&user.id));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pki::testing::at;
+
+    fn id(namespace: &str, name: impl ToString) -> Id {
+        Id::new(Kind::Issuer, Some(namespace), &name.to_string())
+    }
+
+    /// Saves keyrings of this size until one is refused, and counts them.
+    fn flood(registry: &Registry, namespace: &str, bytes: usize) -> usize {
+        let summary = Summary {
+            digest: [0; 32],
+            bytes,
+            not_after: at("2030-01-01"),
+            certified: Vec::new(),
+        };
+        let ids = (0..).map(|name| id(namespace, name));
+        ids.take_while(|id| registry.check_keyring_room(id, bytes).is_ok())
+            .inspect(|id| registry.set_saved_keyring(id, Some(summary.clone())))
+            .count()
+    }
+
+    #[test]
+    fn floods_are_bounded_in_number_and_bytes_and_leave_room_for_others() {
+        let registry = Registry::default();
+        assert_eq!(flood(&registry, "many", 10), 8192);
+        assert_eq!(flood(&registry, "large", 256 << 10), 128);
+        assert_eq!(flood(&registry, "third", 256 << 10), 128);
+        assert_eq!(flood(&registry, "fourth", 256 << 10), 25);
+
+        let root = Id::new(Kind::ClusterIssuer, None, "root");
+        for (id, bytes, fits) in [
+            (id("small", "ca"), 2000, true),
+            (root, 1 << 20, true),
+            (id("many", 7), 200 << 10, true),
+            (id("many", "new"), 10, false),
+        ] {
+            let room = registry.check_keyring_room(&id, bytes);
+            assert_eq!(room.is_ok(), fits, "{id}");
+        }
+        registry.set_saved_keyring(&id("many", 7), None);
+        assert!(registry.check_keyring_room(&id("many", "new"), 10).is_ok());
+    }
+}
