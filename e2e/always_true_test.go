@@ -12,7 +12,7 @@ import (
 
 const withConfigMap = "trustBundle: {configMapName: roots}"
 
-func TestRootDeletedInMidRotationCarriesOnFromItsConfigMap(t *testing.T) {
+func TestRootDeletedInMidRotationCarriesOnWithItsChildren(t *testing.T) {
 	env := harness.Shared(t)
 	root, oldKey := env.ReadyIssuer("root", withConfigMap)
 	env.ReadyIssuer("child", harness.ChildOf("root"))
@@ -31,27 +31,15 @@ func TestRootDeletedInMidRotationCarriesOnFromItsConfigMap(t *testing.T) {
 	env.ExpectSignerIs("after", "root", newKey)
 }
 
-func TestRootAppliedAgainKeepsWhatItsChildrenAndAnOlderConfigMapHold(t *testing.T) {
-	t.Parallel()
-	for name, keepsChild := range map[string]bool{"child": true, "ConfigMap": false} {
-		t.Run(name, func(t *testing.T) {
-			env := harness.Shared(t)
-			root, oldKey := env.ReadyIssuer("root", withConfigMap)
-			if keepsChild {
-				env.ReadyIssuer("child", harness.ChildOf("root"))
-			}
-			env.WaitForBundle("roots", oldKey)
-			env.DeleteAndWait(root.Ref())
-			env.Barrier()
-			if keepsChild {
-				env.Delete("configmap/roots")
-			} else {
-				env.Patch("configmap/roots", "metadata: {annotations: {"+harness.Group+"/keyring: null}}")
-			}
-			_, newKey := env.ReadyIssuer("root", withConfigMap)
-			env.WaitForBundle("roots", oldKey, newKey)
-		})
-	}
+func TestRootAppliedAgainWithAnotherKeyStartsARotation(t *testing.T) {
+	env := harness.SharedDefaults(t)
+	root, oldKey := env.ReadyIssuer("root", withConfigMap)
+	env.WaitForBundle("roots", oldKey)
+	deleteIssuer(env, root)
+	env.Delete("configmap/roots")
+	_, newKey := env.ReadyIssuer("root", withConfigMap)
+	env.WaitForBundle("roots", oldKey, newKey)
+	env.ExpectSignerIs("leaf", "root", oldKey)
 }
 
 func TestChildIsCertifiedAgainWhenItsParentsKeyIdentifierChanges(t *testing.T) {

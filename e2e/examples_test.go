@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
+	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
 
 func TestHierarchyExampleIssuesAndPublishesItsRoots(t *testing.T) {
-	env := harness.Shared(t)
+	env := harness.SharedDefaults(t)
 	env.Apply(harness.ReadFile(t, "deploy/examples/hierarchy.yaml"))
 	env.Certificate("web", "kmsclusterissuer/workloads", "dnsNames: [web.$NS.svc.cluster.local]")
 	issued, rootKey := env.WaitCertificate("web"), env.KeyOfKMSKey("kmskey/company-root")
@@ -27,7 +28,7 @@ func TestHierarchyExampleIssuesAndPublishesItsRoots(t *testing.T) {
 }
 
 func TestExternalCAExampleIssuesOnceItHasAChain(t *testing.T) {
-	env := harness.Shared(t)
+	env := harness.SharedDefaults(t)
 	ref := env.Apply(harness.ReadFile(t, "deploy/examples/external-ca.yaml")).Ref()
 	env.WaitNotReady(ref, "AwaitingChain")
 	// A corporate CA often issues under a name of its own choosing.
@@ -38,7 +39,7 @@ func TestExternalCAExampleIssuesOnceItHasAChain(t *testing.T) {
 }
 
 func TestTenantsExampleBindsTheTeamToItsNames(t *testing.T) {
-	env := harness.Shared(t)
+	env := harness.SharedDefaults(t)
 	env.Apply(harness.ReadFile(t, "deploy/examples/tenants.yaml"))
 	expectPolicyVerdicts(env.In("payments"), "ca",
 		policyCase{names: "DNS:api.payments.svc.cluster.local"},
@@ -47,9 +48,12 @@ func TestTenantsExampleBindsTheTeamToItsNames(t *testing.T) {
 	env.WaitNotReady(env.Issuer("ca", "alias/kms-issuer/payments").Ref(), "KeyNotAllowed")
 	expectNothingForAHostileTenant(env, "payments-parent", "alias/kms-issuer/payments-parent")
 
-	// The team itself gets round the policy with a second issuer on its key, but not round the verifiers.
 	team := env.In("payments")
-	team.WaitReady(team.Issuer("unbound", "alias/kms-issuer/payments", "commonName: Example Payments CA").Ref())
+	team.WaitNotReady(team.Issuer("unbound", "alias/kms-issuer/payments", "commonName: Example Payments CA").Ref(), "KeyNotAllowed", certifiedElsewhere)
+
+	// With AWS credentials of its own for the key, the team gets round the policy, but not round the verifiers.
+	team.ApplyAWSSecret(env.KMS.AddUser(localkms.Identity{Name: "payments"}))
+	team.WaitReady(team.Issuer("unbound", "alias/kms-issuer/payments", "commonName: Example Payments CA", harness.OwnAWSSecret).Ref())
 	honest := team.Issue("honest", "ca", harness.CSR(t, "db.payments.svc.cluster.local"))
 	for i, names := range []string{"DNS:api.payments.svc.cluster.local", "DNS:api.search.svc.cluster.local", "URI:spiffe://cluster.local/ns/search/sa/api", "IP:10.0.0.1"} {
 		leaf := team.Issue(fmt.Sprint("unbound-", i), "unbound", harness.CSRNaming(t, names)).Leaf

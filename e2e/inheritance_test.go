@@ -1,46 +1,11 @@
 package e2e
 
 import (
-	"encoding/json"
-	"fmt"
 	"testing"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
-
-// applyOverKeyring applies the issuer "ca" again, over a ConfigMap whose keyring its namespace has rewritten.
-func applyOverKeyring(env *harness.Env, keyring map[string]any) {
-	env.T.Helper()
-	issuer, key := env.ReadyIssuer("ca", withConfigMap)
-	env.WaitForBundle("roots", key)
-	env.DeleteAndWait(issuer.Ref())
-	env.Barrier()
-	text, err := json.Marshal(keyring)
-	harness.Must(env.T, err)
-	env.Patch("configmap/roots", fmt.Sprintf("metadata: {annotations: {%s/keyring: %q}}", harness.Group, text))
-	env.Issuer("ca", key.ARN, withConfigMap)
-}
-
-func TestTenantCannotPlantARootInAClusterIssuer(t *testing.T) {
-	env := harness.Shared(t)
-	planted, _ := env.ReadyIssuer("planted")
-	applyOverKeyring(env, map[string]any{
-		"certificate": planted.Str("status.certificate"),
-		"ancestors":   []any{map[string]string{"kind": "KMSClusterIssuer", "name": env.Namespace, "uid": "any"}},
-	})
-	env.WaitNotReady("kmsissuer/ca", "ParentNotReady", "delete the ConfigMap")
-	root, key := env.ReadyIssuer("kmsclusterissuer/$NS")
-	harness.Must(t, harness.HaveKeys(root.Certs("status.trustBundle"), key))
-}
-
-func TestTenantCannotInheritAClusterIssuersKey(t *testing.T) {
-	env := harness.Shared(t)
-	root, key := env.ReadyIssuer("kmsclusterissuer/$NS")
-	applyOverKeyring(env, map[string]any{"certificate": root.Str("status.certificate"), "keyArn": key.ARN})
-	tenant := env.WaitNotReady("kmsissuer/ca", "AwaitingRotation")
-	harness.ExpectEqual(t, "the tenant's status.keyArn", tenant.Str("status.keyArn"), "")
-}
 
 func TestChildAppliedAgainInMidRotationCarriesOn(t *testing.T) {
 	env := harness.Shared(t)

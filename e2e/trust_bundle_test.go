@@ -145,6 +145,9 @@ func TestClusterRestoredFromGitTrustsAndIsTrustedAsBefore(t *testing.T) {
 
 	env.WaitForBundle("roots", oldKey, newKey)
 	env.Controller.Stop()
+	for _, issuer := range env.List("kmsissuers") {
+		env.In(harness.ControllerNamespace).DeleteAndWait(harness.SavedKeyring(issuer))
+	}
 	for _, ref := range []string{"kmsissuer/child", "kmsissuer/root", "configmap/roots", "kmskey/$NS-old", "kmskey/$NS-new", "kmskey/$NS-child"} {
 		env.Patch(ref, "metadata: {finalizers: null}")
 		env.DeleteAndWait(ref)

@@ -1,0 +1,132 @@
+package e2e
+
+import (
+	"crypto/x509"
+	"testing"
+
+	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
+	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
+)
+
+const certifiedElsewhere = "signs only under that issuer"
+
+func underClusterIssuer(name string) string {
+	return "parentRef: {kind: KMSClusterIssuer, name: " + name + "}"
+}
+
+// applyParent applies a cluster issuer that has the namespace's name and allows its child "ca".
+func applyParent(env *harness.Env, specs ...string) harness.Object {
+	env.T.Helper()
+	policy := "policy: {allowedChildren: [$NS/ca], allowedDNSNames: ['*.team.test']}"
+	parent, _ := env.ReadyIssuer("kmsclusterissuer/$NS", append([]string{policy}, specs...)...)
+	return parent
+}
+
+func TestChildsKeySignsOnlyUnderItsClusterIssuer(t *testing.T) {
+	env := harness.Exclusive(t, harness.Options{Defaults: true})
+	parent := applyParent(env)
+	child, key := env.ReadyIssuer("ca", underClusterIssuer("$NS"))
+	_, lowerKey := env.ReadyIssuer("lower", harness.ChildOf("ca"))
+	expectRefused := func(name string, key *localkms.Key) {
+		t.Helper()
+		signatures := env.Signatures(key)
+		env.WaitNotReady(env.Issuer(name, key.ARN, "commonName: ca").Ref(), "KeyNotAllowed", parent.GetName(), certifiedElsewhere)
+		env.ExpectRequestWaits(name, name)
+		env.ExpectNoMoreSignatures(key, signatures)
+	}
+	expectRefused("second", key)
+	expectRefused("second-lower", lowerKey)
+
+	env.Patch(child.Ref(), "spec: {parentRef: null, rotation: {overlap: 0s}}")
+	env.WaitCondition(child.Ref(), "Ready", "True", "ChangeBlocked", certifiedElsewhere)
+	env.Request("outside", "ca", harness.CSR(t, "other.test"))
+	env.WaitFailed("outside", "allowedDNSNames")
+
+	// With the child gone and the controller started again, only the saved keyring knows.
+	env.DeleteAndWait("kmsissuer/lower")
+	env.DeleteAndWait(child.Ref())
+	env.Controller.Restart()
+	expectRefused("third", key)
+	env.Issuer("ca", key.ARN, "rotation: {overlap: 0s}")
+	env.WaitCondition(child.Ref(), "Ready", "True", "ChangeBlocked", certifiedElsewhere)
+	env.Request("again", "ca", harness.CSR(t, "other.test"))
+	env.WaitFailed("again", "allowedDNSNames")
+
+	// A team may leave with another key, and the first stays behind.
+	own := env.GivenKey()
+	env.Patch(child.Ref(), "spec: {keyId: "+own.ARN+"}")
+	env.WaitCondition(child.Ref(), "Ready", "True", "Issued")
+	env.ExpectSignerIs("free", "ca", own)
+	expectRefused("fourth", key)
+}
+
+func TestKeyIsFreeOnceItsCertificateHasEnded(t *testing.T) {
+	env := harness.SharedDefaults(t)
+	applyParent(env)
+	child, key := env.ReadyIssuer("ca", underClusterIssuer("$NS"), "duration: 60s")
+	env.DeleteAndWait(child.Ref())
+	env.WaitNotReady(env.Issuer("second", key.ARN).Ref(), "KeyNotAllowed", certifiedElsewhere)
+	root := env.WaitReady("kmsissuer/second")
+	if ready := root.Time("status.conditions.0.lastTransitionTime"); ready.Before(child.Cert("status.certificate").NotAfter) {
+		t.Errorf("it was Ready at %s, while the child's certificate was valid", ready)
+	}
+}
+
+func TestRootThatMovesUnderAClusterIssuerObeysItDuringTheOverlap(t *testing.T) {
+	env := harness.SharedDefaults(t)
+	applyParent(env)
+	issuer, key := env.ReadyIssuer("ca")
+	before := env.Issue("before", "ca", harness.CSR(t, "other.test"))
+	env.WaitReady(env.Issuer("twin", key.ARN, "{commonName: ca, crl: {}}").Ref())
+
+	env.Patch(issuer.Ref(), "spec: {"+underClusterIssuer("$NS")+"}")
+	env.WaitCondition(issuer.Ref(), "Ready", "True", "Rotating")
+	inside := env.Issue("inside", "ca", harness.CSR(t, "web.team.test"))
+	harness.Verify(t, inside.Chain, before.Roots)
+	env.Request("outside", "ca", harness.CSR(t, "other.test"))
+	env.WaitFailed("outside", "allowedDNSNames")
+
+	env.WaitNotReady("kmsissuer/twin", "KeyNotAllowed", certifiedElsewhere)
+	expectNoRevocation(env, "twin", inside.Leaf, key, certifiedElsewhere)
+}
+
+func expectNoRevocation(env *harness.Env, issuer string, leaf *x509.Certificate, key *localkms.Key, why string) {
+	env.T.Helper()
+	env.Barrier()
+	signatures := env.Signatures(key)
+	env.WaitNotReady(env.Revocation(issuer, leaf), "", why)
+	env.ExpectNoMoreSignatures(key, signatures)
+}
+
+func TestIssuerWhoseKeyIsRefusedRevokesNothing(t *testing.T) {
+	env := harness.SharedDefaults(t)
+	ref := env.ApplyKMSKey("$NS", "allowedNamespaces: [$NS]")
+	key := env.KeyOfKMSKey(ref)
+	env.Issuer("ca", key.ARN, "crl: {}")
+	leaf := env.Issue("leaf", "ca", harness.CSR(t, "a.test")).Leaf
+
+	env.Patch(ref, "spec: {allowedNamespaces: null}")
+	env.WaitNotReady("kmsissuer/ca", "KeyNotAllowed")
+	env.ExpectRequestWaits("late", "ca")
+	expectNoRevocation(env, "ca", leaf, key, "may not use this key")
+}
+
+func TestCheckWarnsOfATeamWithItsOwnCredentialsAndNoNameConstraints(t *testing.T) {
+	env := harness.SharedDefaults(t)
+	const constraints = "nameConstraints: {permitted: {dnsDomains: [team.test]}}"
+	bound, open, ambient := env, env.NewNamespace(), env.NewNamespace()
+	applyParent(bound, constraints)
+	applyParent(open)
+	applyParent(ambient)
+	for _, team := range []*harness.Env{bound, open} {
+		team.ApplyAWSSecret(env.KMS.AddUser(localkms.Identity{Name: team.Namespace}))
+		// The team can take its own constraints away.
+		team.ReadyIssuer("ca", underClusterIssuer("$NS"), harness.OwnAWSSecret, constraints)
+	}
+	ambient.ReadyIssuer("ca", underClusterIssuer("$NS"))
+
+	const subject = "name constraints above KMSIssuer "
+	report := checkJSON(env)
+	report.expect("warn", subject+open.Namespace+"/ca", "credentials of its own", "nameConstraints")
+	report.expectNothingAbout(subject+bound.Namespace, subject+ambient.Namespace)
+}
