@@ -148,6 +148,8 @@ func TestPassingKMSTroubleLeavesARequestPending(t *testing.T) {
 			pending := env.WaitNotReady("certificaterequest/web", "Pending")
 			harness.ExpectEqual(t, "failureTime", pending.Str("status.failureTime"), "")
 			harness.ExpectEqual(t, "status.certificate", pending.Str("status.certificate"), "")
+			// A disabled key stops its issuer, whose dry runs are then the only retries.
+			fault.Match.DryRun = fault.Error == localkms.Disabled
 			expectRetriesBackOff(env, fault.Match)
 
 			trouble.Remove()
