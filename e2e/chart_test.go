@@ -219,8 +219,8 @@ func TestChartRendersVersion1ValuesAsBefore(t *testing.T) {
 			"--set=args.clusterResourceNamespace=ca,rbac.secretNames={aws},env[0].name=AWS_REGION,env[0].value=eu-west-1",
 		},
 	} {
-		before := chartObjects(t, strings.ReplaceAll(version1File(t, file), "0.1.0", chart.AppVersion))
-		now, err := chartRender(t, harness.Release, version1File(t, "values.yaml"), flags...)
+		before := chartObjects(t, strings.ReplaceAll(version1.file(t, file), "0.1.0", chart.AppVersion))
+		now, err := chartRender(t, harness.Release, version1.file(t, "values.yaml"), flags...)
 		harness.Must(t, err)
 		// These are new, and do nothing until someone binds the role or uses the annotation "source".
 		for _, name := range []string{"ClusterRole/kms-issuer-revoker", "ValidatingAdmissionPolicy/kms-issuer-consul-volumes", "ValidatingAdmissionPolicyBinding/kms-issuer-consul-volumes"} {

@@ -2,87 +2,24 @@ package e2e
 
 import (
 	"cmp"
-	"context"
-	"crypto"
 	"crypto/x509"
-	"encoding/pem"
 	"fmt"
-	"path"
 	"slices"
 	"testing"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 )
 
-// version1 is what testdata/v1 holds, once restored to a cluster and a KMS.
-type version1 struct {
-	kmsKeys, issuers, configMaps, requests []harness.Object
-	keys                                   []*localkms.Key
-}
-
-func version1File(t harness.T, name string) string {
-	t.Helper()
-	return harness.ReadFile(t, "e2e/testdata/v1/"+name)
-}
-
-// restoreVersion1 needs a cluster with no controller. It returns a view of the fixture's namespace.
-func restoreVersion1(env *harness.Env) (*harness.Env, version1) {
-	t := env.T
-	t.Helper()
-	env = env.In("team")
-	env.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NS}}")
-	store := env.Etcd()
-	// Through the API server they would get new UIDs and field managers.
-	restore := func(resource string) (objects []harness.Object) {
-		var stored []unstructured.Unstructured
-		harness.Must(t, yaml.Unmarshal([]byte(version1File(t, resource+".yaml")), &stored))
-		for _, object := range stored {
-			key := path.Join("/registry", object.GroupVersionKind().Group, resource, object.GetNamespace(), object.GetName())
-			value, err := object.MarshalJSON()
-			harness.Must(t, err)
-			_, err = store.Put(context.Background(), key, string(value))
-			harness.Must(t, err)
-			t.Cleanup(func() {
-				_, err := store.Delete(context.Background(), key)
-				harness.Must(t, err)
-			})
-			objects = append(objects, env.Wrap(&object))
-		}
-		return objects
-	}
-	v1 := version1{
-		kmsKeys: restore("kmskeys"), issuers: append(restore("kmsclusterissuers"), restore("kmsissuers")...),
-		configMaps: restore("configmaps"), requests: restore("certificaterequests"),
-	}
-
-	var keys []struct {
-		ID, Alias, Description, PrivateKey string
-		Tags                               map[string]string
-	}
-	harness.Must(t, yaml.UnmarshalStrict([]byte(version1File(t, "local-kms.yaml")), &keys))
-	for _, key := range keys {
-		block, _ := pem.Decode([]byte(key.PrivateKey))
-		private, err := x509.ParsePKCS8PrivateKey(block.Bytes)
-		harness.Must(t, err)
-		v1.keys = append(v1.keys, env.Key(localkms.KeyOptions{
-			ID: key.ID, Alias: key.Alias, Description: key.Description, Tags: key.Tags, Material: private.(crypto.Signer),
-		}))
-	}
-	return env, v1
-}
-
 func TestVersion1ObjectsOpenAndWork(t *testing.T) {
-	env, v1 := restoreVersion1(harness.Exclusive(t, harness.Options{NoController: true}))
+	env, v1 := version1.restore(harness.Exclusive(t, harness.Options{NoController: true}))
 	env.Controller = env.StartController(harness.ControllerOptions{})
 
 	v1.expectSigningAndNoChange(env, "first")
 	for _, stored := range slices.Concat(v1.kmsKeys, v1.issuers) {
 		harness.ExpectEqual(t, "the reason of "+stored.Ref(), env.Get(stored.Ref()).Condition("Ready").Reason, stored.Condition("Ready").Reason)
 	}
-	expectVersion1Metrics(t, env.Controller)
+	version1.expectMetrics(t, env.Controller)
 	expectVersion1RulesHold(env)
 	expectVersion1Rotates(env)
 }
@@ -90,9 +27,9 @@ func TestVersion1ObjectsOpenAndWork(t *testing.T) {
 // Helm never upgrades CRDs, so this is how most upgrades begin.
 func TestVersion1ObjectsWorkUnderVersion1CRDs(t *testing.T) {
 	env := harness.Private(t, harness.Options{NoChart: true, NoCertManager: true})
-	env.Apply(version1File(t, "crds.yaml"))
+	env.Apply(version1.file(t, "crds.yaml"))
 	env.InstallChart("--skip-crds")
-	env, v1 := restoreVersion1(env)
+	env, v1 := version1.restore(env)
 	env.Controller = env.StartController(harness.ControllerOptions{})
 
 	v1.expectSigningAndNoChange(env, "first")
@@ -102,7 +39,7 @@ func TestVersion1ObjectsWorkUnderVersion1CRDs(t *testing.T) {
 	// What it stored meanwhile opens too, after a restart and under today's CRDs.
 	env.Barrier()
 	env.Controller.Stop()
-	since := version1{issuers: append(env.List("kmsclusterissuers"), env.List("kmsissuers")...), requests: v1.requests, keys: v1.keys}
+	since := storedObjects{issuers: append(env.List("kmsclusterissuers"), env.List("kmsissuers")...), requests: v1.requests, keys: v1.keys}
 	_, err := env.Kubectl("apply", "--server-side", "--force-conflicts", "-f", harness.RepoPath("crds"))
 	harness.Must(t, err)
 	env.WaitForCRDs()
@@ -126,7 +63,7 @@ func approveAndIssue(env *harness.Env, name, issuer string) harness.Issued {
 }
 
 // expectSigningAndNoChange has each Ready issuer sign once, and expects no other signature and no other change.
-func (v1 version1) expectSigningAndNoChange(env *harness.Env, prefix string) {
+func (v1 storedObjects) expectSigningAndNoChange(env *harness.Env, prefix string) {
 	t := env.T
 	t.Helper()
 	// The stored conditions say nothing of this controller, but its metrics do.
@@ -169,28 +106,6 @@ func (v1 version1) expectSigningAndNoChange(env *harness.Env, prefix string) {
 		for _, part := range []string{"spec", "status", "data"} {
 			expectKept(t, stored.Ref()+" "+part, stored.Field(part), now.Field(part))
 		}
-	}
-}
-
-// expectKept checks that every stored value, conditions aside, is still there. New fields may have joined them.
-func expectKept(t harness.T, where string, stored, now any) {
-	t.Helper()
-	switch stored := stored.(type) {
-	case map[string]any:
-		fields, _ := now.(map[string]any)
-		for name, value := range stored {
-			if name != "conditions" {
-				expectKept(t, where+"."+name, value, fields[name])
-			}
-		}
-	case []any:
-		items, _ := now.([]any)
-		harness.ExpectEqual(t, "the length of "+where, len(items), len(stored))
-		for i := range min(len(items), len(stored)) {
-			expectKept(t, fmt.Sprint(where, ".", i), stored[i], items[i])
-		}
-	default:
-		harness.ExpectEqual(t, where, now, stored)
 	}
 }
 

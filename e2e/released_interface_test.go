@@ -11,13 +11,13 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-func TestVersion1FlagsAreAccepted(t *testing.T) {
+func TestReleasedFlagsAreAccepted(t *testing.T) {
 	env := harness.Shared(t)
 	parse := func(arguments string) error {
 		_, err := harness.Output(env.ControllerCommand(harness.ControllerOptions{}, append(strings.Fields(arguments), "--help")...))
 		return err
 	}
-	for arguments := range strings.Lines(version1File(t, "flags.txt")) {
+	for arguments := range strings.Lines(version1.file(t, "flags.txt") + version2.file(t, "flags.txt")) {
 		if err := parse(arguments); err != nil {
 			t.Error(err)
 		}
@@ -27,10 +27,9 @@ func TestVersion1FlagsAreAccepted(t *testing.T) {
 	}
 }
 
-func TestVersion1ChartValuesExist(t *testing.T) {
+func TestReleasedChartValuesExist(t *testing.T) {
 	t.Parallel()
-	var old, current map[string]any
-	harness.Must(t, yaml.Unmarshal([]byte(version1File(t, "values.yaml")), &old))
+	var current map[string]any
 	harness.Must(t, yaml.Unmarshal([]byte(harness.ReadFile(t, "deploy/chart/values.yaml")), &current))
 	var compare func(prefix string, old, current map[string]any)
 	compare = func(prefix string, old, current map[string]any) {
@@ -43,16 +42,19 @@ func TestVersion1ChartValuesExist(t *testing.T) {
 			compare(prefix+name+".", oldFields, fields)
 		}
 	}
-	compare("", old, current)
-
-	_, err := chartRender(t, harness.Release, version1File(t, "values.yaml"))
-	harness.Must(t, err)
+	for _, format := range formats {
+		var old map[string]any
+		harness.Must(t, yaml.Unmarshal([]byte(format.file(t, "values.yaml")), &old))
+		compare("", old, current)
+		_, err := chartRender(t, harness.Release, format.file(t, "values.yaml"))
+		harness.Must(t, err)
+	}
 }
 
-func TestVersion1CRDFieldsExist(t *testing.T) {
+func TestReleasedCRDFieldsExist(t *testing.T) {
 	t.Parallel()
 	compared := 0
-	for document := range strings.SplitSeq(version1File(t, "crds.yaml"), "\n---\n") {
+	for document := range strings.SplitSeq(version1.file(t, "crds.yaml")+version2.file(t, "crds.yaml"), "\n---\n") {
 		var old, current apiextensions.CustomResourceDefinition
 		harness.Must(t, yaml.Unmarshal([]byte(document), &old))
 		harness.Must(t, yaml.Unmarshal([]byte(harness.ReadFile(t, "crds/"+old.Spec.Names.Plural+".yaml")), &current))
@@ -62,7 +64,7 @@ func TestVersion1CRDFieldsExist(t *testing.T) {
 		expectSchemaKept(t, old.Spec.Names.Kind, *old.Spec.Versions[0].Schema.OpenAPIV3Schema, *current.Spec.Versions[0].Schema.OpenAPIV3Schema)
 		compared++
 	}
-	harness.ExpectEqual(t, "the count of CRDs", compared, 3)
+	harness.ExpectEqual(t, "the count of CRDs", compared, 3+4)
 }
 
 // expectSchemaKept checks that each field is there with its type, default and choices, and that no more are required.
@@ -95,10 +97,10 @@ func expectSchemaKept(t *testing.T, field string, old, current apiextensions.JSO
 	}
 }
 
-// expectVersion1Metrics needs a controller that has a KMSKey and an issuer, and has signed.
-func expectVersion1Metrics(t *testing.T, controller *harness.Controller) {
+// expectMetrics needs a controller that has a KMSKey and an issuer, and has signed.
+func (f format) expectMetrics(t *testing.T, controller *harness.Controller) {
 	t.Helper()
-	for series := range strings.FieldsSeq(version1File(t, "metrics.txt")) {
+	for series := range strings.FieldsSeq(f.file(t, "metrics.txt")) {
 		words := strings.FieldsFunc(series, func(c rune) bool { return strings.ContainsRune("{,}", c) })
 		var labels []string
 		for _, label := range words[1:] {

@@ -1,0 +1,2497 @@
+---
+# Generated from src/api by: UPDATE_GENERATED=1 cargo test api::
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kmskeys.cert-manager.skyscanner.net
+spec:
+  group: cert-manager.skyscanner.net
+  names:
+    categories:
+    - cert-manager
+    kind: KMSKey
+    plural: kmskeys
+    singular: kmskey
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .spec.aliasName
+      name: Alias
+      type: string
+    - jsonPath: .status.keyId
+      name: Key
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A signing key in AWS KMS, and its alias.
+        properties:
+          spec:
+            description: The key to make or adopt, and what becomes of it.
+            properties:
+              aliasName:
+                description: The key's alias, such as `alias/my-ca`. A key that already has it is adopted.
+                maxLength: 256
+                type: string
+                x-kubernetes-validations:
+                - message: must be alias/ followed by letters, digits, /, _ or -, such as alias/my-ca
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.matches('^alias/[a-zA-Z0-9/_-]+$')) || (oldSelf.hasValue() &&
+                    oldSelf.value() == self)
+                - message: must not start with alias/aws/, which AWS reserves
+                  optionalOldSelf: true
+                  rule: >-
+                    (!self.startsWith('alias/aws/')) || (oldSelf.hasValue() && oldSelf.value() ==
+                    self)
+              allowedNamespaces:
+                description: >-
+                  When set, only KMSIssuers in these namespaces may use the key on the
+                  controller's identity.
+                items:
+                  type: string
+                type: array
+              customerMasterKeySpec:
+                default: RSA_2048
+                description: The kind of key. It cannot change.
+                enum:
+                - RSA_2048
+                - RSA_3072
+                - RSA_4096
+                - ECC_NIST_P256
+                - ECC_NIST_P384
+                - ECC_NIST_P521
+                - ECC_NIST_EDWARDS25519
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: customerMasterKeySpec is immutable; make another KMSKey and rotate to it
+                  rule: >-
+                    self == oldSelf || !(oldSelf in ["RSA_2048", "RSA_3072", "RSA_4096",
+                    "ECC_NIST_P256", "ECC_NIST_P384", "ECC_NIST_P521", "ECC_NIST_EDWARDS25519"])
+              deletionPendingWindowInDays:
+                description: "Days from deleting this object to KMS destroying the key: 7 to 30. Default 30."
+                format: int64
+                type: integer
+                x-kubernetes-validations:
+                - message: must be from 7 to 30 days; leave it out for 30
+                  optionalOldSelf: true
+                  rule: (self >= 7 && self <= 30) || (oldSelf.hasValue() && oldSelf.value() == self)
+              deletionPolicy:
+                description: "`Retain` (default) leaves KMS untouched when this object is deleted. `Delete` schedules the key's deletion and frees its alias, unless the key was adopted."
+                enum:
+                - Retain
+                - Delete
+                type: string
+              description:
+                description: The key's description. Sent at creation and when edited.
+                maxLength: 8192
+                type: string
+              policy:
+                description: >-
+                  The key policy, as JSON in Latin-1. Sent at creation and when edited; removing
+                  it leaves the key's policy as it is.
+                maxLength: 32768
+                pattern: ^[\t\n\r\x20-\xFF]*$
+                type: string
+              region:
+                description: "The key's AWS region. Default: the controller's. It cannot change."
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be an AWS region, such as eu-west-1
+                  rule: self.matches('^([a-z]+(-[a-z]+)+-[0-9]+)?$')
+              replicaRegions:
+                description: >-
+                  Makes a multi-Region key, with a replica in each of these regions. A key that
+                  was made without it cannot get replicas. A region that is taken off the list keeps
+                  its replica.
+                items:
+                  maxLength: 64
+                  type: string
+                maxItems: 50
+                type: array
+                x-kubernetes-list-type: set
+                x-kubernetes-validations:
+                - message: each must be an AWS region, such as eu-west-1
+                  rule: self.all(r, r.matches('^[a-z]+(-[a-z]+)+-[0-9]+$'))
+              roleArn:
+                description: An IAM role to assume for managing the key.
+                maxLength: 2048
+                type: string
+                x-kubernetes-validations:
+                - message: must be a role's ARN, such as arn:aws:iam::111122223333:role/signer
+                  rule: self.matches('^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+)?$')
+              tags:
+                additionalProperties:
+                  maxLength: 256
+                  type: string
+                description: Up to 50 tags. Sent at creation and when edited; tags that others set stay.
+                maxProperties: 50
+                type: object
+                x-kubernetes-validations:
+                - message: tag keys must have 1 to 128 characters
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.all(k, size(k) >= 1 && size(k) <= 128)) || (oldSelf.hasValue() &&
+                    oldSelf.value() == self)
+                - message: "the tag prefix aws: and the tag cert-manager.skyscanner.net/uid are reserved"
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.all(k, !k.startsWith('aws:') && !k.startsWith('AWS:') && k !=
+                    'cert-manager.skyscanner.net/uid')) || (oldSelf.hasValue() && oldSelf.value() == self)
+            required:
+            - aliasName
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .region
+              message: region is immutable, since a key cannot move; make another KMSKey
+              rule: "(has(self.region) ? self.region : '') == (has(oldSelf.region) ? oldSelf.region : '')"
+            - fieldPath: .replicaRegions
+              message: must not hold the key's own region; take it out
+              rule: "!has(self.region) || !has(self.replicaRegions) || !(self.region in self.replicaRegions)"
+          status:
+            default:
+              observedGeneration: -1
+            description: The key that this object stands for.
+            properties:
+              aliasTarget:
+                description: >-
+                  The key that the alias names, when that is not the key above.
+                  `allowedNamespaces` closes it to other namespaces too.
+                properties:
+                  keyId:
+                    description: The key's id.
+                    type: string
+                  publicKeySHA256:
+                    description: Hex SHA-256 of the public key (SPKI).
+                    type: string
+                type: object
+              aliases:
+                description: >-
+                  The aliases that this object has had for the key. `Delete` frees those that
+                  still name it.
+                items:
+                  type: string
+                type: array
+              applied:
+                description: The settings last seen, so that only edits are sent to KMS.
+                properties:
+                  descriptionSHA256:
+                    description: Hex SHA-256 of the description.
+                    type: string
+                  policySHA256:
+                    description: Hex SHA-256 of the policy, less its formatting.
+                    type: string
+                  tags:
+                    additionalProperties:
+                      type: string
+                    description: The tags.
+                    type: object
+                type: object
+              conditions:
+                description: "`Ready` is true while the key is enabled and its alias names it."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: The cause, and what to do about it.
+                      type: string
+                    observedGeneration:
+                      description: The `metadata.generation` that this describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: The cause in one word.
+                      type: string
+                    status:
+                      description: "`True` or `False`."
+                      type: string
+                    type:
+                      description: "`Ready`; and while the object is not what its spec asks for, `Reconciling` if it is on its way there, or `Stalled` if someone has to act."
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+              creation:
+                description: A call to create the key whose outcome is not known yet.
+                properties:
+                  attemptedAt:
+                    description: When the call was about to be made.
+                    format: date-time
+                    type: string
+                  tagged:
+                    description: Whether the key would carry this object's UID as a tag.
+                    type: boolean
+                required:
+                - attemptedAt
+                - tagged
+                type: object
+              keyArn:
+                description: The key's ARN.
+                type: string
+              keyId:
+                description: The key's id.
+                type: string
+              observedGeneration:
+                description: >-
+                  The `metadata.generation` that the conditions describe, or -1 until there are
+                  any.
+                format: int64
+                type: integer
+              origin:
+                description: "`Created` by this object, `Adopted` through its alias, or `Inherited` from the Go issuer. An adopted key is never deleted."
+                enum:
+                - Created
+                - Adopted
+                - Inherited
+                type: string
+              publicKeySHA256:
+                description: Hex SHA-256 of the public key (SPKI).
+                type: string
+              replicas:
+                description: >-
+                  The replicas in `replicaRegions`, and those that this object made in regions
+                  since taken off it.
+                items:
+                  properties:
+                    aliases:
+                      description: The aliases that this object has had for it.
+                      items:
+                        type: string
+                      type: array
+                    applied:
+                      description: The settings last seen, so that only edits are sent to it.
+                      properties:
+                        descriptionSHA256:
+                          description: Hex SHA-256 of the description.
+                          type: string
+                        policySHA256:
+                          description: Hex SHA-256 of the policy, less its formatting.
+                          type: string
+                        tags:
+                          additionalProperties:
+                            type: string
+                          description: The tags.
+                          type: object
+                      type: object
+                    creation:
+                      description: The call to make it, until it is first ready.
+                      properties:
+                        attemptedAt:
+                          description: When the call was about to be made.
+                          format: date-time
+                          type: string
+                        tagged:
+                          description: Whether the key would carry this object's UID as a tag.
+                          type: boolean
+                      required:
+                      - attemptedAt
+                      - tagged
+                      type: object
+                    keyArn:
+                      description: The ARN that it has, or will have.
+                      type: string
+                    message:
+                      description: The cause, and what to do about it.
+                      type: string
+                    origin:
+                      description: "`Created` by this object, or `Adopted`. An adopted replica is never deleted."
+                      enum:
+                      - Created
+                      - Adopted
+                      - Inherited
+                      type: string
+                    ready:
+                      description: Whether it is enabled, and has the alias and every edit.
+                      type: boolean
+                    reason:
+                      description: The cause in one word.
+                      type: string
+                    region:
+                      description: The replica's region.
+                      type: string
+                  required:
+                  - keyArn
+                  - ready
+                  - region
+                  type: object
+                type: array
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: spec is required
+          optionalOldSelf: true
+          rule: has(self.spec) || (oldSelf.hasValue() && !has(oldSelf.value().spec))
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Generated from src/api by: UPDATE_GENERATED=1 cargo test api::
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kmsclusterissuers.cert-manager.skyscanner.net
+spec:
+  group: cert-manager.skyscanner.net
+  names:
+    categories:
+    - cert-manager
+    kind: KMSClusterIssuer
+    plural: kmsclusterissuers
+    singular: kmsclusterissuer
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .spec.keyId
+      name: Key
+      type: string
+    - jsonPath: .status.notAfter
+      name: Expires
+      type: string
+    - jsonPath: .status.certificates.total
+      name: Certificates
+      type: integer
+    - jsonPath: .status.certificates.outdated
+      name: Outdated
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A certificate authority for the whole cluster, whose key stays in AWS KMS.
+        properties:
+          spec:
+            description: Which KMS key is the CA, what its certificate says, and what it may sign.
+            properties:
+              backdate:
+                description: "How long before now a certificate starts, so that a peer with a slow clock accepts it: at most 1h, and never above a tenth of its life. Default 0s."
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: >-
+                    must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                    unit for days)
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+                - message: must be at most 1h, such as 1m
+                  rule: "!self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$') || duration(self) <= duration('1h')"
+              commonName:
+                description: The CA's common name, at most 64 characters. This or `subject` is required.
+                type: string
+              credentialsSecretRef:
+                description: AWS credentials to use in place of the controller's.
+                properties:
+                  name:
+                    description: >-
+                      A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and optionally
+                      `AWS_SESSION_TOKEN`, in the issuer's namespace or the cluster resource namespace.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              crl:
+                description: >-
+                  When set, even to `{}`, each of the issuer's CAs has a revocation list, which
+                  KMSRevocations add to.
+                properties:
+                  configMapName:
+                    description: >-
+                      A ConfigMap to keep every CRL of the issuer's chains in, as PEM under `ca.crl`,
+                      in the issuer's namespace or the cluster resource namespace. It may be the trust
+                      bundle's.
+                    maxLength: 253
+                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                    type: string
+                  lifetime:
+                    description: >-
+                      How long a CRL is valid. It is signed anew after a seventh of that, and the
+                      rest is the longest outage that verifiers survive. Default 168h; at least 10s.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: >-
+                        must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                        unit for days)
+                      optionalOldSelf: true
+                      rule: >-
+                        (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+                    - message: must be at least 10s
+                      rule: "!self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') || duration(self) >= duration('10s')"
+                  url:
+                    description: "The base URL at which verifiers reach the controller's `--public-bind-address`, such as `http://pki.example.com`. Each certificate then names its CRL under it. Prefer `http`: a CRL is signed, and checking `https` may need that very CRL."
+                    maxLength: 512
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a base URL such as http://pki.example.com, with no query
+                      rule: self.matches('^(https?://[-A-Za-z0-9._~:\\[\\]]+(/[-A-Za-z0-9._~%/]*)?)?$')
+                type: object
+              crlDistributionPoints:
+                description: >-
+                  URLs of revocation lists that others publish, written into issued certificates
+                  after the one under `crl.url`.
+                items:
+                  type: string
+                type: array
+              duration:
+                description: >-
+                  How long the CA certificate lives, as a Go duration. Default 26280h (three
+                  years).
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: >-
+                    must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                    unit for days)
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+              externalCA:
+                description: >-
+                  Makes this an intermediate under an outside CA, and publishes `status.csr` for
+                  it to sign.
+                properties:
+                  chain:
+                    description: "PEM, in any order: the certificate issued for `status.csr`, any intermediates, and the root. Until it is set, the issuer waits."
+                    maxLength: 262144
+                    type: string
+                type: object
+              failoverRegions:
+                description: >-
+                  Regions to sign in, in order, while the key's own does not answer. The key must
+                  be a multi-Region key with a replica in each.
+                items:
+                  maxLength: 64
+                  type: string
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: set
+                x-kubernetes-validations:
+                - message: must be AWS regions, such as eu-west-1
+                  rule: self.all(r, r.matches('^[a-z]+(-[a-z]+)+-[0-9]+$'))
+              issuingCertificateURLs:
+                description: URLs of this CA's certificate, written into issued certificates.
+                items:
+                  type: string
+                type: array
+              keyId:
+                description: "The KMS key: a key id, key ARN, alias name or alias ARN. It is resolved to the key's ARN, which signs. Naming another key starts a rotation."
+                maxLength: 2048
+                type: string
+              maxPathLen:
+                description: "How many CAs may follow this one in a chain. Default: no limit."
+                format: int32
+                maximum: 255.0
+                minimum: 0.0
+                type: integer
+              nameConstraints:
+                description: Names that verifiers accept under this CA.
+                properties:
+                  critical:
+                    description: Whether the extension is critical. Default true, as RFC 5280 requires.
+                    type: boolean
+                  excluded:
+                    description: No name may be within any of these entries.
+                    properties:
+                      dnsDomains:
+                        description: "`example.com` is the domain and all below it; `.example.com` only what is below it."
+                        items:
+                          type: string
+                        type: array
+                      emailAddresses:
+                        description: Addresses, hosts (`example.com`) or domains (`.example.com`).
+                        items:
+                          type: string
+                        type: array
+                      ipRanges:
+                        description: CIDR ranges.
+                        items:
+                          type: string
+                        type: array
+                      uriDomains:
+                        description: Hosts (`example.com`) or domains (`.example.com`).
+                        items:
+                          type: string
+                        type: array
+                    type: object
+                  permitted:
+                    description: A name of a kind listed here must be within one of the entries.
+                    properties:
+                      dnsDomains:
+                        description: "`example.com` is the domain and all below it; `.example.com` only what is below it."
+                        items:
+                          type: string
+                        type: array
+                      emailAddresses:
+                        description: Addresses, hosts (`example.com`) or domains (`.example.com`).
+                        items:
+                          type: string
+                        type: array
+                      ipRanges:
+                        description: CIDR ranges.
+                        items:
+                          type: string
+                        type: array
+                      uriDomains:
+                        description: Hosts (`example.com`) or domains (`.example.com`).
+                        items:
+                          type: string
+                        type: array
+                    type: object
+                type: object
+              ocspServers:
+                description: URLs of OCSP responders, written into issued certificates. We run none.
+                items:
+                  type: string
+                type: array
+              parentRef:
+                description: Makes this an intermediate under another of our issuers.
+                properties:
+                  kind:
+                    description: "`KMSIssuer` (in this namespace) or `KMSClusterIssuer`. Default: this issuer's own kind."
+                    enum:
+                    - KMSClusterIssuer
+                    type: string
+                  name:
+                    description: >-
+                      The parent's name. A KMSClusterIssuer must list this issuer in
+                      `policy.allowedChildren`.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+              podCertificates:
+                description: >-
+                  When set, even to `{}`, pods may ask for a certificate through a
+                  `podCertificate` volume. A KMSIssuer signs only for its own namespace.
+                properties:
+                  dnsNames:
+                    description: >-
+                      DNS names for each certificate, which then also has `server auth`. A whole
+                      label may be `{namespace}` or `{serviceAccount}`, as in
+                      `{serviceAccount}.{namespace}.svc`.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be a DNS name, in which a whole label may be {namespace} or
+                        {serviceAccount}
+                      rule: >-
+                        self.all(name,
+                        name.matches(r'^([*][.])?((\w[-\w]{0,62}|[{]namespace[}]|[{]serviceAccount[}])([.]|$))+$'))
+                  trustDomain:
+                    description: >-
+                      Each certificate names `spiffe://<trustDomain>/ns/<namespace>/sa/<account>`.
+                      Default `cluster.local`.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a name in lower case with no scheme, port or path, such as example.org
+                      rule: self.matches('^([a-z0-9_][-a-z0-9_]{0,62}([.][a-z0-9_][-a-z0-9_]{0,62})*)?$')
+                type: object
+              policy:
+                description: >-
+                  What this issuer and those below it may sign. Once one allow list of names is
+                  set, kinds of name with no list are refused.
+                properties:
+                  allowCA:
+                    description: "Whether requests may have `isCA`, or the usages `cert sign`, `crl sign` and `ocsp signing`. Default: true on a KMSIssuer with no list of names, otherwise false."
+                    type: boolean
+                  allowedChildren:
+                    description: "On a KMSClusterIssuer, the issuers that may name it as parent: `namespace/name`, or `name` for a KMSClusterIssuer."
+                    items:
+                      maxLength: 1024
+                      pattern: ^(([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/)?[a-z0-9]([-a-z0-9.]*[a-z0-9])?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be namespace/name for a KMSIssuer, or the name of a
+                        KMSClusterIssuer, with no wildcard
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^(([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/)?[a-z0-9]([-a-z0-9.]*[a-z0-9])?)$'))) || (oldSelf.hasValue() &&
+                        oldSelf.value() == self)
+                  allowedCommonNames:
+                    description: >-
+                      When set, every common name must match one of these. `*` is any text, and
+                      `{namespace}` and `{serviceAccount}` are the requester's.
+                    items:
+                      maxLength: 1024
+                      pattern: ^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be text in which * is any text, with no placeholder but
+                        {namespace} and {serviceAccount}
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$'))) || (oldSelf.hasValue() &&
+                        oldSelf.value() == self)
+                  allowedDNSNames:
+                    description: >-
+                      Patterns in which `*` is one label and `**` one or more, and the labels
+                      `{namespace}` and `{serviceAccount}` are the requester's. They also bind a common name
+                      that looks like a host name.
+                    items:
+                      maxLength: 1024
+                      pattern: >-
+                        ^((([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be a DNS pattern such as *.{namespace}.svc, in which *, **,
+                        {namespace} and {serviceAccount} stand for whole labels
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^((([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?)$'))) ||
+                        (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedEmailAddresses:
+                    description: Addresses, or patterns such as `*@example.com`.
+                    items:
+                      maxLength: 1024
+                      pattern: ^(([!-)+-?A-z|~]+|\*\*?)@(([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be an address, or a pattern such as *@example.com, with no
+                        placeholder
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^(([!-)+-?A-z|~]+|\*\*?)@(([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedIPRanges:
+                    description: CIDR ranges or single addresses.
+                    items:
+                      maxLength: 1024
+                      pattern: >-
+                        ^(((25[0-5]|(2[0-4]|1\d|[1-9])?\d)\.){3}(25[0-5]|(2[0-4]|1\d|[1-9])?\d)(/(3[0-2]|[12]?\d))?|(([\da-fA-F]{1,4}:){7}[\da-fA-F]{1,4}|::((ffff|FFFF):)?((25[0-5]|(2[0-4]|1\d|[1-9])?\d)\.){3}(25[0-5]|(2[0-4]|1\d|[1-9])?\d)|::|:(:[\da-fA-F]{1,4}){1,7}|([\da-fA-F]{1,4}:){1,7}:|([\da-fA-F]{1,4}:){1}(:[\da-fA-F]{1,4}){1,6}|([\da-fA-F]{1,4}:){2}(:[\da-fA-F]{1,4}){1,5}|([\da-fA-F]{1,4}:){3}(:[\da-fA-F]{1,4}){1,4}|([\da-fA-F]{1,4}:){4}(:[\da-fA-F]{1,4}){1,3}|([\da-fA-F]{1,4}:){5}(:[\da-fA-F]{1,4}){1,2}|([\da-fA-F]{1,4}:){6}(:[\da-fA-F]{1,4}){1,1})(/(12[0-8]|(1[01]|[1-9])?\d))?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: each entry must be an IP address, or a CIDR range such as 10.0.0.0/8
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^(((25[0-5]|(2[0-4]|1\d|[1-9])?\d)\.){3}(25[0-5]|(2[0-4]|1\d|[1-9])?\d)(/(3[0-2]|[12]?\d))?|(([\da-fA-F]{1,4}:){7}[\da-fA-F]{1,4}|::((ffff|FFFF):)?((25[0-5]|(2[0-4]|1\d|[1-9])?\d)\.){3}(25[0-5]|(2[0-4]|1\d|[1-9])?\d)|::|:(:[\da-fA-F]{1,4}){1,7}|([\da-fA-F]{1,4}:){1,7}:|([\da-fA-F]{1,4}:){1}(:[\da-fA-F]{1,4}){1,6}|([\da-fA-F]{1,4}:){2}(:[\da-fA-F]{1,4}){1,5}|([\da-fA-F]{1,4}:){3}(:[\da-fA-F]{1,4}){1,4}|([\da-fA-F]{1,4}:){4}(:[\da-fA-F]{1,4}){1,3}|([\da-fA-F]{1,4}:){5}(:[\da-fA-F]{1,4}){1,2}|([\da-fA-F]{1,4}:){6}(:[\da-fA-F]{1,4}){1,1})(/(12[0-8]|(1[01]|[1-9])?\d))?)$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedKeys:
+                    description: When set, the types of key that a request may have.
+                    items:
+                      enum:
+                      - RSA_2048
+                      - RSA_3072
+                      - RSA_4096
+                      - ECC_NIST_P256
+                      - ECC_NIST_P384
+                      - ECC_NIST_P521
+                      - ECC_NIST_EDWARDS25519
+                      type: string
+                    maxItems: 10000
+                    type: array
+                  allowedNamespaces:
+                    description: >-
+                      Namespaces that may ask. When this or `namespaceSelector` is set, Kubernetes
+                      CertificateSigningRequests are refused.
+                    items:
+                      maxLength: 1024
+                      pattern: ^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: each entry must be the name of a namespace, with no wildcard
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedOrganizations:
+                    description: >-
+                      When set, every organization must match one of these, written as for
+                      `allowedCommonNames`. `[]` refuses them all, and so `system:masters`.
+                    items:
+                      maxLength: 1024
+                      pattern: ^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be text in which * is any text, with no placeholder but
+                        {namespace} and {serviceAccount}
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$'))) || (oldSelf.hasValue() &&
+                        oldSelf.value() == self)
+                  allowedURIs:
+                    description: "Patterns in which `*` is one path segment or host label, and `**` one or more. `{namespace}` and `{serviceAccount}` are one too: the requester's."
+                    items:
+                      maxLength: 1024
+                      pattern: >-
+                        ^([-+.\w]+:([!-)+-z|~]*|//(([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?(:\d*)?(/(\.*[!"$&-)+,\-0->@-\[\]-z|~][.!"$&-)+,\-0->@-\[\]-z|~]*|\.{3,}|\*\*?|\{namespace\}|\{serviceAccount\}))*))$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be a URI, or a pattern such as
+                        spiffe://example.com/ns/{namespace}/sa/*, in which *, **, {namespace} and {serviceAccount} stand for whole labels
+                        or path segments
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^([-+.\w]+:([!-)+-z|~]*|//(([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?(:\d*)?(/(\.*[!"$&-)+,\-0->@-\[\]-z|~][.!"$&-)+,\-0->@-\[\]-z|~]*|\.{3,}|\*\*?|\{namespace\}|\{serviceAccount\}))*))$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedUsages:
+                    description: >-
+                      When set, the usages that a request may have. One that names no extended usage
+                      gets the listed ones of `server auth` and `client auth`.
+                    items:
+                      enum:
+                      - signing
+                      - digital signature
+                      - content commitment
+                      - key encipherment
+                      - key agreement
+                      - data encipherment
+                      - cert sign
+                      - crl sign
+                      - encipher only
+                      - decipher only
+                      - any
+                      - server auth
+                      - client auth
+                      - code signing
+                      - email protection
+                      - s/mime
+                      - ipsec end system
+                      - ipsec tunnel
+                      - ipsec user
+                      - timestamping
+                      - ocsp signing
+                      - microsoft sgc
+                      - netscape sgc
+                      type: string
+                    maxItems: 10000
+                    type: array
+                  childrenOnly:
+                    description: Refuses every request that names this issuer. Its children still sign.
+                    type: boolean
+                  deniedDNSNames:
+                    description: >-
+                      Patterns in which `*` is one label and `**` one or more. Deny wins, also
+                      against a wildcard that covers a denied name.
+                    items:
+                      maxLength: 1024
+                      pattern: ^((([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be a DNS pattern such as *.example.com, in which * and ** stand
+                        for whole labels, with no placeholder
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^((([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  maxDuration:
+                    description: Longer requests fail. One that gives no duration asks for 2160h.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: >-
+                        must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                        unit for days)
+                      optionalOldSelf: true
+                      rule: >-
+                        (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  namespaceSelector:
+                    description: >-
+                      Namespaces whose labels match may ask, as may those in `allowedNamespaces`.
+                      `{}` matches all.
+                    properties:
+                      matchExpressions:
+                        description: Tests that the namespace's labels must all pass.
+                        items:
+                          properties:
+                            key:
+                              description: The label's key.
+                              maxLength: 317
+                              pattern: >-
+                                ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              type: string
+                            operator:
+                              description: "`NotIn` also passes a namespace that lacks the label."
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                              type: string
+                            values:
+                              description: For `In` and `NotIn`.
+                              items:
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                              maxItems: 10000
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-validations:
+                          - message: In and NotIn need values, and Exists and DoesNotExist take none
+                            rule: >-
+                              (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                              0)
+                        maxItems: 64
+                        type: array
+                      matchLabels:
+                        additionalProperties:
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                        description: Labels that the namespace must have, with these values.
+                        maxProperties: 64
+                        type: object
+                    type: object
+                type: object
+              region:
+                description: "The key's AWS region, unless `keyId` is an ARN. Default: the controller's."
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be an AWS region, such as eu-west-1
+                  rule: self.matches('^([a-z]+(-[a-z]+)+-[0-9]+)?$')
+              reissue:
+                description: >-
+                  When set, even to `{}`, outdated Certificates are issued again, and a switch by
+                  `rotation.overlap` waits until the healthy ones have the new root. A Certificate
+                  follows its own issuer's `reissue`, or else that of the nearest issuer above it.
+                properties:
+                  perMinute:
+                    description: How many Certificates to trigger in a minute, at most. Default 600.
+                    format: int32
+                    maximum: 2147483647.0
+                    minimum: 1.0
+                    type: integer
+                type: object
+              renewBefore:
+                description: >-
+                  How long before its end the CA certificate is renewed. Left out or above
+                  `duration`, it is two thirds of `duration`.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: >-
+                    must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                    unit for days)
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+              roleArn:
+                description: >-
+                  An IAM role to assume. Unless it has a `serviceAccountRef`, a KMSIssuer sends
+                  the external id `namespace/<its namespace>`.
+                maxLength: 2048
+                type: string
+                x-kubernetes-validations:
+                - message: must be a role's ARN, such as arn:aws:iam::111122223333:role/signer
+                  rule: self.matches('^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+)?$')
+              rotation:
+                description: When a new root starts to sign, and when the old one leaves.
+                properties:
+                  overlap:
+                    description: >-
+                      How long a new root is in the bundle before it signs. Default 2160h; `0s`
+                      switches now.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: >-
+                        must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                        unit for days)
+                      optionalOldSelf: true
+                      rule: >-
+                        (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  retireAfter:
+                    description: "How long after the switch an old root leaves the bundle, at least 5s. It stays while a certificate of this issuer or its children in this cluster chains to it. Default: until it expires."
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: >-
+                        must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                        unit for days)
+                      optionalOldSelf: true
+                      rule: >-
+                        (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  signAfter:
+                    description: >-
+                      The time at which a new root starts to sign, in place of `overlap`, so that
+                      clusters switch together. A time left over from an earlier rotation is ignored.
+                    format: date-time
+                    type: string
+                type: object
+              serviceAccountRef:
+                description: "With `roleArn`: assume the role with a token of this service account, in place of the controller's credentials."
+                properties:
+                  name:
+                    description: >-
+                      An account in the issuer's namespace or the cluster resource namespace. A Role
+                      there must let the controller create its `serviceaccounts/token`.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              signatureAlgorithm:
+                description: "A KMS signing algorithm, such as `RSASSA_PSS_SHA_256`. Default: `RSASSA_PKCS1_V1_5_SHA_256` for RSA, and the only one for other keys."
+                type: string
+              subject:
+                description: The rest of the CA's name.
+                properties:
+                  countries:
+                    description: Two-letter country codes (C).
+                    items:
+                      type: string
+                    type: array
+                  localities:
+                    description: Cities (L).
+                    items:
+                      type: string
+                    type: array
+                  organizationalUnits:
+                    description: Organizational units (OU).
+                    items:
+                      type: string
+                    type: array
+                  organizations:
+                    description: Organizations (O).
+                    items:
+                      type: string
+                    type: array
+                  postalCodes:
+                    description: Postal codes.
+                    items:
+                      type: string
+                    type: array
+                  provinces:
+                    description: States or provinces (ST).
+                    items:
+                      type: string
+                    type: array
+                  serialNumber:
+                    description: The name's serial number, which is not the certificate's.
+                    type: string
+                  streetAddresses:
+                    description: Street addresses.
+                    items:
+                      type: string
+                    type: array
+                type: object
+              trustBundle:
+                description: The roots to trust, and where to publish them.
+                properties:
+                  additionalRoots:
+                    description: PEM roots that are always in the bundle, unless distrusted.
+                    maxLength: 262144
+                    type: string
+                  clusterTrustBundle:
+                    description: >-
+                      Also keeps the roots in a ClusterTrustBundle under the issuer's signer name,
+                      which any pod can mount. Only for a KMSClusterIssuer. It outlives the issuer.
+                    type: boolean
+                  configMapName:
+                    description: >-
+                      A ConfigMap to keep the roots in, under `ca.crt`, in the issuer's namespace or
+                      the cluster resource namespace. It outlives the issuer.
+                    maxLength: 253
+                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                    type: string
+                  distrustedKeys:
+                    description: >-
+                      Hex SHA-256 of public keys (SPKI), as in the `keySHA256` beside each CA in the
+                      status. They never sign, and their roots leave the bundle at once.
+                    items:
+                      pattern: ^([0-9a-fA-F]{2}:?){31}[0-9a-fA-F]{2}$
+                      type: string
+                    type: array
+                  public:
+                    description: >-
+                      Serves the roots to anyone who can reach `--public-bind-address`, at
+                      `/bundle/<name>.pem` for a KMSClusterIssuer and `/bundle/<namespace>/<name>.pem` for a
+                      KMSIssuer.
+                    type: boolean
+                type: object
+            type: object
+            x-kubernetes-validations:
+            - message: parentRef and externalCA exclude each other; keep one
+              rule: "!(has(self.parentRef) && has(self.externalCA))"
+            - message: serviceAccountRef needs roleArn, the role that the account's token is traded for
+              rule: "!has(self.serviceAccountRef) || (has(self.roleArn) && self.roleArn != '')"
+            - message: serviceAccountRef and credentialsSecretRef exclude each other; keep one
+              rule: "!(has(self.serviceAccountRef) && has(self.credentialsSecretRef))"
+          status:
+            default:
+              observedGeneration: -1
+            description: The CA that signs now, and the roots to trust.
+            properties:
+              ancestors:
+                description: The issuers above it, parent first. Their policies bind it.
+                items:
+                  properties:
+                    kind:
+                      description: "`KMSIssuer` or `KMSClusterIssuer`."
+                      type: string
+                    name:
+                      description: Its name.
+                      type: string
+                    uid:
+                      description: Its `metadata.uid`.
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - uid
+                  type: object
+                type: array
+              certificate:
+                description: The CA certificate. Base64 PEM.
+                format: byte
+                type: string
+              certificates:
+                description: >-
+                  The valid certificates of this issuer and its children in this cluster. Written
+                  at most once every five seconds.
+                properties:
+                  outdated:
+                    default: 0
+                    description: >-
+                      Those that are revoked, or whose chain or `ca.crt` is not what their issuer
+                      gives now.
+                    format: int64
+                    type: integer
+                  total:
+                    default: 0
+                    description: >-
+                      The current certificate of each Certificate and those in other stored requests,
+                      unless expired.
+                    format: int64
+                    type: integer
+                  unknown:
+                    description: >-
+                      Certificates that have no stored request and whose Secret cannot be read. They
+                      are in no other count.
+                    format: int64
+                    type: integer
+                  untrusted:
+                    description: >-
+                      The outdated ones whose root has left the bundle, or whose chain has a
+                      distrusted key.
+                    format: int64
+                    type: integer
+                type: object
+              chain:
+                description: The certificates above it, root last. Base64 PEM.
+                format: byte
+                type: string
+              conditions:
+                description: "`Ready` is true while the issuer can sign."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: The cause, and what to do about it.
+                      type: string
+                    observedGeneration:
+                      description: The `metadata.generation` that this describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: The cause in one word.
+                      type: string
+                    status:
+                      description: "`True` or `False`."
+                      type: string
+                    type:
+                      description: "`Ready`; and while the object is not what its spec asks for, `Reconciling` if it is on its way there, or `Stalled` if someone has to act."
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+              csr:
+                description: With `externalCA`, the request for the outside CA to sign. Base64 PEM.
+                format: byte
+                type: string
+              failoverRegion:
+                description: >-
+                  The one of `spec.failoverRegions` that signs now. Absent while the key's own
+                  region does.
+                type: string
+              keyArn:
+                description: The ARN of its key.
+                type: string
+              keySHA256:
+                description: >-
+                  Hex SHA-256 of this CA's public key (SPKI), as
+                  `spec.trustBundle.distrustedKeys` takes it.
+                type: string
+              notAfter:
+                description: The earliest expiry in the signing CA's chain.
+                format: date-time
+                type: string
+              observedGeneration:
+                description: >-
+                  The `metadata.generation` that the conditions describe, or -1 until there are
+                  any.
+                format: int64
+                type: integer
+              publicKeySHA256:
+                description: >-
+                  Hex SHA-256 of the public key (SPKI) that `spec.keyId` names. During a rotation
+                  that is the new key, and `keySHA256` is the one that signs.
+                type: string
+              retired:
+                description: CAs that no longer sign. Each is kept until it and its root expire.
+                items:
+                  properties:
+                    certificate:
+                      description: The CA certificate. Base64 PEM.
+                      format: byte
+                      type: string
+                    keyArn:
+                      description: The ARN of its key.
+                      type: string
+                    keySHA256:
+                      description: >-
+                        Hex SHA-256 of this CA's public key (SPKI), as
+                        `spec.trustBundle.distrustedKeys` takes it.
+                      type: string
+                    parent:
+                      description: >-
+                        The issuer that certified it. Its root leaves this bundle when it leaves that
+                        issuer's.
+                      properties:
+                        kind:
+                          description: "`KMSIssuer` or `KMSClusterIssuer`."
+                          type: string
+                        name:
+                          description: Its name.
+                          type: string
+                        uid:
+                          description: Its `metadata.uid`.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      - uid
+                      type: object
+                    retiredAt:
+                      description: >-
+                        When it stopped signing or was called off. `spec.rotation.retireAfter` counts
+                        from then.
+                      format: date-time
+                      type: string
+                    root:
+                      description: The root that it keeps in the bundle. Base64 PEM.
+                      format: byte
+                      type: string
+                    signed:
+                      default: false
+                      description: False if its rotation was called off before it signed.
+                      type: boolean
+                  type: object
+                type: array
+              rotation:
+                description: The CA that is trusted already and signs next.
+                properties:
+                  ancestors:
+                    description: The issuers above it, parent first. Their policies bind it.
+                    items:
+                      properties:
+                        kind:
+                          description: "`KMSIssuer` or `KMSClusterIssuer`."
+                          type: string
+                        name:
+                          description: Its name.
+                          type: string
+                        uid:
+                          description: Its `metadata.uid`.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      - uid
+                      type: object
+                    type: array
+                  certificate:
+                    description: The CA certificate. Base64 PEM.
+                    format: byte
+                    type: string
+                  chain:
+                    description: The certificates above it, root last. Base64 PEM.
+                    format: byte
+                    type: string
+                  keyArn:
+                    description: The ARN of its key.
+                    type: string
+                  keySHA256:
+                    description: >-
+                      Hex SHA-256 of this CA's public key (SPKI), as
+                      `spec.trustBundle.distrustedKeys` takes it.
+                    type: string
+                  signsAt:
+                    description: When it starts to sign.
+                    format: date-time
+                    type: string
+                  stagedAt:
+                    description: When its root joined the bundle.
+                    format: date-time
+                    type: string
+                required:
+                - signsAt
+                - stagedAt
+                type: object
+              spentSignAfter:
+                description: >-
+                  A `spec.rotation.signAfter` that has passed, and so does not apply to the next
+                  rotation.
+                format: date-time
+                type: string
+              trustBundle:
+                description: Every root to trust now. Base64 PEM.
+                format: byte
+                type: string
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: spec is required
+          optionalOldSelf: true
+          rule: has(self.spec) || (oldSelf.hasValue() && !has(oldSelf.value().spec))
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Generated from src/api by: UPDATE_GENERATED=1 cargo test api::
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kmsissuers.cert-manager.skyscanner.net
+spec:
+  group: cert-manager.skyscanner.net
+  names:
+    categories:
+    - cert-manager
+    kind: KMSIssuer
+    plural: kmsissuers
+    singular: kmsissuer
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .spec.keyId
+      name: Key
+      type: string
+    - jsonPath: .status.notAfter
+      name: Expires
+      type: string
+    - jsonPath: .status.certificates.total
+      name: Certificates
+      type: integer
+    - jsonPath: .status.certificates.outdated
+      name: Outdated
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A certificate authority for one namespace, whose key stays in AWS KMS.
+        properties:
+          spec:
+            description: Which KMS key is the CA, what its certificate says, and what it may sign.
+            properties:
+              backdate:
+                description: "How long before now a certificate starts, so that a peer with a slow clock accepts it: at most 1h, and never above a tenth of its life. Default 0s."
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: >-
+                    must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                    unit for days)
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+                - message: must be at most 1h, such as 1m
+                  rule: "!self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$') || duration(self) <= duration('1h')"
+              commonName:
+                description: The CA's common name, at most 64 characters. This or `subject` is required.
+                type: string
+              credentialsSecretRef:
+                description: AWS credentials to use in place of the controller's.
+                properties:
+                  name:
+                    description: >-
+                      A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and optionally
+                      `AWS_SESSION_TOKEN`, in the issuer's namespace or the cluster resource namespace.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              crl:
+                description: >-
+                  When set, even to `{}`, each of the issuer's CAs has a revocation list, which
+                  KMSRevocations add to.
+                properties:
+                  configMapName:
+                    description: >-
+                      A ConfigMap to keep every CRL of the issuer's chains in, as PEM under `ca.crl`,
+                      in the issuer's namespace or the cluster resource namespace. It may be the trust
+                      bundle's.
+                    maxLength: 253
+                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                    type: string
+                  lifetime:
+                    description: >-
+                      How long a CRL is valid. It is signed anew after a seventh of that, and the
+                      rest is the longest outage that verifiers survive. Default 168h; at least 10s.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: >-
+                        must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                        unit for days)
+                      optionalOldSelf: true
+                      rule: >-
+                        (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+                    - message: must be at least 10s
+                      rule: "!self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') || duration(self) >= duration('10s')"
+                  url:
+                    description: "The base URL at which verifiers reach the controller's `--public-bind-address`, such as `http://pki.example.com`. Each certificate then names its CRL under it. Prefer `http`: a CRL is signed, and checking `https` may need that very CRL."
+                    maxLength: 512
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a base URL such as http://pki.example.com, with no query
+                      rule: self.matches('^(https?://[-A-Za-z0-9._~:\\[\\]]+(/[-A-Za-z0-9._~%/]*)?)?$')
+                type: object
+              crlDistributionPoints:
+                description: >-
+                  URLs of revocation lists that others publish, written into issued certificates
+                  after the one under `crl.url`.
+                items:
+                  type: string
+                type: array
+              duration:
+                description: >-
+                  How long the CA certificate lives, as a Go duration. Default 26280h (three
+                  years).
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: >-
+                    must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                    unit for days)
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+              externalCA:
+                description: >-
+                  Makes this an intermediate under an outside CA, and publishes `status.csr` for
+                  it to sign.
+                properties:
+                  chain:
+                    description: "PEM, in any order: the certificate issued for `status.csr`, any intermediates, and the root. Until it is set, the issuer waits."
+                    maxLength: 262144
+                    type: string
+                type: object
+              failoverRegions:
+                description: >-
+                  Regions to sign in, in order, while the key's own does not answer. The key must
+                  be a multi-Region key with a replica in each.
+                items:
+                  maxLength: 64
+                  type: string
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: set
+                x-kubernetes-validations:
+                - message: must be AWS regions, such as eu-west-1
+                  rule: self.all(r, r.matches('^[a-z]+(-[a-z]+)+-[0-9]+$'))
+              issuingCertificateURLs:
+                description: URLs of this CA's certificate, written into issued certificates.
+                items:
+                  type: string
+                type: array
+              keyId:
+                description: "The KMS key: a key id, key ARN, alias name or alias ARN. It is resolved to the key's ARN, which signs. Naming another key starts a rotation."
+                maxLength: 2048
+                type: string
+              maxPathLen:
+                description: "How many CAs may follow this one in a chain. Default: no limit."
+                format: int32
+                maximum: 255.0
+                minimum: 0.0
+                type: integer
+              nameConstraints:
+                description: Names that verifiers accept under this CA.
+                properties:
+                  critical:
+                    description: Whether the extension is critical. Default true, as RFC 5280 requires.
+                    type: boolean
+                  excluded:
+                    description: No name may be within any of these entries.
+                    properties:
+                      dnsDomains:
+                        description: "`example.com` is the domain and all below it; `.example.com` only what is below it."
+                        items:
+                          type: string
+                        type: array
+                      emailAddresses:
+                        description: Addresses, hosts (`example.com`) or domains (`.example.com`).
+                        items:
+                          type: string
+                        type: array
+                      ipRanges:
+                        description: CIDR ranges.
+                        items:
+                          type: string
+                        type: array
+                      uriDomains:
+                        description: Hosts (`example.com`) or domains (`.example.com`).
+                        items:
+                          type: string
+                        type: array
+                    type: object
+                  permitted:
+                    description: A name of a kind listed here must be within one of the entries.
+                    properties:
+                      dnsDomains:
+                        description: "`example.com` is the domain and all below it; `.example.com` only what is below it."
+                        items:
+                          type: string
+                        type: array
+                      emailAddresses:
+                        description: Addresses, hosts (`example.com`) or domains (`.example.com`).
+                        items:
+                          type: string
+                        type: array
+                      ipRanges:
+                        description: CIDR ranges.
+                        items:
+                          type: string
+                        type: array
+                      uriDomains:
+                        description: Hosts (`example.com`) or domains (`.example.com`).
+                        items:
+                          type: string
+                        type: array
+                    type: object
+                type: object
+              ocspServers:
+                description: URLs of OCSP responders, written into issued certificates. We run none.
+                items:
+                  type: string
+                type: array
+              parentRef:
+                description: Makes this an intermediate under another of our issuers.
+                properties:
+                  kind:
+                    description: "`KMSIssuer` (in this namespace) or `KMSClusterIssuer`. Default: this issuer's own kind."
+                    enum:
+                    - KMSIssuer
+                    - KMSClusterIssuer
+                    type: string
+                  name:
+                    description: >-
+                      The parent's name. A KMSClusterIssuer must list this issuer in
+                      `policy.allowedChildren`.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+              podCertificates:
+                description: >-
+                  When set, even to `{}`, pods may ask for a certificate through a
+                  `podCertificate` volume. A KMSIssuer signs only for its own namespace.
+                properties:
+                  dnsNames:
+                    description: >-
+                      DNS names for each certificate, which then also has `server auth`. A whole
+                      label may be `{namespace}` or `{serviceAccount}`, as in
+                      `{serviceAccount}.{namespace}.svc`.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be a DNS name, in which a whole label may be {namespace} or
+                        {serviceAccount}
+                      rule: >-
+                        self.all(name,
+                        name.matches(r'^([*][.])?((\w[-\w]{0,62}|[{]namespace[}]|[{]serviceAccount[}])([.]|$))+$'))
+                  trustDomain:
+                    description: >-
+                      Each certificate names `spiffe://<trustDomain>/ns/<namespace>/sa/<account>`.
+                      Default `cluster.local`.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a name in lower case with no scheme, port or path, such as example.org
+                      rule: self.matches('^([a-z0-9_][-a-z0-9_]{0,62}([.][a-z0-9_][-a-z0-9_]{0,62})*)?$')
+                type: object
+              policy:
+                description: >-
+                  What this issuer and those below it may sign. Once one allow list of names is
+                  set, kinds of name with no list are refused.
+                properties:
+                  allowCA:
+                    description: "Whether requests may have `isCA`, or the usages `cert sign`, `crl sign` and `ocsp signing`. Default: true on a KMSIssuer with no list of names, otherwise false."
+                    type: boolean
+                  allowedChildren:
+                    description: "On a KMSClusterIssuer, the issuers that may name it as parent: `namespace/name`, or `name` for a KMSClusterIssuer."
+                    items:
+                      maxLength: 1024
+                      pattern: ^(([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/)?[a-z0-9]([-a-z0-9.]*[a-z0-9])?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be namespace/name for a KMSIssuer, or the name of a
+                        KMSClusterIssuer, with no wildcard
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^(([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/)?[a-z0-9]([-a-z0-9.]*[a-z0-9])?)$'))) || (oldSelf.hasValue() &&
+                        oldSelf.value() == self)
+                  allowedCommonNames:
+                    description: >-
+                      When set, every common name must match one of these. `*` is any text, and
+                      `{namespace}` and `{serviceAccount}` are the requester's.
+                    items:
+                      maxLength: 1024
+                      pattern: ^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be text in which * is any text, with no placeholder but
+                        {namespace} and {serviceAccount}
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$'))) || (oldSelf.hasValue() &&
+                        oldSelf.value() == self)
+                  allowedDNSNames:
+                    description: >-
+                      Patterns in which `*` is one label and `**` one or more, and the labels
+                      `{namespace}` and `{serviceAccount}` are the requester's. They also bind a common name
+                      that looks like a host name.
+                    items:
+                      maxLength: 1024
+                      pattern: >-
+                        ^((([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be a DNS pattern such as *.{namespace}.svc, in which *, **,
+                        {namespace} and {serviceAccount} stand for whole labels
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^((([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?)$'))) ||
+                        (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedEmailAddresses:
+                    description: Addresses, or patterns such as `*@example.com`.
+                    items:
+                      maxLength: 1024
+                      pattern: ^(([!-)+-?A-z|~]+|\*\*?)@(([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be an address, or a pattern such as *@example.com, with no
+                        placeholder
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^(([!-)+-?A-z|~]+|\*\*?)@(([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedIPRanges:
+                    description: CIDR ranges or single addresses.
+                    items:
+                      maxLength: 1024
+                      pattern: >-
+                        ^(((25[0-5]|(2[0-4]|1\d|[1-9])?\d)\.){3}(25[0-5]|(2[0-4]|1\d|[1-9])?\d)(/(3[0-2]|[12]?\d))?|(([\da-fA-F]{1,4}:){7}[\da-fA-F]{1,4}|::((ffff|FFFF):)?((25[0-5]|(2[0-4]|1\d|[1-9])?\d)\.){3}(25[0-5]|(2[0-4]|1\d|[1-9])?\d)|::|:(:[\da-fA-F]{1,4}){1,7}|([\da-fA-F]{1,4}:){1,7}:|([\da-fA-F]{1,4}:){1}(:[\da-fA-F]{1,4}){1,6}|([\da-fA-F]{1,4}:){2}(:[\da-fA-F]{1,4}){1,5}|([\da-fA-F]{1,4}:){3}(:[\da-fA-F]{1,4}){1,4}|([\da-fA-F]{1,4}:){4}(:[\da-fA-F]{1,4}){1,3}|([\da-fA-F]{1,4}:){5}(:[\da-fA-F]{1,4}){1,2}|([\da-fA-F]{1,4}:){6}(:[\da-fA-F]{1,4}){1,1})(/(12[0-8]|(1[01]|[1-9])?\d))?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: each entry must be an IP address, or a CIDR range such as 10.0.0.0/8
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^(((25[0-5]|(2[0-4]|1\d|[1-9])?\d)\.){3}(25[0-5]|(2[0-4]|1\d|[1-9])?\d)(/(3[0-2]|[12]?\d))?|(([\da-fA-F]{1,4}:){7}[\da-fA-F]{1,4}|::((ffff|FFFF):)?((25[0-5]|(2[0-4]|1\d|[1-9])?\d)\.){3}(25[0-5]|(2[0-4]|1\d|[1-9])?\d)|::|:(:[\da-fA-F]{1,4}){1,7}|([\da-fA-F]{1,4}:){1,7}:|([\da-fA-F]{1,4}:){1}(:[\da-fA-F]{1,4}){1,6}|([\da-fA-F]{1,4}:){2}(:[\da-fA-F]{1,4}){1,5}|([\da-fA-F]{1,4}:){3}(:[\da-fA-F]{1,4}){1,4}|([\da-fA-F]{1,4}:){4}(:[\da-fA-F]{1,4}){1,3}|([\da-fA-F]{1,4}:){5}(:[\da-fA-F]{1,4}){1,2}|([\da-fA-F]{1,4}:){6}(:[\da-fA-F]{1,4}){1,1})(/(12[0-8]|(1[01]|[1-9])?\d))?)$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedKeys:
+                    description: When set, the types of key that a request may have.
+                    items:
+                      enum:
+                      - RSA_2048
+                      - RSA_3072
+                      - RSA_4096
+                      - ECC_NIST_P256
+                      - ECC_NIST_P384
+                      - ECC_NIST_P521
+                      - ECC_NIST_EDWARDS25519
+                      type: string
+                    maxItems: 10000
+                    type: array
+                  allowedNamespaces:
+                    description: >-
+                      Namespaces that may ask. When this or `namespaceSelector` is set, Kubernetes
+                      CertificateSigningRequests are refused.
+                    items:
+                      maxLength: 1024
+                      pattern: ^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: each entry must be the name of a namespace, with no wildcard
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedOrganizations:
+                    description: >-
+                      When set, every organization must match one of these, written as for
+                      `allowedCommonNames`. `[]` refuses them all, and so `system:masters`.
+                    items:
+                      maxLength: 1024
+                      pattern: ^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be text in which * is any text, with no placeholder but
+                        {namespace} and {serviceAccount}
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^((\$*[^{}$\x00-\x1f\x7f-\x9f]|\{namespace\}|\{serviceAccount\})+\$*|\$+)$'))) || (oldSelf.hasValue() &&
+                        oldSelf.value() == self)
+                  allowedURIs:
+                    description: "Patterns in which `*` is one path segment or host label, and `**` one or more. `{namespace}` and `{serviceAccount}` are one too: the requester's."
+                    items:
+                      maxLength: 1024
+                      pattern: >-
+                        ^([-+.\w]+:([!-)+-z|~]*|//(([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?(:\d*)?(/(\.*[!"$&-)+,\-0->@-\[\]-z|~][.!"$&-)+,\-0->@-\[\]-z|~]*|\.{3,}|\*\*?|\{namespace\}|\{serviceAccount\}))*))$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be a URI, or a pattern such as
+                        spiffe://example.com/ns/{namespace}/sa/*, in which *, **, {namespace} and {serviceAccount} stand for whole labels
+                        or path segments
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^([-+.\w]+:([!-)+-z|~]*|//(([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.)*([-\w]+|\*\*?|\{namespace\}|\{serviceAccount\})\.?(:\d*)?(/(\.*[!"$&-)+,\-0->@-\[\]-z|~][.!"$&-)+,\-0->@-\[\]-z|~]*|\.{3,}|\*\*?|\{namespace\}|\{serviceAccount\}))*))$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  allowedUsages:
+                    description: >-
+                      When set, the usages that a request may have. One that names no extended usage
+                      gets the listed ones of `server auth` and `client auth`.
+                    items:
+                      enum:
+                      - signing
+                      - digital signature
+                      - content commitment
+                      - key encipherment
+                      - key agreement
+                      - data encipherment
+                      - cert sign
+                      - crl sign
+                      - encipher only
+                      - decipher only
+                      - any
+                      - server auth
+                      - client auth
+                      - code signing
+                      - email protection
+                      - s/mime
+                      - ipsec end system
+                      - ipsec tunnel
+                      - ipsec user
+                      - timestamping
+                      - ocsp signing
+                      - microsoft sgc
+                      - netscape sgc
+                      type: string
+                    maxItems: 10000
+                    type: array
+                  childrenOnly:
+                    description: Refuses every request that names this issuer. Its children still sign.
+                    type: boolean
+                  deniedDNSNames:
+                    description: >-
+                      Patterns in which `*` is one label and `**` one or more. Deny wins, also
+                      against a wildcard that covers a denied name.
+                    items:
+                      maxLength: 1024
+                      pattern: ^((([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$
+                      type: string
+                    maxItems: 10000
+                    type: array
+                    x-kubernetes-validations:
+                    - message: >-
+                        each entry must be a DNS pattern such as *.example.com, in which * and ** stand
+                        for whole labels, with no placeholder
+                      optionalOldSelf: true
+                      rule: >-
+                        ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].all(i, i >= size(self)
+                        || size(self[i]) > 1024 ||
+                        self[i].matches(r'^((([-\w]+|\*\*?)\.)*([-\w]+|\*\*?)\.?)$'))) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  maxDuration:
+                    description: Longer requests fail. One that gives no duration asks for 2160h.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: >-
+                        must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                        unit for days)
+                      optionalOldSelf: true
+                      rule: >-
+                        (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  namespaceSelector:
+                    description: >-
+                      Namespaces whose labels match may ask, as may those in `allowedNamespaces`.
+                      `{}` matches all.
+                    properties:
+                      matchExpressions:
+                        description: Tests that the namespace's labels must all pass.
+                        items:
+                          properties:
+                            key:
+                              description: The label's key.
+                              maxLength: 317
+                              pattern: >-
+                                ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              type: string
+                            operator:
+                              description: "`NotIn` also passes a namespace that lacks the label."
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                              type: string
+                            values:
+                              description: For `In` and `NotIn`.
+                              items:
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                              maxItems: 10000
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-validations:
+                          - message: In and NotIn need values, and Exists and DoesNotExist take none
+                            rule: >-
+                              (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                              0)
+                        maxItems: 64
+                        type: array
+                      matchLabels:
+                        additionalProperties:
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                        description: Labels that the namespace must have, with these values.
+                        maxProperties: 64
+                        type: object
+                    type: object
+                type: object
+              region:
+                description: "The key's AWS region, unless `keyId` is an ARN. Default: the controller's."
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be an AWS region, such as eu-west-1
+                  rule: self.matches('^([a-z]+(-[a-z]+)+-[0-9]+)?$')
+              reissue:
+                description: >-
+                  When set, even to `{}`, outdated Certificates are issued again, and a switch by
+                  `rotation.overlap` waits until the healthy ones have the new root. A Certificate
+                  follows its own issuer's `reissue`, or else that of the nearest issuer above it.
+                properties:
+                  perMinute:
+                    description: How many Certificates to trigger in a minute, at most. Default 600.
+                    format: int32
+                    maximum: 2147483647.0
+                    minimum: 1.0
+                    type: integer
+                type: object
+              renewBefore:
+                description: >-
+                  How long before its end the CA certificate is renewed. Left out or above
+                  `duration`, it is two thirds of `duration`.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: >-
+                    must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                    unit for days)
+                  optionalOldSelf: true
+                  rule: >-
+                    (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+              roleArn:
+                description: >-
+                  An IAM role to assume. Unless it has a `serviceAccountRef`, a KMSIssuer sends
+                  the external id `namespace/<its namespace>`.
+                maxLength: 2048
+                type: string
+                x-kubernetes-validations:
+                - message: must be a role's ARN, such as arn:aws:iam::111122223333:role/signer
+                  rule: self.matches('^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+)?$')
+              rotation:
+                description: When a new root starts to sign, and when the old one leaves.
+                properties:
+                  overlap:
+                    description: >-
+                      How long a new root is in the bundle before it signs. Default 2160h; `0s`
+                      switches now.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: >-
+                        must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                        unit for days)
+                      optionalOldSelf: true
+                      rule: >-
+                        (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  retireAfter:
+                    description: "How long after the switch an old root leaves the bundle, at least 5s. It stays while a certificate of this issuer or its children in this cluster chains to it. Default: until it expires."
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: >-
+                        must be a positive Go duration with a unit, such as 2160h or 1h30m (there is no
+                        unit for days)
+                      optionalOldSelf: true
+                      rule: >-
+                        (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
+                  signAfter:
+                    description: >-
+                      The time at which a new root starts to sign, in place of `overlap`, so that
+                      clusters switch together. A time left over from an earlier rotation is ignored.
+                    format: date-time
+                    type: string
+                type: object
+              serviceAccountRef:
+                description: "With `roleArn`: assume the role with a token of this service account, in place of the controller's credentials."
+                properties:
+                  name:
+                    description: >-
+                      An account in the issuer's namespace or the cluster resource namespace. A Role
+                      there must let the controller create its `serviceaccounts/token`.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              signatureAlgorithm:
+                description: "A KMS signing algorithm, such as `RSASSA_PSS_SHA_256`. Default: `RSASSA_PKCS1_V1_5_SHA_256` for RSA, and the only one for other keys."
+                type: string
+              subject:
+                description: The rest of the CA's name.
+                properties:
+                  countries:
+                    description: Two-letter country codes (C).
+                    items:
+                      type: string
+                    type: array
+                  localities:
+                    description: Cities (L).
+                    items:
+                      type: string
+                    type: array
+                  organizationalUnits:
+                    description: Organizational units (OU).
+                    items:
+                      type: string
+                    type: array
+                  organizations:
+                    description: Organizations (O).
+                    items:
+                      type: string
+                    type: array
+                  postalCodes:
+                    description: Postal codes.
+                    items:
+                      type: string
+                    type: array
+                  provinces:
+                    description: States or provinces (ST).
+                    items:
+                      type: string
+                    type: array
+                  serialNumber:
+                    description: The name's serial number, which is not the certificate's.
+                    type: string
+                  streetAddresses:
+                    description: Street addresses.
+                    items:
+                      type: string
+                    type: array
+                type: object
+              trustBundle:
+                description: The roots to trust, and where to publish them.
+                properties:
+                  additionalRoots:
+                    description: PEM roots that are always in the bundle, unless distrusted.
+                    maxLength: 262144
+                    type: string
+                  clusterTrustBundle:
+                    description: >-
+                      Also keeps the roots in a ClusterTrustBundle under the issuer's signer name,
+                      which any pod can mount. Only for a KMSClusterIssuer. It outlives the issuer.
+                    type: boolean
+                    x-kubernetes-validations:
+                    - message: only a KMSClusterIssuer has a ClusterTrustBundle; use trustBundle.configMapName
+                      rule: "!self"
+                  configMapName:
+                    description: >-
+                      A ConfigMap to keep the roots in, under `ca.crt`, in the issuer's namespace or
+                      the cluster resource namespace. It outlives the issuer.
+                    maxLength: 253
+                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                    type: string
+                  distrustedKeys:
+                    description: >-
+                      Hex SHA-256 of public keys (SPKI), as in the `keySHA256` beside each CA in the
+                      status. They never sign, and their roots leave the bundle at once.
+                    items:
+                      pattern: ^([0-9a-fA-F]{2}:?){31}[0-9a-fA-F]{2}$
+                      type: string
+                    type: array
+                  public:
+                    description: >-
+                      Serves the roots to anyone who can reach `--public-bind-address`, at
+                      `/bundle/<name>.pem` for a KMSClusterIssuer and `/bundle/<namespace>/<name>.pem` for a
+                      KMSIssuer.
+                    type: boolean
+                type: object
+            type: object
+            x-kubernetes-validations:
+            - message: parentRef and externalCA exclude each other; keep one
+              rule: "!(has(self.parentRef) && has(self.externalCA))"
+            - message: serviceAccountRef needs roleArn, the role that the account's token is traded for
+              rule: "!has(self.serviceAccountRef) || (has(self.roleArn) && self.roleArn != '')"
+            - message: serviceAccountRef and credentialsSecretRef exclude each other; keep one
+              rule: "!(has(self.serviceAccountRef) && has(self.credentialsSecretRef))"
+          status:
+            default:
+              observedGeneration: -1
+            description: The CA that signs now, and the roots to trust.
+            properties:
+              ancestors:
+                description: The issuers above it, parent first. Their policies bind it.
+                items:
+                  properties:
+                    kind:
+                      description: "`KMSIssuer` or `KMSClusterIssuer`."
+                      type: string
+                    name:
+                      description: Its name.
+                      type: string
+                    uid:
+                      description: Its `metadata.uid`.
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - uid
+                  type: object
+                type: array
+              certificate:
+                description: The CA certificate. Base64 PEM.
+                format: byte
+                type: string
+              certificates:
+                description: >-
+                  The valid certificates of this issuer and its children in this cluster. Written
+                  at most once every five seconds.
+                properties:
+                  outdated:
+                    default: 0
+                    description: >-
+                      Those that are revoked, or whose chain or `ca.crt` is not what their issuer
+                      gives now.
+                    format: int64
+                    type: integer
+                  total:
+                    default: 0
+                    description: >-
+                      The current certificate of each Certificate and those in other stored requests,
+                      unless expired.
+                    format: int64
+                    type: integer
+                  unknown:
+                    description: >-
+                      Certificates that have no stored request and whose Secret cannot be read. They
+                      are in no other count.
+                    format: int64
+                    type: integer
+                  untrusted:
+                    description: >-
+                      The outdated ones whose root has left the bundle, or whose chain has a
+                      distrusted key.
+                    format: int64
+                    type: integer
+                type: object
+              chain:
+                description: The certificates above it, root last. Base64 PEM.
+                format: byte
+                type: string
+              conditions:
+                description: "`Ready` is true while the issuer can sign."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: The cause, and what to do about it.
+                      type: string
+                    observedGeneration:
+                      description: The `metadata.generation` that this describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: The cause in one word.
+                      type: string
+                    status:
+                      description: "`True` or `False`."
+                      type: string
+                    type:
+                      description: "`Ready`; and while the object is not what its spec asks for, `Reconciling` if it is on its way there, or `Stalled` if someone has to act."
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+              csr:
+                description: With `externalCA`, the request for the outside CA to sign. Base64 PEM.
+                format: byte
+                type: string
+              failoverRegion:
+                description: >-
+                  The one of `spec.failoverRegions` that signs now. Absent while the key's own
+                  region does.
+                type: string
+              keyArn:
+                description: The ARN of its key.
+                type: string
+              keySHA256:
+                description: >-
+                  Hex SHA-256 of this CA's public key (SPKI), as
+                  `spec.trustBundle.distrustedKeys` takes it.
+                type: string
+              notAfter:
+                description: The earliest expiry in the signing CA's chain.
+                format: date-time
+                type: string
+              observedGeneration:
+                description: >-
+                  The `metadata.generation` that the conditions describe, or -1 until there are
+                  any.
+                format: int64
+                type: integer
+              publicKeySHA256:
+                description: >-
+                  Hex SHA-256 of the public key (SPKI) that `spec.keyId` names. During a rotation
+                  that is the new key, and `keySHA256` is the one that signs.
+                type: string
+              retired:
+                description: CAs that no longer sign. Each is kept until it and its root expire.
+                items:
+                  properties:
+                    certificate:
+                      description: The CA certificate. Base64 PEM.
+                      format: byte
+                      type: string
+                    keyArn:
+                      description: The ARN of its key.
+                      type: string
+                    keySHA256:
+                      description: >-
+                        Hex SHA-256 of this CA's public key (SPKI), as
+                        `spec.trustBundle.distrustedKeys` takes it.
+                      type: string
+                    parent:
+                      description: >-
+                        The issuer that certified it. Its root leaves this bundle when it leaves that
+                        issuer's.
+                      properties:
+                        kind:
+                          description: "`KMSIssuer` or `KMSClusterIssuer`."
+                          type: string
+                        name:
+                          description: Its name.
+                          type: string
+                        uid:
+                          description: Its `metadata.uid`.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      - uid
+                      type: object
+                    retiredAt:
+                      description: >-
+                        When it stopped signing or was called off. `spec.rotation.retireAfter` counts
+                        from then.
+                      format: date-time
+                      type: string
+                    root:
+                      description: The root that it keeps in the bundle. Base64 PEM.
+                      format: byte
+                      type: string
+                    signed:
+                      default: false
+                      description: False if its rotation was called off before it signed.
+                      type: boolean
+                  type: object
+                type: array
+              rotation:
+                description: The CA that is trusted already and signs next.
+                properties:
+                  ancestors:
+                    description: The issuers above it, parent first. Their policies bind it.
+                    items:
+                      properties:
+                        kind:
+                          description: "`KMSIssuer` or `KMSClusterIssuer`."
+                          type: string
+                        name:
+                          description: Its name.
+                          type: string
+                        uid:
+                          description: Its `metadata.uid`.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      - uid
+                      type: object
+                    type: array
+                  certificate:
+                    description: The CA certificate. Base64 PEM.
+                    format: byte
+                    type: string
+                  chain:
+                    description: The certificates above it, root last. Base64 PEM.
+                    format: byte
+                    type: string
+                  keyArn:
+                    description: The ARN of its key.
+                    type: string
+                  keySHA256:
+                    description: >-
+                      Hex SHA-256 of this CA's public key (SPKI), as
+                      `spec.trustBundle.distrustedKeys` takes it.
+                    type: string
+                  signsAt:
+                    description: When it starts to sign.
+                    format: date-time
+                    type: string
+                  stagedAt:
+                    description: When its root joined the bundle.
+                    format: date-time
+                    type: string
+                required:
+                - signsAt
+                - stagedAt
+                type: object
+              spentSignAfter:
+                description: >-
+                  A `spec.rotation.signAfter` that has passed, and so does not apply to the next
+                  rotation.
+                format: date-time
+                type: string
+              trustBundle:
+                description: Every root to trust now. Base64 PEM.
+                format: byte
+                type: string
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: spec is required
+          optionalOldSelf: true
+          rule: has(self.spec) || (oldSelf.hasValue() && !has(oldSelf.value().spec))
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Generated from src/api by: UPDATE_GENERATED=1 cargo test api::
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kmsrevocations.cert-manager.skyscanner.net
+spec:
+  group: cert-manager.skyscanner.net
+  names:
+    categories:
+    - cert-manager
+    kind: KMSRevocation
+    plural: kmsrevocations
+    singular: kmsrevocation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .spec.issuerRef.name
+      name: Issuer
+      type: string
+    - jsonPath: .spec.serialNumber
+      name: Serial
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Puts one certificate on its issuer's revocation list, for good.
+        properties:
+          spec:
+            description: >-
+              Which certificate is revoked, and why. It cannot be edited, and deleting it
+              undoes nothing.
+            properties:
+              issuerRef:
+                description: >-
+                  The issuer that signed the certificate. For an intermediate's own certificate,
+                  that is its parent.
+                properties:
+                  group:
+                    description: Optional, so that a Certificate's `issuerRef` can be copied as it is.
+                    enum:
+                    - cert-manager.skyscanner.net
+                    type: string
+                  kind:
+                    default: KMSIssuer
+                    description: "`KMSIssuer` (in this namespace) or `KMSClusterIssuer`."
+                    enum:
+                    - KMSIssuer
+                    - KMSClusterIssuer
+                    type: string
+                  name:
+                    description: The issuer's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+              reason:
+                default: unspecified
+                description: >-
+                  Why. After `keyCompromise` or `cACompromise`, the issuer does not certify that
+                  key again.
+                enum:
+                - unspecified
+                - keyCompromise
+                - cACompromise
+                - affiliationChanged
+                - superseded
+                - cessationOfOperation
+                - privilegeWithdrawn
+                type: string
+              serialNumber:
+                description: "The certificate's serial number in hex: either case, with or without colons, spaces or leading zeros. In the issuer's namespace (the cluster resource namespace, for a KMSClusterIssuer) it may be any; elsewhere, only that of a certificate issued to this namespace."
+                maxLength: 256
+                type: string
+                x-kubernetes-validations:
+                - message: "must be a serial number: 1 to 40 hex digits, not all zero, as `openssl x509 -noout -serial` prints them"
+                  rule: >-
+                    self.matches(r'(?i)^[\s\x{200e}]*(serial=)?(0x)?[\s:0]*[1-9a-f]([\s:]*[0-9a-f]){0,39}[\s:]*$')
+            required:
+            - issuerRef
+            - serialNumber
+            type: object
+            x-kubernetes-validations:
+            - message: a revocation cannot be edited; create another
+              rule: self == oldSelf
+          status:
+            default:
+              observedGeneration: -1
+            description: Whether the revocation is published.
+            properties:
+              conditions:
+                description: "`Ready` is true once the published CRL lists the certificate. While it is false, the reason `Pending` passes by itself, and any other is a refusal."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: The cause, and what to do about it.
+                      type: string
+                    observedGeneration:
+                      description: The `metadata.generation` that this describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: The cause in one word.
+                      type: string
+                    status:
+                      description: "`True` or `False`."
+                      type: string
+                    type:
+                      description: "`Ready`; and while the object is not what its spec asks for, `Reconciling` if it is on its way there, or `Stalled` if someone has to act."
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+              notAfter:
+                description: >-
+                  When the certificate expires, or its CA if this cluster does not hold the
+                  certificate. Its entry leaves the CRL after that.
+                format: date-time
+                type: string
+              observedGeneration:
+                description: >-
+                  The `metadata.generation` that the conditions describe, or -1 until there are
+                  any.
+                format: int64
+                type: integer
+              revokedAt:
+                description: When the certificate was revoked.
+                format: date-time
+                type: string
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: spec is required
+          optionalOldSelf: true
+          rule: has(self.spec) || (oldSelf.hasValue() && !has(oldSelf.value().spec))
+    served: true
+    storage: true
+    subresources:
+      status: {}
