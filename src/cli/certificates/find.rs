@@ -14,6 +14,7 @@ use crate::authority::inventory::holdings::MadeFor;
 use crate::authority::inventory::standing::Traced;
 use crate::authority::inventory::tracked::is_object_name;
 use crate::authority::inventory::{self, Place};
+use crate::authority::policy::service_account;
 use crate::cli::cluster::{cannot_list, for_each};
 use crate::controllers::inventory::secrets;
 use crate::runtime::discovery;
@@ -27,6 +28,9 @@ pub struct Found {
     pub certificate: Option<String>,
     pub request: Option<String>,
     pub issuer: Id,
+    /// The account that it was issued to, if that is one of its namespace.
+    pub service_account: Option<String>,
+    pub is_for_pod: bool,
     /// Its Certificate holds another by now.
     pub is_superseded: bool,
     /// Or why it cannot be read.
@@ -129,7 +133,14 @@ fn in_request(
         wanted.has_request |= order.is_some_and(|order| order.is_eq());
         is_superseded = order.is_none_or(|order| order.is_lt());
     }
+    let is_for_pod = !spec.pod_name.is_empty();
+    let service_account = match is_for_pod {
+        true => Some(spec.service_account_name),
+        false => service_account(&spec.username, metadata.namespace.as_deref()),
+    };
     Some(Found {
+        service_account,
+        is_for_pod,
         namespace: metadata.namespace,
         certificate,
         request: metadata.name,
@@ -168,6 +179,8 @@ async fn in_secret(
         certificate: metadata.name.clone(),
         request: None,
         issuer,
+        service_account: None,
+        is_for_pod: false,
         is_superseded: false,
         traced,
     })

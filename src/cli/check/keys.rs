@@ -2,7 +2,7 @@
 
 use super::{Check, Line};
 use crate::api::given;
-use crate::api::stored::{Issuer, Key, Kind};
+use crate::api::stored::{Issuer, Key};
 use crate::authority::problem::{Problem, reason};
 use crate::authority::{distrust, spec};
 use crate::controllers::issuers::access;
@@ -106,9 +106,8 @@ impl Check<'_> {
         self.report("AWS credentials", outcome);
     }
 
-    pub(super) async fn kms_keys(&mut self, issuers: &[Issuer]) {
-        let keys: Vec<Key> = self.list(Kind::Key).await;
-        for key in &keys {
+    pub(super) fn kms_keys(&mut self, keys: &[Key], issuers: &[Issuer]) {
+        for key in keys {
             if let Some(issuer) = distrust::distruster(key, issuers) {
                 self.distrusted_key(key, issuer);
                 continue;

@@ -5,6 +5,7 @@ mod cert_manager;
 mod certificates;
 mod controller;
 mod crls;
+mod defaults;
 mod findings;
 mod keys;
 mod openness;
@@ -26,7 +27,7 @@ use super::cluster::for_each;
 use super::flags::Flags;
 use super::in_pod;
 use crate::api::crds::UPDATE_COMMAND;
-use crate::api::stored::{Issuer, Kind, Stored};
+use crate::api::stored::{Issuer, Key, Kind, Stored};
 use crate::authority::problem::reason;
 use crate::controllers::crds;
 use crate::kms;
@@ -35,6 +36,8 @@ use crate::runtime::kube_api::{api, call};
 
 /// Each may wait out `--kms-timeout`.
 const ISSUERS_AT_ONCE: usize = 8;
+/// So that one namespace cannot bury the others' lines.
+const MOST_LINES_PER_NAMESPACE: usize = 20;
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -125,7 +128,9 @@ impl Check<'_> {
         for (what, text) in crls::warnings(&issuers) {
             self.warn(what, text);
         }
-        self.kms_keys(&issuers).await;
+        let keys: Vec<Key> = self.list(Kind::Key).await;
+        self.kms_keys(&keys, &issuers);
+        self.defaults(&issuers, &keys).await;
         let pod_api = self.pods(&issuers).await;
         self.requests(&issuers, pod_api, options.stuck_after).await;
     }

@@ -8,9 +8,9 @@ use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Check;
 use super::accounts::{Account, action};
 use super::findings::Status;
+use super::{Check, MOST_LINES_PER_NAMESPACE};
 use crate::api::GROUP;
 use crate::api::condition::{self, Condition, READY};
 use crate::api::pod_apis::{CERTIFICATES_GROUP, Version};
@@ -24,8 +24,6 @@ use crate::runtime::clock::now;
 use crate::runtime::kube_api::ApiError;
 
 const CERT_MANAGER: &str = "cert-manager.io";
-/// So that one namespace cannot bury the others' lines.
-const MOST_LINES_PER_NAMESPACE: usize = 20;
 /// A failed request stays until someone deletes it, and must not fail every later check.
 const FAILURE_IS_NEWS_FOR: Duration = Duration::from_hours(1);
 const NO_ANSWER: &str = "make sure that the controller runs, and read its log";

@@ -1,0 +1,86 @@
+//! What works now and would stop under this release's defaults, with the command that keeps it working.
+//!
+//! It reads only specs and stored certificates, so it can run before an upgrade.
+
+mod keys;
+mod renewals;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use k8s_openapi::api::core::v1::Namespace;
+use kube::Api;
+use serde_json::Value;
+
+use super::Check;
+use super::findings::Status;
+use crate::api::stored::{Id, Issuer, Key};
+use crate::cli::certificates::find;
+use crate::cli::cluster::{self, for_each};
+use crate::pki::policy::Labels;
+use crate::runtime::clock::now;
+
+/// What a line is about, and what it says.
+type Line = (String, String);
+
+/// The command that applies a merge patch. Names come from the API server, and the patch is quoted.
+fn patch_command(id: &Id, patch: &Value) -> String {
+    let kind = id.kind.name().to_ascii_lowercase();
+    let namespace = id.namespace.as_ref();
+    let namespace = namespace.map_or(String::new(), |name| format!(" -n {name}"));
+    let patch = patch.to_string().replace('\'', r"'\''");
+    format!(
+        "kubectl{namespace} patch {kind} {} --type=merge -p '{patch}'",
+        id.name
+    )
+}
+
+impl Check<'_> {
+    pub(super) async fn defaults(&mut self, issuers: &[Issuer], keys: &[Key]) {
+        let status = Status::fail_if(!self.settings.has_ambient_credentials);
+        for (what, text) in keys::not_given(issuers, keys) {
+            self.findings.add(status, what, text);
+        }
+        if issuers.is_empty() {
+            return;
+        }
+        match self.refusals(issuers).await {
+            Ok(lines) => lines
+                .into_iter()
+                .for_each(|(what, text)| self.fail(what, text)),
+            Err(error) => self.warn("renewals", format_args!("not checked, since {error}")),
+        }
+    }
+
+    async fn refusals(&self, issuers: &[Issuer]) -> Result<Vec<Line>, String> {
+        let directory = cluster::issuers(&self.client, None).await?;
+        let found = find::all(&self.client, None, &directory).await?;
+        let mut labels = BTreeMap::new();
+        let keep = |namespace: Namespace| {
+            let own = Labels::from(namespace.metadata.labels.unwrap_or_default());
+            labels.insert(namespace.metadata.name.unwrap_or_default(), Arc::new(own));
+        };
+        // Only a policy with a selector needs them, and the line on rights covers that.
+        let _ = for_each(Api::all(self.client.clone()), keep).await;
+        let mut lines = keys::certified_elsewhere(issuers, &directory, now());
+        lines.extend(renewals::refused(issuers, &found, &labels, now()));
+        Ok(lines)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::api::stored::Kind;
+
+    #[test]
+    fn a_quote_in_a_patch_stays_text_for_the_shell() {
+        let id = Id::new(Kind::Issuer, Some("shop"), "ca");
+        assert_eq!(
+            patch_command(&id, &json!(["O'Brien"])),
+            r#"kubectl -n shop patch kmsissuer ca --type=merge -p '["O'\''Brien"]'"#
+        );
+    }
+}
