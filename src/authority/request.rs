@@ -35,7 +35,7 @@ pub struct Request {
     pub uid: String,
     pub resource_version: String,
     /// The Certificate that it says it is for.
-    pub certificate: Option<Box<str>>,
+    pub made_for: Option<Box<MadeFor>>,
     pub ready: Option<Box<Condition>>,
     pub pod: Option<Box<pod::Pod>>,
     pub task: Task,
@@ -108,7 +108,8 @@ impl Request {
             Task::AddFailureTime(at) => length(at),
             Task::Deny | Task::SayKindIsMissing | Task::FindKey => 0,
         };
-        let certificate = self.certificate.as_deref().map_or(0, str::len);
+        let made_for = self.made_for.as_deref();
+        let certificate = made_for.map_or(0, |made_for| size_of::<MadeFor>() + made_for.name.len());
         let pod = self.pod.as_ref();
         let pod = pod.map_or(0, |pod| {
             2 * EACH_LISTED_TEXT + pod.name.len() + pod.uid.len()
@@ -135,7 +136,7 @@ pub fn triage(kind: RequestKind, object: RequestObject, needs_approval: bool) ->
     } = object;
     let mut spec = spec.unwrap_or_default();
     let status = status.unwrap_or_default();
-    let certificate = MadeFor::of(&metadata).map(|made_for| made_for.name);
+    let made_for = MadeFor::of(&metadata).map(Box::new);
     let pod = matches!(kind, RequestKind::Pod(_)).then(|| pod::Pod {
         name: std::mem::take(&mut spec.pod_name),
         uid: std::mem::take(&mut spec.pod_uid),
@@ -155,7 +156,7 @@ pub fn triage(kind: RequestKind, object: RequestObject, needs_approval: bool) ->
         name: metadata.name.unwrap_or_default(),
         uid: metadata.uid.unwrap_or_default(),
         resource_version: metadata.resource_version.unwrap_or_default(),
-        certificate,
+        made_for,
         ready: condition::find(&status.conditions, READY)
             .cloned()
             .map(Box::new),

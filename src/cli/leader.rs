@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use futures::FutureExt;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::flags::Flags;
@@ -88,15 +89,22 @@ pub async fn run(
         tracing::info!("issuers and keys are loaded");
         // In a task of its own, or each of its thousands of wakes would poll every other controller.
         let requests = AbortOnDropHandle::new(tokio::spawn(Arc::new(requests).run(pods)));
+        // Issuers stop last, since a request in flight may need one to store a hold on its root.
+        let after_requests = Lifecycle {
+            shutdown: CancellationToken::new(),
+            ..lifecycle.clone()
+        };
         tokio::join!(
-            issuers.clone().run(&flags.config_map_namespaces, lifecycle),
+            issuers
+                .clone()
+                .run(&flags.config_map_namespaces, &after_requests),
             keys.run(lifecycle),
             crls.clone().run(lifecycle),
             lifecycle
                 .shutdown
                 .run_until_cancelled(inventory::run(client, registry)),
             reissue::run(client, registry.inventory(), lifecycle),
-            requests.map(drop)
+            requests.map(|_| after_requests.shutdown.cancel())
         );
     };
     // The watches outlast the controllers, so that what is written last is still checked against edits.

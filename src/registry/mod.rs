@@ -3,6 +3,7 @@
 
 mod admission;
 mod cost;
+mod holds;
 mod index;
 mod inventory;
 mod keyrings;
@@ -21,6 +22,7 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 
+pub use self::holds::Hold;
 pub use self::inventory::{COUNT_INTERVAL, Inventory, Trigger};
 use self::known::Known;
 pub use self::known::Source;
@@ -28,6 +30,7 @@ pub use self::mirror::follow;
 pub use self::object::{Object, Store};
 pub use self::offers::{Availability, Offers};
 use crate::api::crds::CrdAge;
+use crate::api::inventory::RootHolds;
 use crate::api::key::AliasTarget;
 use crate::api::stored::{Id, Issuer, Key, Kind, Stored};
 use crate::authority::certified::Certified;
@@ -40,8 +43,10 @@ use crate::authority::request::pod::Obstacle;
 use crate::authority::revocation::ledger::Ledgers;
 use crate::authority::saved::Summary;
 use crate::authority::tenancy::Claim;
+use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;
 use crate::pki::policy::Policy;
+use crate::pki::time::Time;
 use crate::signer::Signer;
 
 /// After this, a claimant that KMS keeps waiting holds up only KMSIssuers that are new to their key.
@@ -100,6 +105,7 @@ pub struct Registry {
     known: RwLock<Known>,
     offers: Offers<Signer>,
     inventory: inventory::Shared,
+    holds: holds::Holds,
     ledgers: Mutex<Arc<Ledgers>>,
     keyrings: RwLock<keyrings::Keyrings>,
     crds: Mutex<CrdAge>,
@@ -203,6 +209,7 @@ impl Registry {
             }
             self.reconsider(id);
             self.note_certified(id, before.as_deref(), after.as_deref());
+            self.holds.issuer_changed(id, after.is_some());
             self.inventory
                 .issuer_changed(id, before.as_deref(), after.as_deref());
             self.announce(&Change::Issuer(self.update(id, before, after)));
@@ -340,6 +347,14 @@ impl Directory for Registry {
 
     fn certifications(&self, key: Fingerprint) -> Vec<(Id, Certified)> {
         self.keyrings.read().certifications(key)
+    }
+
+    fn wanted_holds(&self, issuer: &Id) -> RootHolds {
+        self.holds.wanted_by(issuer)
+    }
+
+    fn held_until(&self, root: &Certificate) -> Option<Time> {
+        self.latest_hold(root)
     }
 
     fn claims_on(&self, names: &[KeyName]) -> Vec<Arc<Claim>> {

@@ -69,8 +69,9 @@ pub struct Issued {
 }
 
 impl Issued {
-    pub fn signing_certificate(&self) -> &Certificate {
-        self.signed_by.chain.certificate()
+    /// That of the CA that signed it.
+    pub fn chain(&self) -> &Chain {
+        &self.signed_by.chain
     }
 }
 

@@ -21,10 +21,11 @@ pub(super) struct Triggers {
     pub awaiting_claims: Mutex<HashSet<Id>>,
 }
 
-/// Whether nothing changed but the counts and the condition, which no other issuer reads.
+/// Whether nothing changed but the counts, the holds and the condition, which call for no other issuer's pass.
 fn only_reports((before, after): (&Issuer, &Issuer)) -> bool {
     let rest = |issuer: &Issuer| IssuerStatus {
         certificates: None,
+        root_holds: None,
         conditions: [].into(),
         ..issuer.status.clone()
     };

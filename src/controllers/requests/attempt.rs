@@ -28,7 +28,7 @@ use crate::telemetry::metrics::METRICS;
 /// Each write in flight is a connection to the API server. More only queue up there.
 static WRITES: Semaphore = Semaphore::const_new(64);
 /// A reply is held whole while it is parsed, and may have megabytes.
-static READS: Semaphore = Semaphore::const_new(8);
+pub(super) static READS: Semaphore = Semaphore::const_new(8);
 
 impl Requests {
     pub(super) async fn attempt(self: Arc<Self>, mut job: Job) -> Outcome {
@@ -37,7 +37,13 @@ impl Requests {
             Err(then) => return Outcome::of(job, then),
         };
         let Decision { verdict, then } = match self.sign(&request, &mut job).await {
-            Ok(signed) => Decision::finish(Verdict::Issued(signed)),
+            Ok(signed) => match self.hold_root(&request, &signed.issued).await {
+                Ok(()) => Decision::finish(Verdict::Issued(signed)),
+                Err(decision) => {
+                    job.signed = Some(signed);
+                    decision
+                }
+            },
             Err(decision) => decision,
         };
         let mut outcome = Outcome::of(job, then);
@@ -169,7 +175,7 @@ impl Requests {
         let pod = (request.pod.as_ref()).map(|pod| format!("{namespace}/{}", pod.name));
         let purpose = Purpose {
             request: &request.to_string(),
-            certificate: request.certificate.as_deref(),
+            certificate: request.made_for.as_ref().map(|made_for| &*made_for.name),
             pod: pod.as_deref(),
             requester: &approved.requester.username,
             issuer: &approved.issuer.to_string(),

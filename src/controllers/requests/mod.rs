@@ -4,6 +4,7 @@
 
 mod attempt;
 mod backlog;
+mod hold;
 mod pod_watch;
 mod status;
 
