@@ -117,8 +117,13 @@ impl World {
 
     fn edit(&mut self, id: &Id, kind: u8, key: usize) -> String {
         self.last_edit = Some((id.clone(), kind));
-        let mut issuer = Issuer::clone(&self.cluster.issuers[id]);
+        let issuer = self.cluster.issuers[id].clone();
         let patch = self.random_patch(&issuer, kind, key);
+        self.patch(id, patch)
+    }
+
+    pub fn patch(&mut self, id: &Id, patch: Value) -> String {
+        let mut issuer = Issuer::clone(&self.cluster.issuers[id]);
         let mut spec = json!(issuer.spec);
         json_patch::merge(&mut spec, &patch);
         issuer.spec = serde_json::from_value(spec).unwrap();

@@ -12,6 +12,7 @@ mod forgery;
 mod given;
 mod passes;
 mod regions;
+mod requests;
 mod revocation;
 mod roots;
 mod rules;
