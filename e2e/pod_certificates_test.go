@@ -37,6 +37,8 @@ func TestPodCertificates(t *testing.T) {
 			"names and life follow the issuer":                podNamesAndLifeFollowTheIssuer,
 			"what can never be signed is denied":              podsAreDenied,
 			"trouble that can pass gets no answer":            podsWaitOutTrouble,
+			"only a cluster issuer widens the default list":   onlyAClusterIssuerWidensTheDefaultListForPods,
+			"a pod waits for the CA that may sign its names":  podWaitsForTheCAThatMaySignItsNames,
 			"a bad podCertificates is refused at admission":   badPodSettingsAreRefused,
 			"they are counted, listed and revoked":            podCertificatesAreCounted,
 			"the bundle follows a rotation":                   clusterBundleFollowsARotation,

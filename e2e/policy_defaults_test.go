@@ -117,6 +117,14 @@ func TestTeamCannotOpenOrAvoidItsParentsDefaults(t *testing.T) {
 	expectPolicyVerdicts(env, parent.Ref(), policyCase{names: own})
 }
 
+func TestKMSIssuerWithAListOfChildrenCertifiesOnlyThose(t *testing.T) {
+	env := harness.SharedDefaults(t)
+	env.ReadyIssuer("root", "policy: {allowedChildren: [by-name, $NS/by-path]}")
+	env.ReadyIssuer("by-name", harness.ChildOf("root"))
+	env.ReadyIssuer("by-path", harness.ChildOf("root"))
+	env.WaitNotReady(env.Issuer("other", env.GivenKey().ARN, harness.ChildOf("root")).Ref(), "ParentRefused", "allowedChildren")
+}
+
 func TestPatternThatNamespacesWouldShareIsRefused(t *testing.T) {
 	env := harness.SharedDefaults(t)
 	for _, list := range []string{

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::directory::Directory;
 use super::limits::{self, MOST_LEVELS};
 use super::problem::{Problem, reason};
-use super::{record, spec};
+use super::{policy, record, spec};
 use crate::api::issuer_status::Ancestor;
 use crate::api::stored::{Id, Issuer, Kind};
+use crate::pki::ca::CaLimits;
 use crate::pki::chain::Chain;
 use crate::pki::policy::Policy;
 use crate::signer::Ca;
@@ -18,6 +19,8 @@ pub struct Parent {
     pub chain: Chain,
     /// The child's ancestors, were it issued under `chain`.
     pub ancestors: Vec<Ancestor>,
+    /// For each of them, the limits that an outside CA may have left out of `chain`.
+    pub limits: Vec<CaLimits>,
 }
 
 pub fn id_of(ancestor: &Ancestor, child: &Id) -> Id {
@@ -93,7 +96,11 @@ fn accepts(parent: &Issuer, child: &Id) -> Result<(), Problem> {
     let (path, parent) = (child.path(), &parent.id);
     let is_accepted = match parent.kind {
         Kind::ClusterIssuer => listed.is_some_and(|listed| listed.contains(&path)),
-        Kind::Issuer | Kind::Key | Kind::Revocation => parent.namespace == child.namespace,
+        Kind::Issuer | Kind::Key | Kind::Revocation => {
+            let is_child = |entry: &String| *entry == path || **entry == *child.name;
+            parent.namespace == child.namespace
+                && listed.is_none_or(|listed| listed.iter().any(is_child))
+        }
     };
     is_accepted.then_some(()).ok_or_else(|| {
         Problem::new(reason::PARENT_REFUSED, format_args!("{parent} does not allow {child} as a child; add {path:?} to its policy.allowedChildren"))
@@ -160,11 +167,13 @@ pub fn parent(issuer: &Issuer, id: Id, directory: &dyn Directory) -> Result<Pare
     if ancestors.len() >= MOST_LEVELS {
         return Err(too_deep());
     }
-    resolve(&issuer.id, &ancestors, directory)?;
+    let above = resolve(&issuer.id, &ancestors, directory)?;
+    let limits = (above.iter()).map(|above| policy::limits_asked_of_outside_ca(above));
     Ok(Parent {
         id,
         chain: ca.chain,
         ancestors,
+        limits: limits.collect(),
     })
 }
 
@@ -184,6 +193,7 @@ pub fn resolve(
         }
         let above = find(&id, directory)?;
         accepts(&above, &path[below])?;
+        policy::permit_depth(&above, &path[..=below])?;
         found.push(above);
     }
     Ok(found)

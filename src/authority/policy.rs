@@ -1,11 +1,11 @@
 //! Reads an issuer's policy, and who it is that asks.
 
-use super::problem::Problem;
+use super::problem::{Problem, reason};
 use super::spec;
 use crate::api::given;
 use crate::api::policy::selector::{Operator, Selector};
 use crate::api::policy::{self, AllowedLists};
-use crate::api::stored::{Issuer, Kind};
+use crate::api::stored::{Id, Issuer, Kind};
 use crate::pki::ca::CaLimits;
 use crate::pki::policy::{AllowedRules, BadRule, GrantRules, Policy, Requirement, Rules};
 
@@ -53,6 +53,29 @@ fn ca_limits(issuer: &Issuer) -> CaLimits {
         path_len: issuer.spec.max_path_len,
         name_constraints: spec::name_constraints(&issuer.spec).ok().flatten(),
     }
+}
+
+/// What its children's certificates must carry if its own lacks it. We put these into our own CAs.
+pub fn limits_asked_of_outside_ca(issuer: &Issuer) -> CaLimits {
+    let asked = (issuer.spec.external_ca.as_ref()).map(|_| ca_limits(issuer));
+    asked.unwrap_or_default()
+}
+
+/// Whether the spec's `maxPathLen` allows the issuers `below`, which end with its own child.
+pub fn permit_depth(issuer: &Issuer, below: &[Id]) -> Result<(), Problem> {
+    let limits = CaLimits {
+        path_len: issuer.spec.max_path_len,
+        name_constraints: None,
+    };
+    let owner = issuer.id.to_string();
+    let permits = |levels| limits.permit_depth(&owner, levels);
+    permits(below.len()).map_err(|breach| match permits(below.len() - 1) {
+        Ok(()) => Problem::new(reason::PARENT_REFUSED, breach),
+        Err(_) => Problem::new(
+            reason::PARENT_NOT_READY,
+            format_args!("an issuer above this one is refused by its own parent: {breach}"),
+        ),
+    })
 }
 
 fn allowed(lists: &AllowedLists) -> AllowedRules<'_> {

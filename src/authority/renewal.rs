@@ -132,6 +132,7 @@ pub fn intermediate(
             && !is_due
             && !stored.has_expired(now)
             && stored.is_issued_by(parent.certificate())
+            && parent.has_given_policies_to(stored)
     };
     Ok(keyring
         .certificates()

@@ -8,8 +8,9 @@ use super::rotation::Schedule;
 use crate::api::given;
 use crate::api::issuer::{self, IssuerSpec};
 use crate::api::stored::{Id, Issuer, Kind};
-use crate::pki::ca::CaProfile;
+use crate::pki::ca::{CaLimits, CaProfile};
 use crate::pki::certificate::Certificate;
+use crate::pki::chain::Chain;
 use crate::pki::constraints::{NameConstraints, Subtrees};
 use crate::pki::key::Fingerprint;
 use crate::pki::name::{DistinguishedName, Field};
@@ -195,6 +196,16 @@ impl Goal {
             lifetime,
             name_objection: None,
         }
+    }
+
+    /// Narrowed by the `limits` of the issuers above that `chain` lacks.
+    pub fn under(&self, limits: &[CaLimits], chain: &Chain) -> Result<Self, Problem> {
+        let profile = self.profile.under(limits, chain);
+        Ok(Self {
+            profile: profile.map_err(|error| Problem::in_field("nameConstraints", error))?,
+            lifetime: self.lifetime,
+            name_objection: self.name_objection.clone(),
+        })
     }
 
     /// The profile for a CA that has had no certificate yet.

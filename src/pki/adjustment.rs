@@ -5,9 +5,10 @@ use std::fmt;
 use der::oid::db::DB;
 use der::oid::db::rfc5280 as id;
 use der::oid::{AssociatedOid, ObjectIdentifier};
-use x509_cert::ext::pkix::{BasicConstraints, ExtendedKeyUsage, KeyUsage, SubjectKeyIdentifier};
+use x509_cert::ext::pkix::{ExtendedKeyUsage, KeyUsage, SubjectKeyIdentifier};
 
-use super::asn1::{self, Extension};
+use super::asn1::{self, BasicConstraints, Extension};
+use super::chain::Caveat;
 use super::csr::VerifiedCsr;
 use super::name::{AltName, abridge};
 use super::oid;
@@ -23,6 +24,7 @@ pub enum Adjustment {
     ExtensionsDropped { names: String },
     FinalDot { name: String },
     NamelessCa,
+    Chain(Caveat),
 }
 
 impl Adjustment {
@@ -34,10 +36,11 @@ impl Adjustment {
             Self::ExtensionsDropped { .. } => "ExtensionDropped",
             Self::FinalDot { .. } => "FinalDot",
             Self::NamelessCa => "EmptySubject",
+            Self::Chain(_) => "RefusedBySomeClients",
         }
     }
 
-    /// All but a cut life, which depends on the chain.
+    /// All that do not depend on the chain.
     pub(super) fn all_for(csr: &VerifiedCsr, terms: &Terms) -> impl Iterator<Item = Self> {
         let final_dot = csr.alt_names.iter().find_map(|name| match name {
             AltName::Dns(dns) if dns.ends_with('.') => Some(abridge(dns)),
@@ -81,6 +84,7 @@ impl fmt::Display for Adjustment {
                 "the DNS name {name:?} ends in a dot, so most clients will not match it; remove \
                  the dot"
             ),
+            Self::Chain(caveat) => fmt::Display::fmt(caveat, f),
             Self::NamelessCa => f.write_str(
                 "the CA has an empty subject, which RFC 5280 forbids, so verifiers may refuse \
                  what it signs; give it a common name",

@@ -3,7 +3,7 @@
 //! x509-cert's own re-sort names, and refuse 21-octet serials, dates before 1970 and long OIDs.
 //! These keep such fields as they were encoded, and leave the rest to x509-cert.
 
-use der::asn1::{Any, BitString, Int, OctetString};
+use der::asn1::{Any, BitString, Int, OctetString, Uint};
 use der::oid::{AssociatedOid, ObjectIdentifier};
 use der::{DecodeOwned, Encode, Sequence, Tagged};
 use x509_cert::spki::{AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned};
@@ -86,6 +86,29 @@ impl AssociatedOid for AuthorityKeyIdentifier {
     const OID: ObjectIdentifier = der::oid::db::rfc5280::ID_CE_AUTHORITY_KEY_IDENTIFIER;
 }
 
+/// For reading, since x509-cert's own refuses a path length above 255.
+#[derive(Sequence)]
+pub struct BasicConstraints {
+    #[asn1(default = "Default::default")]
+    pub ca: bool,
+    path_len: Option<Uint>,
+}
+
+impl AssociatedOid for BasicConstraints {
+    const OID: ObjectIdentifier = der::oid::db::rfc5280::ID_CE_BASIC_CONSTRAINTS;
+}
+
+impl BasicConstraints {
+    /// A longer one counts as 255, which no chain comes near.
+    pub fn path_len(&self) -> Option<u8> {
+        self.path_len.as_ref().map(|len| match len.as_bytes() {
+            [] => 0,
+            [len] => *len,
+            _ => u8::MAX,
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Sequence)]
 pub struct Extension {
     pub id: Any,
@@ -96,8 +119,12 @@ pub struct Extension {
 
 impl Extension {
     pub fn new<T: AssociatedOid + Encode>(value: &T, critical: bool) -> der::Result<Self> {
+        Self::with_id(T::OID, value, critical)
+    }
+
+    pub fn with_id(id: ObjectIdentifier, value: &impl Encode, critical: bool) -> der::Result<Self> {
         Ok(Self {
-            id: Any::encode_from(&T::OID)?,
+            id: Any::encode_from(&id)?,
             critical,
             value: OctetString::new(value.to_der()?)?,
         })

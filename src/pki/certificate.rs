@@ -6,9 +6,9 @@ use std::sync::Arc;
 use der::oid::ObjectIdentifier;
 use der::oid::db::rfc5280 as oid;
 use der::{Decode, Encode};
-use x509_cert::ext::pkix::{BasicConstraints, ExtendedKeyUsage, KeyUsage, SubjectKeyIdentifier};
+use x509_cert::ext::pkix::{ExtendedKeyUsage, KeyUsage, PolicyConstraints, SubjectKeyIdentifier};
 
-use super::asn1::{self, AuthorityKeyIdentifier, Extension, Signed, Tbs};
+use super::asn1::{self, AuthorityKeyIdentifier, BasicConstraints, Extension, Signed, Tbs};
 use super::constraints::NameConstraints;
 use super::key::{AlgorithmError, Hash, PublicKey, SignatureAlgorithm, sha256};
 use super::name::{AltName, DistinguishedName};
@@ -65,6 +65,7 @@ pub struct Fields {
     may_sign_certificates: bool,
     /// Those of its extended key usages that a request can name.
     pub(super) purposes: Option<Vec<ObjectIdentifier>>,
+    pub(super) has_policy_constraints: bool,
     is_version_1: bool,
     algorithm: Result<SignatureAlgorithm, AlgorithmError>,
 }
@@ -107,7 +108,7 @@ impl Certificate {
             },
             key: PublicKey::new(tbs.public_key)?,
             is_ca: basic.as_ref().is_some_and(|basic| basic.ca),
-            path_len: basic.and_then(|basic| basic.path_len_constraint),
+            path_len: basic.and_then(|basic| basic.path_len()),
             name_constraints: NameConstraints::from_extensions(&extensions)?,
             key_identifier: asn1::decode::<SubjectKeyIdentifier>(&extensions)?
                 .map(|identifier| identifier.0.as_bytes().to_vec()),
@@ -117,6 +118,7 @@ impl Certificate {
                 .map(Extension::decode::<Vec<_>>)
                 .transpose()?
                 .map(|ids| usage::known_purposes(&ids)),
+            has_policy_constraints: asn1::find::<PolicyConstraints>(&extensions).is_some(),
             is_version_1: tbs.version == 0,
             algorithm: SignatureAlgorithm::from_identifier(&tbs.algorithm),
         })))

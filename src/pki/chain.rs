@@ -1,6 +1,8 @@
 //! A CA's certificates from its own up to the root, and what they allow it to issue.
 
 mod assemble;
+mod caveats;
+mod policies;
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -8,6 +10,8 @@ use std::time::Duration;
 use der::oid::ObjectIdentifier;
 use der::oid::db::rfc3280::EMAIL_ADDRESS;
 use der::{Tag, Tagged};
+
+pub use caveats::Caveat;
 
 use super::asn1::{NameAttribute, is_oid};
 use super::certificate::Certificate;
@@ -52,6 +56,11 @@ pub enum Breached {
     PathLength { ca: String, path_len: u8 },
     #[error("the extended key usages of {ca:?} leave out {usage:?}; remove that usage")]
     Purpose { usage: &'static str, ca: String },
+    #[error(
+        "{ca:?} has requireExplicitPolicy, and no certificate policy is valid all the way down the \
+         chain; have each CA below the root issued with a policy that the one above it allows"
+    )]
+    NoPolicy { ca: String },
 }
 
 fn label(certificate: &Certificate) -> String {

@@ -68,6 +68,14 @@ pub enum BadConstraints {
     Der(#[from] der::Error),
 }
 
+/// What constraints do to IP addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum IpLimit {
+    Free,
+    Ranges,
+    NoAddress,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Breach {
     #[error("is not permitted by")]
@@ -130,6 +138,26 @@ impl NameConstraints {
 
     pub(super) fn count(&self) -> usize {
         self.count
+    }
+
+    pub(super) fn ip_limit(&self) -> IpLimit {
+        let range = |subtree: &GeneralSubtree| match &subtree.base {
+            GeneralName::IpAddress(range) => ip_range(range.as_bytes()),
+            _ => None,
+        };
+        let ranges = |side: Vec<GeneralSubtree>| side.iter().filter_map(range).collect::<Vec<_>>();
+        let [permitted, excluded] = sides(&self.extension).unwrap_or_default().map(ranges);
+        let excludes_all = |is_v4| {
+            (excluded.iter())
+                .any(|range| range.prefix_len() == 0 && range.addr().is_ipv4() == is_v4)
+        };
+        if excludes_all(true) && excludes_all(false) {
+            IpLimit::NoAddress
+        } else if permitted.is_empty() && excluded.is_empty() {
+            IpLimit::Free
+        } else {
+            IpLimit::Ranges
+        }
     }
 
     pub(super) fn to_extension(&self) -> Extension {

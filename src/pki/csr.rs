@@ -3,9 +3,9 @@
 use der::asn1::Any;
 use der::oid::db::rfc5912::ID_EXTENSION_REQ;
 use der::{Decode, Encode, Tag, Tagged};
-use x509_cert::ext::pkix::{BasicConstraints, SubjectAltName};
+use x509_cert::ext::pkix::SubjectAltName;
 
-use super::asn1::{self, CsrInfo, Extension, Signed};
+use super::asn1::{self, BasicConstraints, CsrInfo, Extension, Signed};
 use super::constraints::NameConstraints;
 use super::key::{AlgorithmError, Hash, KeyError, KeyKind, PublicKey, SignatureAlgorithm};
 use super::name::{AltName, DistinguishedName};
@@ -121,7 +121,7 @@ impl VerifiedCsr {
             alt_names,
             name_constraints: NameConstraints::from_extensions(&extensions)?,
             path_len: asn1::decode::<BasicConstraints>(&extensions)?
-                .and_then(|basic| basic.path_len_constraint),
+                .and_then(|basic| basic.path_len()),
             extensions,
         })
     }

@@ -55,6 +55,7 @@ impl Leaf {
         syntax::check_names(&csr.subject, &csr.alt_names)?;
         chain.permit_leaf(&csr.subject, &csr.alt_names)?;
         chain.permit_purposes(terms.usages.purposes())?;
+        chain.policies()?;
         if terms.is_ca {
             chain.permit_ca(&csr.subject, &csr.alt_names)?;
             if let Some(constraints) = &csr.name_constraints {
@@ -87,6 +88,8 @@ impl Leaf {
             return Err(LeafError::ChainEnding(limit));
         };
         adjustments.extend(Adjustment::all_for(&csr, &terms));
+        let caveats = chain.caveats_for(&csr.alt_names, terms.usages.purposes());
+        adjustments.extend(caveats.map(Adjustment::Chain));
 
         let contents = Contents {
             extensions: extensions(&csr, &terms).map_err(EncodeError::Der)?,

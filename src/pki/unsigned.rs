@@ -179,6 +179,8 @@ impl Contents {
             self.extensions.push(Extension::new(&authority, false)?);
         }
         self.extensions.extend_from_slice(&issuer.urls.0);
+        let policies = issuer.chain.policies();
+        self.extensions.extend(policies.ok().flatten());
         let tbs = self.into_tbs(&ca.subject, issuer.key, serial(entropy)?)?;
         Unsigned::new(tbs.to_der()?, issuer.key)
     }

@@ -16,6 +16,9 @@ const fn oid(text: &str) -> ObjectIdentifier {
 }
 
 pub(super) const ANY_PURPOSE: ObjectIdentifier = oid("2.5.29.37.0");
+const SERVER_AUTH: ObjectIdentifier = oid("1.3.6.1.5.5.7.3.1");
+const CLIENT_AUTH: ObjectIdentifier = oid("1.3.6.1.5.5.7.3.2");
+pub(super) const TLS_PURPOSES: [ObjectIdentifier; 2] = [SERVER_AUTH, CLIENT_AUTH];
 const TIMESTAMPING: ObjectIdentifier = oid("1.3.6.1.5.5.7.3.8");
 const OCSP_SIGNING: ObjectIdentifier = oid("1.3.6.1.5.5.7.3.9");
 
@@ -34,8 +37,8 @@ const KEY_USAGES: [(&str, KeyUsages); 10] = [
 
 const PURPOSES: [(&str, ObjectIdentifier); 13] = [
     ("any", ANY_PURPOSE),
-    ("server auth", oid("1.3.6.1.5.5.7.3.1")),
-    ("client auth", oid("1.3.6.1.5.5.7.3.2")),
+    ("server auth", SERVER_AUTH),
+    ("client auth", CLIENT_AUTH),
     ("code signing", oid("1.3.6.1.5.5.7.3.3")),
     ("email protection", oid("1.3.6.1.5.5.7.3.4")),
     ("s/mime", oid("1.3.6.1.5.5.7.3.4")),

@@ -181,6 +181,8 @@ impl<'a> Draft<'a> {
         // Before anything is stored or offered, so that a root is out before it signs.
         let bundle = self.bundle();
         let unpublished = self.publish(&outlets, &bundle)?;
+        let caveats = (current.iter()).flat_map(|current| current.ca.chain.caveats());
+        self.notes.extend(caveats.map(|caveat| caveat.to_string()));
         let offer = current.and_then(|current| self.offer(current, &bundle));
         let blocked = blocked.or_else(|| self.crl_obstacle());
         self.record_crls();

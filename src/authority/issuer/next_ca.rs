@@ -96,6 +96,7 @@ impl Draft<'_> {
         key: &KeyRef,
         parent: &Parent,
     ) -> Result<Chain, Halt> {
+        let goal = &goal.under(&parent.limits, &parent.chain)?;
         let public = &key.signing.public;
         let above = self.facts.directory.issuer(&parent.id);
         let backdate = self.ca_backdate(Some(&parent.id))?;

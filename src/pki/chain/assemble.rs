@@ -61,7 +61,7 @@ pub enum Flaw {
     NotYetValid(Time),
     #[error(
         "is not a CA certificate; have it issued with CA:TRUE and keyCertSign, in OpenSSL with \
-         `-copy_extensions copy` for `x509 -req`, or `-extensions v3_ca` for `ca`"
+         `-copy_extensions copy` for `x509 -req`, or with both in an `-extfile` for `ca`"
     )]
     NotCa,
     #[error("is signed with {0}")]
@@ -101,9 +101,14 @@ impl Chain {
             links_tried: 0,
             first_error: None,
         };
-        let found = ours
-            .into_iter()
-            .find_map(|certificate| search.from(certificate));
+        let found = ours.into_iter().find_map(|certificate| {
+            let chain = search.from(certificate)?;
+            if let Err(breach) = chain.policies() {
+                search.first_error = Some(breach.into());
+                return None;
+            }
+            Some(chain)
+        });
         found.ok_or_else(|| {
             search
                 .first_error
