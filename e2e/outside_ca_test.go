@@ -62,7 +62,7 @@ func (d signingDesk) paste(files ...string) (ref string) {
 	return d.env.Patch("kmsissuer/ca", "spec: {"+pastedChain(string(chain))+"}").Ref()
 }
 
-// issue checks a new Certificate with Go, and with OpenSSL outside its strict mode, which these roots do not meet.
+// issue checks a new Certificate with Go, and with OpenSSL outside its strict mode, which most of these roots do not meet.
 func (d signingDesk) issue(name string) harness.Issued {
 	t := d.env.T
 	t.Helper()
@@ -81,11 +81,14 @@ func TestOutsideCAWithTheStockOpenSSLConfiguration(t *testing.T) {
 	}
 	harness.WriteFile(t, desk.dir, "demoCA/index.txt", nil)
 	harness.WriteFile(t, desk.dir, "demoCA/serial", []byte("01\n"))
-	desk.openssl("req -x509 -newkey rsa:2048 -noenc -keyout demoCA/private/cakey.pem -out demoCA/cacert.pem -days 3650 -subj /C=DE/ST=Berlin/O=Example/CN=root")
+	desk.openssl("req -x509 -newkey rsa:2048 -noenc -keyout demoCA/private/cakey.pem -out demoCA/cacert.pem -days 3650 -subj /C=DE/ST=Berlin/O=Example/CN=root -addext keyUsage=critical,keyCertSign,cRLSign")
 
+	desk.followManual("printf")
 	desk.followManual("openssl ca")
 	desk.paste("corporate.pem", "demoCA/cacert.pem")
-	harness.ExpectEqual(t, "the CA's name", desk.issue("web").Chain[1].Subject, "CN=ca,O=Example,POSTALCODE=10115,ST=Berlin,C=DE")
+	issued := desk.issue("web")
+	issued.Verify(t)
+	harness.ExpectEqual(t, "the CA's name", issued.Chain[1].Subject, "CN=ca,O=Example,POSTALCODE=10115,ST=Berlin,C=DE")
 
 	// With the manual's two settings it signs the same name again, and keeps our limits.
 	stock := strings.Split(desk.openssl("version -d"), `"`)[1] + "/openssl.cnf"
