@@ -73,7 +73,10 @@ func TestUpgradeFromVersion2StopsNothing(t *testing.T) {
 	for _, stored := range slices.Concat(v2.kmsKeys, v2.issuers, v2.others["kmsrevocations"]) {
 		now := env.In(stored.GetNamespace()).WaitReady(stored.Ref())
 		status := stored.Field("status").(map[string]any)
-		delete(status, "observedGeneration") // the patches are edits
+		// The patches and renewals above have changed these.
+		for _, field := range []string{"observedGeneration", "csr", "certificates"} {
+			delete(status, field)
+		}
 		expectKept(t, stored.Ref()+" status", status, now.Field("status"))
 	}
 
@@ -128,8 +131,8 @@ func TestUpgradeFromTheGoIssuerStopsNothing(t *testing.T) {
 
 	report := checkJSON(env)
 	for _, issuer := range issuers {
-		report.expect("fail", "use of a key by KMSIssuer $NS/"+issuer.name, keepAmbientCredentials)
-		report.expect("fail", "namespaces of KMSKey "+issuer.name, `"allowedNamespaces":["$NS"]`)
+		report.expect("warn", "use of a key by KMSIssuer $NS/"+issuer.name, keepAmbientCredentials)
+		report.expect("warn", "namespaces of KMSKey "+issuer.name, `"allowedNamespaces":["$NS"]`)
 	}
 	followCheck(env)
 	env.InstallChart()

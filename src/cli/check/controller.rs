@@ -17,7 +17,6 @@ const LABELS: &str = "app.kubernetes.io/name=kms-issuer";
 pub struct Settings {
     pub cluster_resource_namespace: String,
     pub needs_approval: bool,
-    pub has_ambient_credentials: bool,
     pub lease_namespace: Option<String>,
     pub has_consul_webhook: bool,
     /// Those to which its rights to Secrets and ConfigMaps are confined. None means all.
@@ -42,7 +41,6 @@ impl Settings {
         Self {
             cluster_resource_namespace: or_pods(&flags.cluster_resource_namespace),
             needs_approval: flags.enable_approved_check,
-            has_ambient_credentials: flags.issuer_ambient_credentials,
             lease_namespace: flags
                 .leader_elect
                 .then(|| or_pods(&flags.leader_election_namespace)),
@@ -57,7 +55,6 @@ impl Settings {
         let line = with_two_dashes(std::iter::once("kms-issuer".into()).chain(arguments));
         let mut flags = Flags::try_parse_from(line).ok()?;
         flags.enable_approved_check &= own.enable_approved_check;
-        flags.issuer_ambient_credentials |= own.issuer_ambient_credentials;
         if let Some(namespace) = &own.cluster_resource_namespace {
             flags.cluster_resource_namespace = Some(namespace.clone());
         }

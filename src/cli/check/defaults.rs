@@ -13,7 +13,6 @@ use kube::Api;
 use serde_json::Value;
 
 use super::Check;
-use super::findings::Status;
 use crate::api::stored::{Id, Issuer, Key};
 use crate::cli::certificates::find;
 use crate::cli::cluster::{self, for_each};
@@ -37,9 +36,9 @@ fn patch_command(id: &Id, patch: &Value) -> String {
 
 impl Check<'_> {
     pub(super) async fn defaults(&mut self, issuers: &[Issuer], keys: &[Key]) {
-        let status = Status::fail_if(!self.settings.has_ambient_credentials);
+        // The controller may run with the flag that allows these. If not, their conditions fail.
         for (what, text) in keys::not_given(issuers, keys) {
-            self.findings.add(status, what, text);
+            self.warn(what, text);
         }
         if issuers.is_empty() {
             return;
