@@ -83,6 +83,11 @@ impl Client {
         }
     }
 
+    /// Whether KMS has just throttled a signature.
+    pub fn is_quota_used_up(&self, key_arn: &str) -> bool {
+        self.pacer_of(key_arn).is_quota_used_up()
+    }
+
     /// The pacer of the region in which the key signs now.
     fn pacer_of(&self, key_arn: &str) -> &Pacer {
         match &self.failover {

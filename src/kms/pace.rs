@@ -18,6 +18,9 @@ const UNLIMITED_ABOVE: f64 = 4000.0;
 /// After this long with no call, what we learned is out of date.
 const FORGET_AFTER: Duration = Duration::from_secs(30);
 
+/// How long after a throttled call the quota counts as used up.
+const FULL_FOR: Duration = Duration::from_secs(2);
+
 /// Learns the quota from throttling. The caller passes the time in.
 #[derive(Debug)]
 struct Rate {
@@ -94,6 +97,7 @@ pub struct Pacer {
     /// The line of CAs and CRLs. It holds the time from which requests may be paused again.
     cas: tokio::sync::Mutex<Instant>,
     namespaces: Turnstile,
+    throttled_at: parking_lot::Mutex<Option<Instant>>,
 }
 
 impl Pacer {
@@ -114,6 +118,7 @@ impl Pacer {
             requests: tokio::sync::Mutex::default(),
             cas: now.into(),
             namespaces: Turnstile::default(),
+            throttled_at: None.into(),
         }
     }
 
@@ -155,7 +160,15 @@ impl Pacer {
     }
 
     pub fn record(&self, throttled: bool) {
-        self.rate.lock().record(throttled, Instant::now());
+        let now = Instant::now();
+        self.rate.lock().record(throttled, now);
+        if throttled {
+            *self.throttled_at.lock() = Some(now);
+        }
+    }
+
+    pub fn is_quota_used_up(&self) -> bool {
+        (self.throttled_at.lock()).is_some_and(|at| at.elapsed() < FULL_FOR)
     }
 }
 
@@ -245,6 +258,18 @@ mod tests {
         };
         let (_, seconds) = tokio::join!(flood, backlog);
         assert!((18..=24).contains(&seconds), "{seconds}");
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_quota_counts_as_used_up_only_just_after_throttling() {
+        let pacer = Pacer::adaptive();
+        pacer.record(false);
+        assert!(!pacer.is_quota_used_up());
+        pacer.record(true);
+        pacer.record(false);
+        assert!(pacer.is_quota_used_up());
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        assert!(!pacer.is_quota_used_up());
     }
 
     #[tokio::test(start_paused = true)]

@@ -164,7 +164,12 @@ impl RegionClient {
                 other => other.map(drop),
             }
         };
-        self.call("Sign", &key_arn, send).await
+        let result = self.call("Sign", &key_arn, send).await;
+        result.inspect_err(|error| {
+            if error.class == Class::Throttled {
+                self.pacer.record(true);
+            }
+        })
     }
 
     fn sign_call(&self, key_arn: &str, key: &Key, message: &Message) -> SignFluentBuilder {

@@ -170,6 +170,10 @@ impl CaKey {
         self.client.await_turn(&self.key.arn).await;
     }
 
+    pub fn is_quota_used_up(&self) -> bool {
+        self.client.is_quota_used_up(&self.key.arn)
+    }
+
     pub async fn try_signing(&self) -> Result<(), kms::KmsError> {
         let key = self.key.in_kms();
         self.in_line(|| self.client.try_signing(&key)).await

@@ -21,6 +21,10 @@ impl Actions<'_> {
         }
 
         let dry_run = async {
+            // It takes no turn, so a tenant's edits could otherwise crowd out others' signatures.
+            if key.is_quota_used_up() {
+                return Err(unknown("KMS is throttling"));
+            }
             let outcome = tokio::time::timeout(LONGEST_WAIT, key.try_signing()).await;
             outcome.unwrap_or_else(|_| Err(unknown("it timed out")))
         };
