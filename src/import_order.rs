@@ -16,7 +16,7 @@ const IO: [&str; 6] = [
 const DER: [&str; 2] = ["der::", "x509_cert::"];
 
 /// Each may import only those above it, and none may contain the texts beside it.
-const MODULES: [(&str, &[&[&str]]); 12] = [
+const MODULES: [(&str, &[&[&str]]); 13] = [
     ("telemetry", &[&KUBERNETES, &AWS]),
     ("fair", &[&KUBERNETES, &AWS, &ASYNC, &IO]),
     (
@@ -24,6 +24,14 @@ const MODULES: [(&str, &[&[&str]]); 12] = [
         &[&KUBERNETES, &AWS, &ASYNC, &IO, &["crate::telemetry"]],
     ),
     ("api", &[&AWS]),
+    (
+        "aws",
+        &[
+            &KUBERNETES,
+            &DER,
+            &["crate::pki", "crate::api", "aws_sdk_kms"],
+        ],
+    ),
     ("kms", &[&KUBERNETES, &DER, &["crate::pki", "crate::api"]]),
     ("signer", &[&KUBERNETES, &AWS]),
     (

@@ -4,6 +4,7 @@
 
 mod api;
 mod authority;
+mod aws;
 mod cli;
 mod consul;
 mod controllers;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::api::condition::Readiness;
-use crate::kms::clock::ClockError;
+use crate::aws::clock::ClockError;
 use crate::kms::{Class, KmsError};
 use crate::pki::unsigned::EncodeError;
 use crate::signer::{SignError, UnusableKey};

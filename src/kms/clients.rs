@@ -4,14 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::client::Client;
-use super::clock::CompareClocks;
 use super::error::{Class, KmsError};
 use super::failover::Failover;
-use super::identity::Identity;
-use super::in_use::InUse;
 use super::pace::Pacer;
 use super::region::RegionClient;
-use super::sdk::{self, Sdk};
+use crate::aws::clock::CompareClocks;
+use crate::aws::sdk::{self, Sdk};
+use crate::aws::{Identity, InUse};
 
 pub struct Settings {
     /// A stand-in for AWS, reached with dummy credentials.

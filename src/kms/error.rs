@@ -1,7 +1,7 @@
 //! Sorts KMS's errors by what the caller must do.
 
-use super::sdk_error::{Fault, quotable};
-use super::session::{Cause, Failure};
+use crate::aws::error::{Fault, quotable};
+use crate::aws::session::{Cause, Failure};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {

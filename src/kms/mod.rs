@@ -1,26 +1,18 @@
-//! AWS KMS: clients and their credentials, the calls that we make, and what their errors mean.
+//! AWS KMS: its clients, the calls that we make, and what their errors mean.
 
 mod client;
 mod clients;
-pub mod clock;
 mod error;
 mod failover;
-mod http;
-mod identity;
-mod in_use;
 mod manage;
 mod pace;
 mod region;
-mod sdk;
-mod sdk_error;
-mod session;
 mod turnstile;
 
 pub use client::Client;
 pub use clients::{Access, Clients, FailoverRegions, Settings};
 pub use error::{Class, KmsError};
 pub use failover::Regions;
-pub use identity::{Identity, StaticCredentials, TokenError, TokenSource};
 pub use manage::{Call, Change, KeyInfo, KeyState, NewKey, Question, Reply};
 pub use region::{Key, Message, PublicKey, Signature};
 

@@ -10,11 +10,11 @@ use aws_sdk_kms::operation::sign::builders::SignFluentBuilder;
 use aws_sdk_kms::types::MessageType;
 use tokio::time::Instant;
 
-use super::clock::Reading;
 use super::error::{Class, KmsError};
 use super::pace::Pacer;
-use super::sdk_error::sort;
-use super::session::{Session, secrets_of};
+use crate::aws::clock::Reading;
+use crate::aws::error::sort;
+use crate::aws::session::{Session, secrets_of};
 use crate::telemetry::metrics::METRICS;
 
 pub struct RegionClient {

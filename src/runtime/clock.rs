@@ -2,11 +2,11 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
-use crate::kms;
+use crate::aws;
 use crate::pki::time::Time;
 
 pub fn since_epoch() -> Duration {
-    kms::clock::now()
+    aws::clock::now()
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default()
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
-use crate::kms::clock::{self, ClockError, Reading};
+use crate::aws::clock::{self, ClockError, Reading};
 use crate::kms::{self, KmsError, Message};
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;

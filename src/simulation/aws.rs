@@ -8,7 +8,7 @@ use rcgen::{
 };
 
 use super::regions::Failover;
-use crate::kms::clock::ClockState;
+use crate::aws::clock::ClockState;
 use crate::kms::{self, Class, KmsError, PublicKey};
 use crate::pki::key::Fingerprint;
 use crate::pki::testing::csr_params;

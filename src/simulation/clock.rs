@@ -6,8 +6,8 @@ use super::aws::KEYS;
 use super::world::World;
 use crate::api::stored::Issuer;
 use crate::authority::issuer::Outcome;
+use crate::aws::clock::{ClockError, ClockState};
 use crate::kms::Class;
-use crate::kms::clock::{ClockError, ClockState};
 use crate::signer::{Ca, Keyring};
 
 const HISTORIES: u64 = 100;

@@ -2,7 +2,7 @@
 
 use super::Draft;
 use crate::authority::problem::{Problem, reason};
-use crate::kms::clock::ClockState;
+use crate::aws::clock::ClockState;
 use crate::pki::time::Time;
 
 impl Draft<'_> {

@@ -11,7 +11,7 @@ use crate::authority::inventory::census::Sight;
 use crate::authority::offer::Availability;
 use crate::authority::problem::Problem;
 use crate::authority::saved::SavedKeyring;
-use crate::kms::clock::ClockState;
+use crate::aws::clock::ClockState;
 use crate::kms::{KmsError, PublicKey, Regions};
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;

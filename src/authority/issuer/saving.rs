@@ -8,7 +8,7 @@ use crate::authority::problem::{Problem, reason};
 use crate::authority::rotation::Change;
 use crate::authority::saved::{self, SavedKeyring};
 use crate::authority::{certified, spec};
-use crate::kms::clock::ClockState;
+use crate::aws::clock::ClockState;
 use crate::pki::time::Time;
 use crate::signer::{Ca, Keyring};
 

@@ -29,6 +29,7 @@ use super::in_pod;
 use crate::api::crds::UPDATE_COMMAND;
 use crate::api::stored::{Issuer, Key, Kind, Stored};
 use crate::authority::problem::reason;
+use crate::aws;
 use crate::controllers::crds;
 use crate::kms;
 use crate::pki::time::parse_duration;
@@ -203,7 +204,7 @@ impl Check<'_> {
             self.team_credentials(issuer);
             self.openness(issuer, issuers);
         }
-        if let Some(fault) = kms::clock::warning() {
+        if let Some(fault) = aws::clock::warning() {
             self.fail("clock", fault);
         }
     }

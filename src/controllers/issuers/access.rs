@@ -8,7 +8,8 @@ use kube::api::PostParams;
 use crate::api::given;
 use crate::api::stored::Issuer;
 use crate::authority::problem::{Problem, reason};
-use crate::kms::{Access, FailoverRegions, Identity, StaticCredentials, TokenError, TokenSource};
+use crate::aws::{Identity, StaticCredentials, TokenError, TokenSource};
+use crate::kms::{Access, FailoverRegions};
 use crate::runtime::kube_api::{ApiError, call};
 
 /// The least that Kubernetes allows. A token is used once, at once.

@@ -9,8 +9,9 @@ use crate::authority::issuer::{
     Action, Answers, Facts, Lookup, Outcome, Outlet, Signatory, Signature, Step, plan,
 };
 use crate::authority::problem::{Problem, reason};
-use crate::kms::clock::Reading;
-use crate::kms::{self, Access, KmsError, PublicKey, Regions};
+use crate::aws;
+use crate::aws::clock::Reading;
+use crate::kms::{Access, KmsError, PublicKey, Regions};
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
 use crate::pki::time::Time;
@@ -122,7 +123,7 @@ impl Actions<'_> {
             directory: registry,
             signer_of: &|id| registry.signer(id).map(|signer| signer.ca.clone()),
             crds: registry.crds(),
-            clock: kms::clock::state(),
+            clock: aws::clock::state(),
             no_credentials: self.access.as_ref().err(),
             refusal: registry.refusal(&self.issuer.id),
             certificates: registry.inventory().sight(&self.issuer.id),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::triggers::Triggers;
 use crate::api::stored::Kind;
-use crate::kms::clock;
+use crate::aws::clock;
 use crate::registry::Registry;
 
 /// Nothing tells of a jump of the clock. No signature waits for this: each checks for itself.

@@ -18,7 +18,8 @@ use crate::api::stored::{Id, is_later_version};
 use crate::authority::directory::Directory;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::saved::{self, SavedKeyring};
-use crate::kms::{self, clock::ClockState};
+use crate::aws;
+use crate::aws::clock::ClockState;
 use crate::pki::time::Time;
 use crate::registry::{Registry, Store};
 use crate::runtime::backoff::Backoff;
@@ -233,7 +234,7 @@ impl Keyrings {
         if saved.not_after > now() {
             return Ok(Next::After(time_until(saved.not_after)));
         }
-        if kms::clock::state() != ClockState::Right {
+        if aws::clock::state() != ClockState::Right {
             return Ok(Next::RetryWithin(Duration::MAX));
         }
         let unchanged = DeleteParams::default().preconditions(Preconditions {

@@ -31,6 +31,7 @@ use crate::authority::key_use::Hearing;
 use crate::authority::offer::Offer;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::{limits, verdict};
+use crate::aws;
 use crate::kms;
 use crate::registry::{Availability, Object, Store};
 use crate::runtime::clock::time_until;
@@ -130,7 +131,7 @@ impl Reconciler for Issuers {
             Err(error) => return self.give_up(&mut object, error.into()).await,
         };
 
-        lookups.begin_pass(&issuer, doubts_keys || kms::clock::needs_a_reply());
+        lookups.begin_pass(&issuer, doubts_keys || aws::clock::needs_a_reply());
         let mut actions = Actions {
             issuers: self,
             issuer: &issuer,

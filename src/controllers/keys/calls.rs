@@ -8,6 +8,7 @@ use futures::stream::{FuturesUnordered, StreamExt};
 use crate::api::given;
 use crate::api::key::KeySpec;
 use crate::authority::key::{Caller, Request};
+use crate::aws;
 use crate::kms::{self, Access, Call, KmsError, Reply};
 
 pub type Answered = (Request, Result<Reply, KmsError>);
@@ -37,7 +38,7 @@ impl<'a> Calls<'a> {
         let role = given(&spec.role_arn).filter(|_| request.caller == Caller::Spec);
         let access = Access {
             region: request.region.clone(),
-            identity: kms::Identity::Controller.assuming(role, None),
+            identity: aws::Identity::Controller.assuming(role, None),
             ..Access::default()
         };
         let client = self.kms.reach(&request.key_id, &access).await;

@@ -12,8 +12,8 @@ use aws_sdk_sts::operation::assume_role::AssumeRoleError;
 use aws_sdk_sts::operation::assume_role_with_web_identity::AssumeRoleWithWebIdentityError;
 
 use super::{Cause, Failure, Outcome, Session};
-use crate::kms::identity::{StaticCredentials, TokenError, TokenSource};
-use crate::kms::sdk_error::{Fault, causes, chain, sort};
+use crate::aws::error::{Fault, causes, chain, sort};
+use crate::aws::identity::{StaticCredentials, TokenError, TokenSource};
 
 const SESSION_NAME: &str = "kms-issuer";
 const ASSUME_ROLE: &str = "AssumeRole";

@@ -1,0 +1,12 @@
+//! What every AWS service needs: identities and their sessions, connections, the time, and errors.
+
+pub mod clock;
+pub mod error;
+mod http;
+mod identity;
+mod in_use;
+pub mod sdk;
+pub mod session;
+
+pub use identity::{Identity, StaticCredentials, TokenError, TokenSource};
+pub use in_use::InUse;
