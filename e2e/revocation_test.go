@@ -100,6 +100,7 @@ func TestRevokedIntermediateStopsUntilItHasANewKey(t *testing.T) {
 	env.Patch(child.Ref(), "spec: {keyId: "+env.Key().ARN+"}")
 	after := env.WaitIssued("waits")
 	harness.Eventually(t, "the new chain's CRLs", func() error {
-		return harness.OpenSSLCheckCRLs(t, after, env.WaitForCRLs("crls", 3, revoked))
+		// The child came back with its CAs, so the revoked one's CRL is there too.
+		return harness.OpenSSLCheckCRLs(t, after, env.WaitForCRLs("crls", 4, revoked))
 	})
 }

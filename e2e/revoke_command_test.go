@@ -129,6 +129,7 @@ func TestRevokeDryRunPrintsWhatGitNeedsAndWarnsOfAKeyThatStays(t *testing.T) {
 	harness.ExpectEqual(t, "the KMSRevocations after a dry run", len(env.List("kmsrevocations")), 0)
 	env.WaitReady(env.Apply(manifest).Ref())
 	env.WaitForCRLs("crls", 1, leaked)
+	env.AddCondition("certificate/web", harness.Condition{Type: "Issuing", Status: "True", Reason: "ManuallyTriggered"})
 	env.WaitCondition("certificate/web", "Issuing", "False", "Failed", "this key was revoked")
 }
 
