@@ -100,7 +100,7 @@ pub struct IssuerSpec {
         rename = "issuingCertificateURLs"
     )]
     pub issuing_certificate_urls: Vec<String>,
-    /// What this issuer and those below it may sign. Once one allow list of names is set, kinds of name with no list are refused.
+    /// What this issuer and those below it may sign. By default, a KMSClusterIssuer gives a namespace only the names of its own Services and service accounts. Once one allow list of names is set, kinds of name with no list are refused.
     pub policy: Option<Box<Policy>>,
     /// When set, even to `{}`, pods may ask for a certificate through a `podCertificate` volume. A KMSIssuer signs only for its own namespace.
     pub pod_certificates: Option<PodCertificates>,

@@ -286,8 +286,9 @@ spec:
                 type: object
               policy:
                 description: >-
-                  What this issuer and those below it may sign. Once one allow list of names is
-                  set, kinds of name with no list are refused.
+                  What this issuer and those below it may sign. By default, a KMSClusterIssuer
+                  gives a namespace only the names of its own Services and service accounts. Once one
+                  allow list of names is set, kinds of name with no list are refused.
                 properties:
                   allowAnyName:
                     description: >-

@@ -18,7 +18,7 @@ const COMMON_NAMES: &str = "allowedCommonNames";
 pub(super) struct Names {
     pub lists: Lists,
     pub denied_dns: Option<DeniedHosts>,
-    pub grants: Vec<Grant>,
+    pub grants: Box<[Grant]>,
     /// A KMSClusterIssuer's `podCertificates`, which widens the default list for pods.
     pub pods: Option<PodProfile>,
 }
