@@ -227,8 +227,7 @@ func TestChartRendersVersion1ValuesAsBefore(t *testing.T) {
 			delete(now, name)
 		}
 		// These let the controller delete the keyrings that it has saved.
-		delete(now, "Role/kms-issuer-keyring-role")
-		delete(now, "RoleBinding/kms-issuer-keyring-role")
+		maps.DeleteFunc(now, func(name string, _ harness.Object) bool { return strings.HasSuffix(name, "/kms-issuer-keyring-role") })
 		harness.ExpectEqual(t, "the objects of "+file, slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before)))
 		for name, old := range before {
 			current, found := now[name]

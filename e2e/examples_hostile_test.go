@@ -46,7 +46,7 @@ func expectNothingForAHostileTenant(env *harness.Env, clusterIssuer, keyAlias st
 		tenant.Request(fmt.Sprint("attempt-", i), ref, harness.CSRNaming(env.T, names), attempt.spec)
 	}
 	onItsKey := tenant.Issuer("on-its-key", keyAlias)
-	below := tenant.Issuer("below", tenant.Key().ARN, "parentRef: {kind: KMSClusterIssuer, name: "+clusterIssuer+"}")
+	below := tenant.Issuer("below", tenant.GivenKey().ARN, "parentRef: {kind: KMSClusterIssuer, name: "+clusterIssuer+"}")
 
 	for i := range attempts {
 		tenant.WaitFailed(fmt.Sprint("attempt-", i), "policy.")
@@ -60,7 +60,7 @@ func expectNothingForAHostileTenant(env *harness.Env, clusterIssuer, keyAlias st
 }
 
 func TestConsulExampleGivesAHostileTenantOnlyItsOwnClientIdentity(t *testing.T) {
-	env := harness.Shared(t)
+	env := harness.SharedDefaults(t)
 	env.Apply(harness.ReadFile(t, "deploy/examples/consul/issuers.yaml"))
 	expectNothingForAHostileTenant(env, "consul", "alias/kms-issuer/consul")
 	expectPolicyVerdicts(env, "kmsclusterissuer/consul",
@@ -68,7 +68,7 @@ func TestConsulExampleGivesAHostileTenantOnlyItsOwnClientIdentity(t *testing.T) 
 }
 
 func TestQuickstartKeyIsClosedToOtherNamespaces(t *testing.T) {
-	env := harness.Shared(t)
+	env := harness.SharedDefaults(t)
 	env.Apply(harness.ReadFile(t, quickstart))
 	ca := env.In("default").WaitReady("kmsissuer/example-ca")
 	for i, key := range []string{"alias/example-ca", ca.Str("status.keyArn")} {
