@@ -93,20 +93,24 @@ func (r *revoker) timeWrite(crl *x509.RevocationList) float64 {
 }
 
 func (r *revoker) flood(first, count int) {
+	revokeAtOnce(r.T, first, count, r.revoke)
+	r.waitServed(first+count-1, 50*time.Millisecond)
+}
+
+func revokeAtOnce(t harness.T, first, count int, revoke func(number int) error) {
 	var all sync.WaitGroup
 	failures := make([]error, revokersAtOnce)
 	for worker := range revokersAtOnce {
 		all.Go(func() {
 			for i := worker; i < count && failures[worker] == nil; i += revokersAtOnce {
-				failures[worker] = r.revoke(first + i)
+				failures[worker] = revoke(first + i)
 			}
 		})
 	}
 	all.Wait()
 	for _, err := range failures {
-		harness.Must(r.T, err)
+		harness.Must(t, err)
 	}
-	r.waitServed(first+count-1, 50*time.Millisecond)
 }
 
 func judgeRevocation(f figures) []line {
