@@ -94,6 +94,16 @@ func TestChildHasTheCRLOfARenamedRootBeforeTheSwitch(t *testing.T) {
 	harness.Must(t, harness.OpenSSLCheckCRLs(t, env.Issue("after", "ca", harness.CSR(t, "a.test")), before))
 }
 
+func TestChildKeepsTheCRLOfAParentThatIsDeleted(t *testing.T) {
+	env := harness.SharedDefaults(t)
+	intermediateWithCRL(env)
+	leaked, kept := env.Issue("leaked", "ca", harness.CSR(t, "a.test")), env.Issue("kept", "ca", harness.CSR(t, "a.test"))
+	env.DeleteAndWait("kmsissuer/root")
+	env.WaitNotReady("kmsissuer/ca", "ParentNotReady")
+	env.Revoke("ca", leaked.Leaf)
+	harness.Must(t, harness.OpenSSLCheckCRLs(t, kept, env.WaitForCRLs("crls", 2, leaked.Leaf)))
+}
+
 func TestConditionAndCheckSayWhyCheckingPeersMayRefuse(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{Defaults: true})
 	env.ReadyIssuer("root")

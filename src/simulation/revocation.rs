@@ -73,9 +73,9 @@ fn crl_spec() -> Value {
 
 impl History {
     /// The issuers of `World::founded` with `crl`, and a second issuer of the cluster's root CA.
-    fn founded() -> Self {
+    fn founded(has_ambient_credentials: bool) -> Self {
         let mut history = Self {
-            world: World::founded(true),
+            world: World::founded(has_ambient_credentials),
             records: Records::default(),
         };
         let twin = json!({"keyId": "alias/0", "commonName": "root"});
@@ -140,9 +140,6 @@ impl History {
                 self.world.delete(&id);
                 let deleted = self.world.cluster.deleted.remove(&id).unwrap();
                 self.world.create(Issuer::clone(&deleted));
-                self.records.files.remove(&id);
-                self.records.cas.remove(&id);
-                self.records.signed_under_crl.retain(|(by, ..)| *by != id);
             }
             13 | 14 => {
                 self.world
@@ -290,7 +287,7 @@ impl History {
         };
         let facts = Facts {
             settings: &Settings {
-                issuer_ambient_credentials: true,
+                issuer_ambient_credentials: self.world.cluster.has_ambient_credentials,
                 cluster_resource_namespace: "system".to_owned(),
                 default_region: None,
             },
@@ -469,9 +466,15 @@ impl History {
 
 #[test]
 fn no_history_undoes_a_revocation_or_lowers_a_crl_number() {
-    let (start, mut seen) = (History::founded(), BTreeSet::new());
+    let (by_default, with_ambient) = (History::founded(false), History::founded(true));
+    let mut seen = BTreeSet::new();
     let chosen = super::chosen_seeds();
     for seed in chosen.clone().unwrap_or(0..SEEDS) {
+        let start = if seed.is_multiple_of(3) {
+            &with_ambient
+        } else {
+            &by_default
+        };
         let mut history = History {
             world: start.world.fork(seed),
             records: start.records.clone(),

@@ -195,10 +195,15 @@ pub fn of_chains(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<C
     needed
 }
 
-/// What `ca.crl` is to hold.
-pub fn to_pem(cas: &[CrlCa], ledgers: &Ledgers) -> String {
+/// What `ca.crl` is to hold: the CRLs of `cas`, and any valid one that an issuer above left when it was deleted.
+pub fn to_pem(issuer: &Issuer, cas: &[CrlCa], ledgers: &Ledgers, now: Time) -> String {
+    let current = Ca::read(&issuer.status.current);
+    let above = (current.iter()).flat_map(|ca| ca.chain.above().iter().take(ca.ancestors.len()));
+    let left = (above.map(CrlId::of)).filter(|id| cas.iter().all(|ca| ca.id != *id));
+    let left = left.filter_map(|id| ledgers.get(id));
+    let valid = left.filter(|ledger| ledger.crl.edition.next_update > now);
     let found = cas.iter().filter_map(|ca| ledgers.get(ca.id));
-    found.map(|ledger| ledger.crl.to_pem()).collect()
+    found.chain(valid).map(|one| one.crl.to_pem()).collect()
 }
 
 /// The staged CA's certificate, as the status has it, if that CA has a valid CRL.

@@ -113,7 +113,8 @@ impl<'a> Files<'a> {
         if found.is_some_and(|found| owner_of(&found.metadata).as_ref() != Some(owner)) {
             return Ok(!is_named);
         }
-        let pem = cas::to_pem(&self.cas, &self.crls.store.registry.ledgers());
+        let ledgers = self.crls.store.registry.ledgers();
+        let pem = cas::to_pem(self.issuer, &self.cas, &ledgers, now());
         let held = found.and_then(text_of);
         let is_watched = found.is_some_and(|found| is_managed(&found.metadata));
         // Deleting a former one is how a user says that nothing reads it any more.

@@ -70,7 +70,7 @@ impl History {
         let (registry, now) = (&self.world.controller.registry, self.world.now);
         let before = registry.ledgers();
         for (id, issuer) in &self.world.cluster.issuers {
-            let text = cas::to_pem(&cas::of_chains(issuer, registry, now), &before);
+            let text = cas::to_pem(issuer, &cas::of_chains(issuer, registry, now), &before, now);
             if cas::config_map_names(issuer).next().is_some() && !text.is_empty() {
                 let earlier = self.records.files.remove(id);
                 let since = |name: &Name| Some(earlier.as_ref()?.lists.get(name)?.0);
