@@ -141,10 +141,6 @@ impl Registry {
             .await;
     }
 
-    pub fn is_loaded(&self) -> bool {
-        self.loaded.borrow().len() == Kind::ESSENTIAL.len()
-    }
-
     pub fn any_issuer(&self, is_wanted: impl Fn(&Issuer) -> bool) -> bool {
         self.known.read().issuers.values().any(|one| is_wanted(one))
     }

@@ -87,17 +87,7 @@ impl Shelf {
         let mut watch = Watch::new(self.api.clone(), "the CRLs' ConfigMaps", config);
         let mut unlisted = BTreeSet::new();
         loop {
-            let event = match watch.try_next().await {
-                Ok(event) => event,
-                // A role that may not list ConfigMaps has never stored a ledger, and signs as before.
-                Err(code) => {
-                    if code == Some(403) && !self.is_loaded.is_cancelled() && self.has_no_user() {
-                        self.is_loaded.cancel();
-                    }
-                    continue;
-                }
-            };
-            match event {
+            match watch.next().await {
                 Event::Init => unlisted = self.stored.lock().keys().copied().collect(),
                 // A list counts whatever its versions are, since a restore sets those back.
                 Event::InitApply(map) => {
@@ -123,10 +113,6 @@ impl Shelf {
                 }
             }
         }
-    }
-
-    fn has_no_user(&self) -> bool {
-        self.registry.is_loaded() && !self.registry.any_issuer(cas::has_crls)
     }
 
     /// The watch lags our own writes.
