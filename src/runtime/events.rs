@@ -63,7 +63,7 @@ impl Notice {
 }
 
 /// A namespace's requests are apart from its other objects, so that they cannot bury its issuer.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Source {
     namespace: Option<String>,
     is_signing_path: bool,
@@ -246,7 +246,8 @@ mod tests {
         events
             .send(&about("quiet", "ca"), Notice::normal("Issued", "two"))
             .await;
-        assert_eq!(*written.lock(), ["one", "two"]);
+        // They are of two sources, which take turns in their sorted order.
+        assert_eq!(*written.lock(), ["two", "one"]);
         assert_eq!(start.elapsed(), Duration::from_millis(500));
     }
 

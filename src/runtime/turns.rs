@@ -1,7 +1,9 @@
-//! A queue in which namespaces take turns, so that one's thousands do not delay another's one.
+//! The keys that wait for a reconcile, with namespaces taking turns.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::HashSet;
 use std::hash::Hash;
+
+use crate::fair::FairQueue;
 
 /// Names a piece of work.
 pub trait Key: Clone + Eq + Hash {
@@ -12,53 +14,34 @@ pub trait Key: Clone + Eq + Hash {
 /// Holds each key once.
 pub struct Turns<K> {
     waiting: HashSet<K>,
-    by_namespace: HashMap<String, VecDeque<K>>,
-    order: VecDeque<String>,
+    queue: FairQueue<String, K>,
 }
 
 impl<K> Default for Turns<K> {
     fn default() -> Self {
         Self {
             waiting: HashSet::new(),
-            by_namespace: HashMap::new(),
-            order: VecDeque::new(),
+            queue: FairQueue::default(),
         }
     }
 }
 
 impl<K: Key> Turns<K> {
     pub fn push(&mut self, key: K) {
-        if !self.waiting.insert(key.clone()) {
-            return;
+        if self.waiting.insert(key.clone()) {
+            let namespace = key.namespace().unwrap_or_default().to_owned();
+            self.queue.push(namespace, key);
         }
-        let namespace = key.namespace().unwrap_or_default().to_owned();
-        let line = self.by_namespace.entry(namespace.clone()).or_default();
-        if line.is_empty() {
-            self.order.push_back(namespace);
-        }
-        line.push_back(key);
     }
 
     pub fn waiting(&self) -> usize {
         self.waiting.len()
     }
 
-    /// A namespace that has no room keeps its place at the front.
     pub fn pop(&mut self, has_room: impl Fn(&str) -> bool) -> Option<K> {
-        let place = self
-            .order
-            .iter()
-            .position(|namespace| has_room(namespace))?;
-        let namespace = self.order.remove(place)?;
-        let line = self.by_namespace.get_mut(&namespace)?;
-        let key = line.pop_front()?;
+        let (_, key) = self.queue.pop(|namespace| has_room(namespace))?;
         self.waiting.remove(&key);
-        if line.is_empty() {
-            self.by_namespace.remove(&namespace);
-        } else {
-            self.order.push_back(namespace);
-        }
-        if self.order.is_empty() {
+        if self.queue.is_empty() {
             self.waiting.shrink_to_fit();
         }
         Some(key)
@@ -82,6 +65,6 @@ mod tests {
             turns.push(key);
         }
         let order: Vec<_> = std::iter::from_fn(|| turns.pop(|_| true)).collect();
-        assert_eq!(order, ["a/1", "b/1", "root", "a/2", "b/2", "a/3"]);
+        assert_eq!(order, ["root", "a/1", "b/1", "a/2", "b/2", "a/3"]);
     }
 }

@@ -1,10 +1,10 @@
 //! Certificates that wait for their turn: at a steady pace, the urgent ones first, and one from each
 //! namespace in turn.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 use std::time::Duration;
+
+use crate::fair::FairQueue;
 
 /// Timers are late by about this much, and a fast pace must not lose by it.
 const CATCH_UP: Duration = Duration::from_millis(20);
@@ -12,7 +12,7 @@ const CATCH_UP: Duration = Duration::from_millis(20);
 /// The time since some start, on a clock that never jumps.
 pub type Moment = Duration;
 
-type ByNamespace<T> = BTreeMap<Arc<str>, VecDeque<T>>;
+type ByNamespace<T> = FairQueue<Arc<str>, T>;
 
 /// Who is waiting. Each survey makes it anew.
 #[derive(Debug)]
@@ -26,8 +26,8 @@ impl<T> Waiting<T> {
     pub fn new(per_minute: u32) -> Self {
         Self {
             per_minute,
-            urgent: BTreeMap::new(),
-            others: BTreeMap::new(),
+            urgent: FairQueue::default(),
+            others: FairQueue::default(),
         }
     }
 
@@ -37,24 +37,18 @@ impl<T> Waiting<T> {
         } else {
             &mut self.others
         };
-        rank.entry(namespace.clone()).or_default().push_back(item);
+        rank.push(namespace.clone(), item);
     }
 
     pub fn clear(&mut self) {
         *self = Self::new(self.per_minute);
     }
 
-    fn pop_after(&mut self, last: &str) -> Option<(Arc<str>, T)> {
+    fn pop_after(&mut self, last: Option<Arc<str>>) -> Option<(Arc<str>, T)> {
         let mut ranks = [&mut self.urgent, &mut self.others].into_iter();
         let rank = ranks.find(|rank| !rank.is_empty())?;
-        let mut later = rank.range::<str, _>((Excluded(last), Unbounded));
-        let namespace = later.next().or(rank.first_key_value())?.0.clone();
-        let items = rank.get_mut(&namespace)?;
-        let item = items.pop_front()?;
-        if items.is_empty() {
-            rank.remove(&namespace);
-        }
-        Some((namespace, item))
+        rank.continue_after(last);
+        rank.pop(|_| true)
     }
 }
 
@@ -102,7 +96,7 @@ impl<T> Line<T> {
         let slot = Some(self.slot(now)).filter(|slot| *slot <= now)?;
         let last = self.last.as_ref().map(|(_, namespace)| namespace.clone());
         loop {
-            let (namespace, item) = self.waiting.pop_after(last.as_deref().unwrap_or(""))?;
+            let (namespace, item) = self.waiting.pop_after(last.clone())?;
             if let Some(taken) = accept(namespace.clone(), item) {
                 self.last = Some((slot, namespace));
                 return Some(taken);

@@ -1,69 +1,50 @@
 //! Events that wait to be written. Their sources take turns, and a flood loses only its own.
 
-use std::collections::{HashMap, VecDeque};
-use std::hash::Hash;
+use std::collections::BTreeSet;
+
+use crate::fair::FairQueue;
 
 pub struct Outbox<Source, T> {
-    /// A source stays here while one of its items is being written.
-    by_source: HashMap<Source, VecDeque<T>>,
-    /// The sources that have nothing being written.
-    turns: VecDeque<Source>,
-    room: usize,
+    waiting: FairQueue<Source, T>,
+    /// The sources of which an item is being written.
+    writing: BTreeSet<Source>,
+    capacity: usize,
 }
 
-impl<Source: Clone + Eq + Hash, T> Outbox<Source, T> {
-    pub fn new(room: usize) -> Self {
+impl<Source: Clone + Ord, T> Outbox<Source, T> {
+    pub fn new(capacity: usize) -> Self {
         Self {
-            by_source: HashMap::new(),
-            turns: VecDeque::new(),
-            room,
+            waiting: FairQueue::default(),
+            writing: BTreeSet::new(),
+            capacity,
         }
     }
 
     /// Whether an item from `source` would have a writer at once.
     pub fn is_clear_for(&self, source: &Source, writers: usize) -> bool {
-        self.by_source.len() < writers && !self.by_source.contains_key(source)
+        let waiting = self.waiting.sources().take(writers);
+        let busy: BTreeSet<_> = waiting.chain(&self.writing).collect();
+        busy.len() < writers && !busy.contains(source)
     }
 
     /// When it is full, returns the oldest item of the source that has the most.
     pub fn push(&mut self, source: Source, item: T) -> Option<T> {
-        let line = self.by_source.entry(source).or_insert_with_key(|source| {
-            self.turns.push_back(source.clone());
-            VecDeque::new()
-        });
-        line.push_back(item);
-        if self.room > 0 {
-            self.room -= 1;
+        self.waiting.push(source, item);
+        if self.waiting.len() <= self.capacity {
             return None;
         }
-        self.by_source
-            .values_mut()
-            .max_by_key(|line| line.len())?
-            .pop_front()
+        self.waiting.pop_from_longest()
     }
 
     /// Gives no more from that source until `finish`, which keeps its items in order.
     pub fn take(&mut self) -> Option<(Source, T)> {
-        loop {
-            let source = self.turns.pop_front()?;
-            if let Some(item) = self.by_source.get_mut(&source)?.pop_front() {
-                self.room += 1;
-                return Some((source, item));
-            }
-            self.by_source.remove(&source);
-        }
+        let (source, item) = self.waiting.pop(|source| !self.writing.contains(source))?;
+        self.writing.insert(source.clone());
+        Some((source, item))
     }
 
     pub fn finish(&mut self, source: Source) {
-        if self
-            .by_source
-            .get(&source)
-            .is_some_and(|line| !line.is_empty())
-        {
-            self.turns.push_back(source);
-        } else {
-            self.by_source.remove(&source);
-        }
+        self.writing.remove(&source);
     }
 }
 
