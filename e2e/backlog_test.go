@@ -5,7 +5,6 @@ import (
 	"crypto/x509/pkix"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -19,19 +18,15 @@ func paddedCSR(t *testing.T, size int) []byte {
 	return harness.CSRFrom(t, request, harness.NewKey(t))
 }
 
-func TestRequestsBeyondTheMemoryBoundAreReadAgainAndSigned(t *testing.T) {
-	const count = 64 // 12 MB
+func TestRequestsBeyondTheMemoryBoundAreListedAgainAndSigned(t *testing.T) {
+	const count = 128 // 24 MB
 	env := harness.Exclusive(t, harness.Options{NoController: true})
 	big, small := env.NewNamespace(), env.NewNamespace()
 	big.DisableValidation() // the webhook refuses so large a CSR
-	var bigReads, smallReads atomic.Int64
+	var lists atomic.Int64
 	proxy := env.StartProxy(func(call *http.Request) {
-		switch {
-		case !listsRequests(call):
-		case strings.Contains(call.URL.Path, "/"+big.Namespace+"/"):
-			bigReads.Add(1)
-		case strings.Contains(call.URL.Path, "/"+small.Namespace+"/"):
-			smallReads.Add(1)
+		if listsRequests(call) {
+			lists.Add(1)
 		}
 	})
 	csr := paddedCSR(t, 185_000)
@@ -39,14 +34,13 @@ func TestRequestsBeyondTheMemoryBoundAreReadAgainAndSigned(t *testing.T) {
 		big.Request(fmt.Sprint("big-", i), "ca", csr)
 	}
 	env.Controller = env.StartController(harness.ControllerOptions{Kubeconfig: proxy.Kubeconfig})
-	for i := range count {
-		big.WaitNotReady(fmt.Sprint("certificaterequest/big-", i), "Pending", "was not found")
-	}
+	env.Controller.WaitMetric(count, "kms_issuer_backlog_requests")
 	small.WaitNotReady(small.Request("small", "ca", harness.CSR(t, "a.test")).Ref(), "Pending")
 	env.Controller.WaitMetric(count+1, "kms_issuer_backlog_requests")
 
 	small.ReadyIssuer("ca")
 	small.WaitIssued("small").Verify(t)
+	listsBefore := lists.Load()
 	_, key := big.ReadyIssuer("ca")
 	for i := range count {
 		big.WaitIssued(fmt.Sprint("big-", i))
@@ -54,8 +48,7 @@ func TestRequestsBeyondTheMemoryBoundAreReadAgainAndSigned(t *testing.T) {
 
 	env.Controller.WaitMetric(0, "kms_issuer_backlog_requests")
 	harness.ExpectEqual(t, "the count of signatures, the root's included", env.Signatures(key), count+1)
-	harness.ExpectEqual(t, "the reads of the small namespace's request", smallReads.Load(), int64(0))
-	if bigReads.Load() == 0 {
+	if lists.Load() == listsBefore {
 		t.Error("every large request was held in memory")
 	}
 }

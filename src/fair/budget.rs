@@ -1,7 +1,7 @@
 //! How the controller's memory is divided among the caches that tenants can fill.
 //!
-//! The caps here come to 170 MiB of the chart's 256, and waiting requests take 18. The rest is for
-//! the program itself, the cluster's own objects, the ports, and the work in hand.
+//! With the waiting requests and the summaries of saved keyrings, the caps come to about 200 MiB of
+//! the chart's 256. The rest is for the program itself, the cluster's own objects and the work in hand.
 
 use std::sync::OnceLock;
 
@@ -14,7 +14,7 @@ const USUAL_MEMORY_LIMIT: usize = 256 * MIB;
 /// KMSIssuers, with their policies, chains and signers.
 pub const ISSUERS: Budget = Budget::new(56, 70);
 /// What is kept of KMSIssuers that do not fit. It is given out twice.
-pub const ISSUERS_SET_ASIDE: Budget = Budget::new(1, 4);
+pub const ISSUERS_SET_ASIDE: Budget = Budget::new(1, 3);
 /// The Certificates and finished requests that are counted.
 pub const CERTIFICATES: Budget = Budget::new(32, 40);
 pub const REVOCATIONS: Budget = Budget::new(24, 30);
@@ -32,6 +32,11 @@ static MEMORY_LIMIT: OnceLock<usize> = OnceLock::new();
 /// Call it before any cache is made. A larger limit raises every share and cap in proportion.
 pub fn set_memory_limit(bytes: usize) {
     MEMORY_LIMIT.get_or_init(|| bytes.max(USUAL_MEMORY_LIMIT));
+}
+
+/// For the requests that wait to be signed. They have no share, since the largest namespace gives way.
+pub fn waiting_requests() -> usize {
+    scaled(20) * MIB
 }
 
 fn scaled(mib: usize) -> usize {

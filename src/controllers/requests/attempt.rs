@@ -10,7 +10,7 @@ use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessRevie
 use kube::api::{ListParams, VersionMatch};
 use tokio::sync::Semaphore;
 
-use super::backlog::{Address, Job, Outcome};
+use super::backlog::{Job, Outcome};
 use super::{Requests, status};
 use crate::api::pod_apis::Version;
 use crate::api::request::{RequestKind, RequestObject};
@@ -32,7 +32,7 @@ pub(super) static READS: Semaphore = Semaphore::const_new(8);
 
 impl Requests {
     pub(super) async fn attempt(self: Arc<Self>, mut job: Job) -> Outcome {
-        let request = match self.whole(job.request.take(), &job.address).await {
+        let request = match self.with_key(&job.request).await {
             Ok(request) => request,
             Err(then) => return Outcome::of(job, then),
         };
@@ -53,47 +53,38 @@ impl Requests {
         outcome
     }
 
-    /// Reads what the backlog had no room for, or what the watch's version does not show.
-    async fn whole(
-        &self,
-        held: Option<Arc<Request>>,
-        address: &Address,
-    ) -> Result<Arc<Request>, Then> {
-        let request = match held {
-            Some(request) => request,
-            None => self.read_again(address.kind, address).await?,
-        };
-        if matches!(
-            (request.kind, &request.task),
-            (RequestKind::Pod(Version::V1), Task::FindKey)
-        ) {
-            return self
-                .read_again(RequestKind::Pod(Version::V1Beta1), address)
-                .await;
+    /// A pod's key may be in a field that only the earlier version of the API shows.
+    async fn with_key(&self, request: &Arc<Request>) -> Result<Arc<Request>, Then> {
+        match (request.kind, &request.task) {
+            (RequestKind::Pod(Version::V1), Task::FindKey) => {
+                self.read_as(RequestKind::Pod(Version::V1Beta1), request)
+                    .await
+            }
+            _ => Ok(request.clone()),
         }
-        Ok(request)
     }
 
     /// By a list of one name, which the API server answers from its cache and which needs no
     /// permission beyond the watch's.
-    async fn read_again(&self, kind: RequestKind, address: &Address) -> Result<Arc<Request>, Then> {
-        let name = address.name().replace('\\', r"\\");
+    async fn read_as(&self, kind: RequestKind, request: &Request) -> Result<Arc<Request>, Then> {
+        let namespace = request.namespace.as_deref();
+        let name = request.name.replace('\\', r"\\");
         let name = name.replace(',', r"\,").replace('=', r"\=");
         let params = ListParams::default()
             .fields(&format!("metadata.name={name}"))
-            .at(address.version())
+            .at(&request.resource_version)
             .matching(VersionMatch::NotOlderThan);
-        let api = api::<RequestObject>(&self.client, &kind, address.namespace());
+        let api = api::<RequestObject>(&self.client, &kind, namespace);
         let _slot = READS.acquire().await;
         let mut found = call(api.list(&params)).await.map_err(|error| {
-            let (namespace, name) = (address.namespace(), address.name());
+            let name = &request.name;
             tracing::warn!(namespace, name, %error, "a request could not be read; this is retried");
             Then::Retry
         })?;
         let found = found.items.pop();
         found
             .and_then(|object| triage(kind, object, self.needs_approval))
-            .filter(|request| request.resource_version == address.version())
+            .filter(|found| found.resource_version == request.resource_version)
             .map(Arc::new)
             .ok_or(Then::AwaitWatch)
     }

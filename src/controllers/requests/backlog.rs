@@ -13,8 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use self::entries::Address;
-use self::entries::{Entries, Entry, ROOM_FOR_NAMES, Stage};
+use self::entries::{Entries, Entry, Stage};
 use self::lane::{Lane, Tag};
 use self::slots::Slots;
 pub use self::slots::Turnstiles;
@@ -22,6 +21,7 @@ use crate::api::request::RequestKind;
 use crate::api::stored::Id;
 use crate::authority::request::Request;
 use crate::authority::request::verdict::{Said, Signed, Then};
+use crate::fair::budget;
 
 /// A large request takes several slots, so that the running ones are bounded in bytes too.
 const BYTES_PER_SLOT: usize = 8 * 1024;
@@ -31,9 +31,7 @@ const MOST_LEFT_OUT: usize = 100_000;
 
 /// One try at one request.
 pub struct Job {
-    pub address: Address,
-    /// None if there was no room for it.
-    pub request: Option<Arc<Request>>,
+    pub request: Arc<Request>,
     pub said: Option<Said>,
     pub signed: Option<Box<Signed>>,
     pub turnstiles: Turnstiles,
@@ -62,7 +60,7 @@ impl Outcome {
     }
 }
 
-/// A request for whose name there was no room.
+/// A request for which there was no room. It is only counted, until a later list finds it again.
 struct LeftOut {
     kind: RequestKind,
     is_listed: bool,
@@ -92,14 +90,13 @@ impl Backlog {
         self.left_out.remove(&uid);
         let slots = u8::try_from(1 + request.bytes() / BYTES_PER_SLOT).unwrap_or(u8::MAX);
         let mut entry = Entry {
-            address: Address::of(&request),
             lane,
             stage: Stage::Queued,
             ticket: 0,
             slots: slots.min(MOST_SLOTS_PER_REQUEST),
             is_listed: true,
             awaits_list: false,
-            request: Some(Arc::new(request)),
+            request: Arc::new(request),
             history: None,
         };
         let Some(before) = self.take_out(uid) else {
@@ -110,8 +107,8 @@ impl Backlog {
             Stage::Queued | Stage::Waiting => before.lane != lane,
             Stage::AwaitingWatch => {
                 before.awaits_list
-                    || before.address.version() != entry.address.version()
-                    || before.address.kind != entry.address.kind
+                    || before.request.resource_version != entry.request.resource_version
+                    || before.request.kind != entry.request.kind
             }
         };
         (entry.stage, entry.ticket, entry.history) = (before.stage, before.ticket, before.history);
@@ -153,8 +150,8 @@ impl Backlog {
 
     /// Whether to list again, for the requests that were left out.
     pub fn wants_list(&self, since_last: Duration) -> bool {
-        let has_room = self.entries.name_bytes() < ROOM_FOR_NAMES / 4 * 3;
-        let pause = Duration::from_secs(if has_room { 30 } else { 600 });
+        let has_room = self.entries.bytes() < budget::waiting_requests() / 4 * 3;
+        let pause = Duration::from_secs(if has_room { 20 } else { 600 });
         let has_more = self.has_uncounted || !self.left_out.is_empty();
         has_more && !self.slots.is_listing() && since_last >= pause
     }
@@ -209,7 +206,6 @@ impl Backlog {
         let (uid, _) = self.entries.oldest(lane, Stage::Queued)?;
         let mut entry = self.take_out(uid)?;
         let job = Job {
-            address: entry.address.clone(),
             request: entry.request.clone(),
             said: entry.history.as_ref().and_then(|past| past.said),
             signed: entry.history.as_mut().and_then(|past| past.signed.take()),
@@ -234,7 +230,7 @@ impl Backlog {
             return;
         };
         let stage = match then {
-            Then::AwaitWatch if entry.address.version() == job.address.version() => {
+            Then::AwaitWatch if entry.request.resource_version == job.request.resource_version => {
                 Stage::AwaitingWatch
             }
             Then::AwaitWatch => Stage::Queued,
@@ -252,13 +248,13 @@ impl Backlog {
         self.enter(job.uid, entry, stage);
     }
 
-    /// Call it after `start`, so that a request which can run at once is never read again.
+    /// Call it after `start`, so that a request which can run at once is never left out.
     pub fn keep_to_bound(&mut self) {
-        self.entries.drop_excess_contents();
-        while let Some(uid) = self.entries.excess_name()
+        while self.entries.bytes() > budget::waiting_requests()
+            && let Some(uid) = self.entries.first_to_go()
             && let Some(entry) = self.take_out(uid)
         {
-            let (kind, is_listed) = (entry.address.kind, entry.is_listed);
+            let (kind, is_listed) = (entry.request.kind, entry.is_listed);
             if self.left_out.len() < MOST_LEFT_OUT {
                 self.left_out.insert(uid, LeftOut { kind, is_listed });
             } else {

@@ -1,4 +1,4 @@
-//! What is held of each unfinished request, within a bound, and the indexes that find one at once.
+//! The unfinished requests that are held, and the indexes that find one at once.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -12,51 +12,8 @@ use crate::authority::request::Request;
 use crate::authority::request::verdict::{Said, Signed};
 use crate::runtime::backoff::Backoff;
 
-const MIB: usize = 1024 * 1024;
-/// About 5,200 ordinary requests. Beyond it, a request is known by name and read when its turn comes.
-const ROOM: usize = 8 * MIB;
-/// However many names there are, a small backlog beside them costs no read.
-const LEAST_ROOM_FOR_CONTENTS: usize = 2 * MIB;
-/// About 8,000. Most of a longer backlog is read again anyway, so its contents get the least room.
-const NAMES_OF_A_LONG_BACKLOG: usize = 2 * MIB;
-/// About 50,000. Beyond it, a request is only counted until a later list finds it again.
-pub const ROOM_FOR_NAMES: usize = 14 * MIB;
 /// An entry and its place in the indexes, whose nodes are about half full.
 const ENTRY_BYTES: usize = 210;
-
-/// Enough to read a request again: its namespace, name and version in one allocation.
-#[derive(Clone)]
-pub struct Address {
-    pub kind: RequestKind,
-    path: Box<str>,
-}
-
-impl Address {
-    pub fn of(request: &Request) -> Self {
-        let namespace = request.namespace.as_deref().unwrap_or_default();
-        let path = [namespace, &request.name, &request.resource_version].join("/");
-        Self {
-            kind: request.kind,
-            path: path.into(),
-        }
-    }
-
-    fn part(&self, index: usize) -> &str {
-        self.path.splitn(3, '/').nth(index).unwrap_or_default()
-    }
-
-    pub fn namespace(&self) -> Option<&str> {
-        Some(self.part(0)).filter(|namespace| !namespace.is_empty())
-    }
-
-    pub fn name(&self) -> &str {
-        self.part(1)
-    }
-
-    pub fn version(&self) -> &str {
-        self.part(2)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
@@ -69,7 +26,7 @@ pub enum Stage {
 }
 
 pub struct Entry {
-    pub address: Address,
+    pub request: Arc<Request>,
     pub lane: Lane,
     pub stage: Stage,
     /// Counts up as requests enter a stage.
@@ -79,7 +36,6 @@ pub struct Entry {
     /// It awaited the watch when a list began. That list is newer than our write, so if it shows
     /// the same version, a restore of etcd has undone the write.
     pub awaits_list: bool,
-    pub request: Option<Arc<Request>>,
     pub history: Option<Box<History>>,
 }
 
@@ -108,18 +64,15 @@ impl Entry {
     }
 
     /// A running request cannot be left out, and the slots bound how many there are.
-    fn name_bytes(&self) -> usize {
-        let history = self.history.as_ref().map_or(0, |_| size_of::<History>());
-        match self.stage {
-            Stage::Running => 0,
-            _ => ENTRY_BYTES + self.address.path.len() + history,
+    fn bytes(&self) -> usize {
+        if self.stage == Stage::Running {
+            return 0;
         }
-    }
-
-    fn content_bytes(&self) -> usize {
-        let signed = self.history.as_ref().and_then(|past| past.signed.as_ref());
-        self.request.as_ref().map_or(0, |request| request.bytes())
-            + signed.map_or(0, |signed| signed.bytes())
+        let history = self.history.as_ref().map_or(0, |history| {
+            let signed = history.signed.as_ref().map_or(0, |signed| signed.bytes());
+            size_of::<History>() + signed
+        });
+        ENTRY_BYTES + self.request.bytes() + history
     }
 }
 
@@ -136,9 +89,7 @@ pub struct Entries {
     all: BTreeMap<Tag, Entry>,
     by_place: BTreeMap<Place, Tag>,
     by_due: BTreeSet<(Instant, Tag)>,
-    with_contents: BTreeMap<(Lane, u64), Tag>,
-    names: Room,
-    contents: Room,
+    room: Room,
 }
 
 impl Entries {
@@ -146,18 +97,14 @@ impl Entries {
         self.all.len()
     }
 
-    pub fn name_bytes(&self) -> usize {
-        self.names.used()
+    pub fn bytes(&self) -> usize {
+        self.room.used()
     }
 
     pub fn insert(&mut self, uid: Tag, entry: Entry) {
         self.by_place.insert(entry.place(), uid);
         self.by_due.extend(entry.due().map(|due| (due, uid)));
-        self.names.take(entry.lane, entry.name_bytes());
-        if let bytes @ 1.. = entry.content_bytes() {
-            self.with_contents.insert((entry.lane, entry.ticket), uid);
-            self.contents.take(entry.lane, bytes);
-        }
+        self.room.take(entry.lane, entry.bytes());
         self.all.insert(uid, entry);
     }
 
@@ -167,11 +114,7 @@ impl Entries {
         if let Some(due) = entry.due() {
             self.by_due.remove(&(due, uid));
         }
-        self.names.give_back(entry.lane, entry.name_bytes());
-        if let bytes @ 1.. = entry.content_bytes() {
-            self.with_contents.remove(&(entry.lane, entry.ticket));
-            self.contents.give_back(entry.lane, bytes);
-        }
+        self.room.give_back(entry.lane, entry.bytes());
         Some(entry)
     }
 
@@ -205,7 +148,7 @@ impl Entries {
 
     pub fn mark_unlisted(&mut self, kind: RequestKind) {
         for entry in self.all.values_mut() {
-            if entry.address.kind.is_like(kind) {
+            if entry.request.kind.is_like(kind) {
                 entry.is_listed = false;
                 entry.awaits_list = entry.stage == Stage::AwaitingWatch;
             }
@@ -214,44 +157,18 @@ impl Entries {
 
     pub fn unlisted(&self, kind: RequestKind) -> Vec<Tag> {
         let all = self.all.iter();
-        all.filter(|(_, entry)| !entry.is_listed && entry.address.kind.is_like(kind))
+        all.filter(|(_, entry)| !entry.is_listed && entry.request.kind.is_like(kind))
             .map(|(uid, _)| *uid)
             .collect()
     }
 
-    /// The largest lane's newest requests are left with their names alone, until the rest fits.
-    pub fn drop_excess_contents(&mut self) -> Option<()> {
-        let room = match self.names.used() {
-            names @ ..=NAMES_OF_A_LONG_BACKLOG => ROOM - names,
-            _ => LEAST_ROOM_FOR_CONTENTS,
-        };
-        while self.contents.used() > room {
-            let end = (self.contents.largest()?, u64::MAX);
-            let (_, &uid) = self.with_contents.range(..=end).next_back()?;
-            let mut entry = self.remove(uid)?;
-            entry.request = None;
-            if let Some(history) = &mut entry.history {
-                history.signed = None;
-            }
-            self.insert(uid, entry);
-        }
-        Some(())
-    }
-
-    /// The request to leave out, if there are too many names.
-    pub fn excess_name(&self) -> Option<Tag> {
-        if self.names.used() <= ROOM_FOR_NAMES {
-            return None;
-        }
-        let lane = self.names.largest()?;
+    /// The request to leave out first: the largest lane's newest, and one that cannot be signed now
+    /// before one that can.
+    pub fn first_to_go(&self) -> Option<Tag> {
+        let lane = self.room.largest()?;
         let newest = |stage| Some(*self.by_place.range(places(lane, stage)).next_back()?.1);
         [Stage::Waiting, Stage::Queued, Stage::AwaitingWatch]
             .into_iter()
             .find_map(newest)
-    }
-
-    #[cfg(test)]
-    pub fn bytes(&self) -> usize {
-        self.names.used() + self.contents.used()
     }
 }

@@ -98,7 +98,7 @@ fn a_newcomer_starts_at_once_whatever_hangs_beside_it() {
         assert!((64..=128).contains(&backlog.start_all().len()), "{crowd}");
         backlog.put(request(newcomer, 1));
         let started = backlog.start().unwrap();
-        assert_eq!(started.address.name(), "new", "{crowd} {newcomer}");
+        assert_eq!(started.request.name, "new", "{crowd} {newcomer}");
     }
 }
 
@@ -129,7 +129,7 @@ fn a_late_namespace_gets_an_even_share() {
         for _ in 0..1000 {
             running.extend(backlog.start_all());
             let job = running.pop_front().unwrap();
-            late += usize::from(job.address.namespace() == Some("late"));
+            late += usize::from(job.request.namespace.as_deref() == Some("late"));
             backlog.end(job, Then::AwaitWatch, true);
         }
         assert!((280..=520).contains(&late), "{crowd}: {late}");
@@ -151,7 +151,7 @@ fn a_busy_issuer_starts_its_requests_in_bursts_and_a_newcomer_waits_for_none() {
     assert_eq!(bursts, [(16, 16), (32, 16)]);
 
     backlog.put(request("quiet/ca/new", 1));
-    assert_eq!(backlog.start().unwrap().address.name(), "new");
+    assert_eq!(backlog.start().unwrap().request.name, "new");
 }
 
 #[test]
@@ -174,56 +174,45 @@ fn a_list_of_certificate_requests_slows_signing_until_it_ends() {
 }
 
 #[test]
-fn the_largest_lane_gives_up_its_contents_and_is_still_served() {
+fn only_the_largest_lane_gives_way() {
     let mut backlog = Backlog::default();
     backlog.fill("big/missing/#", 2000, 35_000);
     backlog.fill("big/ca/small#", 100, 940);
     backlog.fill("other/ca/small#", 1000, 940);
-    assert!(backlog.entries.bytes() <= 9 * MIB);
+    assert!(backlog.entries.bytes() <= 20 * MIB);
     assert_eq!(backlog.len(), 3100);
-    let (mut served, mut to_read) = (0, 0);
+    let mut small = 0;
     while let Some(job) = backlog.start() {
-        assert!(job.request.is_some() || !job.address.name().starts_with("small"));
-        (served, to_read) = (served + 1, to_read + usize::from(job.request.is_none()));
+        small += usize::from(job.request.name.starts_with("small"));
         backlog.end(job, Then::AwaitWatch, true);
     }
-    assert_eq!(served, 3100);
-    assert!(to_read > 1700, "{to_read}");
+    assert_eq!(small, 1100);
 }
 
 #[test]
-fn the_manuals_number_of_ordinary_requests_needs_no_read() {
+fn requests_that_cannot_be_signed_now_give_way_to_a_new_one() {
+    let mut backlog = Backlog::default();
+    backlog.fill("team/ca/#", 1000, 35_000);
+    backlog.drain(Then::AwaitIssuer, true);
+    backlog.fill("team/ca/new#", 10, 35_000);
+    assert_eq!(backlog.drain(Then::AwaitWatch, true), 10);
+}
+
+#[test]
+fn the_manuals_number_of_ordinary_requests_needs_no_second_list() {
     let mut backlog = Backlog::default();
     // An RSA-2048 CSR with one name.
-    backlog.fill("team/ca/a-certificate-request-#", 5200, 660);
-    while let Some(job) = backlog.start() {
-        assert!(job.request.is_some(), "{}", job.address.name());
-        backlog.end(job, Then::AwaitWatch, true);
-    }
+    backlog.fill("team/ca/a-certificate-request-#", 12_000, 660);
+    assert_eq!(backlog.drain(Then::AwaitWatch, true), 12_000);
 }
 
 #[test]
-fn a_long_backlog_holds_less_and_a_small_one_beside_it_needs_no_read() {
-    let mut backlog = Backlog::default();
-    backlog.fill("big/ca/#", 20_000, 940);
-    backlog.fill("other/ca/small#", 100, 940);
-    assert!(backlog.entries.bytes() <= 7 * MIB);
-    let mut served = 0;
-    while let Some(job) = backlog.start() {
-        assert!(job.request.is_some() || !job.address.name().starts_with("small"));
-        served += 1;
-        backlog.end(job, Then::AwaitWatch, true);
-    }
-    assert_eq!(served, 20_100);
-}
-
-#[test]
-fn requests_beyond_the_room_for_names_are_counted_and_listed_again() {
+fn requests_beyond_the_bound_are_counted_and_listed_again() {
     let (mut backlog, minute) = (Backlog::default(), Duration::from_mins(1));
     let path = format!("big/ca/{}#", "x".repeat(8000));
     backlog.fill(&path, 2000, 0);
     backlog.fill("other/ca/#", 100, 940);
-    assert!(backlog.entries.bytes() <= 16 * MIB);
+    assert!(backlog.entries.bytes() <= 20 * MIB);
     assert_eq!(backlog.len(), 2100);
     assert!(!backlog.wants_list(minute) && backlog.wants_list(10 * minute));
 
@@ -232,8 +221,8 @@ fn requests_beyond_the_room_for_names_are_counted_and_listed_again() {
         while let Some(job) = backlog.start() {
             let uid = format!(
                 "{}/ca/{}",
-                job.address.namespace().unwrap(),
-                job.address.name()
+                job.request.namespace.as_deref().unwrap(),
+                job.request.name
             );
             backlog.end(job, Then::AwaitWatch, true);
             backlog.remove(&uid);
@@ -298,7 +287,7 @@ fn a_stale_copy_of_a_written_request_is_not_signed_again() {
 fn with_certificate(mut job: Job) -> Job {
     job.signed = Some(Box::new(Signed {
         issued: crate::signer::testing::issued(),
-        request: job.request.take().unwrap(),
+        request: job.request.clone(),
     }));
     job
 }
@@ -326,7 +315,7 @@ fn a_conflict_keeps_the_certificate_whenever_the_new_version_comes() {
         backlog.end(with_certificate(job), Then::AwaitWatch, false);
         backlog.put(request("team/ca/a", 2));
         let again = backlog.start().unwrap();
-        assert_eq!(again.address.version(), "2");
+        assert_eq!(again.request.resource_version, "2");
         assert!(again.signed.is_some());
     }
 }
