@@ -99,7 +99,7 @@ pub struct KeySpec {
     #[schemars(length(max = 2048))]
     #[x_kube(validation = rules::role_arn())]
     pub role_arn: Option<String>,
-    /// When set, only KMSIssuers in these namespaces may use the key on the controller's identity.
+    /// The namespaces whose KMSIssuers may use the key on the controller's identity. Without it none may, unless the controller has `--issuer-ambient-credentials=true`.
     pub allowed_namespaces: Option<Vec<String>>,
 }
 

@@ -16,7 +16,7 @@ use crate::pki::key::Fingerprint;
 const BLOCK: usize = 4 << 10;
 /// Past these, no further issuer is saved. Those that are saved may still grow to twice as much.
 const MIB_PER_NAMESPACE: usize = 32;
-const MIB_OF_ALL_NAMESPACES: usize = 128;
+const MIB_OF_ALL_NAMESPACES: usize = 64;
 
 /// A status shows a certificate at once, and a saved keyring still shows it when the issuer is gone.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -173,9 +173,8 @@ mod tests {
     fn floods_are_bounded_in_number_and_bytes_and_leave_room_for_others() {
         let registry = Registry::default();
         assert_eq!(flood(&registry, "many", 10), 8192);
-        assert_eq!(flood(&registry, "large", 256 << 10), 128);
-        assert_eq!(flood(&registry, "third", 256 << 10), 128);
-        assert_eq!(flood(&registry, "fourth", 256 << 10), 25);
+        assert_eq!(flood(&registry, "large", 256 << 10), 76);
+        assert_eq!(flood(&registry, "third", 256 << 10), 0);
 
         let root = Id::new(Kind::ClusterIssuer, None, "root");
         for (id, bytes, fits) in [

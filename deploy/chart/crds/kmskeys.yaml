@@ -59,8 +59,8 @@ spec:
                     self)
               allowedNamespaces:
                 description: >-
-                  When set, only KMSIssuers in these namespaces may use the key on the
-                  controller's identity.
+                  The namespaces whose KMSIssuers may use the key on the controller's identity.
+                  Without it none may, unless the controller has `--issuer-ambient-credentials=true`.
                 items:
                   type: string
                 type: array

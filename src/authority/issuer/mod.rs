@@ -236,9 +236,9 @@ impl<'a> Draft<'a> {
         let hindrances = Hindrances {
             unmet: [
                 unpublished,
-                self.saving_trouble(),
                 self.crl_trouble(),
                 self.pod_trouble(),
+                self.saving_trouble(),
             ]
             .into_iter()
             .flatten()

@@ -145,13 +145,17 @@ impl Keyrings {
             .map_err(|error| self.problem(migration::MARKER, "written", &error))
     }
 
-    /// What an issuer with no CA starts from. It is read past the watch, which may lag a restore.
+    /// What an issuer with no CA starts from. If the watch has yet to show it, the first write finds it.
     pub async fn read(&self, id: &Id) -> Result<Option<(SavedKeyring, IssuerStatus)>, Problem> {
         self.migrated().await?;
         let name = saved::config_map_name(id);
-        let found = call(self.api.get_opt(&name)).await;
-        let found = found.map_err(|error| self.problem(&name, "read", &error))?;
-        self.learn(id, found.as_ref());
+        let mut found = None;
+        // So that thousands of issuers that never get a CA cost no call at each retry.
+        if self.versions.lock().contains_key(id) {
+            let read = call(self.api.get_opt(&name)).await;
+            found = read.map_err(|error| self.problem(&name, "read", &error))?;
+            self.learn(id, found.as_ref());
+        }
         let Some(map) = found else {
             return self.registry.check_keyring_room(id, 0).map(|()| None);
         };
