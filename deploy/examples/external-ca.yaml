@@ -18,10 +18,7 @@ spec:
   subject:
     organizations: [Example]
   externalCA: {}
-  # All of the company trusts what this signs, so each namespace gets only its own names.
+  # All of the company trusts what this signs. By default each namespace gets only its own names.
   policy:
-    allowedDNSNames: ["**.{namespace}.svc.cluster.local"]
-    allowedCommonNames: ["*.{namespace}.svc.cluster.local"]
-    allowedOrganizations: [] # Kubernetes reads these as groups, such as system:masters
     allowedUsages: [digital signature, key encipherment, server auth, client auth]
     maxDuration: 2160h

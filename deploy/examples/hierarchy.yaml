@@ -18,8 +18,7 @@ spec:
   duration: 175200h # 20 years
   maxPathLen: 1
   policy:
-    allowedChildren: [workloads]
-    childrenOnly: true # or a request could name the root, and skip the policy below
+    allowedChildren: [workloads] # and so it signs no request itself
   trustBundle:
     configMapName: company-roots
 ---
@@ -51,9 +50,5 @@ spec:
       - "**.{namespace}.svc.cluster.local"
       - "**.{namespace}.internal.example.com"
     allowedURIs: ["spiffe://cluster.local/ns/{namespace}/sa/*"]
-    allowedCommonNames:
-      - "*.{namespace}.svc.cluster.local"
-      - "*.{namespace}.internal.example.com"
-    allowedOrganizations: [] # Kubernetes reads these as groups, such as system:masters
     allowedUsages: [digital signature, key encipherment, server auth, client auth]
     maxDuration: 2160h

@@ -24,8 +24,6 @@ spec:
   policy:
     allowedURIs: ["spiffe://cluster.local/ns/{namespace}/sa/{serviceAccount}"]
     allowedDNSNames: ["{serviceAccount}.{namespace}.svc.cluster.local"]
-    allowedCommonNames: []
-    allowedOrganizations: [] # Kubernetes reads these as groups, such as system:masters
     allowedUsages: [digital signature, server auth, client auth]
     maxDuration: 24h
 ---

@@ -42,11 +42,8 @@ spec:
       ipRanges: [0.0.0.0/0, "::/0"]
   policy:
     allowedChildren: [payments/ca]
-    childrenOnly: true
     allowedNamespaces: [payments]
     allowedDNSNames: ["*.payments.svc.cluster.local"]
-    allowedCommonNames: ["*.payments.svc.cluster.local"]
-    allowedOrganizations: [] # Kubernetes reads these as groups, such as system:masters
     allowedUsages: [digital signature, key encipherment, server auth, client auth]
     maxDuration: 2160h
 ---

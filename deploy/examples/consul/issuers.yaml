@@ -42,8 +42,6 @@ spec:
   commonName: Example Consul CA
   policy:
     allowedURIs: ["spiffe://cluster.local/ns/{namespace}/sa/*"]
-    allowedCommonNames: []
-    allowedOrganizations: []
     allowedUsages: [digital signature, key encipherment, client auth]
     maxDuration: 2160h
     # Deny wins, so this still holds if someone adds allowedDNSNames later.
