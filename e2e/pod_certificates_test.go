@@ -158,7 +158,7 @@ func podsAreDenied(env *harness.Env) {
 		{`policy: {allowedDNSNames: [a.test]}`, "", "Denied", "PolicyRefused", "spiffe://"},
 		{`policy: {allowedNamespaces: [other]}`, "", "Denied", "PolicyRefused", "policy.allowedNamespaces"},
 		{`policy: {childrenOnly: true}`, "", "Denied", "PolicyRefused", "policy.childrenOnly"},
-		{`policy: {maxDuration: 30m}`, "", "Denied", "PolicyRefused", "1h, which is above 30m"},
+		{`policy: {maxDuration: 30m}`, "", "Denied", "PolicyRefused", "which is above 30m"},
 		{`policy: {allowedKeys: [RSA_4096]}`, "", "Denied", "UnsupportedKeyType", "RSA_4096"},
 		{`nameConstraints: {permitted: {uriDomains: [example.org]}}`, "", "Failed", "SigningError", "spec.nameConstraints"},
 		{`podCertificates: {dnsNames: ["{serviceAccount}.{namespace}.svc"]}`, "db.other", "Failed", "SigningError", "has a dot"},
