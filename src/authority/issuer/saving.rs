@@ -48,7 +48,16 @@ impl Draft<'_> {
         if self.keyring.current.is_some() {
             return Ok(());
         }
-        let read = self.facts.answers.keyring.read.as_ref();
+        let answers = &self.facts.answers.keyring;
+        // One that is restored from a backup during this pass must not be overwritten.
+        let has_appeared = matches!(answers.read, Some(Ok(None)))
+            && answers.written.is_none()
+            && self
+                .facts
+                .directory
+                .saved_keyring(&self.issuer.id)
+                .is_some();
+        let read = answers.read.as_ref().filter(|_| !has_appeared);
         let left = read.ok_or(Action::ReadKeyring)?.as_ref();
         let left = left.map_err(Problem::clone)?.as_ref();
         let Some((left, status)) = left.filter(|(left, _)| left.not_after > self.expiry_time())
