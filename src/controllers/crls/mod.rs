@@ -228,7 +228,7 @@ impl Reconciler for Crls {
         let count = self.revocations.count_naming(id);
         let revocations = self
             .revocations
-            .to_judge(id, Basis::of(id, registry, now()));
+            .open_for(id, Basis::of(id, registry, now()));
         let mut plan = self.plan(id, &revocations, is_routine);
         let has_drafts = !plan.drafts.is_empty();
 

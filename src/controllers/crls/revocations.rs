@@ -61,8 +61,8 @@ impl Revocations {
         self.held.lock().all().any(|one| !one.was_ready())
     }
 
-    pub fn to_judge(&self, issuer: &Id, basis: Basis) -> Vec<Arc<Revocation>> {
-        self.held.lock().to_judge(issuer, basis, Instant::now())
+    pub fn open_for(&self, issuer: &Id, basis: Basis) -> Vec<Arc<Revocation>> {
+        self.held.lock().open_for(issuer, basis, Instant::now())
     }
 
     pub fn ask_for_review(&self, issuer: &Id) {

@@ -56,7 +56,7 @@ impl Held {
     }
 
     /// Those that the next pass over `issuer` must judge.
-    pub fn to_judge(&mut self, issuer: &Id, basis: Basis, now: Instant) -> Vec<Arc<Revocation>> {
+    pub fn open_for(&mut self, issuer: &Id, basis: Basis, now: Instant) -> Vec<Arc<Revocation>> {
         let Some(agenda) = self.by_issuer.get_mut(issuer) else {
             return Vec::new();
         };
@@ -283,7 +283,7 @@ mod tests {
             for number in new {
                 held.put(revocation(&format!("a/{number}"), 0));
             }
-            let open = held.to_judge(&issuer, basis.clone(), now);
+            let open = held.open_for(&issuer, basis.clone(), now);
             for one in &open {
                 let refusal = Verdict::refusal(one.clone(), Problem::invalid(""), at("2030-01-01"));
                 held.close(one);
