@@ -14,19 +14,25 @@ import (
 const keepAmbientCredentials = "--set args.issuerAmbientCredentials=true"
 
 // followCheck takes the changelog's steps before the upgrade: it updates the CRDs, and runs each patch that check prints.
-func followCheck(env *harness.Env) {
+// It returns the step that replaces patterns, which comes after the upgrade.
+func followCheck(env *harness.Env) (afterUpgrade func()) {
 	env.T.Helper()
 	_, err := env.Kubectl("apply", "--server-side", "--force-conflicts", "-f", harness.RepoPath("crds"))
 	harness.Must(env.T, err)
 	env.WaitForCRDs()
-	for _, finding := range checkJSON(env).Findings {
-		if _, command, found := strings.Cut(finding.Message, ", run: kubectl "); found {
-			harness.Eventually(env.T, "the API server to know the new fields", func() error {
-				_, err := harness.Output(env.Command("bash", "-c", "kubectl --warnings-as-errors "+command))
-				return err
-			})
+	report := checkJSON(env)
+	patch := func(withGrants bool) {
+		for _, finding := range report.Findings {
+			if _, command, found := strings.Cut(finding.Message, ", run: kubectl "); found && strings.Contains(command, `"grants"`) == withGrants {
+				harness.Eventually(env.T, "the API server to know the new fields", func() error {
+					_, err := harness.Output(env.Command("bash", "-c", "kubectl --warnings-as-errors "+command))
+					return err
+				})
+			}
 		}
 	}
+	patch(false)
+	return func() { patch(true) }
 }
 
 func TestUpgradeFromVersion2StopsNothing(t *testing.T) {
@@ -43,8 +49,14 @@ func TestUpgradeFromVersion2StopsNothing(t *testing.T) {
 		env.In(certificate.GetNamespace()).WaitCertificate(certificate.GetName())
 	}
 
+	// Whatever a team writes into a spec, check never advises giving it more than it had.
+	env.Patch("kmskey/open", "spec: {allowedNamespaces: null}")
+	env.Patch("kmsissuer/ambient", "spec: {keyId: alias/open, parentRef: {kind: KMSClusterIssuer, name: listed}}")
+	checkJSON(env).expectNothingAbout("namespaces of KMSKey open", "Certificate team/ambient")
+	env.Patch("kmsissuer/ambient", "spec: {keyId: alias/ambient, parentRef: null}")
+
 	report := checkJSON(env)
-	report.expect("warn", "use of a key by KMSIssuer team/ambient", "alias/ambient", keepAmbientCredentials)
+	report.expect("warn", "use of a key by KMSIssuer team/ambient", env.KMS.Key("alias/ambient").ARN, keepAmbientCredentials)
 	report.expect("fail", "renewal of Certificate shop/public", `"shop.example.com"`)
 	report.expect("fail", "policy of KMSClusterIssuer open", `"allowAnyName":true`)
 	report.expect("fail", "renewal of Certificate team/subject", "also limits the subject")
@@ -55,13 +67,14 @@ func TestUpgradeFromVersion2StopsNothing(t *testing.T) {
 	report.expect("fail", "renewal of Certificate team/unconstrained", "nameConstraints")
 	report.expectNothingAbout("Certificate shop/internal", "Certificate team/below", "Certificate team/rotating", "use of a key by KMSIssuer team/tenant")
 
-	followCheck(env)
+	replacePatterns := followCheck(env)
 	checkJSON(env).expectNothingAbout("renewal")
 	deleted := version2DeletedIssuers(env)
 	env.Apply(deleted["gone"])
 	env.InstallChart(append(strings.Fields(keepAmbientCredentials), "--take-ownership", "--force-conflicts")...)
 	env.WaitForRBAC()
 	env.Controller = env.StartController(harness.ControllerOptions{})
+	replacePatterns()
 
 	for _, certificate := range v2.others["certificates"] {
 		own := env.In(certificate.GetNamespace())
@@ -99,6 +112,13 @@ func TestUpgradeFromVersion2StopsNothing(t *testing.T) {
 	env.WaitForCRLs("tenant", 2, leaf(env, "withdrawn"))
 	shop.Request("again", "kmsclusterissuer/open", shop.Get("certificaterequest/leaked").Bytes("spec.request"))
 	shop.WaitFailed("again", "this key was revoked")
+
+	// From now on, what an issuer refuses is its owner's choice.
+	env.Patch("kmsclusterissuer/open", "spec: {policy: null}")
+	env.WaitReady("kmsclusterissuer/open")
+	report = checkJSON(env)
+	report.expect("warn", "renewal of Certificate shop/public")
+	report.expectNothingAbout("policy of KMSClusterIssuer open")
 
 	version2.expectMetrics(t, env.Controller)
 	harness.ExpectEqual(t, "the count of calls to CreateKey", env.KMS.Count(localkms.Match{Operation: "CreateKey"}), 0)

@@ -87,7 +87,7 @@ fn find(id: &Id, directory: &dyn Directory) -> Result<Arc<Issuer>, Problem> {
     }
 }
 
-fn accepts(parent: &Issuer, child: &Id) -> Result<(), Problem> {
+pub fn accepts(parent: &Issuer, child: &Id) -> Result<(), Problem> {
     let listed = parent
         .spec
         .policy

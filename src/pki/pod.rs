@@ -116,7 +116,7 @@ impl PodProfile {
         ))
     }
 
-    pub(super) fn alt_names(&self, terms: &Terms) -> Result<Vec<AltName>, PodError> {
+    pub fn alt_names(&self, terms: &Terms) -> Result<Vec<AltName>, PodError> {
         let (uri, hosts) = self.names(
             terms.namespace.as_deref().unwrap_or_default(),
             terms.service_account.as_deref().unwrap_or_default(),

@@ -13,14 +13,15 @@ use kube::Api;
 use serde_json::Value;
 
 use super::Check;
+use super::findings::Status;
 use crate::api::stored::{Id, Issuer, Key};
 use crate::cli::certificates::find;
 use crate::cli::cluster::{self, for_each};
 use crate::pki::policy::Labels;
 use crate::runtime::clock::now;
 
-/// What a line is about, and what it says.
-type Line = (String, String);
+/// How grave a line is, what it is about, and what it says.
+type Line = (Status, String, String);
 
 /// The command that applies a merge patch. Names come from the API server, and the patch is quoted.
 fn patch_command(id: &Id, patch: &Value) -> String {
@@ -36,18 +37,15 @@ fn patch_command(id: &Id, patch: &Value) -> String {
 
 impl Check<'_> {
     pub(super) async fn defaults(&mut self, issuers: &[Issuer], keys: &[Key]) {
-        // The controller may run with the flag that allows these. If not, their conditions fail.
-        for (what, text) in keys::not_given(issuers, keys) {
-            self.warn(what, text);
-        }
         if issuers.is_empty() {
             return;
         }
-        match self.refusals(issuers).await {
-            Ok(lines) => lines
-                .into_iter()
-                .for_each(|(what, text)| self.fail(what, text)),
-            Err(error) => self.warn("renewals", format_args!("not checked, since {error}")),
+        let refusals = self.refusals(issuers).await.unwrap_or_else(|error| {
+            let text = format!("not checked, since {error}");
+            vec![(Status::Warn, "renewals".to_owned(), text)]
+        });
+        for (status, what, text) in keys::not_given(issuers, keys).into_iter().chain(refusals) {
+            self.findings.add(status, what, text);
         }
     }
 

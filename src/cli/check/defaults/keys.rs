@@ -9,63 +9,72 @@ use crate::api::given;
 use crate::api::stored::{Id, Issuer, Key};
 use crate::authority::certified::Placement;
 use crate::authority::directory::Directory;
-use crate::authority::{record, spec};
+use crate::authority::key_use::fingerprint;
+use crate::authority::revocation::cas;
+use crate::authority::spec;
+use crate::cli::check::findings::Status;
 use crate::kms::short_name;
+use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
-use crate::signer::Ca;
+use crate::signer::{Ca, Keyring};
 
 const FLAG: &str =
     "--issuer-ambient-credentials=true (in the chart, --set args.issuerAmbientCredentials=true)";
 
-/// One of an issuer's keys. The Go issuer stored no fingerprint.
-struct UsedKey<'a> {
-    name: &'a str,
-    fingerprint: Option<&'a str>,
+/// A key that signs an issuer's certificates or CRLs, or is about to.
+struct UsedKey {
+    /// Its ARN. The Go issuer stored none, and signed with whatever the spec names.
+    name: String,
+    fingerprint: Fingerprint,
 }
 
-impl UsedKey<'_> {
+impl UsedKey {
     fn is(&self, key: &Key) -> bool {
-        let name = Some(short_name(self.name));
+        let name = Some(short_name(&self.name));
         name == Some(&key.spec.alias_name)
             || name == given(&key.status.key_id).map(short_name)
-            || (self.fingerprint.is_some()
-                && self.fingerprint == given(&key.status.public_key_sha256))
+            || fingerprint(&key.status.public_key_sha256) == Some(self.fingerprint)
     }
 }
 
-/// The key in its spec, and the one before it while that still signs.
-fn used_keys(issuer: &Issuer) -> Vec<UsedKey<'_>> {
-    let fingerprint = given(&issuer.status.public_key_sha256);
-    let named = given(&issuer.spec.key_id).map(|name| UsedKey { name, fingerprint });
-    let others = record::live(&issuer.status).filter_map(|ca| {
-        let name = given(&ca.key_arn)?;
-        let own = given(&ca.key_sha256).filter(|own| Some(*own) != fingerprint)?;
-        Some(UsedKey {
-            name,
-            fingerprint: Some(own),
-        })
+/// From the status, since anyone can name a key in a spec.
+fn used_keys(issuer: &Issuer) -> Vec<UsedKey> {
+    let keyring = Keyring::read(&issuer.status);
+    let live = keyring.live().filter_map(|ca| {
+        let name = ca.key_arn.as_ref().or(issuer.spec.key_id.as_ref())?;
+        Some((name.clone(), ca.fingerprint()))
     });
-    named.into_iter().chain(others).collect()
+    let all = live.chain(cas::retired_keys(issuer));
+    all.map(|(name, fingerprint)| UsedKey { name, fingerprint })
+        .collect()
 }
 
-/// Leaves out an issuer with no CA, and one that a KMSKey's list shuts out: neither signs now.
+/// These only warn, since the controller may run with the flag. A key that a KMSKey's list or a
+/// cluster issuer keeps from the namespace is left out: it does not sign there now either.
 pub fn not_given(issuers: &[Issuer], keys: &[Key]) -> Vec<Line> {
+    let of_cluster = issuers
+        .iter()
+        .filter(|issuer| issuer.id.namespace.is_none());
+    let held: Vec<_> = of_cluster
+        .map(|issuer| Keyring::read(&issuer.status))
+        .collect();
+    let held = held.iter().flat_map(Keyring::certificates);
+    let held: BTreeSet<_> = held.map(|ca| ca.key.fingerprint()).collect();
     let mut lines = Vec::new();
     let mut to_list: BTreeMap<&Id, BTreeSet<&str>> = BTreeMap::new();
     for issuer in issuers {
         let Some(namespace) = issuer.id.namespace.as_deref() else {
             continue;
         };
-        let has_ca = issuer.status.current.certificate.is_some();
-        if !has_ca || !spec::uses_controllers_credentials(&issuer.spec) {
+        if !spec::uses_controllers_credentials(&issuer.spec) {
             continue;
         }
         for used in used_keys(issuer) {
             let named: Vec<_> = keys.iter().filter(|key| used.is(key)).collect();
-            if named
+            let has_list = named
                 .iter()
-                .any(|key| key.spec.allowed_namespaces.is_some())
-            {
+                .any(|key| key.spec.allowed_namespaces.is_some());
+            if has_list || held.contains(&used.fingerprint) {
                 continue;
             }
             let fix = match named.first() {
@@ -81,13 +90,13 @@ pub fn not_given(issuers: &[Issuer], keys: &[Key]) -> Vec<Line> {
             let text = format!(
                 "no KMSKey gives {name} to the namespace {namespace}, so by default its requests wait; {fix}, or run the controller with {FLAG}"
             );
-            lines.push((format!("use of a key by {}", issuer.id), text));
+            lines.push((Status::Warn, format!("use of a key by {}", issuer.id), text));
         }
     }
     for (id, namespaces) in to_list {
         let command = patch_command(id, &json!({"spec": {"allowedNamespaces": namespaces}}));
         let text = format!("it lists no namespaces; to keep its issuers signing, run: {command}");
-        lines.push((format!("namespaces of {id}"), text));
+        lines.push((Status::Warn, format!("namespaces of {id}"), text));
     }
     lines
 }
@@ -99,7 +108,11 @@ pub fn certified_elsewhere(issuers: &[Issuer], directory: &dyn Directory, now: T
             issuer.id.namespace.is_some() && spec::uses_controllers_credentials(&issuer.spec);
         let ca = Ca::read(&issuer.status.current).filter(|_| is_bound)?;
         let problem = Placement::new(ca.fingerprint(), &ca.ancestors, directory, now).err()?;
-        Some((format!("use of a key by {}", issuer.id), problem.message))
+        Some((
+            Status::Fail,
+            format!("use of a key by {}", issuer.id),
+            problem.message,
+        ))
     };
     issuers.iter().filter_map(refusal).collect()
 }

@@ -8,21 +8,29 @@ use serde_json::{Value, json};
 
 use super::{Line, patch_command};
 use crate::api::stored::{Id, Issuer};
+use crate::authority::lineage::{accepts, id_of};
 use crate::authority::policy::compile;
+use crate::authority::spec;
 use crate::cli::certificates::find::Found;
 use crate::cli::check::MOST_LINES_PER_NAMESPACE;
-use crate::cli::check::openness::lineage;
-use crate::pki::certificate::Certificate;
+use crate::cli::check::findings::Status;
+use crate::pki::name::{AltName, DistinguishedName};
 use crate::pki::policy::{Asked, BadRule, Labels, Policy, Refusal, RefusalKind, Terms, judge};
 use crate::pki::time::Time;
 use crate::pki::usage::Usages;
+use crate::signer::Keyring;
 
-/// A certificate that is valid, and is the latest of its Certificate.
-struct InUse<'a> {
-    found: &'a Found,
-    leaf: &'a Certificate,
+type LabelsByNamespace = BTreeMap<String, Arc<Labels>>;
+type Issuers = BTreeMap<Id, Patched>;
+
+/// What an issuer has signed and will be asked for again.
+struct InUse {
+    name: String,
+    is_certificate: bool,
+    subject: DistinguishedName,
+    alt_names: Vec<AltName>,
     /// Its issuer, then those above it.
-    issuers: Vec<&'a Id>,
+    issuers: Vec<Id>,
     terms: Terms,
 }
 
@@ -40,6 +48,11 @@ impl Patched {
             patch: json!({}),
             policy: compile(issuer),
         }
+    }
+
+    /// Whether this release has reconciled it. What it refuses then is its owner's choice.
+    fn is_upgraded(&self) -> bool {
+        self.issuer.status.root_holds.is_some()
     }
 
     /// Adds a patch for the spec. False if that changes nothing.
@@ -67,18 +80,16 @@ fn join(patches: &mut Value, patch: &Value) {
     }
 }
 
-/// The patch for its owner's spec that opens a default. None for a rule that the user wrote.
-fn opening(refusal: &Refusal) -> Option<Value> {
+/// The patch for its owner's spec that opens a default. None for a rule that bound it before.
+fn opening(refusal: &Refusal, owner: &Issuer) -> Option<Value> {
     let rule = refusal.rule;
     match refusal.kind {
         _ if refusal.is_by_default => Some(json!({"policy": {"allowAnyName": true}})),
         RefusalKind::Subject => Some(json!({"policy": {rule: ["*"]}})),
         RefusalKind::ChildrenOnly => Some(json!({"policy": {"childrenOnly": false}})),
-        RefusalKind::Constraint => Some(json!({rule: null})),
-        RefusalKind::DefaultName
-        | RefusalKind::Usage
-        | RefusalKind::KeyType
-        | RefusalKind::Rule => None,
+        // Our own CA certificates have always had their spec's constraints.
+        RefusalKind::Constraint if owner.spec.external_ca.is_some() => Some(json!({rule: null})),
+        _ => None,
     }
 }
 
@@ -103,99 +114,165 @@ fn as_grants(
     Some(json!({"policy": {rule: list, "grants": grants}}))
 }
 
-impl InUse<'_> {
-    fn refusal(&self, issuers: &BTreeMap<Id, Patched>) -> Option<Refusal> {
-        let policy = |id: &&Id| issuers.get(*id)?.policy.as_ref().ok();
+/// From the status, since anyone can name a parent in a spec.
+fn with_ancestors(issuer: &Issuer) -> Vec<Id> {
+    let above = issuer.status.current.ancestors.iter();
+    let above = above.map(|ancestor| id_of(ancestor, &issuer.id));
+    std::iter::once(issuer.id.clone()).chain(above).collect()
+}
+
+/// No default limits the duration or the usages.
+fn terms(namespace: Option<&str>, labels: &LabelsByNamespace) -> Terms {
+    Terms {
+        namespace: namespace.map(str::to_owned),
+        namespace_labels: namespace.and_then(|name| labels.get(name)).cloned(),
+        service_account: None,
+        is_pod: false,
+        duration: Duration::ZERO,
+        is_ca: false,
+        usages: Usages::for_tls(false, &[]),
+    }
+}
+
+impl InUse {
+    /// None unless it is valid, the latest of its Certificate, and really from its issuer.
+    fn found(
+        found: &Found,
+        issuers: &Issuers,
+        labels: &LabelsByNamespace,
+        now: Time,
+    ) -> Option<Self> {
+        let leaf = &found.traced.as_ref().ok()?.leaf;
+        let issuer = &issuers.get(&found.issuer)?.issuer;
+        let keyring = Keyring::read(&issuer.status);
+        let is_genuine = keyring.certificates().any(|ca| leaf.is_issued_by(ca));
+        if found.is_superseded || leaf.has_expired(now) || !is_genuine {
+            return None;
+        }
+        let (kind, name) = match &found.certificate {
+            Some(name) => ("Certificate", name),
+            None => ("request", found.request.as_ref()?),
+        };
+        let place = found.namespace.as_ref();
+        let place = place.map_or(String::new(), |namespace| format!("{namespace}/"));
+        Some(Self {
+            name: format!("{kind} {place}{name}"),
+            is_certificate: found.certificate.is_some(),
+            subject: leaf.subject.clone(),
+            alt_names: leaf.alt_names(),
+            issuers: with_ancestors(issuer),
+            terms: Terms {
+                service_account: found.service_account.clone(),
+                is_pod: found.is_for_pod,
+                is_ca: leaf.is_ca,
+                ..terms(found.namespace.as_deref(), labels)
+            },
+        })
+    }
+
+    /// A pod of a KMSIssuer's namespace. Kubernetes soon deletes pods' requests, so this goes by the spec.
+    fn pod(issuer: &Issuer, labels: &LabelsByNamespace) -> Option<Self> {
+        let terms = Terms {
+            service_account: Some("default".to_owned()),
+            is_pod: true,
+            ..terms(Some(issuer.id.namespace.as_deref()?), labels)
+        };
+        Some(Self {
+            name: format!("pods' certificates from {}", issuer.id),
+            is_certificate: true,
+            subject: DistinguishedName::build(&[]).ok()?,
+            alt_names: spec::pod_profile(&issuer.spec)?.alt_names(&terms).ok()?,
+            issuers: with_ancestors(issuer),
+            terms,
+        })
+    }
+
+    /// The first default that refuses it, with the issuer and the patch that would open it.
+    fn refusal(&self, issuers: &Issuers) -> Option<(Refusal, &Id, Value)> {
+        let policy = |id: &Id| issuers.get(id)?.policy.as_ref().ok();
         let policies: Vec<_> = self.issuers.iter().map(policy).collect::<Option<_>>()?;
         let asked = Asked {
-            subject: &self.leaf.subject,
-            alt_names: &self.leaf.alt_names(),
+            subject: &self.subject,
+            alt_names: &self.alt_names,
             key_kind: None,
             csr_purposes: None,
         };
-        let refusal = judge(&policies, &asked, &self.terms).err();
-        refusal.filter(|refusal| opening(refusal).is_some())
+        let refusal = judge(&policies, &asked, &self.terms).err()?;
+        let owner = self
+            .issuers
+            .iter()
+            .find(|id| id.to_string() == refusal.owner)?;
+        let patch = opening(&refusal, &issuers.get(owner)?.issuer)?;
+        Some((refusal, owner, patch))
     }
 
     /// Patches its issuers until no default refuses it.
-    fn open(&self, issuers: &mut BTreeMap<Id, Patched>) {
-        while let Some(refusal) = self.refusal(issuers) {
-            let owner = self
-                .issuers
-                .iter()
-                .find(|id| id.to_string() == refusal.owner);
-            let owner = owner.and_then(|id| issuers.get_mut(*id));
-            if !owner
-                .zip(opening(&refusal))
-                .is_some_and(|(owner, patch)| owner.add(&patch))
+    fn open(&self, issuers: &mut Issuers) {
+        while let Some((_, owner, patch)) = self.refusal(issuers) {
+            if !issuers
+                .get_mut(owner)
+                .is_some_and(|owner| owner.add(&patch))
             {
                 return;
             }
         }
     }
-
-    fn name(&self) -> String {
-        let found = self.found;
-        let (kind, name) = match &found.certificate {
-            Some(name) => ("Certificate", name.as_str()),
-            None => ("request", found.request.as_deref().unwrap_or_default()),
-        };
-        match &found.namespace {
-            Some(namespace) => format!("{kind} {namespace}/{name}"),
-            None => format!("{kind} {name}"),
-        }
-    }
-}
-
-fn in_use<'a>(
-    found: &'a Found,
-    issuers: &'a [Issuer],
-    labels: &BTreeMap<String, Arc<Labels>>,
-    now: Time,
-) -> Option<InUse<'a>> {
-    let leaf = &found.traced.as_ref().ok()?.leaf;
-    if found.is_superseded || leaf.has_expired(now) {
-        return None;
-    }
-    let issuer = issuers.iter().find(|issuer| issuer.id == found.issuer)?;
-    let namespace = found.namespace.as_ref();
-    Some(InUse {
-        found,
-        leaf,
-        issuers: lineage(issuer, issuers).map(|one| &one.id).collect(),
-        // No default limits the duration or the usages.
-        terms: Terms {
-            namespace: namespace.cloned(),
-            namespace_labels: namespace.and_then(|name| labels.get(name)).cloned(),
-            service_account: found.service_account.clone(),
-            is_pod: found.is_for_pod,
-            duration: Duration::ZERO,
-            is_ca: leaf.is_ca,
-            usages: Usages::for_tls(false, &[]),
-        },
-    })
 }
 
 /// Gives each refused pattern to the namespaces that have certificates under it, and says what stops each issuer.
-fn replace_patterns(issuers: &mut BTreeMap<Id, Patched>, all: &[InUse]) -> Vec<Line> {
+fn replace_patterns(issuers: &mut Issuers, all: &[InUse]) -> Vec<Line> {
     let mut lines = Vec::new();
     for (id, patched) in issuers {
         let Err(error) = &patched.policy else {
             continue;
         };
         let text = format!("its requests wait until this is mended: {error}");
-        lines.push((format!("policy of {id}"), text));
-        let below = all.iter().filter(|one| one.issuers.contains(&id));
+        lines.push((Status::Fail, format!("policy of {id}"), text));
+        let below = all.iter().filter(|one| one.issuers.contains(id));
         let namespaces = below
-            .filter_map(|one| one.found.namespace.as_deref())
+            .filter_map(|one| one.terms.namespace.as_deref())
             .collect();
         while let Err(BadRule::SharedPattern { rule, entry, .. }) = &patched.policy {
-            let Some(patch) = as_grants(&patched.issuer, rule, entry, &namespaces) else {
-                break;
-            };
-            if !patched.add(&patch) {
+            let patch = as_grants(&patched.issuer, rule, entry, &namespaces);
+            if !patch.is_some_and(|patch| patched.add(&patch)) {
                 break;
             }
+        }
+    }
+    lines
+}
+
+/// Lists each child that a KMSIssuer has certified. Its `allowedChildren` used to have no effect.
+fn list_children(issuers: &mut Issuers, all: &[Issuer]) {
+    for child in all {
+        let parent = child.status.current.ancestors.first();
+        let parent = parent.and_then(|parent| issuers.get_mut(&id_of(parent, &child.id)));
+        let Some(parent) = parent.filter(|parent| parent.issuer.id.namespace.is_some()) else {
+            continue;
+        };
+        if accepts(&parent.issuer, &child.id).is_err() {
+            let policy = parent.issuer.spec.policy.as_ref();
+            let listed = policy.and_then(|policy| policy.allowed_children.clone());
+            let listed = [listed.unwrap_or_default(), vec![child.id.path()]].concat();
+            parent.add(&json!({"policy": {"allowedChildren": listed}}));
+        }
+    }
+}
+
+fn refusals(issuers: &Issuers, all: &[InUse]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    for one in all {
+        let Some((refusal, owner, _)) = one.refusal(issuers) else {
+            continue;
+        };
+        let count = counts.entry(one.terms.namespace.as_deref()).or_default();
+        *count += 1;
+        // Every Certificate is named. Pods and other clients leave many requests that are alike.
+        if one.is_certificate || *count <= MOST_LINES_PER_NAMESPACE {
+            let status = Status::fail_if(!issuers.get(owner).is_some_and(Patched::is_upgraded));
+            let text = format!("it would fail, since {refusal}");
+            lines.push((status, format!("renewal of {}", one.name), text));
         }
     }
     lines
@@ -205,39 +282,40 @@ fn replace_patterns(issuers: &mut BTreeMap<Id, Patched>, all: &[InUse]) -> Vec<L
 pub fn refused(
     issuers: &[Issuer],
     found: &[Found],
-    labels: &BTreeMap<String, Arc<Labels>>,
+    labels: &LabelsByNamespace,
     now: Time,
 ) -> Vec<Line> {
-    let all = found
-        .iter()
-        .filter_map(|found| in_use(found, issuers, labels, now));
-    let all: Vec<_> = all.collect();
     let patched = issuers
         .iter()
         .map(|issuer| (issuer.id.clone(), Patched::new(issuer)));
-    let mut patched: BTreeMap<_, _> = patched.collect();
-    let mut lines = replace_patterns(&mut patched, &all);
+    let mut patched: Issuers = patched.collect();
+    let stored = found
+        .iter()
+        .filter_map(|found| InUse::found(found, &patched, labels, now));
+    let pods = issuers
+        .iter()
+        .filter_map(|issuer| InUse::pod(issuer, labels));
+    let all: Vec<_> = stored.chain(pods).collect();
 
-    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
-    for one in &all {
-        let Some(refusal) = one.refusal(&patched) else {
-            continue;
-        };
-        let count = counts.entry(one.found.namespace.as_deref()).or_default();
-        *count += 1;
-        // Every Certificate is named. Pods and other clients leave many requests that are alike.
-        if one.found.certificate.is_some() || *count <= MOST_LINES_PER_NAMESPACE {
-            let text = format!("it would fail, since {refusal}");
-            lines.push((format!("renewal of {}", one.name()), text));
-        }
-    }
+    let mut lines = replace_patterns(&mut patched, &all);
+    lines.extend(refusals(&patched, &all));
+    list_children(&mut patched, issuers);
     for one in &all {
         one.open(&mut patched);
     }
-    for (id, one) in patched.iter().filter(|(_, one)| one.patch != json!({})) {
-        let command = patch_command(id, &json!({"spec": one.patch}));
-        let text = format!("to go on signing all that it has signed, run: {command}");
-        lines.push((format!("policy of {id}"), text));
+    for (id, one) in &patched {
+        if one.patch != json!({}) && !one.is_upgraded() {
+            let command = patch_command(id, &json!({"spec": one.patch}));
+            let text = format!("to go on signing all that it has signed, run: {command}");
+            lines.push((Status::Fail, format!("policy of {id}"), text));
+        }
+    }
+    let unread = found.iter().filter(|found| found.traced.is_err()).count();
+    if unread > 0 {
+        let text = format!(
+            "{unread} Certificates were not checked, since they have no stored request and you cannot read their Secrets"
+        );
+        lines.push((Status::Warn, "renewals".to_owned(), text));
     }
     lines
 }
