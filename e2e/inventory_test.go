@@ -73,7 +73,7 @@ func TestWithoutReissueCertificatesAreLeftAloneUntilTheyAreUntrusted(t *testing.
 func TestForgedAndHugeStatusesKeepNoRootInUse(t *testing.T) {
 	env := harness.Shared(t)
 	const ca = "kmsissuer/ca"
-	issuer, _ := env.ReadyIssuer("ca", "rotation: {overlap: 0s, retireAfter: 0s}")
+	issuer, _ := env.ReadyIssuer("ca", "reissue: {}", retireAtOnce)
 	root := harness.CertsPEM(issuer.Cert("status.certificate"))
 	forged := harness.CertsPEM(harness.NewOutsideRoot(t, "ca").Subordinate("forged").Cert)
 	for name, status := range map[string][2][]byte{
@@ -85,7 +85,8 @@ func TestForgedAndHugeStatusesKeepNoRootInUse(t *testing.T) {
 		request, encode := env.UnapprovedRequest(name, "ca", harness.CSR(t, "a.test")), base64.StdEncoding.EncodeToString
 		env.Patch(request.Ref(), fmt.Sprintf("status: {certificate: %q, ca: %q}", encode(status[0]), encode(status[1])), "status")
 	}
-	env.WaitForCounts(ca, harness.Counts{Total: 2, Outdated: 2, Untrusted: 2})
+	workloads(env, "ca", "web")
+	env.WaitForCounts(ca, harness.Counts{Total: 1})
 
 	next := env.Key()
 	env.Patch(ca, "spec: {keyId: "+next.ARN+"}")

@@ -37,7 +37,6 @@ func TestRootIsNotRetiredUnderACertificateWhoseRequestIsGone(t *testing.T) {
 		"a bare request": func(env *harness.Env) []*x509.Certificate { return issueAndForget(env, "ca") },
 		"a Kubernetes CSR": func(env *harness.Env) []*x509.Certificate {
 			ref := kubeCSR{signer: signerNameOf(env.Get(ca))}.decide(env, "approve")
-			defer env.DeleteAndWait(ref)
 			return waitForKubeCertificate(env, ref)
 		},
 		"a child that is deleted": func(env *harness.Env) []*x509.Certificate {

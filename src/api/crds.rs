@@ -42,36 +42,56 @@ pub enum CrdAge {
     GoIssuers,
 }
 
-impl CrdAge {
-    /// Of a CRD that would prune some field.
-    pub fn of_outdated(installed: &Value) -> Self {
+/// What an outdated CRD lacks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shortfall {
+    pub age: CrdAge,
+    /// The paths of the fields that it would prune, with no index for a list.
+    pub pruned: Vec<String>,
+}
+
+impl Shortfall {
+    /// None if `installed` keeps all of our fields.
+    pub fn of(kind: Kind, installed: &Value) -> Option<Self> {
+        let ours: Value = serde_saphyr::from_str(yaml(kind)).ok()?;
+        let pruned = missing(schema(&ours), schema(installed));
         let status = &schema(installed)["properties"]["status"]["properties"];
-        status
-            .get("publicKeySHA256")
-            .map_or(Self::GoIssuers, |_| Self::Earlier)
+        let age = match status.get("publicKeySHA256") {
+            Some(_) => CrdAge::Earlier,
+            None => CrdAge::GoIssuers,
+        };
+        (!pruned.is_empty()).then_some(Self { age, pruned })
+    }
+
+    /// Whether it keeps the field with all that is in it.
+    pub fn keeps(&self, field: &str) -> bool {
+        let is_within = |inner: &str, outer: &str| {
+            let rest = inner.strip_prefix(outer);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let mut pruned = self.pruned.iter();
+        !pruned.any(|pruned| is_within(pruned, field) || is_within(field, pruned))
     }
 }
 
-/// The first of our fields that `installed` would prune.
-pub fn first_pruned_field(kind: Kind, installed: &Value) -> Option<String> {
-    let ours: Value = serde_saphyr::from_str(yaml(kind)).ok()?;
-    first_missing(schema(&ours), schema(installed))
-}
-
-fn first_missing(ours: &Value, installed: &Value) -> Option<String> {
+fn missing(ours: &Value, installed: &Value) -> Vec<String> {
     if installed["x-kubernetes-preserve-unknown-fields"] == true {
-        return None;
+        return Vec::new();
     }
     if let Some(items) = ours.get("items") {
-        return first_missing(items, &installed["items"]);
+        return missing(items, &installed["items"]);
     }
-    ours["properties"]
-        .as_object()?
-        .iter()
-        .find_map(|(name, field)| match installed["properties"].get(name) {
-            Some(theirs) => first_missing(field, theirs).map(|rest| format!("{name}.{rest}")),
-            None => Some(name.clone()),
-        })
+    let mut paths = Vec::new();
+    for (name, field) in ours["properties"].as_object().into_iter().flatten() {
+        match installed["properties"].get(name) {
+            Some(theirs) => {
+                let inner = missing(field, theirs).into_iter();
+                paths.extend(inner.map(|rest| format!("{name}.{rest}")));
+            }
+            None => paths.push(name.clone()),
+        }
+    }
+    paths
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::certified::Certified;
+use super::inventory::holdings::List;
 use super::key_use::KeyName;
 use super::problem::Problem;
 use super::request::pod::Obstacle;
@@ -10,10 +11,10 @@ use super::revocation::ledger::Ledgers;
 use super::saved::Summary;
 use super::tenancy::Claim;
 use crate::api::inventory::RootHolds;
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::{Id, Issuer, Kind};
 use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;
-use crate::pki::policy::Policy;
+use crate::pki::policy::{Labels, Policy};
 use crate::pki::time::Time;
 
 pub trait Directory {
@@ -24,6 +25,18 @@ pub trait Directory {
     /// Whether the API server keeps namespaces' labels from us.
     fn are_namespaces_forbidden(&self) -> bool {
         false
+    }
+    /// None if they are not known.
+    fn labels(&self, _namespace: &str) -> Option<Arc<Labels>> {
+        None
+    }
+    /// Whether the API server keeps us from listing or watching these.
+    fn is_forbidden(&self, _list: List) -> bool {
+        false
+    }
+    /// Whether the cluster's CRD keeps this field, such as `status.rootHolds`, with all that is in it.
+    fn crd_keeps(&self, _kind: Kind, _field: &str) -> bool {
+        true
     }
     /// Why no pod's request can be answered, if so.
     fn pod_obstacle(&self) -> Option<Obstacle> {

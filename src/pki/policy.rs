@@ -240,6 +240,16 @@ impl Policy {
         grants.any(|grant| grant.namespaces.selector.is_some())
     }
 
+    /// Whether it is known to refuse the namespace, whatever that asks for.
+    pub fn shuts_out(&self, namespace: &str, labels: Option<&Labels>) -> bool {
+        let mut limits = self.limits.iter();
+        limits.any(|limits| limits.namespaces.contain(namespace, labels) == Some(false))
+    }
+
+    pub fn is_children_only(&self) -> bool {
+        self.children_only
+    }
+
     pub fn max_duration(&self) -> Option<Duration> {
         self.limits.as_ref()?.max_duration
     }

@@ -12,7 +12,7 @@ use tokio::sync::Notify;
 use super::{Availability, Change, Registry};
 use crate::api::certificate::{CertificateObject, TlsSecret};
 use crate::api::request::{RequestKind, RequestObject};
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::{Id, Issuer, Kind};
 use crate::authority::directory::Directory;
 use crate::authority::inventory::census::{Census, Sight};
 use crate::authority::inventory::holdings::{Holdings, List};
@@ -39,6 +39,8 @@ static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 pub(super) struct Shared {
     state: Mutex<State>,
     reader: Mutex<Reader>,
+    /// What the API server does not let us list or watch. It may be locked at any time.
+    pub(super) forbidden: Mutex<BTreeSet<List>>,
     /// When each issuer's counts were last seen to change.
     counted_at: Mutex<HashMap<Id, Instant>>,
     changed: Notify,
@@ -49,7 +51,6 @@ pub(super) struct Shared {
 #[derive(Default)]
 struct State {
     holdings: Holdings,
-    is_forbidden: bool,
     /// None until the lists are whole and surveyed.
     censuses: Option<BTreeMap<Id, Census>>,
     roots_in_cluster: Arc<BTreeSet<CaId>>,
@@ -162,11 +163,13 @@ impl Inventory<'_> {
             return None;
         }
         let ca = status.ca.as_deref();
-        let leaf = self
-            .shared
-            .reader
-            .lock()
-            .read(issuer, chain, ca, self.registry)?;
+        let leaf = self.shared.reader.lock().read(
+            issuer,
+            metadata.namespace.as_deref(),
+            chain,
+            ca,
+            self.registry,
+        )?;
         self.always_update(|state| {
             state
                 .holdings
@@ -185,10 +188,9 @@ impl Inventory<'_> {
         };
         match event {
             Event::Init => self.always_update(|state| state.begin_list(List::Certificates)),
-            Event::InitDone => self.always_update(|state| {
-                state.holdings.end_list(List::Certificates);
-                state.is_forbidden = false;
-            }),
+            Event::InitDone => {
+                self.always_update(|state| state.holdings.end_list(List::Certificates));
+            }
             Event::InitApply(object) => put(object, true),
             Event::Apply(object) => put(object, false),
             Event::Delete(object) => {
@@ -197,9 +199,21 @@ impl Inventory<'_> {
         }
     }
 
-    /// Until a list of Certificates succeeds.
-    pub fn note_forbidden(self) {
-        self.update(|state| !std::mem::replace(&mut state.is_forbidden, true));
+    /// Wakes every issuer if that is news, since each says so in its condition.
+    pub fn set_forbidden(self, list: List, is_forbidden: bool) {
+        let is_news = match is_forbidden {
+            true => self.shared.forbidden.lock().insert(list),
+            false => self.shared.forbidden.lock().remove(&list),
+        };
+        if is_news {
+            self.always_update(|state| state.censuses = None);
+            let all = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| self.registry.ids(kind));
+            all.iter().flatten().for_each(|id| self.announce(id));
+        }
+    }
+
+    fn is_blind(self) -> bool {
+        self.registry.is_forbidden(List::Certificates)
     }
 
     /// Brings the censuses and the lines up to date. Gives the time until which they hold if nothing changes.
@@ -207,7 +221,7 @@ impl Inventory<'_> {
         let recent = |_: &Id, at: &mut Instant| at.elapsed() < COUNT_INTERVAL;
         self.shared.counted_at.lock().retain(recent);
         let state = &mut *self.shared.state.lock();
-        if !state.holdings.is_whole() {
+        if !state.holdings.is_whole() || self.is_blind() {
             return None;
         }
         let can_sign = |id: &Id| self.can_sign(id);
@@ -237,7 +251,7 @@ impl Inventory<'_> {
 
     /// Once the lists are whole, or cannot be had.
     pub async fn surveyed(self) {
-        let is_over = |state: &State| state.censuses.is_some() || state.is_forbidden;
+        let is_over = |state: &State| state.censuses.is_some() || self.is_blind();
         while !is_over(&self.shared.state.lock()) {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
@@ -273,7 +287,7 @@ impl Inventory<'_> {
                 census.roots_in_cluster = state.roots_in_cluster.clone();
                 Sight::Whole(census)
             }
-            None if state.is_forbidden => Sight::Forbidden,
+            None if self.is_blind() => Sight::Forbidden,
             None => Sight::Loading,
         }
     }
@@ -370,7 +384,7 @@ impl Inventory<'_> {
             let tracked = state.holdings.certificate(&unread.place);
             let same = tracked.filter(|now| now.contents == unread.contents && now.doubt.is_some());
             match (same, leaf) {
-                (Some(tracked), Some(leaf)) => tracked.learn(leaf),
+                (Some(_), Some(leaf)) => state.holdings.learn(&unread.place, leaf, self.registry),
                 (Some(tracked), None) => tracked.fail_to_read(now()),
                 (None, _) => {}
             }

@@ -16,7 +16,7 @@ mod offers;
 mod outdated;
 mod pods;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -29,12 +29,13 @@ pub use self::known::Source;
 pub use self::mirror::follow;
 pub use self::object::{Object, Store};
 pub use self::offers::{Availability, Offers};
-use crate::api::crds::CrdAge;
+use crate::api::crds::{CrdAge, Shortfall};
 use crate::api::inventory::RootHolds;
 use crate::api::key::AliasTarget;
 use crate::api::stored::{Id, Issuer, Key, Kind, Stored};
 use crate::authority::certified::Certified;
 use crate::authority::directory::Directory;
+use crate::authority::inventory::holdings::List;
 use crate::authority::key::Finding;
 use crate::authority::key_use::{Hearing, KeyName};
 use crate::authority::offer::Offer;
@@ -45,7 +46,7 @@ use crate::authority::saved::Summary;
 use crate::authority::tenancy::Claim;
 use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;
-use crate::pki::policy::Policy;
+use crate::pki::policy::{Labels, Policy};
 use crate::pki::time::Time;
 use crate::signer::Signer;
 
@@ -108,7 +109,8 @@ pub struct Registry {
     holds: holds::Holds,
     ledgers: Mutex<Arc<Ledgers>>,
     keyrings: RwLock<keyrings::Keyrings>,
-    crds: Mutex<CrdAge>,
+    /// Only those that are outdated.
+    crds: Mutex<BTreeMap<Kind, Shortfall>>,
     pod_obstacle: Mutex<Option<Obstacle>>,
     namespaces: RwLock<namespaces::Namespaces>,
     /// Objects that their controller is writing. The watch can show a write before its reply does.
@@ -180,15 +182,18 @@ impl Registry {
         self.known.read().admission.has_room_for(&issuer.id)
     }
 
-    pub fn crds(&self) -> CrdAge {
-        *self.crds.lock()
+    pub fn crd_age(&self, kind: Kind) -> CrdAge {
+        let outdated = self.crds.lock();
+        outdated.get(&kind).map_or(CrdAge::Current, |crd| crd.age)
     }
 
-    pub fn set_crds(&self, age: CrdAge) {
-        let before = std::mem::replace(&mut *self.crds.lock(), age);
-        if before != age {
+    /// False if nothing changed.
+    pub fn set_outdated_crds(&self, outdated: BTreeMap<Kind, Shortfall>) -> bool {
+        let is_news = std::mem::replace(&mut *self.crds.lock(), outdated.clone()) != outdated;
+        if is_news {
             self.announce(&Change::Crds);
         }
+        is_news
     }
 
     /// None removes the issuer.
@@ -327,6 +332,19 @@ impl Directory for Registry {
 
     fn are_namespaces_forbidden(&self) -> bool {
         self.namespaces.read().is_forbidden
+    }
+
+    fn labels(&self, namespace: &str) -> Option<Arc<Labels>> {
+        self.labels_of(namespace)
+    }
+
+    fn is_forbidden(&self, list: List) -> bool {
+        self.inventory.forbidden.lock().contains(&list)
+    }
+
+    fn crd_keeps(&self, kind: Kind, field: &str) -> bool {
+        let outdated = self.crds.lock();
+        outdated.get(&kind).is_none_or(|crd| crd.keeps(field))
     }
 
     fn pod_obstacle(&self) -> Option<Obstacle> {

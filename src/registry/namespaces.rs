@@ -111,15 +111,18 @@ fn selects(ca: &SigningCa, approved: &Approved, labels: Option<Arc<Labels>>) -> 
 }
 
 impl Registry {
-    fn labels(&self, terms: &Terms) -> Option<Arc<Labels>> {
+    pub(super) fn labels_of(&self, namespace: &str) -> Option<Arc<Labels>> {
         let known = self.namespaces.read();
-        let labels = known.labels.get(terms.namespace.as_ref()?);
-        labels.filter(|_| !known.is_forbidden)
+        known.labels.get(namespace).filter(|_| !known.is_forbidden)
+    }
+
+    fn labels_for(&self, terms: &Terms) -> Option<Arc<Labels>> {
+        self.labels_of(terms.namespace.as_ref()?)
     }
 
     /// Whether a certificate may still be written, as far as labels decide.
     pub fn still_selects(&self, ca: &SigningCa, approved: &Approved, issued: &Issued) -> bool {
-        let labels = self.labels(&approved.terms);
+        let labels = self.labels_for(&approved.terms);
         labels == issued.labels || selects(ca, approved, labels) == Some(true)
     }
 
@@ -132,7 +135,7 @@ impl Registry {
         approved: &Approved,
     ) -> Result<Terms, UnknownLabels> {
         let mut terms = approved.terms.clone();
-        terms.namespace_labels = self.labels(&terms);
+        terms.namespace_labels = self.labels_for(&terms);
         let verdict = ca.selects(&approved.input, &terms);
         let Some(namespace) = terms.namespace.as_ref().filter(|_| verdict != Some(true)) else {
             return Ok(terms);

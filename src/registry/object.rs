@@ -161,7 +161,8 @@ where
         let (api, read, readiness) = (self.api(), self.get(), Readiness::from(problem));
         let conditions = Health::of(&readiness).conditions(&readiness, &read, now());
         if conditions != read.conditions {
-            let observed = health::observed_generation(&read, self.store.registry.crds());
+            let observed =
+                health::observed_generation(&read, self.store.registry.crd_age(read.id.kind));
             let fields = json!({"conditions": conditions, "observedGeneration": observed});
             self.record(status::merge(&api, &read.metadata, fields))
                 .await?;

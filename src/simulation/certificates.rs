@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::world::World;
-use crate::api::stored::Id;
+use crate::api::stored::{Id, Issuer};
 use crate::authority::inventory::above;
 use crate::authority::inventory::census::{Census, Sight};
 use crate::authority::inventory::standing::CaId;
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;
+use crate::registry::Hold;
+use crate::signer::SigningCa;
 
 #[derive(Clone)]
 pub struct Leaf {
@@ -17,6 +19,8 @@ pub struct Leaf {
     pub lineage: Vec<Id>,
     pub root: Certificate,
     pub not_after: Time,
+    /// A Certificate holds it. Any other is in no census, as if its request were gone.
+    pub is_counted: bool,
 }
 
 impl World {
@@ -25,23 +29,64 @@ impl World {
         all.filter(|leaf| leaf.not_after > self.now && leaf.lineage.contains(id))
     }
 
+    fn signer(&self, id: &Id) -> Option<(Arc<Issuer>, Arc<SigningCa>)> {
+        let mut signers = self.signers().into_iter();
+        signers.find(|(issuer, _)| issuer.id == *id)
+    }
+
+    fn leaf(&self, issuer: &Issuer, signer: &SigningCa, hours: u64) -> Leaf {
+        let not_after = self.now.plus(Duration::from_hours(hours));
+        Leaf {
+            lineage: std::iter::once(issuer.id.clone())
+                .chain(above(issuer))
+                .collect(),
+            root: signer.chain.root().clone(),
+            not_after: signer.chain.not_after().min(not_after),
+            is_counted: true,
+        }
+    }
+
     /// The issuer's workload gets a new certificate, if it can sign.
     pub fn renew_leaf(&mut self, id: &Id) -> String {
-        let mut signers = self.signers().into_iter();
-        let Some((issuer, signer)) = signers.find(|(issuer, _)| issuer.id == *id) else {
+        let Some((issuer, signer)) = self.signer(id) else {
             return format!("{id} cannot renew its certificate");
         };
-        self.cluster.leaves.retain(|leaf| leaf.lineage[0] != *id);
-        self.cluster.leaves.push(Leaf {
-            lineage: std::iter::once(id.clone()).chain(above(&issuer)).collect(),
-            root: signer.chain.root().clone(),
-            not_after: signer
-                .chain
-                .not_after()
-                .min(self.now.plus(Duration::from_hours(3000))),
-        });
+        let leaf = self.leaf(&issuer, &signer, 3000);
+        let leaves = &mut self.cluster.leaves;
+        leaves.retain(|leaf| !leaf.is_counted || leaf.lineage[0] != *id);
+        leaves.push(leaf);
         self.wake_retiring();
         format!("{id} renews its certificate")
+    }
+
+    /// A pod gets a certificate once its root is held, unless the issuer has changed by then.
+    pub fn sign_for_pod(&mut self, id: &Id) -> String {
+        let Some((issuer, signer)) = self.signer(id) else {
+            return format!("{id} cannot sign for a pod");
+        };
+        let hours = [1, 2000, 10_000][self.rng.usize(..3)];
+        let leaf = Leaf {
+            is_counted: false,
+            ..self.leaf(&issuer, &signer, hours)
+        };
+        let hold = Hold {
+            issuer: id,
+            root: &leaf.root,
+            not_after: leaf.not_after,
+        };
+        self.story
+            .push(format!("{id} signs for a pod, for {hours}h"));
+        for lacking in self.controller.registry.ask_to_store(&hold, self.now) {
+            self.wake(&lacking);
+        }
+        self.settle();
+        let is_held = self.controller.registry.lacking(&hold, self.now).is_empty();
+        if !is_held || self.signer(id).is_none_or(|(_, now)| now != signer) {
+            return "the pod's certificate is not published".to_owned();
+        }
+        self.cluster.leaves.push(leaf);
+        self.situations.push("RootHeld");
+        "the pod's certificate is published".to_owned()
     }
 
     pub fn wake_retiring(&self) {
@@ -56,14 +101,14 @@ impl World {
             return Sight::Loading;
         }
         let mut census = Census::default();
-        for leaf in self.leaves_under(id) {
+        for leaf in self.leaves_under(id).filter(|leaf| leaf.is_counted) {
             *census.roots_in_use.entry(CaId::of(&leaf.root)).or_default() += 1;
         }
         let valid = self
             .cluster
             .leaves
             .iter()
-            .filter(|leaf| leaf.not_after > self.now);
+            .filter(|leaf| leaf.is_counted && leaf.not_after > self.now);
         census.roots_in_cluster = Arc::new(valid.map(|leaf| CaId::of(&leaf.root)).collect());
         Sight::Whole(census)
     }

@@ -44,7 +44,7 @@ impl World {
         {
             return self.edit(&id, kind, key);
         }
-        match self.rng.u8(..43) {
+        match self.rng.u8(..46) {
             kind @ 0..16 if self.cluster.issuers.contains_key(&id) => self.edit(&id, kind, key),
             0..20 => self.delete_or_apply(&id),
             20..25 => self.pass_time(),
@@ -87,7 +87,8 @@ impl World {
                 self.cluster.are_requests_refused ^= true;
                 format!("requests refused: {}", self.cluster.are_requests_refused)
             }
-            42.. => {
+            43.. => self.sign_for_pod(&id),
+            42 => {
                 self.cluster.are_keyrings_frozen ^= true;
                 format!("keyrings frozen: {}", self.cluster.are_keyrings_frozen)
             }

@@ -31,9 +31,10 @@ const ONE_IN_SO_MANY_IS_AMBIENT: u64 = 4;
 const EVENTS_PER_HISTORY: usize = 10;
 
 /// Each must come about in some history, or the rules would be checked against too little.
-const SITUATIONS: [&str; 16] = [
+const SITUATIONS: [&str; 17] = [
     "CARenewed",
     "RootsInherited",
+    "RootHeld",
     "RootRetired",
     "DistrustedRootInUse",
     "RotationCancelled",

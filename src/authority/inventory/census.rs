@@ -11,7 +11,7 @@ pub enum Sight {
     /// The lists of requests and Certificates are not whole yet.
     #[default]
     Loading,
-    /// We may not list Certificates.
+    /// We may not list or watch Certificates.
     Forbidden,
     Whole(Census),
 }
@@ -31,6 +31,8 @@ pub struct Census {
     pub ready_for: Option<CaId>,
     /// The API server refuses our triggers.
     pub is_refused: bool,
+    /// Some of its certificates are not counted, since their namespace has no room for more.
+    pub lacks_room: bool,
 }
 
 impl Sight {
@@ -73,6 +75,7 @@ impl Sight {
         let users = census.filter(|_| retires_roots);
         let users = users.map(|census| (census.has_doubts, &census.roots_in_cluster));
         let is_refused = census.is_some_and(|census| census.is_refused);
-        super::stamp((ready_for, users, is_refused, *self == Self::Forbidden))
+        let lacks_room = census.is_some_and(|census| census.lacks_room);
+        super::stamp((ready_for, users, is_refused, lacks_room))
     }
 }

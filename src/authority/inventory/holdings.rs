@@ -7,18 +7,17 @@ use std::sync::Arc;
 use kube::core::ObjectMeta;
 
 use super::leaf::Leaf;
+use super::shelf::{self, Entry, Shelf};
 use super::tracked::Tracked;
 use super::{LONGEST_NAME, Place, issuer_named, shared, stamp};
 use crate::api::certificate::CertificateObject;
 use crate::api::request::{CERTIFICATE_ANNOTATION, REVISION_ANNOTATION, RequestKind};
 use crate::api::stored::Id;
 use crate::authority::directory::Directory;
+use crate::fair::{Quota, budget};
 use crate::pki::time::Time;
 
-/// About 40,000 ordinary Certificates with their requests.
-pub const MOST_BYTES_PER_NAMESPACE: usize = 32 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum List {
     Certificates,
     CertificateRequests,
@@ -36,35 +35,23 @@ impl From<RequestKind> for List {
     }
 }
 
-#[derive(Default)]
 pub struct Holdings {
     /// What is in no namespace is under the empty name.
     pub(super) shelves: BTreeMap<Arc<str>, Shelf>,
+    quota: Quota,
     whole: BTreeSet<List>,
     /// When an issuance that we triggered last ended well.
     pub(super) last_progress: Option<Time>,
 }
 
-/// One namespace's records.
-#[derive(Default)]
-pub(super) struct Shelf {
-    pub certificates: BTreeMap<Arc<str>, Entry<Tracked>>,
-    /// By a stamp of the UID.
-    pub requests: BTreeMap<u64, Entry<Finished>>,
-    /// The issuers that have certificates here for which there was no room, until their list is read again.
-    pub uncounted: BTreeSet<(List, Id)>,
-    bytes: usize,
-}
-
-pub(super) struct Entry<T> {
-    pub record: Box<T>,
-    bytes: u32,
-    /// The list that is being read has yet to show it.
-    is_unlisted: bool,
+impl Default for Holdings {
+    fn default() -> Self {
+        Self::within(budget::CERTIFICATES.quota())
+    }
 }
 
 pub(super) struct Finished {
-    list: List,
+    pub list: List,
     pub leaf: Leaf,
     pub made_for: Option<MadeFor>,
 }
@@ -101,43 +88,16 @@ fn namespace(metadata: &ObjectMeta) -> &str {
     metadata.namespace.as_deref().unwrap_or_default()
 }
 
-impl Shelf {
-    /// None if the namespace has no room for it.
-    fn admit<T>(
-        &mut self,
-        list: List,
-        record: T,
-        text: usize,
-        issuer: &Id,
-        directory: &dyn Directory,
-    ) -> Option<Entry<T>> {
-        const PER_ENTRY: usize = 64;
-        let bytes = PER_ENTRY + size_of::<T>() + text + issuer.name.len();
-        if self.bytes + bytes > MOST_BYTES_PER_NAMESPACE {
-            let known = directory.issuer(issuer);
-            self.uncounted
-                .extend(known.map(|known| (list, known.id.clone())));
-            return None;
-        }
-        self.bytes += bytes;
-        Some(Entry {
-            record: Box::new(record),
-            bytes: bytes.try_into().ok()?,
-            is_unlisted: false,
-        })
-    }
-
-    fn release<T>(&mut self, entry: Entry<T>) -> T {
-        self.bytes -= entry.bytes as usize;
-        *entry.record
-    }
-
-    fn is_empty(&self) -> bool {
-        self.certificates.is_empty() && self.requests.is_empty()
-    }
-}
-
 impl Holdings {
+    pub(super) fn within(quota: Quota) -> Self {
+        Self {
+            shelves: BTreeMap::new(),
+            quota,
+            whole: BTreeSet::new(),
+            last_progress: None,
+        }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.whole.len() == 4
     }
@@ -157,29 +117,59 @@ impl Holdings {
 
     pub fn end_list(&mut self, list: List) {
         self.whole.insert(list);
-        self.shelves.retain(|_, shelf| {
-            let certificates = shelf.certificates.extract_if(.., |_, entry| {
-                entry.is_unlisted && list == List::Certificates
-            });
-            let requests = shelf.requests.extract_if(.., |_, entry| {
-                entry.is_unlisted && list == entry.record.list
-            });
-            let gone = certificates
-                .map(|(_, entry)| entry.bytes)
-                .chain(requests.map(|(_, entry)| entry.bytes));
-            shelf.bytes -= gone.map(|bytes| bytes as usize).sum::<usize>();
-            !shelf.is_empty()
-        });
+        self.on_each_shelf(|shelf| shelf.drop_unlisted(list));
     }
 
+    pub(super) fn on_each_shelf(&mut self, change: impl Fn(&mut Shelf)) {
+        for namespace in self.shelves.keys().cloned().collect::<Vec<_>>() {
+            self.on_shelf(&namespace, &change);
+        }
+    }
+
+    /// Every change of a shelf's size goes through here, so that the quota follows it.
     fn on_shelf<T>(&mut self, namespace: &str, change: impl FnOnce(&mut Shelf) -> T) -> T {
         let found = self.shelves.remove_entry(namespace);
         let (namespace, mut shelf) = found.unwrap_or_else(|| (namespace.into(), Shelf::default()));
+        self.quota.release(Some(&namespace), shelf.bytes());
         let result = change(&mut shelf);
         if !shelf.is_empty() {
+            self.quota.force(Some(&namespace), shelf.bytes());
             self.shelves.insert(namespace, shelf);
         }
         result
+    }
+
+    /// Whether a record of `bytes` fits with its certificate, if need be at a much larger namespace's cost.
+    fn make_room(
+        &mut self,
+        namespace: &str,
+        bytes: usize,
+        leaf: Option<&Leaf>,
+        directory: &dyn Directory,
+    ) -> bool {
+        let of_leaf = self.on_shelf(namespace, |shelf| leaf.map(|leaf| shelf.extra_bytes(leaf)));
+        let bytes = bytes + of_leaf.unwrap_or(0);
+        while let Some(largest) = self.quota.who_gives_way(Some(namespace), bytes) {
+            let dropped = self.on_shelf(&largest, Shelf::shrink);
+            for (list, issuer) in dropped {
+                self.leave_uncounted(&largest, list, &issuer, directory);
+            }
+        }
+        self.quota.check(Some(namespace), bytes).is_ok()
+    }
+
+    fn leave_uncounted(
+        &mut self,
+        namespace: &str,
+        list: List,
+        issuer: &Id,
+        directory: &dyn Directory,
+    ) {
+        if let Some(known) = directory.issuer(issuer) {
+            self.on_shelf(namespace, |shelf| {
+                shelf.uncounted.insert((list, known.id.clone()))
+            });
+        }
     }
 
     /// True if we have its certificate already. A request gets one once, so it is not read again.
@@ -196,16 +186,18 @@ impl Holdings {
         leaf: Leaf,
         directory: &dyn Directory,
     ) {
-        let made_for = MadeFor::of(metadata);
-        let name = made_for.as_ref().map_or(0, |made_for| made_for.name.len());
-        let (text, issuer) = (name + leaf.origin.bytes(), leaf.issuer.clone());
-        let finished = Finished {
+        let mut finished = Finished {
             list,
             leaf,
-            made_for,
+            made_for: MadeFor::of(metadata),
         };
-        self.on_shelf(namespace(metadata), |shelf| {
-            let entry = shelf.admit(list, finished, text, &issuer, directory)?;
+        let (namespace, bytes) = (namespace(metadata), shelf::request_bytes(&finished));
+        if !self.make_room(namespace, bytes, Some(&finished.leaf), directory) {
+            return self.leave_uncounted(namespace, list, &finished.leaf.issuer, directory);
+        }
+        self.on_shelf(namespace, |shelf| {
+            shelf.share_origin(&mut finished.leaf);
+            let entry = shelf.admit(finished, bytes);
             let replaced = shelf.requests.insert(stamp(&metadata.uid), entry)?;
             Some(shelf.release(replaced))
         });
@@ -239,30 +231,60 @@ impl Holdings {
         };
         let issuer = shared(issuer, directory);
         let name = metadata.name.as_deref().unwrap_or_default();
-        let mut tracked = Tracked::new(object, issuer.clone(), was_listed, now);
-        let has_moved = self.on_shelf(namespace(metadata), |shelf| {
-            let earlier = shelf.certificates.remove(name);
-            let has_moved = earlier.is_some_and(|entry| tracked.succeed(shelf.release(entry)));
-            let text = name.len() + tracked.text_bytes();
-            let entry = shelf.admit(List::Certificates, tracked, text, &issuer, directory);
-            shelf
-                .certificates
-                .extend(entry.map(|entry| (name.into(), entry)));
-            has_moved
-        });
-        if has_moved {
+        let mut tracked = Tracked::new(object, issuer, was_listed, now);
+        let earlier = self.take_certificate(namespace(metadata), name);
+        if earlier.is_some_and(|earlier| tracked.succeed(earlier)) {
             self.last_progress = Some(now);
         }
+        self.keep_certificate(namespace(metadata), name, tracked, directory);
         true
+    }
+
+    fn take_certificate(&mut self, namespace: &str, name: &str) -> Option<Tracked> {
+        self.on_shelf(namespace, |shelf| {
+            let entry = shelf.certificates.remove(name)?;
+            Some(shelf.release(entry))
+        })
+    }
+
+    fn keep_certificate(
+        &mut self,
+        namespace: &str,
+        name: &str,
+        mut tracked: Tracked,
+        directory: &dyn Directory,
+    ) {
+        let bytes = shelf::certificate_bytes(name, &tracked);
+        if !self.make_room(namespace, bytes, tracked.leaf.as_ref(), directory) {
+            return self.leave_uncounted(namespace, List::Certificates, &tracked.issuer, directory);
+        }
+        self.on_shelf(namespace, |shelf| {
+            if let Some(leaf) = &mut tracked.leaf {
+                shelf.share_origin(leaf);
+            }
+            let entry = shelf.admit(tracked, bytes);
+            shelf.certificates.insert(name.into(), entry);
+        });
+    }
+
+    /// Records what a Certificate's Secret holds.
+    pub fn learn(&mut self, place: &Place, leaf: Option<Leaf>, directory: &dyn Directory) {
+        let shelf = self.shelves.get(&place.namespace);
+        let entry = shelf.and_then(|shelf| shelf.certificates.get(&place.name));
+        // It is read again if the list that is under way still has it.
+        if entry.is_some_and(|entry| entry.is_unlisted) {
+            return;
+        }
+        if let Some(mut tracked) = self.take_certificate(&place.namespace, &place.name) {
+            tracked.learn(leaf);
+            self.keep_certificate(&place.namespace, &place.name, tracked, directory);
+        }
     }
 
     /// True if we had it.
     pub fn remove_certificate(&mut self, metadata: &ObjectMeta) -> bool {
-        self.on_shelf(namespace(metadata), |shelf| {
-            let entry = shelf.certificates.remove(metadata.name.as_deref()?)?;
-            Some(shelf.release(entry))
-        })
-        .is_some()
+        let name = metadata.name.as_deref().unwrap_or_default();
+        self.take_certificate(namespace(metadata), name).is_some()
     }
 
     pub fn leaves(&self) -> impl Iterator<Item = &Leaf> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+use super::evidence::Evidence;
 use super::standing::{Origin, Traced};
 use super::{issuer_of_secret, shared};
 use crate::api::certificate::TlsSecret;
@@ -33,6 +34,7 @@ pub struct Leaf {
     pub not_after: Time,
     pub serial: Option<Serial>,
     pub key: KeyMark,
+    pub evidence: Evidence,
 }
 
 /// Parses each chain and bundle once, however many certificates come with them.
@@ -62,6 +64,7 @@ impl Reader {
     pub fn read(
         &mut self,
         issuer: Id,
+        namespace: Option<&str>,
         chain: &str,
         ca: Option<&str>,
         directory: &dyn Directory,
@@ -92,6 +95,7 @@ impl Reader {
             }
         };
         Some(Leaf {
+            evidence: Evidence::of(&certificate, origin.signer(), namespace),
             issuer,
             origin,
             not_after: certificate.validity.not_after,
@@ -123,11 +127,23 @@ impl Reader {
     ) -> Option<Leaf> {
         let issuer = issuer_of_secret(&secret, certificate, issuer, directory)?;
         let ca = secret.data.ca.unwrap_or_default();
-        self.read(issuer, &secret.data.chain?, Some(&ca), directory)
+        self.read(
+            issuer,
+            Some(&certificate.namespace),
+            &secret.data.chain?,
+            Some(&ca),
+            directory,
+        )
     }
 }
 
 impl Leaf {
+    /// A certificate is of no use after a CA below its root has ended, whatever it says itself.
+    pub fn end(&self) -> Time {
+        let of_chain = self.origin.intermediates_end();
+        of_chain.map_or(self.not_after, |end| end.min(self.not_after))
+    }
+
     /// Why it is revoked, if it is. A compromise outweighs another list's reason.
     pub fn revocation(&self, ledgers: &Ledgers) -> Option<Reason> {
         let (signer, serial) = self.origin.signer().zip(self.serial)?;

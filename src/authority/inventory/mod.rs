@@ -2,12 +2,14 @@
 //! it is outdated, and which Certificate to have issued again next.
 
 pub mod census;
+pub mod evidence;
 pub mod holdings;
 pub mod holds;
 pub mod leaf;
 pub mod line;
 pub mod reissue;
 mod renewal;
+mod shelf;
 pub mod standing;
 pub mod survey;
 pub mod tracked;

@@ -13,6 +13,7 @@ use crate::pki::crl::CrlId;
 use crate::pki::key::sha256;
 use crate::pki::pem;
 use crate::pki::serial::Serial;
+use crate::pki::time::Time;
 use crate::signer::{Ca, Keyring};
 
 /// More than the longest outside chain with every level of ours below it.
@@ -38,7 +39,7 @@ fn digest(bytes: &[u8]) -> [u8; 16] {
 }
 
 /// Stands for a list of CAs, however long it is and however often they were renewed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct CaList([u8; 16]);
 
 impl CaList {
@@ -118,8 +119,10 @@ impl Traced {
         let keys = self.above.iter().map(key_stamp);
         let links = self.above.iter().zip(self.above.iter().skip(1));
         let links = links.filter_map(|(ca, signer)| Some((CrlId::of(signer), Serial::of(ca)?)));
+        let below_root = self.above.iter().rev().skip(1);
         Origin {
             intermediates: links.collect(),
+            intermediates_end: below_root.map(|ca| ca.validity.not_after).min(),
             signer: self.above.first().map(CrlId::of),
             crl_url: stamp(self.leaf.crl_url()),
             chain: CaList::of(self.above.iter().map(CaId::of)),
@@ -145,11 +148,12 @@ fn known_roots(issuer: &Issuer) -> Vec<Certificate> {
 }
 
 /// All that a certificate's standing depends on. Those that were issued together share one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Origin {
     signer: Option<CrlId>,
     /// The CRL that would list each, and its serial, which a renewal changes.
     intermediates: Box<[(CrlId, Serial)]>,
+    intermediates_end: Option<Time>,
     /// A stamp of its first distribution point.
     crl_url: u64,
     chain: CaList,
@@ -171,6 +175,10 @@ impl Origin {
 
     pub fn intermediates(&self) -> impl Iterator<Item = (CrlId, Serial)> {
         self.intermediates.iter().copied()
+    }
+
+    pub fn intermediates_end(&self) -> Option<Time> {
+        self.intermediates_end
     }
 
     pub fn bytes(&self) -> usize {

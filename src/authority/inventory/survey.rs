@@ -6,17 +6,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::census::Census;
-use super::holdings::{Holdings, Shelf};
+use super::evidence::{OwnCas, is_shut_out};
+use super::holdings::Holdings;
 use super::leaf::Leaf;
 use super::line::Waiting;
+use super::shelf::Shelf;
 use super::standing::{CaId, Outdated, Standard};
 use super::tracked::Tracked;
-use super::{Pace, Place, above, reissue, stamp};
+use super::{Pace, above, reissue, stamp};
 use crate::api::stored::{Id, Issuer};
 use crate::authority::directory::Directory;
 use crate::authority::lineage;
 use crate::authority::revocation::ledger::Ledgers;
 use crate::pki::crl::Reason;
+use crate::pki::serial::Serial;
 use crate::pki::time::Time;
 use crate::signer::Ca;
 
@@ -53,18 +56,17 @@ pub struct Surveyor {
     parsed: HashMap<Id, Arc<Parsed>>,
 }
 
-#[derive(Default)]
 struct Parsed {
     versions: u64,
+    own_cas: OwnCas,
     standard: Option<Standard>,
     change: u64,
     staged_root: Option<CaId>,
 }
 
 /// One issuer's own certificates.
-#[derive(Default)]
 struct Tally {
-    issuer: Option<Arc<Issuer>>,
+    issuer: Arc<Issuer>,
     parsed: Arc<Parsed>,
     /// Otherwise a trigger would leave a request waiting.
     can_sign: bool,
@@ -92,6 +94,12 @@ struct Walk<'a> {
     last_progress: Option<Time>,
     now: Time,
     renewals_read: usize,
+    /// The namespace that it has come to.
+    namespace: Arc<str>,
+    /// Whether each issuer's policy shuts that namespace out.
+    shut_out: BTreeMap<Id, bool>,
+    /// What is counted in that namespace, since a certificate can be copied.
+    counted: BTreeSet<Serial>,
     earlier: HashMap<Id, Arc<Parsed>>,
     tallies: BTreeMap<Id, Tally>,
     survey: Survey,
@@ -107,6 +115,7 @@ impl Surveyor {
         rotating: &[Id],
         now: Time,
     ) -> Survey {
+        holdings.on_each_shelf(Shelf::drop_unused_origins);
         let mut walk = Walk {
             ledgers: directory.ledgers(),
             directory,
@@ -114,6 +123,9 @@ impl Surveyor {
             last_progress: holdings.last_progress,
             now,
             renewals_read: 0,
+            namespace: "".into(),
+            shut_out: BTreeMap::new(),
+            counted: BTreeSet::new(),
             earlier: std::mem::take(&mut self.parsed),
             tallies: BTreeMap::new(),
             survey: Survey {
@@ -152,6 +164,7 @@ impl Parsed {
                 versions,
                 change: stamp(&standard),
                 standard,
+                own_cas: OwnCas::of(issuer),
                 staged_root: staged.map(|ca| CaId::of(ca.chain.root())),
             })
         })
@@ -159,19 +172,37 @@ impl Parsed {
 }
 
 impl Walk<'_> {
-    fn tally(&mut self, id: &Id) -> &mut Tally {
-        self.tallies.entry(id.clone()).or_insert_with(|| {
-            let Some(issuer) = self.directory.issuer(id) else {
-                return Tally::default();
-            };
-            Tally {
+    /// None for an issuer that does not exist, so that made-up names take no memory.
+    fn tally(&mut self, id: &Id) -> Option<&mut Tally> {
+        if !self.tallies.contains_key(id) {
+            let issuer = self.directory.issuer(id)?;
+            let tally = Tally {
                 parsed: Parsed::of(&issuer, self.earlier.remove(id), self.directory),
                 can_sign: (self.can_sign)(id),
                 pace: Pace::of(&issuer, self.directory),
-                issuer: Some(issuer),
-                ..Tally::default()
-            }
-        })
+                census: Census::default(),
+                has_healthy: false,
+                is_behind: false,
+                issuer,
+            };
+            self.tallies.insert(id.clone(), tally);
+        }
+        self.tallies.get_mut(id)
+    }
+
+    fn is_shut_out(&mut self, id: &Id) -> bool {
+        let Some(issuer) = self.tally(id).map(|tally| tally.issuer.clone()) else {
+            return true;
+        };
+        let ask = || is_shut_out(&issuer, &self.namespace, self.directory);
+        !self.namespace.is_empty() && *self.shut_out.entry(id.clone()).or_insert_with(ask)
+    }
+
+    /// Whether the issuer that it names gave it to this namespace.
+    fn is_given(&mut self, leaf: &Leaf) -> bool {
+        let is_shut_out = self.is_shut_out(&leaf.issuer);
+        let tally = self.tally(&leaf.issuer);
+        tally.is_some_and(|tally| tally.parsed.own_cas.gave(leaf.evidence, is_shut_out))
     }
 
     /// True if `time` has come. If not, the survey is good only until then.
@@ -184,9 +215,12 @@ impl Walk<'_> {
     }
 
     fn shelf(&mut self, namespace: &Arc<str>, shelf: &mut Shelf) {
+        self.namespace = namespace.clone();
+        self.shut_out.clear();
+        self.counted.clear();
         for request in shelf.requests.values().map(|entry| &entry.record) {
             match request.certificate_in(&mut shelf.certificates) {
-                None => drop(self.count(&request.leaf)),
+                None => self.count(&request.leaf),
                 Some((tracked, true)) if tracked.doubt.is_some() => {
                     tracked.learn(Some(request.leaf.clone()));
                 }
@@ -201,99 +235,120 @@ impl Walk<'_> {
             }
         }
         for (name, entry) in &mut shelf.certificates {
-            let place = Place {
-                namespace: namespace.clone(),
-                name: name.clone(),
-            };
-            self.doubt(&place, &entry.record);
-            self.certificate(place, &mut entry.record);
+            self.doubt(name, &entry.record);
+            self.certificate(name, &mut entry.record);
         }
         for (_, issuer) in &shelf.uncounted {
-            let census = &mut self.tally(issuer).census;
-            census.has_doubts = true;
-            census.counts.unknown += 1;
+            if !self.is_shut_out(issuer)
+                && let Some(Tally { census, .. }) = self.tally(issuer)
+            {
+                census.has_doubts = true;
+                census.lacks_room = true;
+            }
         }
     }
 
-    /// False if it has expired.
-    fn keep_root_of(&mut self, leaf: &Leaf) -> bool {
-        let is_valid = !self.has_come(leaf.not_after);
-        if let Some(root) = leaf.origin.root().filter(|_| is_valid) {
-            self.survey.roots_in_cluster.insert(root);
-            let census = &mut self.tally(&leaf.issuer).census;
+    /// Gives its issuer's census, if it is valid and to be counted there.
+    fn keep_root_of(&mut self, leaf: &Leaf) -> Option<&mut Census> {
+        let is_given = self.is_given(leaf);
+        // The mark shows that this namespace got it, even if its issuer is gone.
+        if !(is_given || leaf.evidence.is_marked) || self.has_come(leaf.end()) {
+            return None;
+        }
+        self.survey.roots_in_cluster.extend(leaf.origin.root());
+        if !is_given || leaf.serial.is_some_and(|one| !self.counted.insert(one)) {
+            return None;
+        }
+        let census = &mut self.tally(&leaf.issuer)?.census;
+        if let Some(root) = leaf.origin.root() {
             *census.roots_in_use.entry(root).or_default() += 1;
         }
-        is_valid
+        Some(census)
     }
 
-    /// One that has expired is not counted, and has no faults.
-    fn count(&mut self, leaf: &Leaf) -> Faults {
-        if !self.keep_root_of(leaf) {
-            return Faults::default();
+    fn count(&mut self, leaf: &Leaf) {
+        let faults = self.faults(leaf);
+        if let Some(Census { counts, .. }) = self.keep_root_of(leaf) {
+            counts.total += 1;
+            counts.outdated += u64::from(faults.revoked.is_some() || faults.otherwise.is_some());
+            counts.untrusted += u64::from(faults.otherwise == Some(Outdated::Untrusted));
         }
-        let revoked = leaf.revocation(&self.ledgers);
-        let has_revoked_ca = leaf.has_revoked_ca(&self.ledgers);
-        let Tally { parsed, census, .. } = self.tally(&leaf.issuer);
-        census.counts.total += 1;
-        let Some(standard) = &parsed.standard else {
+    }
+
+    /// None are known while its issuer has no CA.
+    fn faults(&mut self, leaf: &Leaf) -> Faults {
+        let tally = self.tally(&leaf.issuer);
+        let Some(standard) = tally.and_then(|tally| tally.parsed.standard.as_ref()) else {
             return Faults::default();
         };
-        let why = standard.judge(&leaf.origin);
-        let otherwise = has_revoked_ca.then_some(Outdated::Revoked).or(why);
-        census.counts.outdated += u64::from(revoked.is_some() || otherwise.is_some());
-        census.counts.untrusted += u64::from(why == Some(Outdated::Untrusted));
+        let otherwise = match standard.judge(&leaf.origin) {
+            why @ Some(Outdated::Untrusted) => why,
+            _ if leaf.has_revoked_ca(&self.ledgers) => Some(Outdated::Revoked),
+            why => why,
+        };
+        let revoked = leaf.revocation(&self.ledgers);
         Faults { revoked, otherwise }
     }
 
-    fn doubt(&mut self, place: &Place, tracked: &Tracked) {
+    fn doubt(&mut self, name: &Arc<str>, tracked: &Tracked) {
         let Some(doubt) = tracked.doubt else {
             return;
         };
         let (last_progress, now) = (self.last_progress, self.now);
-        let tally = self.tally(&tracked.issuer);
         let has_failed = doubt.failed_reads > 0;
-        tally.census.has_doubts = true;
-        tally.census.withholds_counts |= doubt.was_listed && !has_failed;
-        tally.census.counts.unknown += u64::from(has_failed);
-        if tracked.is_healthy(tally.parsed.change, last_progress, now) {
-            (tally.has_healthy, tally.is_behind) = (true, true);
+        let is_first_look = doubt.was_listed && !has_failed;
+        // One that is shut out now may hold a certificate from before, so it gets that one look.
+        let is_heeded = is_first_look || !self.is_shut_out(&tracked.issuer);
+        let Some(tally) = self.tally(&tracked.issuer) else {
+            return;
+        };
+        if is_heeded {
+            tally.census.has_doubts = true;
+            tally.census.withholds_counts |= is_first_look;
+            tally.census.counts.unknown += u64::from(has_failed);
+            if tracked.is_healthy(tally.parsed.change, last_progress, now) {
+                (tally.has_healthy, tally.is_behind) = (true, true);
+            }
         }
-        if tally.issuer.is_some() && self.has_come(doubt.read_at) {
+        if self.has_come(doubt.read_at) {
             let unread = &mut self.survey.unread;
-            unread.push(&place.namespace, !has_failed, place.name.clone());
+            unread.push(&self.namespace, !has_failed, name.clone());
         }
     }
 
-    fn certificate(&mut self, place: Place, tracked: &mut Tracked) {
+    fn certificate(&mut self, name: &Arc<str>, tracked: &mut Tracked) {
         let Some(leaf) = tracked.leaf.clone() else {
             return;
         };
-        let faults = self.count(&leaf);
-        let why = reissue::cause(faults.revoked, faults.otherwise, tracked.keeps_key);
-        if why.is_none() {
-            tracked.forget_attempt();
-        }
+        self.count(&leaf);
         // cert-manager itself replaces one that has expired, or is from another issuer.
         if leaf.not_after <= self.now || leaf.issuer != tracked.issuer {
-            return;
+            return tracked.forget_attempt();
         }
-        let Some(why) = why else {
+        let faults = self.faults(&leaf);
+        let Some(why) = reissue::cause(faults.revoked, faults.otherwise, tracked.keeps_key) else {
+            tracked.forget_attempt();
             if faults.revoked.is_none() {
                 self.wait_for(tracked, &leaf);
             }
             return;
         };
-        let pace = match self.tally(&tracked.issuer).pace.clone() {
-            Some(pace) => Some(pace),
-            None => why.is_urgent().then(|| Pace::default_for(&tracked.issuer)),
-        };
+        // One that is not counted is replaced all the same, as after a restore into another namespace.
+        let is_given = self.is_given(&leaf);
+        if !is_given && self.is_shut_out(&tracked.issuer) {
+            return;
+        }
+        let pace = self.tally(&tracked.issuer).and_then(|of| of.pace.clone());
+        let pace = pace.or_else(|| why.is_urgent().then(|| Pace::default_for(&tracked.issuer)));
         if pace.is_some() && !why.is_urgent() && self.is_deferred(tracked) {
-            self.tally(&tracked.issuer).census.counts.deferred += 1;
+            if let Some(tally) = self.tally(&tracked.issuer) {
+                tally.census.counts.deferred += u64::from(is_given);
+            }
             return;
         }
         self.wait_for(tracked, &leaf);
         if let Some(pace) = pace {
-            self.line_up(place, tracked, why, pace);
+            self.line_up(name, tracked, why, pace);
         }
     }
 
@@ -303,8 +358,10 @@ impl Walk<'_> {
         if let Some(time) = tracked.stuck_at(last_progress) {
             self.has_come(time);
         }
-        let tally = self.tally(&tracked.issuer);
-        if tracked.is_healthy(tally.parsed.change, last_progress, now) {
+        if self.is_given(leaf)
+            && let Some(tally) = self.tally(&tracked.issuer)
+            && tracked.is_healthy(tally.parsed.change, last_progress, now)
+        {
             let standard = tally.parsed.standard.as_ref();
             tally.has_healthy = true;
             tally.is_behind |= standard.is_some_and(|now| !now.has_the_bundle(&leaf.origin));
@@ -326,14 +383,16 @@ impl Walk<'_> {
         renewal.state.is_some_and(|state| !state.is_open)
     }
 
-    fn line_up(&mut self, place: Place, tracked: &Tracked, why: Outdated, pace: Pace) {
-        let tally = self.tally(&tracked.issuer);
+    fn line_up(&mut self, name: &Arc<str>, tracked: &Tracked, why: Outdated, pace: Pace) {
+        let Some(tally) = self.tally(&tracked.issuer) else {
+            return;
+        };
         tally.census.is_refused |= tracked.was_refused();
         let change = tally.parsed.change;
         let due_at = tracked.due_at(change).filter(|_| tally.can_sign);
         if due_at.is_some_and(|time| self.has_come(time)) {
             let due = Due {
-                name: place.name,
+                name: name.clone(),
                 contents: tracked.contents,
                 change,
                 why,
@@ -341,13 +400,13 @@ impl Walk<'_> {
             let waiting = self.survey.due.entry(pace.set_by);
             waiting
                 .or_insert_with(|| Waiting::new(pace.per_minute))
-                .push(&place.namespace, why.is_urgent(), due);
+                .push(&self.namespace, why.is_urgent(), due);
         }
     }
 
     /// Adds each issuer's own certificates to its census, and to those of the issuers above it.
     fn add_up(&mut self) {
-        let issuers = self.tallies.values().flat_map(|tally| &tally.issuer);
+        let issuers = self.tallies.values().map(|tally| &tally.issuer);
         let parents: BTreeSet<_> = issuers.flat_map(|issuer| above(issuer)).collect();
         for id in &parents {
             self.tally(id);
@@ -355,26 +414,23 @@ impl Walk<'_> {
         let (censuses, mut held) = (&mut self.survey.censuses, BTreeSet::new());
         for (id, tally) in &self.tallies {
             let own = &tally.census;
-            let issuer = tally.issuer.as_deref();
+            let issuer = &*tally.issuer;
             let mut lineage = BTreeSet::from([id.clone()]);
-            lineage.extend(issuer.into_iter().flat_map(above));
+            lineage.extend(above(issuer));
             // An issuer that cannot sign cannot bring its Certificates up to date.
-            let has_healthy = tally.has_healthy && issuer.is_some_and(Issuer::was_ready);
+            let has_healthy = tally.has_healthy && issuer.was_ready();
             for id in &lineage {
                 let census = censuses.entry(id.clone()).or_default();
                 census.counts += own.counts;
                 census.withholds_counts |= own.withholds_counts;
                 census.is_refused |= own.is_refused;
+                census.lacks_room |= own.lacks_room;
                 let staged = self.tallies.get(id).and_then(|of| of.parsed.staged_root);
                 if has_healthy && !staged.is_some_and(|root| tally.has_handed_out(root)) {
                     held.insert(id.clone());
                 }
             }
-            lineage.extend(
-                issuer
-                    .iter()
-                    .flat_map(|of| formerly_above(of, self.directory)),
-            );
+            lineage.extend(formerly_above(issuer, self.directory));
             for id in lineage {
                 let census = censuses.entry(id).or_default();
                 census.has_doubts |= own.has_doubts;

@@ -12,10 +12,12 @@ use super::*;
 use crate::api::issuer_status::{Ancestor, Base64, IssuerStatus};
 use crate::api::request::RequestObject;
 use crate::authority::testing::{Listed, issuer};
+use crate::fair::Quota;
 use crate::pki::certificate::{Certificate, to_pem};
 use crate::pki::chain::Chain;
 use crate::pki::testing::{TestKey, at, during, profile};
 use crate::pki::time::Time;
+use crate::pki::{serial, unsigned};
 use crate::signer::{Ca, Keyring, Staged};
 
 struct TestCa {
@@ -45,7 +47,21 @@ impl TestCa {
 
     /// As in `tls.crt`.
     fn leaf(&self) -> String {
-        let chain = self.certify(&TestKey::p256(), "2031-01-01");
+        self.leaf_for("team")
+    }
+
+    fn leaf_for(&self, namespace: &str) -> String {
+        let issuer = unsigned::Issuer {
+            chain: &self.chain,
+            key: &self.key.signing,
+            urls: &Default::default(),
+            backdate: Default::default(),
+        };
+        let entropy = crate::signer::entropy().unwrap();
+        let serial = serial::bind(entropy, Some(namespace), self.chain.certificate());
+        let (key, validity) = (TestKey::p256(), during("2030-01-01", "2031-01-01"));
+        let leaf = profile("leaf").intermediate(key.public(), validity, issuer, &serial);
+        let chain = self.chain.extended(self.key.certify(leaf.unwrap()));
         chain.intermediates().map(Certificate::to_pem).collect()
     }
 
@@ -87,9 +103,19 @@ fn signing(
     };
     keyring.write(&mut status);
     status.trust_bundle = Base64::of(&bundle(roots));
+    status.root_holds = Some(Default::default());
     let mut status = json!(status);
     status["conditions"] = json!([{"type": "Ready", "status": "True"}]);
     issuer(name, spec, status)
+}
+
+/// The issuer `ca`, after its switch from `old` to `new`.
+fn switched(spec: Value, old: &TestCa, new: &TestCa, roots: &[&TestCa]) -> Issuer {
+    let mut issuer = signing("ca", spec, old.ca(None), None, roots);
+    let mut keyring = Keyring::read(&issuer.status);
+    keyring.activate(new.ca(None));
+    keyring.write(&mut issuer.status);
+    issuer
 }
 
 #[test]
@@ -179,6 +205,8 @@ struct Cluster {
     reader: Reader,
     now: Time,
     versions: u32,
+    /// Of the Certificates that are made next.
+    namespace: &'static str,
 }
 
 const READY: &str = r#"{"type": "Ready", "status": "True"}"#;
@@ -202,7 +230,10 @@ fn id(name: &str) -> Id {
 
 impl Cluster {
     fn of(issuers: impl Into<Vec<Issuer>>) -> Self {
-        let mut holdings = Holdings::default();
+        Self::with(issuers, Holdings::default())
+    }
+
+    fn with(issuers: impl Into<Vec<Issuer>>, mut holdings: Holdings) -> Self {
         for list in [
             List::Certificates,
             List::CertificateRequests,
@@ -221,6 +252,7 @@ impl Cluster {
             reader: Reader::default(),
             now: at("2030-06-01"),
             versions: 0,
+            namespace: "team",
         }
     }
 
@@ -235,7 +267,7 @@ impl Cluster {
     fn certificate_with(&mut self, name: &str, issuer: &str, spec: &Value, status: Value) {
         self.versions += 1;
         let mut object = json!({
-            "metadata": {"name": name, "namespace": "team", "uid": name, "resourceVersion": self.versions.to_string()},
+            "metadata": {"name": name, "namespace": self.namespace, "uid": name, "resourceVersion": self.versions.to_string()},
             "spec": {"secretName": name, "issuerRef": {"group": GROUP, "kind": "KMSClusterIssuer", "name": issuer}},
             "status": status,
         });
@@ -262,7 +294,7 @@ impl Cluster {
         let (chain, ca) = (STANDARD.encode(chain), STANDARD.encode(ca));
         let leaf = self
             .reader
-            .read(id(issuer), &chain, Some(&ca), &self.directory);
+            .read(id(issuer), Some("team"), &chain, Some(&ca), &self.directory);
         self.holdings.add_request(
             List::CertificateRequests,
             &object.metadata,
@@ -348,7 +380,7 @@ fn rotating() -> (Cluster, TestCa, TestCa) {
 #[test]
 fn only_the_current_certificate_of_a_certificate_counts_until_it_expires() {
     let (old, new) = (TestCa::root(), TestCa::root());
-    let mut cluster = Cluster::of([signing("ca", json!({}), new.ca(None), None, &[&new, &old])]);
+    let mut cluster = Cluster::of([switched(json!({}), &old, &new, &[&new, &old])]);
     cluster.issue(("web", 1), "ca", &old, &[&old]);
     assert_eq!(cluster.counts("ca"), [1, 1, 0, 0]);
     assert!(cluster.survey().due.is_empty(), "reissue is not set");
@@ -604,20 +636,117 @@ fn a_parent_counts_moves_and_waits_for_its_childrens_certificates() {
 }
 
 #[test]
-fn a_namespace_past_its_room_counts_as_unknown() {
-    let (mut cluster, ..) = rotating();
+fn a_flood_stops_at_its_share_and_gives_way_to_a_smaller_namespace() {
+    let root = TestCa::root();
+    let issuer = signing("ca", json!({}), root.ca(None), None, &[&root]);
+    let mut cluster = Cluster::with([issuer], Holdings::within(Quota::new(80_000, 100_000)));
     let never_issued = json!({"conditions": [{"type": "Ready", "status": "False"}]});
-    let room = holdings::MOST_BYTES_PER_NAMESPACE / 700;
-    for index in 0..room {
-        cluster.certificate(&format!("{index:0>253}"), "ca", never_issued.clone());
+    for (namespace, count) in [("flood", 200), ("team", 20)] {
+        cluster.namespace = namespace;
+        for index in 0..count {
+            cluster.certificate(&index.to_string(), "ca", never_issued.clone());
+        }
     }
-    assert!(cluster.holdings.shelves["team"].certificates.len() < room);
-    assert_eq!(cluster.counts("ca"), [1, 1, 0, 1]);
-    assert!(cluster.census("ca").has_doubts);
+    let shelves = &cluster.holdings.shelves;
+    assert_eq!(shelves["team"].certificates.len(), 20);
+    assert!(shelves["team"].bytes() + shelves["flood"].bytes() <= 80_000);
+    let census = cluster.census("ca");
+    assert!(census.has_doubts && census.lacks_room);
 
     cluster.holdings.begin_list(List::Certificates);
     cluster.holdings.end_list(List::Certificates);
-    assert_eq!(cluster.counts("ca"), [1, 1, 0, 0], "after a clean-up");
+    assert_eq!(cluster.census("ca"), Census::default(), "after a clean-up");
+    assert!(cluster.holdings.shelves.is_empty());
+}
+
+#[test]
+fn what_a_secret_holds_is_paid_for_once_and_until_nothing_has_it() {
+    let (mut cluster, old, _) = rotating();
+    let others: Vec<_> = (0..50).map(|_| TestCa::root()).collect();
+    let large = STANDARD.encode(bundle(&others.iter().collect::<Vec<_>>()));
+    let learn = |cluster: &mut Cluster, name, ca: &str| {
+        cluster.certificate(name, "ca", status(1, &[READY]));
+        let bytes = |cluster: &mut Cluster| {
+            cluster.survey();
+            cluster.holdings.shelves["team"].bytes().cast_signed()
+        };
+        let (before, chain) = (bytes(cluster), STANDARD.encode(old.leaf()));
+        let leaf =
+            (cluster.reader).read(id("ca"), Some("team"), &chain, Some(ca), &cluster.directory);
+        (cluster.holdings).learn(&place(name), leaf, &cluster.directory);
+        bytes(cluster) - before
+    };
+    let cost = learn(&mut cluster, "first", &large);
+    assert!(cost > 50 * 8, "{cost}");
+    let usual = STANDARD.encode(bundle(&[&old]));
+    assert_eq!(learn(&mut cluster, "second", &large), 0);
+    assert_eq!(learn(&mut cluster, "second", &usual), 0);
+    assert_eq!(learn(&mut cluster, "first", &usual), -cost);
+}
+
+#[test]
+fn only_what_the_issuer_gave_to_the_namespace_is_counted_or_keeps_a_root() {
+    let (old, new, stranger) = (TestCa::root(), TestCa::root(), TestCa::root());
+    let (own, copied) = (old.leaf(), old.leaf_for("other"));
+    let shut_out = json!({"policy": {"allowedNamespaces": ["other"]}});
+    let (open, upgraded) = (json!({}), Some("2030-02-01T00:00:00Z"));
+    for (row, spec, upgraded_at, chain, is_counted) in [
+        ("its own", &open, None, &own, true),
+        (
+            "its own, from before it was shut out",
+            &shut_out,
+            None,
+            &own,
+            true,
+        ),
+        ("another's", &open, None, &copied, false),
+        (
+            "from a CA of its own",
+            &open,
+            upgraded,
+            &stranger.leaf(),
+            false,
+        ),
+        ("the root itself", &open, upgraded, &bundle(&[&old]), false),
+        ("from before marks", &open, upgraded, &copied, true),
+        (
+            "from before marks, and shut out",
+            &shut_out,
+            upgraded,
+            &copied,
+            false,
+        ),
+        (
+            "since marks",
+            &open,
+            Some("2029-01-01T00:00:00Z"),
+            &copied,
+            false,
+        ),
+    ] {
+        let mut issuer = switched(spec.clone(), &old, &new, &[&new, &old]);
+        issuer.status.root_holds.as_mut().unwrap().upgraded_at = upgraded_at.map(str::to_owned);
+        let mut cluster = Cluster::of([issuer]);
+        for name in ["first", "again"] {
+            cluster.request((name, 1), "ca", chain, &bundle(&[&old, &stranger]));
+        }
+        let count = u64::from(is_counted);
+        assert_eq!(cluster.counts("ca"), [count, count, 0, 0], "{row}");
+        let roots = cluster.survey().roots_in_cluster;
+        assert_eq!(roots.contains(&root_id(&old)), is_counted, "{row}");
+    }
+}
+
+#[test]
+fn a_namespace_that_is_shut_out_raises_no_doubt() {
+    let root = TestCa::root();
+    let spec = json!({"policy": {"allowedNamespaces": ["other"]}});
+    let mut cluster = Cluster::of([signing("ca", spec, root.ca(None), None, &[&root])]);
+    cluster.certificate("unreadable", "ca", status(1, &[READY]));
+    assert_eq!(cluster.census("ca"), Census::default());
+    let tracked = cluster.holdings.certificate(&place("unreadable")).unwrap();
+    tracked.fail_to_read(cluster.now);
+    assert_eq!(cluster.census("ca"), Census::default());
 }
 
 #[test]

@@ -165,10 +165,14 @@ impl Tracked {
         }
     }
 
+    /// What it keeps on the heap, less its certificate's origin.
     pub fn text_bytes(&self) -> usize {
+        let of_leaf = self.leaf.iter().filter(|leaf| leaf.issuer != self.issuer);
+        let issuers = of_leaf.map(|leaf| &leaf.issuer).chain([&self.issuer]);
+        let issuers: usize = issuers.map(|issuer| issuer.name.len()).sum();
         let renewal = self.renewal.as_ref();
         let renewal = renewal.map_or(0, |renewal| size_of::<Renewal>() + renewal.windows.bytes());
-        self.secret.len() + self.version.len() + renewal
+        self.secret.len() + self.version.len() + issuers + renewal
     }
 
     /// Whether cert-manager is issuing it now, and so will put such a request's certificate in its Secret.

@@ -1,16 +1,35 @@
 //! What an issuer's status and Events say of its certificates.
 
 use super::Draft;
-use crate::api::crds::CrdAge;
 use crate::api::inventory::CertificateCounts;
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::Pace;
 use crate::authority::inventory::census::Sight;
+use crate::authority::inventory::holdings::List;
 use crate::authority::inventory::standing::CaId;
 use crate::authority::{distrust, record};
 use crate::pki::key::Fingerprint;
+
+/// What is lost if we may not list or watch a kind, and the resource that RBAC knows it as.
+const WITHOUT_LIST: [(List, &str, &str); 3] = [
+    (
+        List::CertificateRequests,
+        "no CertificateRequest is signed",
+        "certificaterequests.cert-manager.io",
+    ),
+    (
+        List::Certificates,
+        "no Certificate is counted or issued again, and no root is retired",
+        "certificates.cert-manager.io",
+    ),
+    (
+        List::SigningRequests,
+        "no Kubernetes CertificateSigningRequest is signed or counted",
+        "certificatesigningrequests.certificates.k8s.io",
+    ),
+];
 
 /// What happened, for Events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,12 +103,17 @@ impl Progress {
 }
 
 impl Draft<'_> {
+    /// Whether its own kind's CRD keeps this field.
+    pub(super) fn can_store(&self, field: &str) -> bool {
+        self.facts.directory.crd_keeps(self.issuer.id.kind, field)
+    }
+
     /// Brings `status.certificates` up to date, and gives the notes for the condition.
     pub(super) fn count_certificates(&mut self) -> Vec<String> {
         let sight = &self.facts.certificates;
         let before = self.status.certificates;
         // Older CRDs prune the counts, and each pass would write them again.
-        if self.facts.crds == CrdAge::Current {
+        if self.can_store("status.certificates") {
             let stored = before.filter(|_| *sight != Sight::Forbidden);
             self.status.certificates = sight.counts().or(stored);
         }
@@ -106,9 +130,15 @@ impl Draft<'_> {
             self.status.certificates.unwrap_or_default(),
             is_reissuing,
         ));
-        if *sight == Sight::Forbidden {
+        let forbidden = WITHOUT_LIST.iter();
+        let forbidden = forbidden.filter(|(list, ..)| self.facts.directory.is_forbidden(*list));
+        notes.extend(forbidden.map(|(_, loss, resource)| {
+            format!("{loss}; grant the controller list and watch on {resource}")
+        }));
+        if sight.census().is_some_and(|census| census.lacks_room) {
             notes.push(
-                "no Certificate is counted or issued again, and no root is retired, since Certificates cannot be listed; grant the controller list and watch on certificates.cert-manager.io"
+                "some certificates are not counted or issued again, and no root is retired, since their namespace has more \
+                 Certificates and requests than there is room for; delete some, or raise the controller's memory limit, and restart it"
                     .to_owned(),
             );
         }

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::Draft;
 use super::progress::Progress;
-use crate::api::crds::CrdAge;
 use crate::api::inventory::RootHolds;
 use crate::api::stored::Id;
 use crate::authority::inventory::Pace;
@@ -20,6 +19,9 @@ use crate::signer::{Ca, Keyring};
 const SHORTEST_STAY: Duration = Duration::from_secs(5);
 /// Past the overlap. Without a bound, one namespace could keep a shared root from ever changing.
 const LONGEST_HOLD: Duration = Duration::from_hours(24);
+
+const RETIRED_AT: &str = "status.retired.retiredAt";
+const ROOT_HOLDS: &str = "status.rootHolds";
 
 fn earliest(one: Option<Time>, other: Option<Time>) -> Option<Time> {
     one.into_iter().chain(other).min()
@@ -66,16 +68,26 @@ impl Draft<'_> {
 
     /// Takes out the old roots that `rotation.retireAfter` lets go. Gives the time when the next is due.
     pub(super) fn retire_roots(&mut self) -> Option<Time> {
-        // Older CRDs would prune the time, and each pass would write a new one.
-        if self.facts.crds == CrdAge::Current {
+        // Older CRDs would prune these times, and each pass would write new ones.
+        if self.can_store(RETIRED_AT) {
             for retired in &mut self.keyring.retired {
                 retired.since = retired.since.or(retired.root.as_ref().map(|_| self.now));
             }
+        }
+        if self.can_store(ROOT_HOLDS) {
             self.update_holds();
         }
         let stay = spec::retire_after(&self.issuer.spec)
             .inspect_err(|problem| self.notes.push(problem.message.clone()));
         let stay = stay.ok().flatten()?.max(SHORTEST_STAY);
+        if let Some(field) = [RETIRED_AT, ROOT_HOLDS]
+            .into_iter()
+            .find(|field| !self.can_store(field))
+        {
+            self.notes
+                .push(format!("no root is retired, since the CRD prunes {field}"));
+            return None;
+        }
         let (mut next, mut next_hold) = (None, None);
         for (root, since) in self.old_roots() {
             let due = since.plus(stay);
@@ -112,7 +124,7 @@ impl Draft<'_> {
         let stored = self.status.root_holds.take();
         let mut holds = stored.unwrap_or_else(|| self.assumed_holds());
         holds.raise_to(&self.facts.directory.wanted_holds(&self.issuer.id));
-        holds.drop_ended(self.now);
+        holds.drop_ended(self.expiry_time());
         self.status.root_holds = Some(holds);
     }
 
@@ -170,8 +182,8 @@ impl Draft<'_> {
     }
 
     fn user_of(&self, root: &Certificate) -> Option<String> {
-        if self.facts.crds != CrdAge::Current {
-            return Some("the CRDs are outdated".to_owned());
+        if self.expiry_time() < self.now {
+            return Some("KMS has yet to confirm the time".to_owned());
         }
         if let Some(user) = self.facts.certificates.user_of(CaId::of(root)) {
             return Some(user.to_owned());

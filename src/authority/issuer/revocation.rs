@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::{Action, Draft, Halt, Signatory, settled};
-use crate::api::crds::CrdAge;
 use crate::api::crl::CrlStatus;
 use crate::api::given;
 use crate::api::stored::Issuer;
@@ -141,7 +140,7 @@ impl Draft<'_> {
             && published == stored.and_then(|staged| staged.ca.certificate.as_ref());
         if let Some(staged) = self.keyring.staged.as_ref().filter(|_| is_published) {
             // Older CRDs prune the time, and the wait would never end.
-            let is_kept = self.facts.crds == CrdAge::Current;
+            let is_kept = self.can_store("status.rotation.crlPublishedAt");
             let since = if is_kept { self.now } else { staged.since };
             self.keyring.staged_crl_since.get_or_insert(since);
         }
@@ -176,8 +175,7 @@ impl Draft<'_> {
         let ledgers = self.facts.directory.ledgers();
         let has_ledger = |ca| ledgers.get(CrlId::of(ca)).is_some();
         // Older CRDs prune it, and each pass would write it again.
-        let is_due =
-            self.facts.crds == CrdAge::Current && self.keyring.certificates().any(has_ledger);
+        let is_due = self.can_store("status.crl") && self.keyring.certificates().any(has_ledger);
         let mut record = recorded.or_else(|| is_due.then(Box::default))?;
         let names = &mut record.config_map_names;
         if let Some(name) = cas::config_map_name(&self.issuer.spec) {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::find::Found;
 use crate::authority::directory::Directory;
+use crate::authority::inventory::evidence::{Evidence, OwnCas, is_shut_out};
 use crate::authority::inventory::standing::{Standard, Traced};
 use crate::cli::published::Revoked;
 use crate::pki::certificate::Certificate;
@@ -24,7 +25,7 @@ pub enum State {
     Superseded,
     /// It, or a CA in its chain, is on a CRL
     Revoked,
-    /// It or its issuer cannot be read
+    /// It or its issuer cannot be read, or its issuer did not give it to this namespace
     Unknown,
     /// Its time is over
     Expired,
@@ -66,9 +67,20 @@ impl Ca {
     }
 }
 
+fn is_given(found: &Found, issuers: &dyn Directory) -> bool {
+    let (Some(issuer), Ok(traced)) = (issuers.issuer(&found.issuer), &found.traced) else {
+        return false;
+    };
+    let namespace = found.namespace.as_deref();
+    let evidence = Evidence::of(&traced.leaf, traced.origin().signer(), namespace);
+    let is_shut_out = namespace.is_some_and(|namespace| is_shut_out(&issuer, namespace, issuers));
+    OwnCas::of(&issuer).gave(evidence, is_shut_out)
+}
+
 fn state(
     found: &Found,
     standard: Option<&Standard>,
+    is_given: bool,
     revoked: &Revoked,
     now: Time,
 ) -> (State, Option<String>) {
@@ -84,6 +96,10 @@ fn state(
         None => (
             State::Unknown,
             Some("its issuer was not found, has no CA, or may not be read"),
+        ),
+        Some(_) if !is_given => (
+            State::Unknown,
+            Some("its issuer is not known to have given it to this namespace"),
         ),
         Some(Some(why)) => (State::Outdated, Some(why.cause())),
         Some(None) => (State::Valid, None),
@@ -104,7 +120,16 @@ impl Row {
             let standard = standards
                 .entry(found.issuer.clone())
                 .or_insert_with(|| Standard::of(&*issuers.issuer(&found.issuer)?, issuers));
-            Self::new(found, state(found, standard.as_ref(), revoked, now))
+            Self::new(
+                found,
+                state(
+                    found,
+                    standard.as_ref(),
+                    is_given(found, issuers),
+                    revoked,
+                    now,
+                ),
+            )
         };
         let mut rows: Vec<_> = found.iter().map(row).collect();
         rows.sort_by(|one, other| one.order().cmp(&other.order()));

@@ -1,10 +1,11 @@
 //! Notices CRDs that would prune our fields: Helm never updates them.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::api::crds::{self, CrdAge, UPDATE_COMMAND};
+use crate::api::crds::{self, CrdAge, Shortfall, UPDATE_COMMAND};
 use crate::api::stored::Kind;
 use crate::registry::Registry;
 use crate::runtime::kube_api::{ApiError, call};
@@ -12,7 +13,7 @@ use crate::runtime::kube_api::{ApiError, call};
 const RECHECK_AFTER: Duration = Duration::from_secs(5);
 
 pub struct Fault {
-    pub age: CrdAge,
+    shortfall: Shortfall,
     pub message: String,
 }
 
@@ -24,12 +25,18 @@ pub async fn fault(client: &kube::Client, kind: Kind) -> Result<Option<Fault>, A
         .body(Vec::new())
         .map_err(kube::Error::HttpError)?;
     match call(client.request::<Value>(request)).await {
-        Ok(crd) => Ok(crds::first_pruned_field(kind, &crd).map(|field| Fault {
-            age: CrdAge::of_outdated(&crd),
-            message: format!("the CRD {name} is outdated and would prune {field}"),
+        Ok(crd) => Ok(Shortfall::of(kind, &crd).map(|shortfall| Fault {
+            message: format!(
+                "the CRD {name} is outdated and would prune {}",
+                shortfall.pruned[0]
+            ),
+            shortfall,
         })),
         Err(error) if error.code() == Some(404) => Ok(Some(Fault {
-            age: CrdAge::Earlier,
+            shortfall: Shortfall {
+                age: CrdAge::Earlier,
+                pruned: vec!["spec".to_owned(), "status".to_owned()],
+            },
             message: format!("the CRD {name} is not installed"),
         })),
         Err(error) => Err(error),
@@ -38,11 +45,16 @@ pub async fn fault(client: &kube::Client, kind: Kind) -> Result<Option<Fault>, A
 
 /// Waits for an answer: pruned status would turn an adopted key into one that we may delete.
 pub async fn check(client: &kube::Client, registry: &Registry) {
-    let mut faults = Vec::new();
+    let (mut outdated, mut messages) = (BTreeMap::new(), Vec::new());
     for kind in Kind::ESSENTIAL {
         loop {
             match fault(client, kind).await {
-                Ok(fault) => break faults.extend(fault),
+                Ok(None) => break,
+                Ok(Some(fault)) => {
+                    messages.push(fault.message);
+                    outdated.insert(kind, fault.shortfall);
+                    break;
+                }
                 Err(error) if error.code() == Some(403) => {
                     // A restarting API server says this too, so it never clears a fault that we know.
                     return tracing::warn!(%error, "the CRDs cannot be read; allow the controller to get them");
@@ -52,27 +64,20 @@ pub async fn check(client: &kube::Client, registry: &Registry) {
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
     }
-    let age = faults
-        .iter()
-        .map(|fault| fault.age)
-        .max()
-        .unwrap_or_default();
-    match age {
-        _ if age == registry.crds() => {}
-        CrdAge::Current => tracing::info!("the CRDs are current now"),
-        CrdAge::Earlier | CrdAge::GoIssuers => {
-            let messages: Vec<_> = faults.into_iter().map(|fault| fault.message).collect();
-            tracing::error!(
-                "{}; update the CRDs with: {UPDATE_COMMAND}",
-                messages.join(", and ")
-            );
-        }
+    if !registry.set_outdated_crds(outdated) {
+        return;
     }
-    registry.set_crds(age);
+    if messages.is_empty() {
+        tracing::info!("the CRDs are current now");
+    } else {
+        let faults = messages.join(", and ");
+        tracing::error!("{faults}; update the CRDs with: {UPDATE_COMMAND}");
+    }
 }
 
 pub async fn check_until_current(client: &kube::Client, registry: &Registry) {
-    while registry.crds() != CrdAge::Current {
+    let is_outdated = |kind| registry.crd_age(kind) != CrdAge::Current;
+    while Kind::ESSENTIAL.into_iter().any(is_outdated) {
         tokio::time::sleep(RECHECK_AFTER).await;
         check(client, registry).await;
     }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use crate::api::crds::CrdAge;
 use crate::api::stored::{Id, Issuer, Kind};
 use crate::authority::directory::Directory;
 use crate::authority::inventory::census::Sight;
@@ -33,7 +32,6 @@ impl Announcer {
         let (inventory, earlier) = (registry.inventory(), std::mem::take(&mut self.told));
         self.asked_to_count
             .retain(|_, at| at.elapsed() < COUNT_INTERVAL);
-        let stores_counts = registry.crds() == CrdAge::Current;
         let uneventful = Sight::Loading.stamp(false, false);
         let mut waits = Vec::new();
         let ids = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| registry.ids(kind));
@@ -48,7 +46,9 @@ impl Announcer {
                 self.told.insert(id.clone(), stamp);
             }
             let mut is_news = *earlier.get(id).unwrap_or(&uneventful) != stamp;
-            if stores_counts && has_stale_counts(&issuer, &sight) {
+            if registry.crd_keeps(id.kind, "status.certificates")
+                && has_stale_counts(&issuer, &sight)
+            {
                 let asked = self.asked_to_count.get(id).map(|at| *at + COUNT_INTERVAL);
                 match asked.max(inventory.counts_rest_until(id)) {
                     Some(until) => waits.push(until),

@@ -11,12 +11,13 @@ use kube::api::ListParams;
 use self::announcer::Announcer;
 use crate::api::GROUP;
 use crate::api::certificate::CertificateObject;
+use crate::authority::inventory::holdings::List;
 use crate::authority::inventory::survey::Surveyor;
 use crate::registry::{Change, Registry};
 use crate::runtime::backoff::Backoff;
 use crate::runtime::clock::time_until;
 use crate::runtime::kube_api::{api, call};
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{OptionalWatch, Shown, Watch};
 
 /// A survey walks every record, so it rests a hundred times as long as it took, within these bounds.
 const SHORTEST_REST: Duration = Duration::from_millis(50);
@@ -41,9 +42,14 @@ pub async fn run(client: &kube::Client, registry: &Registry) {
 async fn watch(client: &kube::Client, registry: &Registry) {
     let certificates = api::<CertificateObject>(client, &(), None);
     let selector = await_access(&certificates, registry).await;
-    let mut watch = Watch::overlapping(certificates, "Certificates", selector);
+    let inventory = registry.inventory();
+    inventory.set_forbidden(List::Certificates, false);
+    let mut watch = OptionalWatch::new(Watch::overlapping(certificates, "Certificates", selector));
     loop {
-        registry.inventory().see_certificate(&watch.next().await);
+        match watch.next().await {
+            Shown::Event(event) => inventory.see_certificate(&event),
+            Shown::Forbidden(is_so) => inventory.set_forbidden(List::Certificates, is_so),
+        }
     }
 }
 
@@ -58,7 +64,7 @@ async fn await_access(api: &kube::Api<CertificateObject>, registry: &Registry) -
             Err(error) if error.code() != Some(403) => return None,
             Err(error) if !std::mem::replace(&mut has_warned, true) => {
                 tracing::warn!(%error, "certificates are not counted or issued again until Certificates may be listed and watched");
-                registry.inventory().note_forbidden();
+                registry.inventory().set_forbidden(List::Certificates, true);
             }
             Err(_) => tokio::time::sleep(backoff.next()).await,
         }

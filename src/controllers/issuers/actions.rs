@@ -122,7 +122,7 @@ impl Actions<'_> {
             settings: &self.issuers.settings,
             directory: registry,
             signer_of: &|id| registry.signer(id).map(|signer| signer.ca.clone()),
-            crds: registry.crds(),
+            crds: registry.crd_age(self.issuer.id.kind),
             clock: aws::clock::state(),
             no_credentials: self.access.as_ref().err(),
             refusal: registry.refusal(&self.issuer.id),

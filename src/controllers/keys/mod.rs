@@ -210,7 +210,7 @@ impl Keys {
         let settings = Settings {
             default_region: self.kms.default_region().map(str::to_owned),
             settle_time: self.kms_settle_time,
-            crds: registry.crds(),
+            crds: registry.crd_age(Kind::Key),
         };
         Facts::new(settings, registry.unstored_target(id), now())
     }

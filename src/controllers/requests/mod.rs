@@ -27,7 +27,7 @@ use crate::registry::{Change, Registry};
 use crate::runtime::events::Events;
 use crate::runtime::kube_api::{api, call};
 use crate::runtime::lifecycle::{Lifecycle, Vitals};
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{OptionalWatch, Shown, Watch};
 use crate::telemetry::metrics::METRICS;
 
 pub struct Requests {
@@ -52,8 +52,8 @@ impl Requests {
         loop {
             tokio::select! {
                 () = self.lifecycle.shutdown.cancelled() => break,
-                event = cert_manager.next() => self.observe(&mut backlog, RequestKind::CertManager, event),
-                event = kubernetes.next() => self.observe(&mut backlog, RequestKind::Kubernetes, event),
+                shown = cert_manager.next() => self.follow(&mut backlog, RequestKind::CertManager, shown),
+                shown = kubernetes.next() => self.follow(&mut backlog, RequestKind::Kubernetes, shown),
                 (kind, event) = pods.next() => self.observe(&mut backlog, kind, event),
                 Some(issuer) = issuer_changes.recv() => backlog.issuer_changed(&issuer),
                 Some(now) = sleep_until(backlog.next_due()) => backlog.wake_due(now),
@@ -90,8 +90,9 @@ impl Requests {
         changes
     }
 
-    fn watch(&self, kind: RequestKind, selector: Option<String>) -> Watch<RequestObject> {
-        Watch::overlapping(api(&self.client, &kind, None), kind.name(), selector)
+    fn watch(&self, kind: RequestKind, selector: Option<String>) -> OptionalWatch<RequestObject> {
+        let all = api(&self.client, &kind, None);
+        OptionalWatch::new(Watch::overlapping(all, kind.name(), selector))
     }
 
     /// cert-manager 1.20 and later let the API server filter by group. Older ones refuse to.
@@ -104,6 +105,13 @@ impl Requests {
                 tracing::info!(%error, "the API server does not filter requests by group, so all are read");
                 None
             }
+        }
+    }
+
+    fn follow(&self, backlog: &mut Backlog, kind: RequestKind, shown: Shown<RequestObject>) {
+        match shown {
+            Shown::Event(event) => self.observe(backlog, kind, event),
+            Shown::Forbidden(is_so) => self.registry.inventory().set_forbidden(kind.into(), is_so),
         }
     }
 

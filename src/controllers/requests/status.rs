@@ -138,14 +138,7 @@ pub fn announce(events: &Events, request: &Request, verdict: &Verdict) {
         tell_pod(events, request, message);
     }
     for notice in notices {
-        let subject = Subject {
-            api_version: &RequestObject::api_version(&request.kind),
-            kind: request.kind.name(),
-            namespace: request.namespace.as_deref(),
-            name: &request.name,
-            uid: &request.uid,
-        };
-        events.send_later(&subject, notice);
+        tell_request(events, request, notice);
     }
 }
 
@@ -155,7 +148,19 @@ pub fn announce_refused_write(events: &Events, request: &Request, error: &ApiErr
         let message =
             format!("the API server refused the issuer's answer ({error}); this is retried");
         tell_pod(events, request, &message);
+        tell_request(events, request, Notice::warning("Pending", &message));
     }
+}
+
+fn tell_request(events: &Events, request: &Request, notice: Notice) {
+    let subject = Subject {
+        api_version: &RequestObject::api_version(&request.kind),
+        kind: request.kind.name(),
+        namespace: request.namespace.as_deref(),
+        name: &request.name,
+        uid: &request.uid,
+    };
+    events.send_later(&subject, notice);
 }
 
 /// Its owner looks at the pod, where the kubelet says only that nothing is issued yet.

@@ -7,6 +7,7 @@
 //! is restored from a snapshot.
 
 mod changes;
+mod optional;
 mod page;
 mod source;
 
@@ -20,6 +21,7 @@ use kube::{Api, Resource};
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
+pub use self::optional::{OptionalWatch, Shown};
 use self::source::{ShowChanges, Source};
 use super::backoff::Backoff;
 
