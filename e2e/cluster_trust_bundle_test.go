@@ -51,10 +51,10 @@ func clusterBundleFollowsARotation(env *harness.Env) {
 	env.Patch(issuer.Ref(), "spec: {"+harness.Distrusting(first)+"}")
 	env.WaitForClusterBundle(issuer, second)
 
-	env.Patch(issuer.Ref(), "spec: {"+harness.Distrusting(second)+"}")
+	env.Patch(issuer.Ref(), fmt.Sprintf("spec: {trustBundle: {distrustedKeys: [%q, %q]}}", first.PublicKeySHA256(), second.PublicKeySHA256()))
 	env.WaitGone(bundle)
 	third := env.Key()
-	env.ReplaceStolenKey(issuer.Ref(), second, third)
+	env.Patch(issuer.Ref(), "spec: {keyId: "+third.ARN+"}")
 	env.WaitForClusterBundle(issuer, third)
 	expectPodSignedBy(env, "recovered", issuer, third)
 }

@@ -108,7 +108,7 @@ pub struct IssuerSpec {
     pub trust_bundle: Option<Box<TrustBundle>>,
     /// When a new root starts to sign, and when the old one leaves.
     pub rotation: Option<Box<Rotation>>,
-    /// When set, even to `{}`, outdated Certificates are issued again, and a switch by `rotation.overlap` waits until the healthy ones have the new root. A Certificate follows its own issuer's `reissue`, or else that of the nearest issuer above it.
+    /// When set, even to `{}`, Certificates that are only outdated are issued again as their `renewal` allows, and a switch by `rotation.overlap` waits until the healthy ones have the new root. A Certificate follows its own issuer's `reissue`, or else that of the nearest issuer above it. Untrusted and revoked ones are issued again without it.
     pub reissue: Option<Reissue>,
 }
 
@@ -224,7 +224,7 @@ pub struct Rotation {
     /// The time at which a new root starts to sign, in place of `overlap`, so that clusters switch together. A time left over from an earlier rotation is ignored.
     #[schemars(extend("format" = "date-time"))]
     pub sign_after: Option<String>,
-    /// How long after the switch an old root leaves the bundle, at least 5s. It stays while a certificate of this issuer or its children in this cluster chains to it. Default: until it expires.
+    /// How long after the switch an old root leaves the bundle, at least 5s. It stays while a Certificate or child in this cluster chains to it, or `status.rootHolds` holds it. Default: until it expires.
     #[schemars(length(max = 64))]
     #[x_kube(validation = rules::duration())]
     pub retire_after: Option<String>,

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::rules::read_one;
 use super::world::World;
 use super::{EVENTS_PER_HISTORY, chosen_seeds};
+use crate::api::issuer_status::Ancestor;
 use crate::api::stored::{Issuer, Kind};
 use crate::pki::csr::VerifiedCsr;
 use crate::pki::leaf::{Leaf, LeafError};
@@ -93,6 +94,27 @@ impl Spec {
             !self.is_cluster_wide && lists.iter().all(|one| self.policy(one).is_null());
         self.policy("allowCA").as_bool().unwrap_or(by_default)
     }
+}
+
+/// The issuers above its CA. A team's key that a cluster issuer has certified is bound during the overlap too.
+fn bound_by(issuer: &Issuer) -> Vec<&Ancestor> {
+    let (current, spec) = (&issuer.status.current, &issuer.spec);
+    let is_team = issuer.id.kind == Kind::Issuer && spec.credentials_secret_ref.is_none();
+    let staged = issuer.status.rotation.iter().map(|staged| &staged.ca);
+    let certified = staged.filter(|ca| {
+        let is_shared = ca
+            .ancestors
+            .iter()
+            .any(|one| one.kind == "KMSClusterIssuer");
+        is_team && is_shared && ca.key_sha256 == current.key_sha256
+    });
+    let later = certified.flat_map(|ca| &ca.ancestors);
+    let is_new = |one: &&Ancestor| current.ancestors.iter().all(|known| known.name != one.name);
+    current
+        .ancestors
+        .iter()
+        .chain(later.filter(is_new))
+        .collect()
 }
 
 impl Request {
@@ -207,7 +229,7 @@ impl World {
     fn check_requests(&mut self, key: &TestKey) {
         for (issuer, signer) in self.signers() {
             let id = &issuer.id;
-            let above = issuer.status.current.ancestors.iter();
+            let above = bound_by(&issuer).into_iter();
             let above = above.map(|above| self.issuer_above(id, above).unwrap());
             let chain = std::iter::once(&*issuer).chain(above).map(|one| Spec {
                 is_cluster_wide: one.id.kind == Kind::ClusterIssuer,
