@@ -828,9 +828,11 @@ spec:
                   rule: self.matches('^([a-z]+(-[a-z]+)+-[0-9]+)?$')
               reissue:
                 description: >-
-                  When set, even to `{}`, outdated Certificates are issued again, and a switch by
-                  `rotation.overlap` waits until the healthy ones have the new root. A Certificate
-                  follows its own issuer's `reissue`, or else that of the nearest issuer above it.
+                  When set, even to `{}`, Certificates that are only outdated are issued again as
+                  their `renewal` allows, and a switch by `rotation.overlap` waits until the
+                  healthy ones have the new root. A Certificate follows its own issuer's `reissue`, or
+                  else that of the nearest issuer above it. Untrusted and revoked ones are issued
+                  again without it.
                 properties:
                   perMinute:
                     description: How many Certificates to trigger in a minute, at most. Default 600.
@@ -879,7 +881,7 @@ spec:
                       rule: >-
                         (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
                   retireAfter:
-                    description: "How long after the switch an old root leaves the bundle, at least 5s. It stays while a certificate of this issuer or its children in this cluster chains to it. Default: until it expires."
+                    description: "How long after the switch an old root leaves the bundle, at least 5s. It stays while a Certificate or child in this cluster chains to it, or `status.rootHolds` holds it. Default: until it expires."
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
