@@ -18,7 +18,8 @@ spec:
   subject:
     organizations: [Example]
   externalCA: {}
-  # All of the company trusts what this signs. By default each namespace gets only its own names.
+  # All of the company trusts what this signs. Unlike the default list, this one also binds Kubernetes CSRs.
   policy:
+    allowedDNSNames: ["**.{namespace}.svc.cluster.local"]
     allowedUsages: [digital signature, key encipherment, server auth, client auth]
     maxDuration: 2160h
