@@ -1,4 +1,4 @@
-package e2e
+package aws
 
 import (
 	"errors"
@@ -10,40 +10,6 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
-
-const (
-	ownRegion    = localkms.DefaultRegion
-	secondRegion = "eu-central-1"
-	thirdRegion  = "us-east-1"
-	failingOver  = "failoverRegions: [" + secondRegion + ", " + thirdRegion + "]"
-)
-
-func replicatedKey(env *harness.Env, alias string) *localkms.Key {
-	return env.Key(localkms.KeyOptions{Alias: alias, ReplicaRegions: []string{secondRegion, thirdRegion}})
-}
-
-// loseRegion fails every call for one key in one region.
-func loseRegion(env *harness.Env, key *localkms.Key, region string) *localkms.Injection {
-	return env.KMS.Inject(localkms.Fault{Match: localkms.Match{Key: key.ID, Region: region}, Error: localkms.Internal})
-}
-
-func signaturesIn(env *harness.Env, key *localkms.Key, region string) (count int) {
-	for _, call := range env.KMS.Calls(localkms.Match{Operation: "Sign", Key: key.ID, Region: region}) {
-		if call.Error == "" {
-			count++
-		}
-	}
-	return count
-}
-
-func expectSignedIn(env *harness.Env, request string, key *localkms.Key, region string) {
-	env.T.Helper()
-	before := signaturesIn(env, key, region)
-	env.ExpectSignerIs(request, "ca", key)
-	if signaturesIn(env, key, region) == before {
-		env.T.Errorf("%s was not signed in %s", request, region)
-	}
-}
 
 func waitForFailoverRegion(env *harness.Env, region string) harness.Object {
 	env.T.Helper()
@@ -57,30 +23,30 @@ func waitForFailoverRegion(env *harness.Env, region string) harness.Object {
 
 func TestSigningMovesThroughTheRegionsInOrderAndComesBack(t *testing.T) {
 	env := harness.Shared(t)
-	key := replicatedKey(env, "alias/$NS")
-	before := env.WaitReady(env.Issuer("ca", "alias/$NS", failingOver).Ref())
+	key := env.ReplicatedKey("alias/$NS")
+	before := env.WaitReady(env.Issuer("ca", "alias/$NS", harness.FailingOver).Ref())
 	ref, labels := before.Ref(), fmt.Sprintf("namespace=%q", env.Namespace)
-	expectSignedIn(env, "usual", key, ownRegion)
+	env.ExpectSignedIn("usual", key, harness.OwnRegion)
 
-	first := loseRegion(env, key, ownRegion)
-	expectSignedIn(env, "moved", key, secondRegion)
-	env.WaitCondition(ref, "Ready", "True", "Issued", "signing in "+secondRegion, ownRegion)
-	env.WaitEvent(ref, "FailedOver", secondRegion)
-	env.Controller.WaitMetric(1, "kms_issuer_issuer_failed_over", labels, `region="`+secondRegion+`"`)
-	if !strings.Contains(fmt.Sprint(env.Controller.AuditLines()), key.In(secondRegion).ARN) {
+	first := env.LoseRegion(key, harness.OwnRegion)
+	env.ExpectSignedIn("moved", key, harness.SecondRegion)
+	env.WaitCondition(ref, "Ready", "True", "Issued", "signing in "+harness.SecondRegion, harness.OwnRegion)
+	env.WaitEvent(ref, "FailedOver", harness.SecondRegion)
+	env.Controller.WaitMetric(1, "kms_issuer_issuer_failed_over", labels, `region="`+harness.SecondRegion+`"`)
+	if !strings.Contains(fmt.Sprint(env.Controller.AuditLines()), key.In(harness.SecondRegion).ARN) {
 		t.Error("no audit line names the replica")
 	}
 
-	second := loseRegion(env, key, secondRegion)
-	expectSignedIn(env, "moved-again", key, thirdRegion)
-	waitForFailoverRegion(env, thirdRegion)
+	second := env.LoseRegion(key, harness.SecondRegion)
+	env.ExpectSignedIn("moved-again", key, harness.ThirdRegion)
+	waitForFailoverRegion(env, harness.ThirdRegion)
 	second.Remove()
-	waitForFailoverRegion(env, secondRegion)
+	waitForFailoverRegion(env, harness.SecondRegion)
 	first.Remove()
 	after := waitForFailoverRegion(env, "")
-	env.WaitEvent(ref, "FailedBack", ownRegion)
+	env.WaitEvent(ref, "FailedBack", harness.OwnRegion)
 	env.Controller.WaitMetric(0, "kms_issuer_issuer_failed_over", labels)
-	expectSignedIn(env, "back", key, ownRegion)
+	env.ExpectSignedIn("back", key, harness.OwnRegion)
 	for _, field := range []string{"status.certificate", "status.trustBundle", "status.keyArn", "status.rotation"} {
 		harness.ExpectEqual(t, field, after.Field(field), before.Field(field))
 	}
@@ -88,9 +54,9 @@ func TestSigningMovesThroughTheRegionsInOrderAndComesBack(t *testing.T) {
 
 func TestCAIsMadeRenewedAndCertifiesItsChildrenInAFailoverRegion(t *testing.T) {
 	env := harness.Shared(t)
-	key := replicatedKey(env, "alias/$NS")
-	loseRegion(env, key, ownRegion)
-	made := env.WaitReady(env.Issuer("ca", "alias/$NS", failingOver, "duration: 1h", "renewBefore: 59m54s").Ref())
+	key := env.ReplicatedKey("alias/$NS")
+	env.LoseRegion(key, harness.OwnRegion)
+	made := env.WaitReady(env.Issuer("ca", "alias/$NS", harness.FailingOver, "duration: 1h", "renewBefore: 59m54s").Ref())
 	harness.ExpectEqual(t, "status.keyArn", made.Str("status.keyArn"), key.ARN)
 	env.WaitEvent(made.Ref(), "CARenewed")
 	env.ReadyIssuer("child", "parentRef: {name: ca}", "duration: 30m")
@@ -99,8 +65,8 @@ func TestCAIsMadeRenewedAndCertifiesItsChildrenInAFailoverRegion(t *testing.T) {
 
 func TestSigningNeverMovesForARefusal(t *testing.T) {
 	env := harness.Shared(t)
-	key := replicatedKey(env, "")
-	ref := env.WaitReady(env.Issuer("ca", key.ARN, failingOver).Ref()).Ref()
+	key := env.ReplicatedKey("")
+	ref := env.WaitReady(env.Issuer("ca", key.ARN, harness.FailingOver).Ref()).Ref()
 
 	denial := env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "Sign", Key: key.ARN}, Error: localkms.AccessDenied})
 	env.Request("denied", "ca", harness.CSR(t, "a.test"))
@@ -112,42 +78,42 @@ func TestSigningNeverMovesForARefusal(t *testing.T) {
 	env.Request("disabled", "ca", harness.CSR(t, "a.test"))
 	env.WaitNotReady(ref, "KeyUnavailable", localkms.Disabled)
 	// Nor does an outage undo the operator's stop.
-	outage := loseRegion(env, key, ownRegion)
+	outage := env.LoseRegion(key, harness.OwnRegion)
 	env.WaitForPass(ref, localkms.Match{Operation: "GetPublicKey", Key: key.ARN})
 	env.WaitNotReady(ref, "KMSUnavailable")
 	env.Barrier()
-	harness.ExpectEqual(t, "the signatures by replicas", signaturesIn(env, key, secondRegion)+signaturesIn(env, key, thirdRegion), 0)
+	harness.ExpectEqual(t, "the signatures by replicas", env.SignaturesIn(key, harness.SecondRegion)+env.SignaturesIn(key, harness.ThirdRegion), 0)
 	outage.Remove()
 	key.Enable()
 	env.LookAtKMSNow(ref)
 	env.WaitIssued("disabled")
 
 	// In an outage, disabling the replica that signs stops the CA.
-	loseRegion(env, key, ownRegion)
-	expectSignedIn(env, "moved", key, secondRegion)
-	key.In(secondRegion).Disable()
+	env.LoseRegion(key, harness.OwnRegion)
+	env.ExpectSignedIn("moved", key, harness.SecondRegion)
+	key.In(harness.SecondRegion).Disable()
 	env.Request("stopped", "ca", harness.CSR(t, "a.test"))
 	env.WaitCondition("certificaterequest/stopped", "Ready", "False", "Pending", localkms.Disabled)
 	env.Barrier()
-	harness.ExpectEqual(t, "the signatures by the next replica", signaturesIn(env, key, thirdRegion), 0)
+	harness.ExpectEqual(t, "the signatures by the next replica", env.SignaturesIn(key, harness.ThirdRegion), 0)
 }
 
 func TestRestartInASilentRegionSignsWithTheSameCA(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{Flags: []string{"--kms-timeout=2s"}})
-	key := replicatedKey(env, "alias/ca")
+	key := env.ReplicatedKey("alias/ca")
 	// The role's sessions come from the STS of the region that signs.
 	role := "roleArn: " + env.KMS.AddRole(localkms.Role{Identity: localkms.Identity{Name: "ca"}})
-	before := env.WaitReady(env.Issuer("ca", "alias/ca", "failoverRegions: ["+ownRegion+", "+secondRegion+"]", role).Ref())
+	before := env.WaitReady(env.Issuer("ca", "alias/ca", "failoverRegions: ["+harness.OwnRegion+", "+harness.SecondRegion+"]", role).Ref())
 
 	// There, the alias means another key, which must not start a rotation.
-	other := replicatedKey(env, "")
-	other.In(secondRegion).SetAlias("alias/ca")
-	silence := env.KMS.Inject(localkms.Fault{Match: localkms.Match{Region: ownRegion}, Hang: true})
+	other := env.ReplicatedKey("")
+	other.In(harness.SecondRegion).SetAlias("alias/ca")
+	silence := env.KMS.Inject(localkms.Fault{Match: localkms.Match{Region: harness.OwnRegion}, Hang: true})
 	env.Controller.Restart()
-	expectSignedIn(env, "during", key, secondRegion)
-	during := waitForFailoverRegion(env, secondRegion)
+	env.ExpectSignedIn("during", key, harness.SecondRegion)
+	during := waitForFailoverRegion(env, harness.SecondRegion)
 	harness.ExpectEqual(t, "the bundle", during.Field("status.trustBundle"), before.Field("status.trustBundle"))
-	harness.ExpectEqual(t, "the other key's signatures", signaturesIn(env, other, secondRegion), 0)
+	harness.ExpectEqual(t, "the other key's signatures", env.SignaturesIn(other, harness.SecondRegion), 0)
 	silence.Remove()
 	waitForFailoverRegion(env, "")
 }
@@ -159,7 +125,7 @@ func TestUnusableReplicasAreReportedBeforeTheyAreNeeded(t *testing.T) {
 	denial := env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "Sign", Region: "us-east-2"}, Error: localkms.AccessDenied})
 	env.Key(localkms.KeyOptions{ID: key.ID, Region: "us-west-1"})
 	ref := env.Issuer("ca", key.ID, "failoverRegions: [eu-west-2, us-west-1, us-west-2, us-east-1, us-east-2]").Ref()
-	single, _ := env.ReadyIssuer("single", failingOver)
+	single, _ := env.ReadyIssuer("single", harness.FailingOver)
 
 	faults := []string{"no replica arn:aws:kms:eu-west-2", "has another public key", "us-east-1 cannot sign", localkms.Disabled, "us-east-2 cannot sign", "allow kms:Sign"}
 	env.WaitCondition(ref, "Ready", "True", "Issued", faults...)
@@ -174,9 +140,9 @@ func TestUnusableReplicasAreReportedBeforeTheyAreNeeded(t *testing.T) {
 	harness.ExpectEqual(t, "the signatures by replicas", env.KMS.Count(localkms.Match{Operation: "Sign", Key: key.ID}), env.Signatures(key))
 
 	// Regions with no replica of this key are passed over.
-	loseRegion(env, key, ownRegion)
-	expectSignedIn(env, "leaf", key, "us-west-2")
-	harness.ExpectEqual(t, "the other key's signatures", signaturesIn(env, key, "us-west-1"), 0)
+	env.LoseRegion(key, harness.OwnRegion)
+	env.ExpectSignedIn("leaf", key, "us-west-2")
+	harness.ExpectEqual(t, "the other key's signatures", env.SignaturesIn(key, "us-west-1"), 0)
 
 	key.In("us-east-1").Enable()
 	denial.Remove()
@@ -186,31 +152,31 @@ func TestUnusableReplicasAreReportedBeforeTheyAreNeeded(t *testing.T) {
 
 func TestTenantRulesHoldForReplicas(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{})
-	key := replicatedKey(env, "alias/$NS")
+	key := env.ReplicatedKey("alias/$NS")
 	env.WaitReady(env.Issuer("kmsclusterissuer/$NS", key.ARN).Ref())
-	env.WaitNotReady(env.Issuer("by-replica", key.In(secondRegion).ARN).Ref(), "KeyNotAllowed")
-	loseRegion(env, key, ownRegion)
-	env.WaitNotReady(env.Issuer("by-failover", "alias/$NS", failingOver).Ref(), "KeyNotAllowed")
+	env.WaitNotReady(env.Issuer("by-replica", key.In(harness.SecondRegion).ARN).Ref(), "KeyNotAllowed")
+	env.LoseRegion(key, harness.OwnRegion)
+	env.WaitNotReady(env.Issuer("by-failover", "alias/$NS", harness.FailingOver).Ref(), "KeyNotAllowed")
 
 	// While a claimant's region cannot say which key its alias names, any replica may be of that key.
-	unknown := replicatedKey(env, "alias/$NS-unknown")
-	outage := loseRegion(env, unknown, ownRegion)
-	claimant := env.WaitNotReady(env.Issuer("kmsclusterissuer/$NS-late", "alias/$NS-unknown", "region: "+ownRegion).Ref(), "KMSUnavailable")
-	early := env.WaitNotReady(env.Issuer("early", unknown.In(secondRegion).ARN).Ref(), "AwaitingClaims")
+	unknown := env.ReplicatedKey("alias/$NS-unknown")
+	outage := env.LoseRegion(unknown, harness.OwnRegion)
+	claimant := env.WaitNotReady(env.Issuer("kmsclusterissuer/$NS-late", "alias/$NS-unknown", "region: "+harness.OwnRegion).Ref(), "KMSUnavailable")
+	early := env.WaitNotReady(env.Issuer("early", unknown.In(harness.SecondRegion).ARN).Ref(), "AwaitingClaims")
 	outage.Remove()
 	env.LookAtKMSNow(claimant.Ref())
 	env.WaitNotReady(early.Ref(), "KeyNotAllowed")
-	harness.ExpectEqual(t, "the tenant's signatures", signaturesIn(env, key, secondRegion)+signaturesIn(env, unknown, secondRegion), 0)
+	harness.ExpectEqual(t, "the tenant's signatures", env.SignaturesIn(key, harness.SecondRegion)+env.SignaturesIn(unknown, harness.SecondRegion), 0)
 }
 
 func TestIRSAAsksTheNextRegionsSTSWhenItsOwnIsDown(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{NoController: true})
-	key := replicatedKey(env, "")
+	key := env.ReplicatedKey("")
 	// These calls name no region. The first two are for the key's own region and then the replica's, both sent to the controller's.
 	sts := env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "AssumeRoleWithWebIdentity"}, Error: localkms.Unavailable, Times: 2})
-	env.StartController(harness.ControllerOptions{Env: underIRSA(env, localkms.Role{Identity: localkms.Identity{Name: "ca"}, SessionLength: time.Hour})})
-	env.WaitReady(env.Issuer("ca", key.ARN, failingOver).Ref())
-	if first := env.KMS.Calls(localkms.Match{Key: key.ID})[0]; sts.Hits() != 2 || first.Region != secondRegion {
+	env.StartController(harness.ControllerOptions{Env: env.UnderIRSA(localkms.Role{Identity: localkms.Identity{Name: "ca"}, SessionLength: time.Hour})})
+	env.WaitReady(env.Issuer("ca", key.ARN, harness.FailingOver).Ref())
+	if first := env.KMS.Calls(localkms.Match{Key: key.ID})[0]; sts.Hits() != 2 || first.Region != harness.SecondRegion {
 		t.Errorf("after %d failures of STS, KMS was first asked in %s", sts.Hits(), first.Region)
 	}
 }

@@ -1,4 +1,4 @@
-package e2e
+package aws
 
 import (
 	"encoding/json"
@@ -93,11 +93,11 @@ func TestDocumentedPolicyIsTheLeastForManagingKeys(t *testing.T) {
 	policy := documented(t, "Managing keys", "json")[0]
 	startUnder(env, policy)
 	env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "CreateKey"}, LoseReply: true})
-	ref := env.ApplyKMSKey("$NS", harness.DeleteWithKMSKey, "tags: {old: a}", keyPolicyWithSid("First"))
+	ref := env.ApplyKMSKey("$NS", harness.DeleteWithKMSKey, "tags: {old: a}", harness.KeyPolicyWithSid("First"))
 	key := env.KeyOfKMSKey(ref)
 	env.Issuer("ca", "alias/$NS")
 	env.Issue("leaf", "ca", harness.CSR(t, "a.test")).Verify(t)
-	env.ApplyKMSKey("$NS", harness.DeleteWithKMSKey, "tags: {new: a}", "description: edited", keyPolicyWithSid("Edited"))
+	env.ApplyKMSKey("$NS", harness.DeleteWithKMSKey, "tags: {new: a}", "description: edited", harness.KeyPolicyWithSid("Edited"))
 	env.WaitCondition(ref, "Ready", "True", "Issued")
 	env.Delete("kmsissuer/ca")
 	env.DeleteAndWait(ref)
@@ -120,15 +120,15 @@ func TestDocumentedPolicyReachesNoEncryptionKey(t *testing.T) {
 func TestDocumentedPoliciesMakeReplicasAndSignWithThem(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{NoController: true})
 	policy := documented(t, "Replicas", "json")[0]
-	startUnder(env, policy, documented(t, "Managing keys", "json", ownRegion, "*")[0])
+	startUnder(env, policy, documented(t, "Managing keys", "json", harness.OwnRegion, "*")[0])
 	_, example, _ := strings.Cut(harness.ReadFile(t, "docs/regions.md"), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	issuer := env.Apply(example).Ref()
 	key := env.KeyOfKMSKey("kmskey/company-ca")
 	env.WaitReady(issuer)
-	loseRegion(env, key, ownRegion)
+	env.LoseRegion(key, harness.OwnRegion)
 	env.Issue("leaf", issuer, harness.CSR(t, "web."+env.Namespace+".svc")).Verify(t)
-	harness.ExpectEqual(t, "the replica's signatures", signaturesIn(env, key, secondRegion), 1)
+	harness.ExpectEqual(t, "the replica's signatures", env.SignaturesIn(key, harness.SecondRegion), 1)
 	expectLeast(env, policy)
 }
 

@@ -1,4 +1,4 @@
-package e2e
+package aws
 
 import (
 	"context"
@@ -18,13 +18,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
+	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/yaml"
-
-	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
-	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
 
 // A tunnel is an HTTP proxy that connects to one address alone, whatever host it is asked for.

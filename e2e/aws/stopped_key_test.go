@@ -1,4 +1,4 @@
-package e2e
+package aws
 
 import (
 	"fmt"
@@ -55,18 +55,18 @@ func TestIdleIssuerNoticesThatItsKeyCannotSign(t *testing.T) {
 
 func TestOutageDoesNotRestartAStoppedCAThatIsNamedByAlias(t *testing.T) {
 	env := harness.Shared(t)
-	key := replicatedKey(env, "alias/$NS")
-	ref := env.WaitReady(env.Issuer("ca", "alias/$NS", failingOver).Ref()).Ref()
+	key := env.ReplicatedKey("alias/$NS")
+	ref := env.WaitReady(env.Issuer("ca", "alias/$NS", harness.FailingOver).Ref()).Ref()
 	key.Disable()
 	env.Request("stopped", "ca", harness.CSR(t, "a.test"))
 	env.WaitNotReady(ref, "KeyUnavailable", localkms.Disabled)
 
-	outage := loseRegion(env, key, ownRegion)
-	env.WaitForPass(ref, localkms.Match{Operation: "GetPublicKey", Key: key.ID, Region: secondRegion})
+	outage := env.LoseRegion(key, harness.OwnRegion)
+	env.WaitForPass(ref, localkms.Match{Operation: "GetPublicKey", Key: key.ID, Region: harness.SecondRegion})
 	env.Barrier()
 
 	env.WaitNotReady(ref, "KeyUnavailable", localkms.Disabled)
-	harness.ExpectEqual(t, "the replica's signatures", signaturesIn(env, key, secondRegion), 0)
+	harness.ExpectEqual(t, "the replica's signatures", env.SignaturesIn(key, harness.SecondRegion), 0)
 	outage.Remove()
 	key.Enable()
 	env.WaitIssued("stopped")
@@ -74,14 +74,14 @@ func TestOutageDoesNotRestartAStoppedCAThatIsNamedByAlias(t *testing.T) {
 
 func TestFailoverPassesOverAReplicaThatAnotherAccountLacks(t *testing.T) {
 	env := harness.Shared(t)
-	key := env.Key(localkms.KeyOptions{Account: "444455556666", ReplicaRegions: []string{thirdRegion}})
+	key := env.Key(localkms.KeyOptions{Account: "444455556666", ReplicaRegions: []string{harness.ThirdRegion}})
 	key.ShareWith(localkms.DefaultAccount)
-	key.In(thirdRegion).ShareWith(localkms.DefaultAccount)
-	ref := env.Issuer("ca", key.ARN, failingOver).Ref()
-	env.WaitCondition(ref, "Ready", "True", "Issued", secondRegion, "is missing or may not be read")
+	key.In(harness.ThirdRegion).ShareWith(localkms.DefaultAccount)
+	ref := env.Issuer("ca", key.ARN, harness.FailingOver).Ref()
+	env.WaitCondition(ref, "Ready", "True", "Issued", harness.SecondRegion, "is missing or may not be read")
 
 	// As status 408 must, though it has a code.
-	env.KMS.Inject(localkms.Fault{Match: localkms.Match{Key: key.ID, Region: ownRegion}, Error: localkms.RequestTimeout})
+	env.KMS.Inject(localkms.Fault{Match: localkms.Match{Key: key.ID, Region: harness.OwnRegion}, Error: localkms.RequestTimeout})
 
-	expectSignedIn(env, "leaf", key, thirdRegion)
+	env.ExpectSignedIn("leaf", key, harness.ThirdRegion)
 }

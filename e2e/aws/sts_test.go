@@ -1,4 +1,4 @@
-package e2e
+package aws
 
 import (
 	"slices"
@@ -10,15 +10,6 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
 
-const irsaToken = "projected-service-account-token"
-
-// underIRSA gives the variables of a pod whose service account has this role.
-func underIRSA(env *harness.Env, role localkms.Role) []string {
-	role.WebIdentityToken = irsaToken
-	file := harness.WriteFile(env.T, harness.TempDir(env.T), "token", []byte(irsaToken))
-	return []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_ROLE_ARN=" + env.KMS.AddRole(role), "AWS_WEB_IDENTITY_TOKEN_FILE=" + file}
-}
-
 func TestSTSOutageShowsOnlyOnceTheSessionHasEndedAndPassesQuickly(t *testing.T) {
 	t.Parallel()
 	const sessionLength = 40 * time.Second
@@ -26,7 +17,7 @@ func TestSTSOutageShowsOnlyOnceTheSessionHasEndedAndPassesQuickly(t *testing.T) 
 	for _, operation := range []string{"AssumeRole", "AssumeRoleWithWebIdentity"} {
 		t.Run(operation, func(t *testing.T) {
 			harness.Timed(t, harness.Options{NoController: true}, func(t harness.T, env *harness.Env) {
-				variables, spec := underIRSA(env, role), ""
+				variables, spec := env.UnderIRSA(role), ""
 				if operation == "AssumeRole" {
 					variables, spec = nil, "roleArn: "+env.KMS.AddRole(role)
 				}
@@ -58,7 +49,7 @@ func TestSTSOutageShowsOnlyOnceTheSessionHasEndedAndPassesQuickly(t *testing.T) 
 
 func TestIRSAWorksWithNoRegionButTheIssuers(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{NoController: true})
-	options := harness.ControllerOptions{Env: append(underIRSA(env, localkms.Role{Identity: localkms.Identity{Name: "ca"}}), "AWS_REGION")}
+	options := harness.ControllerOptions{Env: append(env.UnderIRSA(localkms.Role{Identity: localkms.Identity{Name: "ca"}}), "AWS_REGION")}
 	env.StartController(options)
 	key := env.Key()
 	env.WaitNotReady(env.Issuer("ca", key.ID).Ref(), "InvalidSpec", "set spec.region")
@@ -74,7 +65,7 @@ func TestSessionOutlastsATokenThatSTSCannotVerify(t *testing.T) {
 	const sessionLength = 30 * time.Second
 	harness.Timed(t, harness.Options{NoController: true}, func(t harness.T, env *harness.Env) {
 		role := localkms.Role{Identity: localkms.Identity{Name: "ca"}, SessionLength: sessionLength}
-		controller := env.StartController(harness.ControllerOptions{Env: underIRSA(env, role)})
+		controller := env.StartController(harness.ControllerOptions{Env: env.UnderIRSA(role)})
 		env.ReadyIssuer("ca")
 		sts := localkms.Match{Operation: "AssumeRoleWithWebIdentity"}
 		trouble, began := env.KMS.Inject(localkms.Fault{Match: sts, Error: localkms.InvalidIdentityToken}), env.KMS.Calls(sts)[0].Time

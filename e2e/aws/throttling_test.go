@@ -1,4 +1,4 @@
-package e2e
+package aws
 
 import (
 	"fmt"
@@ -24,9 +24,9 @@ func TestCRLsAndCAsGoBeforeABacklogWhileKMSThrottles(t *testing.T) {
 
 		// The quota gives one signature a second, so these are counted in seconds of KMS's time.
 		expectAhead := func(what string, do func()) {
-			before := signaturesIn(env, key, ownRegion)
+			before := env.SignaturesIn(key, harness.OwnRegion)
 			do()
-			if passed := signaturesIn(env, key, ownRegion) - before; passed > 8 {
+			if passed := env.SignaturesIn(key, harness.OwnRegion) - before; passed > 8 {
 				t.Errorf("%d signatures went before %s", passed, what)
 			}
 		}

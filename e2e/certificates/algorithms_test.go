@@ -1,4 +1,4 @@
-package e2e
+package certificates
 
 import (
 	"cmp"
@@ -43,19 +43,12 @@ func TestEveryKeySpecAndAlgorithmSatisfiesOutsideVerifiers(t *testing.T) {
 
 					harness.ExpectEqual(t, "the root's algorithm", root.SignatureAlgorithm, want)
 					harness.ExpectEqual(t, "the leaf's algorithm", issued.Leaf.SignatureAlgorithm, want)
-					expectKey(t, root, key.Signer())
+					harness.ExpectKey(t, root, key.Signer())
 					issued.Verify(t)
 					harness.Lint(t, root, issued.Leaf)
 				})
 			}
 		})
-	}
-}
-
-func expectKey(t *testing.T, cert *x509.Certificate, key crypto.Signer) {
-	t.Helper()
-	if !key.Public().(interface{ Equal(crypto.PublicKey) bool }).Equal(cert.PublicKey) {
-		t.Errorf("the certificate is for another key:\n%s", harness.CertsPEM(cert))
 	}
 }
 
@@ -93,7 +86,7 @@ func TestEveryCSRKeyIsSignedUnderEveryCAKey(t *testing.T) {
 			}
 			for index := range localkms.SigningSpecs {
 				issued := env.WaitIssued(fmt.Sprint(name, "-ca", index))
-				expectKey(t, issued.Leaf, key)
+				harness.ExpectKey(t, issued.Leaf, key)
 				issued.Verify(t)
 				harness.Lint(t, issued.Leaf)
 			}
@@ -106,19 +99,11 @@ func TestEd25519CARefusesACertificateTooLargeForKMS(t *testing.T) {
 	key := env.Key(localkms.KeyOptions{Spec: localkms.Ed25519})
 	env.WaitReady(env.Issuer("ed25519", key.ARN).Ref())
 	env.ReadyIssuer("p256")
-	csr := harness.CSR(t, manyNames(300)...)
+	csr := harness.CSR(t, harness.ManyNames(300)...)
 
 	env.Request("refused", "ed25519", csr)
 
 	env.WaitFailed("refused", "4096", "Ed25519")
 	harness.ExpectEqual(t, "the count of signatures, the root's included", env.Signatures(key), 1)
 	harness.ExpectEqual(t, "the count of names under a P-256 CA", len(env.Issue("signed", "p256", csr).Leaf.DNSNames), 300)
-}
-
-func manyNames(count int) []string {
-	names := make([]string, count)
-	for i := range names {
-		names[i] = fmt.Sprintf("host-%05d.example.com", i)
-	}
-	return names
 }

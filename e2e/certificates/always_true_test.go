@@ -1,4 +1,4 @@
-package e2e
+package certificates
 
 import (
 	"crypto/x509"
@@ -10,17 +10,15 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
 
-const withConfigMap = "trustBundle: {configMapName: roots}"
-
 func TestRootDeletedInMidRotationCarriesOnWithItsChildren(t *testing.T) {
 	env := harness.Shared(t)
-	root, oldKey := env.ReadyIssuer("root", withConfigMap)
+	root, oldKey := env.ReadyIssuer("root", harness.WithConfigMap)
 	env.ReadyIssuer("child", harness.ChildOf("root"))
 	newKey := env.Key()
 	signsAt := env.StageRotation(root.Ref(), newKey).Str("status.rotation.signsAt")
 
 	env.DeleteAndWait(root.Ref())
-	env.Issuer("root", newKey.ARN, withConfigMap)
+	env.Issuer("root", newKey.ARN, harness.WithConfigMap)
 	again := env.WaitCondition(root.Ref(), "Ready", "True", "Rotating")
 	env.WaitEvent(root.Ref(), "RootsInherited")
 	harness.ExpectEqual(t, "the time of the switch", again.Str("status.rotation.signsAt"), signsAt)
@@ -33,11 +31,11 @@ func TestRootDeletedInMidRotationCarriesOnWithItsChildren(t *testing.T) {
 
 func TestRootAppliedAgainWithAnotherKeyStartsARotation(t *testing.T) {
 	env := harness.SharedDefaults(t)
-	root, oldKey := env.ReadyIssuer("root", withConfigMap)
+	root, oldKey := env.ReadyIssuer("root", harness.WithConfigMap)
 	env.WaitForBundle("roots", oldKey)
-	deleteIssuer(env, root)
+	env.DeleteIssuer(root)
 	env.Delete("configmap/roots")
-	_, newKey := env.ReadyIssuer("root", withConfigMap)
+	_, newKey := env.ReadyIssuer("root", harness.WithConfigMap)
 	env.WaitForBundle("roots", oldKey, newKey)
 	env.ExpectSignerIs("leaf", "root", oldKey)
 }
@@ -71,7 +69,7 @@ func TestChildKeepsEveryRootOfADeletedParent(t *testing.T) {
 	env := harness.Shared(t)
 	partner, partnerKey := env.ReadyIssuer("partner")
 	root, oldKey := env.ReadyIssuer("root", fmt.Sprintf("trustBundle: {additionalRoots: %q}", partner.Bytes("status.certificate")))
-	child, _ := env.ReadyIssuer("child", harness.ChildOf("root"), withConfigMap)
+	child, _ := env.ReadyIssuer("child", harness.ChildOf("root"), harness.WithConfigMap)
 	newKey := env.Key()
 	env.StageRotation(root.Ref(), newKey)
 	env.WaitForBundle("roots", oldKey, newKey, partnerKey)
@@ -84,7 +82,7 @@ func TestChildKeepsEveryRootOfADeletedParent(t *testing.T) {
 
 func TestNewRootWaitsForAConfigMapThatCannotBeWritten(t *testing.T) {
 	env := harness.Shared(t)
-	issuer, oldKey := env.ReadyIssuer("ca", withConfigMap)
+	issuer, oldKey := env.ReadyIssuer("ca", harness.WithConfigMap)
 	env.WaitForBundle("roots", oldKey)
 	env.Patch("configmap/roots", "immutable: true")
 	newKey := env.Key()

@@ -1,4 +1,4 @@
-package e2e
+package certificates
 
 import (
 	"bytes"
@@ -147,7 +147,7 @@ func TestRequestedCAKeepsItsConstraintsAndPathLength(t *testing.T) {
 	env.ReadyIssuer("ca")
 	env.Certificate("team", "ca", `{isCA: true, commonName: Team CA, nameConstraints: {critical: true,
 		permitted: {dnsDomains: [team.example.com], ipRanges: [10.0.0.0/8]}, excluded: {emailAddresses: [example.com], uriDomains: [.example.org]}}}`)
-	env.Request("last-ca", "ca", csrByOpenSSL(t, "-newkey", "ed25519", "-addext", "basicConstraints=critical,CA:TRUE,pathlen:0"), "isCA: true")
+	env.Request("last-ca", "ca", harness.CsrByOpenSSL(t, "-newkey", "ed25519", "-addext", "basicConstraints=critical,CA:TRUE,pathlen:0"), "isCA: true")
 
 	team := env.WaitCertificate("team")
 	team.Verify(t)
@@ -173,7 +173,7 @@ func TestOnlyTheSpecGrantsPowersAndUnknownExtensionsAreDropped(t *testing.T) {
 	env := harness.Shared(t)
 	env.ReadyIssuer("ca")
 	env.DisableValidation() // the webhook refuses a CSR that disagrees with the spec
-	csr := csrByOpenSSL(t, "-newkey", "ed25519",
+	csr := harness.CsrByOpenSSL(t, "-newkey", "ed25519",
 		"-addext", "basicConstraints=critical,CA:TRUE",
 		"-addext", "keyUsage=keyCertSign",
 		"-addext", "extendedKeyUsage=OCSPSigning,1.3.6.1.4.1.32473.2",

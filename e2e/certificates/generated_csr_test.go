@@ -1,4 +1,4 @@
-package e2e
+package certificates
 
 import (
 	"crypto/x509"

@@ -1,4 +1,4 @@
-package e2e
+package certificates
 
 import (
 	"bytes"
@@ -32,7 +32,7 @@ func newSigningDesk(env *harness.Env, specs ...string) signingDesk {
 	dir := harness.TempDir(env.T)
 	ref := env.Issuer("ca", env.Key().ARN, append(specs, "externalCA: {}")...).Ref()
 	harness.WriteFile(env.T, dir, "corporate.csr", env.WaitNotReady(ref, "AwaitingChain").Bytes("status.csr"))
-	return signingDesk{env, dir, openSSLIn(env.T, dir)}
+	return signingDesk{env, dir, harness.OpenSSLIn(env.T, dir)}
 }
 
 // followManual runs the manual's command that starts with those words.
@@ -158,7 +158,7 @@ func TestOutsideCAWithAPKCS7Chain(t *testing.T) {
 	key, root, dir := env.Key(), harness.NewOutsideRoot(t, "root"), t.TempDir()
 	middle := root.Subordinate("middle")
 	harness.WriteFile(t, dir, "chain.pem", harness.CertsPEM(middle.Certify("ca", key.Signer().Public()), root.Cert, middle.Cert))
-	openssl := openSSLIn(t, dir)
+	openssl := harness.OpenSSLIn(t, dir)
 	envelope := openssl("crl2pkcs7 -nocrl -certfile chain.pem")
 
 	for name, chain := range map[string]string{

@@ -1,4 +1,4 @@
-package e2e
+package certificates
 
 import (
 	"crypto/x509"
@@ -72,16 +72,6 @@ func rawCSR(t harness.T, rdns, altNames []string, more ...pkix.Extension) []byte
 	return harness.CSRFrom(t, &x509.CertificateRequest{RawSubject: []byte(sequence(rdns...)), ExtraExtensions: more}, harness.NewKey(t))
 }
 
-// openSSLIn gives a function that runs a command line of openssl in dir.
-func openSSLIn(t harness.T, dir string) func(command string) string {
-	return func(command string) string {
-		t.Helper()
-		output, err := harness.OpenSSL(t, dir, strings.Fields(command)...)
-		harness.Must(t, err)
-		return output
-	}
-}
-
 func TestCertificateWithAnUnusableNameFailsWithTheCause(t *testing.T) {
 	env := harness.Shared(t)
 	_, key := env.ReadyIssuer("ca")
@@ -106,7 +96,7 @@ func TestCSRThatVerifiersCouldNotUseFailsWithTheCause(t *testing.T) {
 	env := harness.Shared(t)
 	_, key := env.ReadyIssuer("ca")
 	env.DisableValidation() // the webhook would refuse most of these first
-	openssl := openSSLIn(t, t.TempDir())
+	openssl := harness.OpenSSLIn(t, t.TempDir())
 	openssl("genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-256 -out key.pem")
 	withPoint := func(form string) []byte {
 		openssl("ec -in key.pem -out converted.pem -conv_form " + form)
@@ -121,16 +111,16 @@ func TestCSRThatVerifiersCouldNotUseFailsWithTheCause(t *testing.T) {
 	}{
 		{csr: withPoint("compressed"), message: "compressed point"},
 		{csr: withPoint("hybrid"), message: "encoding that Go cannot read"},
-		{csr: csrByOpenSSL(t, "-newkey", "rsa:2048", "-pkeyopt", "rsa_keygen_pubexp:4294967297"), message: "exponent"},
-		{csr: csrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-384", "-sha1"), message: "SHA-1 is refused"},
-		{csr: csrByOpenSSL(t, "-newkey", "rsa:2048", "-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:max"), message: "salt of 222 bytes"},
+		{csr: harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-pkeyopt", "rsa_keygen_pubexp:4294967297"), message: "exponent"},
+		{csr: harness.CsrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-384", "-sha1"), message: "SHA-1 is refused"},
+		{csr: harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:max"), message: "salt of 222 bytes"},
 		{csr: rawCSR(t, []string{rdn(commonNameOID, asn1.TagPrintableString, "ci_runner")}, nil), message: `"CN=ci_runner" has a character that a PrintableString`},
 		{csr: rawCSR(t, []string{rdn(uuidOID, asn1.TagUTF8String, "web")}, nil), message: "OID that Go cannot read"},
 		{csr: naming(dnsTag, "bücher.test"), message: "Punycode"},
 		{csr: naming(emailTag, "alice"), message: "name@example.com"},
 		{csr: naming(uriTag, "spiffe://example.test./web"), message: "empty label"},
 		{csr: naming(ipTag, "\x0a\x00\x00\x00\xff\x00\x00\x00"), message: "neither 4 nor 16 bytes"},
-		{csr: harness.CSR(t, manyNames(2001)...), message: "the limit is 2,000"},
+		{csr: harness.CSR(t, harness.ManyNames(2001)...), message: "the limit is 2,000"},
 		{csr: rawCSR(t, web, nil, permitting(true, generalName(directoryTag, sequence(web...)))), message: "critical and include a directory name", spec: "isCA: true"},
 	} {
 		name := fmt.Sprint("bad", i)
@@ -162,10 +152,10 @@ func TestDoubtfulCertificatesAreSignedWithAWarning(t *testing.T) {
 	env.ReadyIssuer("ca")
 	env.Certificate("dot", "ca", "dnsNames: [a.example.test.]")
 	env.Certificate("nameless", "ca", "{isCA: true, dnsNames: [a.example.test]}")
-	env.Request("extensions", "ca", csrByOpenSSL(t, "-newkey", "ed25519",
+	env.Request("extensions", "ca", harness.CsrByOpenSSL(t, "-newkey", "ed25519",
 		"-addext", "certificatePolicies=1.3.6.1.4.1.32473.3", "-addext", "1.3.6.1.4.1.32473.1=ASN1:UTF8String:admin"))
 	// The webhook passes this one, since it compares only the usages that it knows.
-	env.Request("private", "ca", csrByOpenSSL(t, "-newkey", "ed25519",
+	env.Request("private", "ca", harness.CsrByOpenSSL(t, "-newkey", "ed25519",
 		"-addext", "keyUsage=digitalSignature", "-addext", "extendedKeyUsage=1.3.6.1.4.1.32473.2,clientAuth"), "usages: [digital signature, client auth]")
 
 	for request, row := range map[string]struct {

@@ -1,4 +1,4 @@
-package e2e
+package commands
 
 import (
 	"crypto/sha256"
@@ -74,10 +74,10 @@ func TestCertificatesCommandListsWhatIsValidAndFollowsARotation(t *testing.T) {
 	rootIssuer, rootKey := env.ReadyIssuer("KMSClusterIssuer/$NS", "policy: {allowedChildren: [$NS/team], childrenOnly: false, allowAnyName: true}")
 	_, teamKey := env.ReadyIssuer("team", harness.ClusterParent)
 	env.ReadyIssuer("other")
-	workloads(env, "team", "web", "restored")
+	env.Workloads("team", "web", "restored")
 	env.Issue("lone", "other", harness.CSR(t, "lone.test"))
-	signingRequest := kubeCSR{signer: signerNameOf(rootIssuer)}.decide(env, "approve")
-	waitForKubeCertificate(env, signingRequest)
+	signingRequest := harness.KubeCSR{Signer: harness.SignerNameOf(rootIssuer)}.Decide(env, "approve")
+	env.WaitForKubeCertificate(signingRequest)
 	for _, request := range env.List("certificaterequests") {
 		if strings.HasPrefix(request.GetName(), "restored") {
 			env.Delete(request.Ref())
@@ -158,7 +158,7 @@ func TestCertificatesCommandKeepsUsersTextAsText(t *testing.T) {
 func TestCertificatesCommandServesATeamWithRightsInOneNamespace(t *testing.T) {
 	env := harness.Shared(t)
 	env.ReadyIssuer("ca")
-	workloads(env, "ca", "web")
+	env.Workloads("ca", "web")
 	env.Apply(`
 {apiVersion: v1, kind: ServiceAccount, metadata: {name: team}}
 ---
@@ -204,7 +204,7 @@ func TestAuditLineNamesTheCertificateItsCAsAndItsKey(t *testing.T) {
 	env := harness.Shared(t)
 	rootIssuer, _ := env.ReadyIssuer("root")
 	teamIssuer, _ := env.ReadyIssuer("team", harness.ChildOf("root"))
-	workloads(env, "team", "web")
+	env.Workloads("team", "web")
 	root, team := rootIssuer.Cert("status.certificate"), teamIssuer.Cert("status.certificate")
 
 	for _, row := range []struct {

@@ -1,4 +1,4 @@
-package e2e
+package commands
 
 import (
 	"fmt"
@@ -33,15 +33,15 @@ func TestCheckNamesMistakesInIssuerRef(t *testing.T) {
 	env.Certificate("theirs", "ca", "dnsNames: [a.test]", "issuerRef: {name: both}")
 	env.Certificate("foreign", "ca", "dnsNames: [a.test]", "issuerRef: {group: example.com, kind: Vault, name: ca}")
 
-	report := checkJSON(env)
+	report := env.CheckJSON()
 	for _, row := range rows {
-		report.expect("fail", "Certificate $NS/"+row.name, row.cause, "use issuerRef: {group: "+harness.Group, row.fix)
+		report.Expect("fail", "Certificate $NS/"+row.name, row.cause, "use issuerRef: {group: "+harness.Group, row.fix)
 	}
-	report.expect("fail", "CertificateRequest "+unvalidated.Namespace+"/lone", "has no group", company)
-	report.expectNothingAbout("/theirs", "/foreign")
+	report.Expect("fail", "CertificateRequest "+unvalidated.Namespace+"/lone", "has no group", company)
+	report.ExpectNothingAbout("/theirs", "/foreign")
 
 	// The controller may not list cert-manager's own issuers.
-	checkJSONAs(env, harness.ControllerOptions{}).expect("warn", "Certificate $NS/only-name", "may not exist", ca)
+	env.CheckJSONAs(harness.ControllerOptions{}).Expect("warn", "Certificate $NS/only-name", "may not exist", ca)
 }
 
 // cert-manager's webhook is on here, so none of these is ever approved.
@@ -84,22 +84,22 @@ func TestCheckNamesStuckAndFailedRequests(t *testing.T) {
 	env.Controller.Stop()
 	env.UnapprovedRequest("unanswered", "ca", csr)
 	env.Approve("unanswered")
-	kubernetes := kubeCSR{signer: signerNameOf(issuer)}.decide(env, "approve")
+	kubernetes := harness.KubeCSR{Signer: harness.SignerNameOf(issuer)}.Decide(env, "approve")
 	noisy := env.NewNamespace()
 	for index := range 23 {
 		noisy.UnapprovedRequest(fmt.Sprint("lost", index), "ca", csr)
 	}
 
-	report := checkJSON(env, "--stuck-after=0s")
-	report.expect("fail", "CertificateRequest $NS/pending", "is pending", "alias/missing")
-	report.expect("fail", "CertificateRequest $NS/unapproved", "for approval")
-	report.expect("fail", "CertificateRequest $NS/denied", "Denied by the test")
-	report.expect("fail", "CertificateRequest $NS/web-1", "it failed", "allowedDNSNames")
-	report.expect("warn", "CertificateRequest $NS/old", "it failed", "allowedDNSNames")
-	report.expect("fail", "CertificateRequest $NS/unanswered", "make sure that the controller runs")
-	report.expect("fail", "CertificateSigningRequest "+path.Base(kubernetes), "for an answer")
-	report.expect("fail", "requests", "3 more in "+noisy.Namespace)
-	report.expectNothingAbout("/issued")
+	report := env.CheckJSON("--stuck-after=0s")
+	report.Expect("fail", "CertificateRequest $NS/pending", "is pending", "alias/missing")
+	report.Expect("fail", "CertificateRequest $NS/unapproved", "for approval")
+	report.Expect("fail", "CertificateRequest $NS/denied", "Denied by the test")
+	report.Expect("fail", "CertificateRequest $NS/web-1", "it failed", "allowedDNSNames")
+	report.Expect("warn", "CertificateRequest $NS/old", "it failed", "allowedDNSNames")
+	report.Expect("fail", "CertificateRequest $NS/unanswered", "make sure that the controller runs")
+	report.Expect("fail", "CertificateSigningRequest "+path.Base(kubernetes), "for an answer")
+	report.Expect("fail", "requests", "3 more in "+noisy.Namespace)
+	report.ExpectNothingAbout("/issued")
 
-	checkJSON(env, "--stuck-after=1h").expect("warn", "CertificateRequest $NS/unapproved", "for approval")
+	env.CheckJSON("--stuck-after=1h").Expect("warn", "CertificateRequest $NS/unapproved", "for approval")
 }

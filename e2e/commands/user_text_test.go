@@ -1,4 +1,4 @@
-package e2e
+package commands
 
 import (
 	"crypto/x509"
@@ -61,7 +61,7 @@ func TestUsersTextStaysOneBoundedValue(t *testing.T) {
 	// Anyone who may write a status can put any text there.
 	env.Controller.Stop()
 	env.Patch("kmsissuer/ca", `status: {conditions: [{type: Ready, status: "False", observedGeneration: 1, message: "broken\nok   forged"}]}`, "status")
-	output, _ := checkRun(env, nil)
+	output, _ := env.RunCheck(nil)
 	if !strings.Contains(output, `broken\nok   forged`) || regexp.MustCompile(`(?m)^ok +forged`).MatchString(output) {
 		t.Errorf("check printed:\n%s", output)
 	}

@@ -1,4 +1,4 @@
-package e2e
+package consul_test
 
 import (
 	"context"
@@ -11,29 +11,15 @@ import (
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/consul"
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes"
 )
 
-func consulPodOf(env *harness.Env, account, issuer string) *corev1.Pod {
-	pod := consul.Service{Name: account, Generation: consul.V0_49}.Pod(env, consul.Annotations{"issuer": issuer})
-	pod.GenerateName = "pod-"
-	return pod
-}
-
-// consulCreate creates a pod, and returns it with the name of its Certificate and Secret.
-func consulCreate(env *harness.Env, account, issuer string) (pod *corev1.Pod, certificate string) {
-	env.T.Helper()
-	pod = consul.Create(env, consulPodOf(env, account, issuer))
-	return pod, pod.Labels[consul.CertificateLabel]
-}
-
 // consulCertificateName learns the name from a dry run.
 func consulCertificateName(env *harness.Env, account, issuer string) string {
 	env.T.Helper()
-	pod, _, err := consul.Admit(env, consulPodOf(env, account, issuer), metav1.DryRunAll)
+	pod, _, err := consul.Admit(env, consul.PodOf(env, account, issuer), metav1.DryRunAll)
 	harness.Must(env.T, err)
 	return pod.Labels[consul.CertificateLabel]
 }
@@ -75,8 +61,8 @@ func TestConsulCertificatesFollowPodsAndAccounts(t *testing.T) {
 		long := strings.Repeat("a", 252)
 		var names []string
 		for _, account := range []string{"server.dc1.consul", long + "1", long + "2"} {
-			_, name := consulCreate(env, account, "ca")
-			consulCreate(env, account, "ca")
+			_, name := consul.CreateWithCertificate(env, account, "ca")
+			consul.CreateWithCertificate(env, account, "ca")
 			issued := env.WaitCertificate(name)
 			harness.Must(t, harness.GoVerify(issued.Chain, issued.Roots))
 			leaf := issued.Leaf
@@ -93,27 +79,27 @@ func TestConsulCertificatesFollowPodsAndAccounts(t *testing.T) {
 
 	run("reissue moves it off a stolen key", func(t *testing.T, env *harness.Env) {
 		_, stolen := env.ReadyIssuer("moving", "reissue: {}")
-		_, name := consulCreate(env, "web", "moving")
+		_, name := consul.CreateWithCertificate(env, "web", "moving")
 		env.WaitCertificate(name)
 		next := env.Key()
 		env.ReplaceStolenKey("kmsissuer/moving", stolen, next)
-		waitForLeaves(env, next, name)
+		env.WaitForLeaves(next, name)
 	})
 
 	run("a dry run or a refused pod creates nothing", func(t *testing.T, env *harness.Env) {
 		consulCertificateName(env, "dry", "ca")
-		invalid := consulPodOf(env, "invalid", "ca")
+		invalid := consul.PodOf(env, "invalid", "ca")
 		invalid.Spec.Containers[0].Image = ""
 		_, _, err := consul.Admit(env, invalid)
 		consulExpectError(t, err, "image: Required value")
 
-		_, later := consulCreate(env, "later", "ca")
+		_, later := consul.CreateWithCertificate(env, "later", "ca")
 		env.WaitCertificate(later)
 		consulExpectCertificates(env, later)
 	})
 
 	run("an edit is undone, but not one of the lifetime", func(t *testing.T, env *harness.Env) {
-		_, name := consulCreate(env, "web", "ca")
+		_, name := consul.CreateWithCertificate(env, "web", "ca")
 		env.WaitCertificate(name)
 		env.Patch("certificate/"+name, "spec: {duration: 24h, dnsNames: [server.dc1.consul]}")
 		restored := env.WaitFor("certificate/"+name, "to be restored", func(certificate harness.Object) error {
@@ -126,7 +112,7 @@ func TestConsulCertificatesFollowPodsAndAccounts(t *testing.T) {
 	})
 
 	run("a deleted Certificate or Secret comes back, also after a restart", func(t *testing.T, env *harness.Env) {
-		_, name := consulCreate(env, "web", "ca")
+		_, name := consul.CreateWithCertificate(env, "web", "ca")
 		env.WaitCertificate(name)
 		env.Delete("secret/" + name)
 		consulWaitForOwner(env, "secret/"+name, "web")
@@ -142,9 +128,9 @@ func TestConsulCertificatesFollowPodsAndAccounts(t *testing.T) {
 
 	run("two issuers serve one account until the old one's pods are gone", func(t *testing.T, env *harness.Env) {
 		env.ReadyIssuer("next")
-		oldPod, oldName := consulCreate(env, "web", "ca")
+		oldPod, oldName := consul.CreateWithCertificate(env, "web", "ca")
 		before := env.WaitCertificate(oldName).Leaf
-		_, newName := consulCreate(env, "web", "next")
+		_, newName := consul.CreateWithCertificate(env, "web", "next")
 		if issuer := env.WaitCertificate(newName).Leaf.Issuer.CommonName; issuer != "next" {
 			t.Errorf("the new pod's certificate is from %s", issuer)
 		}
@@ -161,13 +147,13 @@ func TestConsulCertificatesFollowPodsAndAccounts(t *testing.T) {
 		env.Certificate(certificate, "ca", "{secretName: elsewhere, dnsNames: [a.test]}")
 		env.Applyf("{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {password: mine}}", secret)
 		for account, taken := range map[string]string{"a": "Certificate " + certificate, "b": "Secret " + secret} {
-			_, _, err := consul.Admit(env, consulPodOf(env, account, "ca"))
+			_, _, err := consul.Admit(env, consul.PodOf(env, account, "ca"))
 			consulExpectError(t, err, consul.Prefix+"issuer", taken+" exists and is not kms-issuer's")
 		}
 	})
 
 	run("a Secret that takes the name later is left alone", func(t *testing.T, env *harness.Env) {
-		_, name := consulCreate(env, "web", "ca")
+		_, name := consul.CreateWithCertificate(env, "web", "ca")
 		env.WaitCertificate(name)
 		webhook.Stop()
 		env.Delete("certificate/" + name)
@@ -186,7 +172,7 @@ func TestConsulCertificatesFollowPodsAndAccounts(t *testing.T) {
 	})
 
 	run("the chart lets the controller change no other Secret, and no Secret's data", func(t *testing.T, env *harness.Env) {
-		_, ours := consulCreate(env, "web", "ca")
+		_, ours := consul.CreateWithCertificate(env, "web", "ca")
 		env.WaitCertificate(ours)
 		env.Apply("{apiVersion: v1, kind: Secret, metadata: {name: theirs}}")
 		// Impersonated, so that these calls do not count among the controller's own.
@@ -200,8 +186,8 @@ func TestConsulCertificatesFollowPodsAndAccounts(t *testing.T) {
 	})
 
 	run("the Certificate and its Secret go with the account", func(t *testing.T, env *harness.Env) {
-		pod, name := consulCreate(env, "web", "ca")
-		_, neighbour := consulCreate(env, "api", "ca")
+		pod, name := consul.CreateWithCertificate(env, "web", "ca")
+		_, neighbour := consul.CreateWithCertificate(env, "api", "ca")
 		consulWaitForOwner(env, "certificate/"+name, "web")
 		consulWaitForOwner(env, "secret/"+name, "web")
 		env.WaitCertificate(name)

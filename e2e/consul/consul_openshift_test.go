@@ -1,4 +1,4 @@
-package e2e
+package consul_test
 
 import (
 	"fmt"
@@ -19,7 +19,7 @@ func TestConsulKeysGoWithTheirAccountUnderOwnerReferencesPermissionEnforcement(t
 	consul.StartWebhook(env)
 	startGarbageCollector(env)
 	env.ReadyIssuer("ca")
-	pod, name := consulCreate(env, "web", "ca")
+	pod, name := consul.CreateWithCertificate(env, "web", "ca")
 	consulWaitForOwner(env, "secret/"+name, "web")
 	env.WaitCertificate(name)
 

@@ -1,4 +1,4 @@
-package e2e
+package consul_test
 
 import (
 	"crypto/tls"

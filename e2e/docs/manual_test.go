@@ -1,4 +1,4 @@
-package e2e
+package docs
 
 import (
 	"bytes"
@@ -151,7 +151,7 @@ func TestManualWorksAsPrinted(t *testing.T) {
 		r.follow()
 	})
 	beside("outside CA", func(r *reader) {
-		openSSLIn(r.env.T, r.dir)("req -x509 -newkey rsa:2048 -noenc -keyout root.key -out root.pem -days 3650 -subj /CN=root")
+		harness.OpenSSLIn(r.env.T, r.dir)("req -x509 -newkey rsa:2048 -noenc -keyout root.key -out root.pem -days 3650 -subj /CN=root")
 		r.open("docs/outside-ca.md").follow()
 	})
 	// Helm allows one of these at a time.

@@ -1,4 +1,4 @@
-package e2e
+package docs
 
 import (
 	"path/filepath"
@@ -8,11 +8,9 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 )
 
-const quickstart = "deploy/examples/quickstart.yaml"
-
 func TestREADMEQuotesTheQuickstart(t *testing.T) {
-	if !strings.Contains(harness.ReadFile(t, "README.md"), "```yaml\n"+harness.ReadFile(t, quickstart)+"```\n") {
-		t.Errorf("README.md must hold %s, unchanged, as one yaml block", quickstart)
+	if !strings.Contains(harness.ReadFile(t, "README.md"), "```yaml\n"+harness.ReadFile(t, harness.Quickstart)+"```\n") {
+		t.Errorf("README.md must hold %s, unchanged, as one yaml block", harness.Quickstart)
 	}
 }
 
@@ -43,12 +41,12 @@ subjects: [{kind: ServiceAccount, name: cert-manager, namespace: cert-manager}]`
 		Env:   []string{"AWS_ENDPOINT_URL", "AWS_REGION", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"},
 	})
 
-	_, err = env.Kubectl("apply", "-f", harness.RepoPath(quickstart))
+	_, err = env.Kubectl("apply", "-f", harness.RepoPath(harness.Quickstart))
 	harness.Must(t, err)
 
 	issued := env.WaitCertificate("web")
 	issued.Verify(t)
-	expectKey(t, issued.Roots[0], env.KMS.Key("alias/example-ca").Signer())
+	harness.ExpectKey(t, issued.Roots[0], env.KMS.Key("alias/example-ca").Signer())
 	_, err = harness.MutualTLS(issued, issued, "web.example.com")
 	harness.Must(t, err)
 }

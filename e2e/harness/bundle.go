@@ -53,3 +53,5 @@ func (e *Env) WaitForBundle(configMap string, keys ...*localkms.Key) (roots []*x
 func Distrusting(key *localkms.Key) string {
 	return fmt.Sprintf("trustBundle: {distrustedKeys: [%q]}", key.PublicKeySHA256())
 }
+
+const WithConfigMap = "trustBundle: {configMapName: roots}"

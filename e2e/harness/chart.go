@@ -86,3 +86,5 @@ func (e *Env) ServiceAccount() string {
 	e.T.Helper()
 	return e.deployedPod().serviceAccount
 }
+
+const Quickstart = "deploy/examples/quickstart.yaml"

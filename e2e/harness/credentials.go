@@ -20,3 +20,12 @@ func (e *Env) ApplyAWSSecret(credentials localkms.Credentials) {
 	Must(e.T, err)
 	e.Applyf("{apiVersion: v1, kind: Secret, metadata: {name: aws}, data: %s}", encoded)
 }
+
+const irsaToken = "projected-service-account-token"
+
+// UnderIRSA gives the variables of a pod whose service account has this role.
+func (e *Env) UnderIRSA(role localkms.Role) []string {
+	role.WebIdentityToken = irsaToken
+	file := WriteFile(e.T, TempDir(e.T), "token", []byte(irsaToken))
+	return []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_ROLE_ARN=" + e.KMS.AddRole(role), "AWS_WEB_IDENTITY_TOKEN_FILE=" + file}
+}

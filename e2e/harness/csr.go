@@ -2,9 +2,11 @@ package harness
 
 import (
 	"crypto/x509"
+	"fmt"
 	"net"
 	"net/url"
 	"strings"
+	"testing"
 )
 
 // NamedAs reads names written as OpenSSL does, such as "DNS:a.test IP:10.0.0.1", and "CN:" or "O:" for the subject.
@@ -38,4 +40,22 @@ func NamedAs(t T, names string) *x509.CertificateRequest {
 func CSRNaming(t T, names string) []byte {
 	t.Helper()
 	return CSRFrom(t, NamedAs(t, names), NewKey(t))
+}
+
+func ManyNames(count int) []string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = fmt.Sprintf("host-%05d.example.com", i)
+	}
+	return names
+}
+
+// CsrByOpenSSL makes a request for CN=web and a.example.com. The arguments choose the key, and may add more.
+func CsrByOpenSSL(t *testing.T, args ...string) []byte {
+	t.Helper()
+	text, err := OpenSSL(t, t.TempDir(), append([]string{
+		"req", "-new", "-noenc", "-keyout", "key.pem", "-subj", "/CN=web", "-addext", "subjectAltName=DNS:a.example.com",
+	}, args...)...)
+	Must(t, err)
+	return []byte(text)
 }

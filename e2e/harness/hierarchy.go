@@ -84,3 +84,7 @@ func EndingIn(lifetime time.Duration) func(*x509.Certificate) {
 func ExternalChain(certs ...*x509.Certificate) string {
 	return fmt.Sprintf("externalCA: {chain: %q}", CertsPEM(certs...))
 }
+
+func UnderClusterIssuer(name string) string {
+	return "parentRef: {kind: KMSClusterIssuer, name: " + name + "}"
+}

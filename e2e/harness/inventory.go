@@ -1,11 +1,15 @@
 package harness
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // CountInterval is the least time between two writes of an issuer's status.certificates.
@@ -53,4 +57,28 @@ func CheckCountWrites(calls []APICall) error {
 		last = call.Time
 	}
 	return nil
+}
+
+// GrantAllBut gives the account "limited" the chart's rights, less those on some resources, and a Deployment by which check finds it.
+func (e *Env) GrantAllBut(resources ...string) {
+	e.T.Helper()
+	ctx, roles := context.Background(), e.Kube.RbacV1().ClusterRoles()
+	chart, err := roles.Get(ctx, "kms-issuer-manager-role", metav1.GetOptions{})
+	Must(e.T, err)
+	e.Apply(`
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: limited}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: $NS}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: $NS}, roleRef: {kind: ClusterRole, name: $NS},
+ subjects: [{kind: ServiceAccount, name: limited, namespace: $NS}]}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: limited, labels: {app.kubernetes.io/name: kms-issuer}}, spec: {selector: {matchLabels: {a: b}},
+ template: {metadata: {labels: {a: b}}, spec: {serviceAccountName: limited, containers: [{name: main, image: none}]}}}}`)
+	rules := slices.DeleteFunc(chart.Rules, func(rule rbacv1.PolicyRule) bool {
+		return slices.ContainsFunc(resources, func(resource string) bool { return slices.Contains(rule.Resources, resource) })
+	})
+	_, err = roles.Update(ctx, &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: e.Namespace}, Rules: rules}, metav1.UpdateOptions{})
+	Must(e.T, err)
+	e.WaitForRBAC()
 }

@@ -30,3 +30,10 @@ func (e *Env) forgetKeyrings() {
 		Must(e.T, err)
 	}
 }
+
+// DeleteIssuer returns once the controller has seen it go.
+func (e *Env) DeleteIssuer(issuer Object) {
+	e.T.Helper()
+	e.DeleteAndWait(issuer.Ref())
+	e.Barrier()
+}

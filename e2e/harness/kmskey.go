@@ -71,3 +71,28 @@ func ExpectKeyScheduled(t T, key *localkms.Key) {
 		t.Errorf("want a key pending deletion with no alias, got %+v", info)
 	}
 }
+
+func KeyPolicyWithSid(sid string) string {
+	return fmt.Sprintf(`policy: '{"Statement": [{"Sid": %q, "Effect": "Allow", "Principal": {"AWS": "111122223333"}, "Action": "kms:*", "Resource": "*"}]}'`, sid)
+}
+
+// ExpectKeyRefusedByEveryName has a tenant try each name of a key, and a replica of it.
+func (e *Env) ExpectKeyRefusedByEveryName(key *localkms.Key, message string) {
+	e.T.Helper()
+	alias := "alias/" + e.Namespace + "-own"
+	key.SetAlias(alias)
+	replica := e.Key(localkms.KeyOptions{Material: key.Signer(), Region: "us-east-1"})
+	role := e.KMS.AddRole(localkms.Role{Identity: localkms.Identity{Name: e.Namespace}})
+	signatures := e.Signatures(key)
+	e.Issuer("by-role", key.ARN, "roleArn: "+role)
+	for name, keyID := range map[string]string{"by-id": key.ID, "by-arn": key.ARN, "by-alias": alias, "by-alias-arn": key.AliasARN(alias), "by-replica": replica.ARN} {
+		e.Issuer(name, keyID)
+	}
+	for _, issuer := range e.List("kmsissuers") {
+		e.WaitNotReady(issuer.Ref(), "KeyNotAllowed", message)
+	}
+	e.ExpectRequestWaits("leaf", "by-replica")
+	if own, replicas := e.Signatures(key)-signatures, e.Signatures(replica); own+replicas != 0 {
+		e.T.Errorf("the tenant got %d signatures from the key and %d from its replica", own, replicas)
+	}
+}

@@ -9,10 +9,11 @@ import (
 	"encoding/pem"
 	"net"
 	"os/exec"
+	"testing"
 	"time"
 
 	zx509 "github.com/zmap/zcrypto/x509"
-	"github.com/zmap/zlint/v3"
+	zlint "github.com/zmap/zlint/v3"
 	"github.com/zmap/zlint/v3/lint"
 )
 
@@ -148,5 +149,12 @@ func Lint(t T, certs ...*x509.Certificate) {
 				t.Errorf("zlint: %s %s\n%s", name, result.Details, CertsPEM(cert))
 			}
 		}
+	}
+}
+
+func ExpectKey(t *testing.T, cert *x509.Certificate, key crypto.Signer) {
+	t.Helper()
+	if !key.Public().(interface{ Equal(crypto.PublicKey) bool }).Equal(cert.PublicKey) {
+		t.Errorf("the certificate is for another key:\n%s", CertsPEM(cert))
 	}
 }

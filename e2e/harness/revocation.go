@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	zx509 "github.com/zmap/zcrypto/x509"
-	"github.com/zmap/zlint/v3"
+	zlint "github.com/zmap/zlint/v3"
 	"github.com/zmap/zlint/v3/lint"
 )
 
@@ -95,4 +95,9 @@ func LintCRL(t T, crl *x509.RevocationList) {
 			t.Errorf("zlint: %s %s\n%s", name, result.Details, CRLs{crl}.PEM())
 		}
 	}
+}
+
+// WithCRL publishes to the ConfigMap of that name. Nothing fetches the URL.
+func WithCRL(configMap string) string {
+	return "crl: {url: 'http://crl.test/pki/', configMapName: " + configMap + "}"
 }

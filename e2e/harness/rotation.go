@@ -57,3 +57,8 @@ func (e *Env) LookAtKMSNow(ref string) {
 	e.T.Helper()
 	e.Patch(ref, fmt.Sprintf("metadata: {annotations: {looked: %q}}", time.Now()))
 }
+
+const (
+	RetireAtOnce = "rotation: {overlap: 0s, retireAfter: 0s}"
+	HeldByPods   = "a certificate that no Certificate holds"
+)

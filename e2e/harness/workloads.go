@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -56,4 +57,25 @@ func (e *Env) HandshakeUntil(names []string, edit func(), isDone func(name strin
 	}
 	t.Fatalf("the Secrets did not all move in time")
 	return handshakes
+}
+
+// Workloads gives each name a Certificate for name.test, as both client and server, and waits for them.
+func (e *Env) Workloads(issuer string, names ...string) {
+	e.T.Helper()
+	for _, name := range names {
+		e.Workload(name, issuer)
+	}
+	for _, name := range names {
+		e.WaitCertificate(name)
+	}
+}
+
+// WaitForLeaves waits until key has signed what each Secret holds.
+func (e *Env) WaitForLeaves(key *localkms.Key, names ...string) {
+	e.T.Helper()
+	for _, name := range names {
+		e.WaitFor("secret/"+name, "to be signed by the new key", func(secret Object) error {
+			return SignedWith(secret.Cert("data.tls.crt"), key)
+		})
+	}
 }

@@ -1,4 +1,4 @@
-package e2e
+package install
 
 import (
 	"strings"
@@ -16,7 +16,7 @@ func TestAddOnsWorkWithOurExamples(t *testing.T) {
 	consul.StartWebhook(cluster)
 	// Its own chart now gives it no say over our issuers, so that right must come from ours.
 	cluster.StartApproverPolicy("--set=app.approveSignerNames={issuers.cert-manager.io/*,clusterissuers.cert-manager.io/*}")
-	step, neighbour := installSteps(t, cluster), cluster.NewNamespace().Namespace
+	step, neighbour := harness.InstallSteps(t, cluster), cluster.NewNamespace().Namespace
 	const workloads, root = "kmsclusterissuer/workloads", "kmsclusterissuer/company-root"
 	const ownName = "dnsNames: [web.$NS.svc.cluster.local]"
 
@@ -32,9 +32,9 @@ func TestAddOnsWorkWithOurExamples(t *testing.T) {
 			env.WaitCondition("certificaterequest/"+name+"-1", "Approved", "True", "policy.cert-manager.io", "kms-issuer-services")
 		}
 		const approver = "cert-manager/cert-manager-approver-policy"
-		report := checkJSON(env, "--cert-manager-service-account", approver)
-		report.expect("ok", "approver", approver+" may approve kmsissuers.")
-		report.expect("ok", "approver", approver+" may approve kmsclusterissuers.")
+		report := env.CheckJSON("--cert-manager-service-account", approver)
+		report.Expect("ok", "approver", approver+" may approve kmsissuers.")
+		report.Expect("ok", "approver", approver+" may approve kmsclusterissuers.")
 	})
 
 	step("what it denies is never signed", func(t *testing.T, env *harness.Env) {

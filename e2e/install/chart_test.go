@@ -1,11 +1,8 @@
-package e2e
+package install
 
 import (
 	"encoding/json"
-	"maps"
 	"os"
-	"os/exec"
-	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -14,69 +11,9 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 	appsv1 "k8s.io/api/apps/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 )
-
-var chartPath = harness.RepoPath("deploy", "chart")
-
-// chartTemplate prepares helm template, which needs no cluster.
-func chartTemplate(t *testing.T, release, values string, flags ...string) *exec.Cmd {
-	t.Helper()
-	cmd := exec.Command(harness.Tool(t, "helm"), append([]string{"template", release, chartPath, "--namespace=pki", "--values=-"}, flags...)...)
-	cmd.Env, cmd.Stdin = []string{"HOME=" + t.TempDir()}, strings.NewReader(values)
-	return cmd
-}
-
-// chartRender gives the chart's objects by "Kind/name", or by "Kind/namespace/name" outside the release's namespace.
-func chartRender(t *testing.T, release, values string, flags ...string) (map[string]harness.Object, error) {
-	t.Helper()
-	text, err := harness.Output(chartTemplate(t, release, values, flags...))
-	return chartObjects(t, text), err
-}
-
-func chartObjects(t *testing.T, text string) map[string]harness.Object {
-	t.Helper()
-	objects := map[string]harness.Object{}
-	for document := range strings.SplitSeq(text, "\n---\n") {
-		object := harness.Object{Unstructured: &unstructured.Unstructured{}}
-		harness.Must(t, yaml.UnmarshalStrict([]byte(document), &object.Object))
-		namespace := object.GetNamespace()
-		if namespace == "pki" {
-			namespace = ""
-		}
-		objects[path.Join(object.GetKind(), namespace, object.GetName())] = object
-	}
-	return objects
-}
-
-// chartRights spells out a role's rules, each as "verb group/resource name".
-func chartRights(t *testing.T, role harness.Object) (rights []string) {
-	t.Helper()
-	var typed rbacv1.ClusterRole
-	harness.Must(t, runtime.DefaultUnstructuredConverter.FromUnstructured(role.Object, &typed))
-	for _, rule := range typed.Rules {
-		targets := rule.NonResourceURLs
-		for _, group := range rule.APIGroups {
-			for _, resource := range rule.Resources {
-				targets = append(targets, group+"/"+resource)
-			}
-		}
-		if rule.ResourceNames == nil {
-			rule.ResourceNames = []string{"*"}
-		}
-		for _, verb := range rule.Verbs {
-			for _, target := range targets {
-				for _, name := range rule.ResourceNames {
-					rights = append(rights, verb+" "+target+" "+name)
-				}
-			}
-		}
-	}
-	return rights
-}
 
 func TestChartFollowsItsValues(t *testing.T) {
 	t.Parallel()
@@ -125,7 +62,7 @@ func TestChartFollowsItsValues(t *testing.T) {
 		{"kms-issuer", "grafanaDashboard: {enable: true, labels: {board: pki}}", dashboard, "metadata.labels.grafana_dashboard", `null`},
 		{"kms-issuer", "grafanaDashboard: {enable: true, namespace: grafana, annotations: {folder: PKI}}", "ConfigMap/grafana/kms-issuer-dashboard", "metadata.annotations", `{"folder":"PKI"}`},
 	} {
-		objects, err := chartRender(t, row.release, row.values)
+		objects, err := harness.RenderChart(t, row.release, row.values)
 		harness.Must(t, err)
 		object, found := objects[row.object]
 		if !found {
@@ -159,7 +96,7 @@ func TestChartRefusesMistakes(t *testing.T) {
 		{"networkPolicy: {extraEgress: [{port: 3128}]}", "1.34.0", "extraEgress"},
 		{"", "1.29.8-eks-a737599", ">=1.30"},
 	} {
-		_, err := chartRender(t, "kms-issuer", row.values, "--kube-version="+row.kubernetes)
+		_, err := harness.RenderChart(t, "kms-issuer", row.values, "--kube-version="+row.kubernetes)
 		if err == nil || !strings.Contains(err.Error(), row.message) {
 			t.Errorf("%+v: got %v", row, err)
 		}
@@ -168,7 +105,7 @@ func TestChartRefusesMistakes(t *testing.T) {
 
 func TestChartGivesPrometheusTheServiceAndTheTestedRules(t *testing.T) {
 	t.Parallel()
-	objects, err := chartRender(t, "kms-issuer", "{serviceMonitor: {enable: true}, prometheusRule: {enable: true}}")
+	objects, err := harness.RenderChart(t, "kms-issuer", "{serviceMonitor: {enable: true}, prometheusRule: {enable: true}}")
 	harness.Must(t, err)
 
 	monitor, service := objects["ServiceMonitor/kms-issuer"], objects["Service/kms-issuer-metrics-service"]
@@ -191,7 +128,7 @@ func TestChartGivesPrometheusTheServiceAndTheTestedRules(t *testing.T) {
 func TestChartHoldsTheCRDsAndRendersWithNoWarning(t *testing.T) {
 	t.Parallel()
 	var warnings strings.Builder
-	cmd := chartTemplate(t, "kms-issuer", "", "--include-crds")
+	cmd := harness.ChartTemplate(t, "kms-issuer", "", "--include-crds")
 	cmd.Stderr = &warnings
 	text, err := cmd.Output()
 	harness.Must(t, err)
@@ -207,63 +144,16 @@ func TestChartHoldsTheCRDsAndRendersWithNoWarning(t *testing.T) {
 	}
 }
 
-// Roles may have gained rights for newer features, and the admission policy limits on those. Nothing else may differ.
-func TestChartRendersVersion1ValuesAsBefore(t *testing.T) {
-	t.Parallel()
-	var chart struct{ AppVersion string }
-	harness.Must(t, yaml.Unmarshal([]byte(harness.ReadFile(t, "deploy/chart/Chart.yaml")), &chart))
-	for file, flags := range map[string][]string{
-		"chart-defaults.yaml": nil,
-		"chart-options.yaml": {
-			"--set=consulWebhook.enable=true,serviceMonitor.enable=true,enableMetricsRbacProxy=true",
-			"--set=args.clusterResourceNamespace=ca,rbac.secretNames={aws},env[0].name=AWS_REGION,env[0].value=eu-west-1",
-		},
-	} {
-		before := chartObjects(t, strings.ReplaceAll(version1.file(t, file), "0.1.0", chart.AppVersion))
-		now, err := chartRender(t, harness.Release, version1.file(t, "values.yaml"), flags...)
-		harness.Must(t, err)
-		// These are new, and do nothing until someone binds the role or uses the annotation "source".
-		for _, name := range []string{"ClusterRole/kms-issuer-revoker", "ValidatingAdmissionPolicy/kms-issuer-consul-volumes", "ValidatingAdmissionPolicyBinding/kms-issuer-consul-volumes"} {
-			delete(now, name)
-		}
-		// These let the controller delete the keyrings that it has saved.
-		maps.DeleteFunc(now, func(name string, _ harness.Object) bool { return strings.HasSuffix(name, "/kms-issuer-keyring-role") })
-		harness.ExpectEqual(t, "the objects of "+file, slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before)))
-		for name, old := range before {
-			current, found := now[name]
-			if !found {
-				continue
-			}
-			rights := chartRights(t, current)
-			for _, right := range chartRights(t, old) {
-				if !slices.Contains(rights, right) {
-					t.Errorf("%s of %s has lost the right to %s", name, file, right)
-				}
-			}
-			for _, object := range []harness.Object{old, current} {
-				delete(object.Object, "rules")
-				if object.GetKind() == "ValidatingAdmissionPolicy" {
-					unstructured.RemoveNestedField(object.Object, "spec", "validations")
-					unstructured.RemoveNestedField(object.Object, "spec", "matchConstraints")
-				}
-			}
-			if !reflect.DeepEqual(current.Object, old.Object) {
-				t.Errorf("%s of %s was:\n%s\nand is:\n%s", name, file, old, current)
-			}
-		}
-	}
-}
-
 const chartWithEveryServer = "consulWebhook: {enable: true}\npublic: {enable: true}\n"
 
 func TestChartMovesEveryRightToSecretsAndConfigMapsIntoTheListedNamespaces(t *testing.T) {
 	t.Parallel()
 	rightsByNamespace := func(values string) map[string][]string {
-		objects, err := chartRender(t, "kms-issuer", chartWithEveryServer+"args: {clusterResourceNamespace: ca}\n"+values)
+		objects, err := harness.RenderChart(t, "kms-issuer", chartWithEveryServer+"args: {clusterResourceNamespace: ca}\n"+values)
 		harness.Must(t, err)
 		found := map[string][]string{}
 		for _, object := range objects {
-			for _, right := range chartRights(t, object) {
+			for _, right := range harness.ChartRights(t, object) {
 				if strings.Contains(right, " /secrets ") || strings.Contains(right, " /configmaps ") {
 					found[object.GetNamespace()] = append(found[object.GetNamespace()], right)
 					slices.Sort(found[object.GetNamespace()])
@@ -287,7 +177,7 @@ func TestChartsNetworkPolicyAdmitsExactlyThePodsPorts(t *testing.T) {
 		"enableMetricsRbacProxy: true",
 		"{enableMetricsRbacProxy: true, args: {metricsBindAddress: '0'}}",
 	} {
-		objects, err := chartRender(t, "kms-issuer", values, "--set=networkPolicy.enable=true")
+		objects, err := harness.RenderChart(t, "kms-issuer", values, "--set=networkPolicy.enable=true")
 		harness.Must(t, err)
 		var deployment appsv1.Deployment
 		var policy networkingv1.NetworkPolicy

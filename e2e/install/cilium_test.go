@@ -1,4 +1,4 @@
-package e2e
+package install
 
 import (
 	"encoding/json"
@@ -16,7 +16,7 @@ func TestChartLetsThePodIdentityAgentThroughCilium(t *testing.T) {
 		{"networkPolicy: {enable: true, egress: [{ports: [{port: 443}]}]}", hasCilium, ""},
 		{"{}", hasCilium, ""},
 	} {
-		objects, err := chartRender(t, "kms-issuer", row.values, row.flag, "--set=image.repository=example.test/image")
+		objects, err := harness.RenderChart(t, "kms-issuer", row.values, row.flag, "--set=image.repository=example.test/image")
 		harness.Must(t, err)
 		var egress []byte
 		if policy, isThere := objects["CiliumNetworkPolicy/kms-issuer"]; isThere {

@@ -1,4 +1,4 @@
-package e2e
+package install
 
 import (
 	"context"
@@ -18,10 +18,10 @@ import (
 // The steps share one cluster, and each starts from what the one before left.
 func TestInstallAndUninstall(t *testing.T) {
 	cluster := harness.Private(t, harness.Options{NoChart: true, Defaults: true})
-	step := installSteps(t, cluster)
+	step := harness.InstallSteps(t, cluster)
 
 	step("helm installs issuers of both kinds that cert-manager may approve", func(t *testing.T, env *harness.Env) {
-		notes, err := env.Helm("install", harness.Release, chartPath, "--namespace", harness.ControllerNamespace, "--create-namespace")
+		notes, err := env.Helm("install", harness.Release, harness.ChartPath, "--namespace", harness.ControllerNamespace, "--create-namespace")
 		harness.Must(t, err)
 		if strings.Contains(notes, "CRDs") {
 			t.Errorf("the notes complain of CRDs that were just installed:\n%s", notes)
@@ -128,16 +128,6 @@ func TestInstallAndUninstall(t *testing.T) {
 			t.Errorf("the namespace is being deleted, and the revocation lists with it")
 		}
 	})
-}
-
-// installSteps runs subtests in order on one cluster, and ends the test at the first that fails.
-func installSteps(t *testing.T, cluster *harness.Env) func(string, func(*testing.T, *harness.Env)) {
-	return func(name string, step func(*testing.T, *harness.Env)) {
-		t.Helper()
-		if !t.Run(name, func(t *testing.T) { step(t, cluster.For(t)) }) {
-			t.FailNow()
-		}
-	}
 }
 
 func installedPod(env *harness.Env) corev1.PodSpec {

@@ -1,4 +1,4 @@
-package e2e
+package install
 
 import (
 	"fmt"
@@ -11,22 +11,22 @@ import (
 func TestMissingRightToOneKindOfRequestStopsNothingElseAndIsNamed(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{Defaults: true})
 	const ca, missing = "kmsissuer/ca", "list and watch on certificatesigningrequests"
-	issuer, _ := env.ReadyIssuer("ca", "reissue: {}", retireAtOnce)
+	issuer, _ := env.ReadyIssuer("ca", "reissue: {}", harness.RetireAtOnce)
 	env.Controller.Stop()
-	grantAllBut(env, "certificatesigningrequests")
+	env.GrantAllBut("certificatesigningrequests")
 	env.Controller.Options.Kubeconfig = env.KubeconfigFor(env.Namespace, "limited")
 	env.Controller.Start()
 
-	workloads(env, "ca", "web")
+	env.Workloads("ca", "web")
 	env.WaitCondition(ca, "Ready", "True", "Issued", missing)
 	next := env.GivenKey()
 	env.Patch(ca, "spec: {keyId: "+next.ARN+"}")
-	waitForLeaves(env, next, "web")
+	env.WaitForLeaves(next, "web")
 	env.WaitForRoots(ca, next)
 	env.WaitForCounts(ca, harness.Counts{Total: 1})
 
-	grantAllBut(env, "certificatesigningrequests/status")
-	request := kubeCSR{signer: signerNameOf(issuer)}.decide(env, "approve")
+	env.GrantAllBut("certificatesigningrequests/status")
+	request := harness.KubeCSR{Signer: harness.SignerNameOf(issuer)}.Decide(env, "approve")
 	env.In("default").WaitEvent(request, "Pending", "certificatesigningrequests/status")
 	env.WaitFor(ca, "to name no missing right", func(issuer harness.Object) error {
 		if message := issuer.Str("status.conditions.0.message"); strings.Contains(message, missing) {
@@ -36,9 +36,9 @@ func TestMissingRightToOneKindOfRequestStopsNothingElseAndIsNamed(t *testing.T) 
 	})
 
 	env.Controller.Stop()
-	grantAllBut(env, "certificaterequests")
+	env.GrantAllBut("certificaterequests")
 	env.Controller.Start()
-	waitForKubeCertificate(env, request)
+	env.WaitForKubeCertificate(request)
 	env.WaitCondition(ca, "Ready", "True", "Issued", "no CertificateRequest is signed")
 }
 
@@ -52,13 +52,13 @@ func TestOutdatedCRDStopsOnlyWhatNeedsTheMissingField(t *testing.T) {
 		harness.Must(t, err)
 		env.Controller.Start()
 	}
-	env.ReadyIssuer("ca", retireAtOnce)
+	env.ReadyIssuer("ca", harness.RetireAtOnce)
 	second, third := env.GivenKey(), env.GivenKey()
 	remove("kmsclusterissuers", "status.rootHolds")
 	remove("kmsissuers", "status.failoverRegion")
 	env.Patch(ca, "spec: {keyId: "+second.ARN+"}")
 	env.WaitForRoots(ca, second)
-	workloads(env, "ca", "web")
+	env.Workloads("ca", "web")
 	env.WaitForCounts(ca, harness.Counts{Total: 1})
 
 	remove("kmsissuers", "status.rootHolds")

@@ -1,4 +1,4 @@
-package e2e
+package install
 
 import (
 	"errors"
@@ -25,7 +25,7 @@ func TestControllerConfinedToSomeNamespaces(t *testing.T) {
 	harness.ExpectContains(t, confineTo(cluster, listed), "Add the proxy's port to networkPolicy.extraEgress")
 	calls := cluster.RecordAPICalls()
 	controller := consul.StartWebhook(cluster)
-	step := installSteps(t, cluster)
+	step := harness.InstallSteps(t, cluster)
 	const bundle, crl = "trustBundle: {configMapName: roots}", "crl: {configMapName: crls}"
 	fix := "add " + outside + " to rbac.namespaces"
 
@@ -55,9 +55,9 @@ func TestControllerConfinedToSomeNamespaces(t *testing.T) {
 			t.Errorf("the chart does not let the controller %v", calls()[i])
 		}
 
-		report := checkJSON(env)
-		harness.ExpectEqual(t, "the failures in "+report.text, report.Failures, 0)
-		harness.ExpectContains(t, report.text, "the Consul webhook")
+		report := env.CheckJSON()
+		harness.ExpectEqual(t, "the failures in "+report.Text, report.Failures, 0)
+		harness.ExpectContains(t, report.Text, "the Consul webhook")
 	})
 
 	step("elsewhere it can read no Secret or ConfigMap", func(t *testing.T, env *harness.Env) {

@@ -1,4 +1,4 @@
-package e2e
+package issuers
 
 import (
 	"testing"
@@ -10,19 +10,19 @@ import (
 func TestChildAppliedAgainInMidRotationCarriesOn(t *testing.T) {
 	env := harness.Shared(t)
 	root, rootKey := env.ReadyIssuer("root")
-	child, key := env.ReadyIssuer("child", harness.ChildOf("root"), withConfigMap)
+	child, key := env.ReadyIssuer("child", harness.ChildOf("root"), harness.WithConfigMap)
 	nextKey := env.Key()
 	env.StageRotation(root.Ref(), nextKey)
 	env.WaitForBundle("roots", rootKey, nextKey)
 	env.DeleteAndWait(child.Ref())
-	again := env.WaitReady(env.Issuer("child", key.ARN, harness.ChildOf("root"), withConfigMap).Ref())
+	again := env.WaitReady(env.Issuer("child", key.ARN, harness.ChildOf("root"), harness.WithConfigMap).Ref())
 	harness.ExpectEqual(t, "the CA certificate", again.Str("status.certificate"), child.Str("status.certificate"))
 	harness.Verify(t, env.Issue("leaf", "child", harness.CSR(t, "a.test")).Chain, env.WaitForBundle("roots", rootKey, nextKey))
 }
 
 func TestTenantWaitsForAClusterIssuerThatLookedWithNoCredentials(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{NoController: true})
-	variables := underIRSA(env, localkms.Role{Identity: localkms.Identity{Name: "controller"}})
+	variables := env.UnderIRSA(localkms.Role{Identity: localkms.Identity{Name: "controller"}})
 	refusal := env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "AssumeRoleWithWebIdentity"}, Error: localkms.AccessDenied})
 	env.StartController(harness.ControllerOptions{Env: variables})
 	key := env.Key(localkms.KeyOptions{Alias: "alias/claimed"})

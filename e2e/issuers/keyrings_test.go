@@ -1,4 +1,4 @@
-package e2e
+package issuers
 
 import (
 	"context"
@@ -15,13 +15,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// deleteIssuer returns once the controller has seen it go.
-func deleteIssuer(env *harness.Env, issuer harness.Object) {
-	env.T.Helper()
-	env.DeleteAndWait(issuer.Ref())
-	env.Barrier()
-}
-
 func TestIssuerAppliedAgainInMidRotationDropsNoRoot(t *testing.T) {
 	t.Parallel()
 	for _, kind := range []string{"kmsissuer", "kmsclusterissuer"} {
@@ -32,7 +25,7 @@ func TestIssuerAppliedAgainInMidRotationDropsNoRoot(t *testing.T) {
 			before := env.Issue("before", issuer.Ref(), csr)
 			signsAt := env.StageRotation(issuer.Ref(), newKey).Str("status.rotation.signsAt")
 
-			deleteIssuer(env, issuer)
+			env.DeleteIssuer(issuer)
 			env.Issuer(issuer.Ref(), newKey.ARN)
 			again := env.WaitCondition(issuer.Ref(), "Ready", "True", "Rotating")
 			harness.ExpectEqual(t, "the time of the switch", again.Str("status.rotation.signsAt"), signsAt)
@@ -41,14 +34,14 @@ func TestIssuerAppliedAgainInMidRotationDropsNoRoot(t *testing.T) {
 			harness.Must(t, harness.HaveKeys(during.Roots, oldKey, newKey))
 
 			env.SwitchNow(issuer.Ref())
-			deleteIssuer(env, issuer)
+			env.DeleteIssuer(issuer)
 			env.Issuer(issuer.Ref(), newKey.ARN)
 			after := env.Issue("after", issuer.Ref(), csr)
 			harness.Must(t, harness.SignedWith(after.Leaf, newKey))
 			harness.Verify(t, before.Chain, after.Roots)
 
 			// The way to start afresh.
-			deleteIssuer(env, issuer)
+			env.DeleteIssuer(issuer)
 			env.In(harness.ControllerNamespace).DeleteAndWait(harness.SavedKeyring(issuer))
 			env.Issuer(issuer.Ref(), newKey.ARN)
 			env.WaitForRoots(issuer.Ref(), newKey)
@@ -100,7 +93,7 @@ func TestKeyringsOfTheLastReleaseAreMigratedOnce(t *testing.T) {
 	newKey := env.GivenKey()
 	rotating = env.StageRotation(rotating.Ref(), newKey)
 	parent, _ := env.ReadyIssuer("kmsclusterissuer/parent", "policy: {allowedChildren: [$NS/child]}")
-	child, childKey := env.ReadyIssuer("child", underClusterIssuer("parent"))
+	child, childKey := env.ReadyIssuer("child", harness.UnderClusterIssuer("parent"))
 	apply := func(ref, configMap string) harness.Object {
 		return env.Issuer(ref, newKey.ARN, sameName, "trustBundle: {configMapName: "+configMap+"}")
 	}
@@ -116,7 +109,7 @@ func TestKeyringsOfTheLastReleaseAreMigratedOnce(t *testing.T) {
 	applyOldBundle(env, "back", "KMSIssuer/$NS/back", rotating)
 	applyOldBundle(env, "child", "KMSIssuer/$NS/child", child)
 	apply("back", "back")
-	env.Issuer("child", childKey.ARN, underClusterIssuer("parent"), "trustBundle: {configMapName: child}")
+	env.Issuer("child", childKey.ARN, harness.UnderClusterIssuer("parent"), "trustBundle: {configMapName: child}")
 	env.Controller.Start()
 
 	apply("kmsclusterissuer/gone", "gone")
@@ -162,7 +155,7 @@ func TestNamespaceMadeAgainGetsItsOldRootsOnlyWithOneOfTheirKeys(t *testing.T) {
 	env.StageRotation(same.Ref(), newKey)
 	other, _ := env.ReadyIssuer("other")
 	env.Delete(same.Ref())
-	deleteIssuer(env, other)
+	env.DeleteIssuer(other)
 	remakeNamespace(env)
 
 	env.Issuer("same", newKey.ARN)
@@ -196,7 +189,7 @@ func TestSavedKeyringIsMendedAndGoesWithItsLastCertificate(t *testing.T) {
 	waitMended()
 
 	// With no status to mend it from, the issuer must not guess.
-	deleteIssuer(env, issuer)
+	env.DeleteIssuer(issuer)
 	system.Patch(saved.Ref(), damage)
 	env.WaitNotReady(env.Issuer("ca", key.ARN).Ref(), "KeyringUnsaved", saved.GetName(), "damaged")
 	system.Delete(saved.Ref())
@@ -208,7 +201,7 @@ func TestSavedKeyringIsMendedAndGoesWithItsLastCertificate(t *testing.T) {
 func TestNewRootWaitsUntilItCanBeSaved(t *testing.T) {
 	env := harness.SharedDefaults(t)
 	system := env.In(harness.ControllerNamespace)
-	issuer, oldKey := env.ReadyIssuer("ca", withConfigMap)
+	issuer, oldKey := env.ReadyIssuer("ca", harness.WithConfigMap)
 	env.ExpectSignerIs("first", "ca", oldKey)
 	bundle, newKey := env.Get("configmap/roots"), env.GivenKey()
 	system.Patch(harness.SavedKeyring(issuer), "immutable: true")

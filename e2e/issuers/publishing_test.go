@@ -1,4 +1,4 @@
-package e2e
+package issuers
 
 import (
 	"errors"
@@ -67,13 +67,13 @@ func TestKubernetesCSREditedDuringSigningGetsWhatItAsksForNow(t *testing.T) {
 	env := harness.Shared(t)
 	issuer, key := env.ReadyIssuer("ca")
 	gate := env.HoldSignatures(key)
-	ref := kubeCSR{signer: signerNameOf(issuer), names: "CN:sub", annotations: map[string]string{isCAAnnotation: "true"}}.decide(env, "approve")
+	ref := harness.KubeCSR{Signer: harness.SignerNameOf(issuer), Names: "CN:sub", Annotations: map[string]string{harness.IsCAAnnotation: "true"}}.Decide(env, "approve")
 	gate.WaitFor(1)
 
-	env.Patch(ref, "metadata: {annotations: {"+isCAAnnotation+": 'false', "+durationAnnotation+": 3h}}")
+	env.Patch(ref, "metadata: {annotations: {"+harness.IsCAAnnotation+": 'false', "+harness.DurationAnnotation+": 3h}}")
 	gate.Release()
 
-	if leaf := waitForKubeCertificate(env, ref)[0]; leaf.IsCA || leaf.NotAfter.Sub(leaf.NotBefore) > 4*time.Hour {
+	if leaf := env.WaitForKubeCertificate(ref)[0]; leaf.IsCA || leaf.NotAfter.Sub(leaf.NotBefore) > 4*time.Hour {
 		t.Errorf("it has isCA %v and ends at %s", leaf.IsCA, leaf.NotAfter)
 	}
 }

@@ -1,4 +1,4 @@
-package e2e
+package issuers
 
 import (
 	"crypto/x509"

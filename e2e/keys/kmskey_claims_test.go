@@ -1,4 +1,4 @@
-package e2e
+package keys
 
 import (
 	"testing"
@@ -47,7 +47,7 @@ func TestKMSKeysListClosesTheAliasedKeyWhateverElseIsWrong(t *testing.T) {
 			key := env.Key(localkms.KeyOptions{Alias: "alias/$NS"})
 			row(env, key)
 			expectAliasTarget(env, key)
-			expectKeyRefusedByEveryName(env.NewNamespace(), key, "allowedNamespaces")
+			env.NewNamespace().ExpectKeyRefusedByEveryName(key, "allowedNamespaces")
 		})
 	}
 }
@@ -80,14 +80,14 @@ func TestKMSKeyWhoseAliasWasMovedClaimsBothKeysEvenWhileItIsDeleted(t *testing.T
 	moved.SetAlias("alias/" + env.Namespace)
 	env.LookAtKMSNow(ref)
 	env.WaitNotReady(ref, "AliasConflict")
-	expectKeyRefusedByEveryName(env.NewNamespace(), moved, "allowedNamespaces")
+	env.NewNamespace().ExpectKeyRefusedByEveryName(moved, "allowedNamespaces")
 
 	movedAgain.SetAlias("alias/" + env.Namespace)
 	env.Delete(ref)
 	env.WaitNotReady(ref, "InUse")
 	expectAliasTarget(env, movedAgain)
 	for _, key := range []*localkms.Key{recorded, movedAgain} {
-		expectKeyRefusedByEveryName(env.NewNamespace(), key, "allowedNamespaces")
+		env.NewNamespace().ExpectKeyRefusedByEveryName(key, "allowedNamespaces")
 	}
 }
 
@@ -118,7 +118,7 @@ func TestKMSKeysListClosesItsKeyUnderACRDThatPrunesTheClaim(t *testing.T) {
 			key := env.Key(localkms.KeyOptions{Alias: "alias/$NS"})
 			object := env.WaitNotReady(env.ApplyKMSKey("$NS", onlyOwnNamespace, noKeySpec), reason)
 			harness.ExpectEqual(t, "the stored claim", object.Str("status.aliasTarget.keyId"), "")
-			expectKeyRefusedByEveryName(env.NewNamespace(), key, "allowedNamespaces")
+			env.NewNamespace().ExpectKeyRefusedByEveryName(key, "allowedNamespaces")
 		})
 	}
 }

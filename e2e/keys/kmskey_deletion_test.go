@@ -1,4 +1,4 @@
-package e2e
+package keys
 
 import (
 	"slices"
@@ -190,7 +190,7 @@ func TestKMSKeyDeletionWaitsForAnIssuerWhoseAliasKMSHasNotResolved(t *testing.T)
 	for name, fault := range map[string]localkms.Fault{"no answer yet": {Hang: true}, "an outage": {Error: localkms.Internal}} {
 		t.Run(name, func(t *testing.T) {
 			env := harness.Exclusive(t, harness.Options{NoController: true})
-			key := goIssuerKey(env, "renamed")
+			key := env.GoIssuerKey("renamed")
 			key.SetAlias("alias/current")
 			issuer := env.Issuer("ca", "alias/current")
 			env.Delete("kmskey/renamed")
@@ -212,8 +212,8 @@ func TestKMSKeyDeletionWaitsForAnIssuerWhoseAliasKMSHasNotResolved(t *testing.T)
 
 func TestKeyOfTwoInheritedKMSKeysGoesWithTheLast(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{NoController: true})
-	key := goIssuerKey(env, "first")
-	storeGoIssuerKMSKey(env, "second", "alias/first", key)
+	key := env.GoIssuerKey("first")
+	env.StoreGoIssuerKMSKey("second", "alias/first", key)
 	env.StartController(harness.ControllerOptions{})
 
 	env.DeleteAndWait("kmskey/first")

@@ -1,4 +1,4 @@
-package e2e
+package keys
 
 import (
 	"encoding/json"
@@ -78,7 +78,7 @@ func expectKeyAndReplicasScheduled(t harness.T, key *localkms.Key, regions ...st
 
 func TestKMSKeyKeepsItsReplicasLikeItsKey(t *testing.T) {
 	env := harness.Shared(t)
-	ref := env.ApplyKMSKey("$NS", replicasInBoth, "tags: {kept: a, dropped: a}", keyPolicyWithSid("First"), harness.DeleteWithKMSKey)
+	ref := env.ApplyKMSKey("$NS", replicasInBoth, "tags: {kept: a, dropped: a}", harness.KeyPolicyWithSid("First"), harness.DeleteWithKMSKey)
 	key := env.KeyOfKMSKey(ref)
 	for _, region := range []string{eastRegion, southRegion} {
 		expectReplicaLikeItsKey(t, key, region)
@@ -88,7 +88,7 @@ func TestKMSKeyKeepsItsReplicasLikeItsKey(t *testing.T) {
 	env.WaitReady(env.Issuer("ca", "alias/$NS", "region: "+eastRegion).Ref())
 	env.ExpectSignerIs("leaf", "ca", key)
 
-	env.Patch(ref, "spec: {aliasName: alias/$NS-new, description: $NS edited, tags: {dropped: null, added: b}, "+keyPolicyWithSid("Second")+"}")
+	env.Patch(ref, "spec: {aliasName: alias/$NS-new, description: $NS edited, tags: {dropped: null, added: b}, "+harness.KeyPolicyWithSid("Second")+"}")
 	if info := keyWithReplicas(env, ref).Info(); !strings.Contains(info.Policy, "Second") || info.Tags["added"] != "b" || len(info.Aliases) != 2 {
 		t.Errorf("the edit did not reach the key: %+v", info)
 	}
@@ -130,7 +130,7 @@ func TestKMSKeyAdoptsReplicasAndDeletesOnlyThoseThatItMade(t *testing.T) {
 
 func TestReplicaGetsItsKeysPolicyWhenTheSpecHasNone(t *testing.T) {
 	env := harness.Shared(t)
-	ref := env.ApplyKMSKey("$NS", replicaInEast, keyPolicyWithSid("Narrow"), kmsKeyTags(50))
+	ref := env.ApplyKMSKey("$NS", replicaInEast, harness.KeyPolicyWithSid("Narrow"), kmsKeyTags(50))
 	key := keyWithReplicas(env, ref)
 	env.Patch(ref, "spec: {policy: null, "+replicasInBoth+"}")
 	keyWithReplicas(env, ref)
@@ -145,7 +145,7 @@ func TestSingleRegionKMSKeySaysThatOnlyARotationGetsReplicas(t *testing.T) {
 	env.Patch(ref, "spec: {"+replicaInEast+"}")
 	env.WaitCondition(ref, "Ready", "True", "NotMultiRegion", key.ARN, "rotation")
 	env.ExpectKeysMade(1)
-	checkExpectFailure(env, nil, "KMSKey "+env.Namespace, "rotation")
+	env.ExpectCheckFails(nil, "KMSKey "+env.Namespace, "rotation")
 }
 
 func TestKMSKeyReportsEachReplicasTrouble(t *testing.T) {
@@ -155,7 +155,7 @@ func TestKMSKeyReportsEachReplicasTrouble(t *testing.T) {
 	ref := env.ApplyKMSKey("$NS", replicasInBoth)
 	env.WaitCondition(ref, "Ready", "True", "ReplicaNotReady", eastRegion, southRegion, "kms:ReplicateKey")
 	waitForReplica(env, ref, southRegion, map[string]any{"ready": false, "reason": "AliasConflict"})
-	checkExpectFailure(env, nil, "replica in "+eastRegion, "kms:ReplicateKey", "replica in "+southRegion, other.ARN)
+	env.ExpectCheckFails(nil, "replica in "+eastRegion, "kms:ReplicateKey", "replica in "+southRegion, other.ARN)
 	env.ExpectKeyUntouched(other)
 
 	denial.Remove()
@@ -240,7 +240,7 @@ func TestKMSKeyReplicationSurvivesAMishapAtEveryCall(t *testing.T) {
 	disturbEveryCall(t, kmsKeyStep{
 		calls: []string{"GetKeyPolicy", "ReplicateKey", "CreateAlias"},
 		prepare: func(env *harness.Env) {
-			ref := env.ApplyKMSKey("$NS", "replicaRegions: ["+localkms.DefaultRegion+"]", keyPolicyWithSid("Narrow"))
+			ref := env.ApplyKMSKey("$NS", "replicaRegions: ["+localkms.DefaultRegion+"]", harness.KeyPolicyWithSid("Narrow"))
 			key = env.KeyOfKMSKey(ref)
 		},
 		begin: func(env *harness.Env) { env.Patch("kmskey/$NS", "spec: {policy: null, "+replicaInEast+"}") },

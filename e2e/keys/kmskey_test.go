@@ -1,4 +1,4 @@
-package e2e
+package keys
 
 import (
 	"errors"
@@ -13,14 +13,10 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
 
-func keyPolicyWithSid(sid string) string {
-	return fmt.Sprintf(`policy: '{"Statement": [{"Sid": %q, "Effect": "Allow", "Principal": {"AWS": "111122223333"}, "Action": "kms:*", "Resource": "*"}]}'`, sid)
-}
-
 func TestKMSKeyMakesTheKeyThatItDescribes(t *testing.T) {
 	env := harness.Shared(t)
 	for i, spec := range localkms.SigningSpecs {
-		ref := env.ApplyKMSKey(fmt.Sprint("$NS-", i), "customerMasterKeySpec: "+spec, "tags: {team: a}", keyPolicyWithSid("Ours"))
+		ref := env.ApplyKMSKey(fmt.Sprint("$NS-", i), "customerMasterKeySpec: "+spec, "tags: {team: a}", harness.KeyPolicyWithSid("Ours"))
 		key := env.KeyOfKMSKey(ref)
 		info, object := key.Info(), env.Get(ref)
 		tags := map[string]string{"team": "a", harness.KMSKeyOwnerTag: string(object.GetUID())}
@@ -70,14 +66,14 @@ func TestKMSKeyWithABadPolicyMakesNoKey(t *testing.T) {
 	env.WaitNotReady(ref, "", "update the key policy")
 	env.ExpectKeysMade(0)
 
-	env.KeyOfKMSKey(env.ApplyKMSKey("$NS", keyPolicyWithSid("Fixed")))
+	env.KeyOfKMSKey(env.ApplyKMSKey("$NS", harness.KeyPolicyWithSid("Fixed")))
 	env.ExpectKeysMade(1)
 }
 
 func TestKMSKeyAdoptsAFittingKeyAndLeavesItAloneUntilAnEdit(t *testing.T) {
 	env := harness.Shared(t)
 	key := env.Key(localkms.KeyOptions{Alias: "alias/$NS", Description: "theirs", Tags: map[string]string{"owner": "terraform"}})
-	ref := env.ApplyKMSKey("$NS", "tags: {team: a}", keyPolicyWithSid("Ours"))
+	ref := env.ApplyKMSKey("$NS", "tags: {team: a}", harness.KeyPolicyWithSid("Ours"))
 	if env.KeyOfKMSKey(ref) != key || env.Get(ref).Str("status.origin") != "Adopted" {
 		t.Fatalf("the key was not adopted:\n%s", env.Get(ref))
 	}
@@ -138,11 +134,11 @@ func TestKMSKeyAndItsIssuerBecomeReadyInEitherOrder(t *testing.T) {
 
 func TestKMSKeyEditsReachKMSAndSpareOthersTags(t *testing.T) {
 	env := harness.Shared(t)
-	ref := env.ApplyKMSKey("$NS", "tags: {kept: a, changed: a, dropped: a}", keyPolicyWithSid("First"))
+	ref := env.ApplyKMSKey("$NS", "tags: {kept: a, changed: a, dropped: a}", harness.KeyPolicyWithSid("First"))
 	key := env.KeyOfKMSKey(ref)
 	key.SetTag("billing", "theirs")
 
-	env.ApplyKMSKey("$NS", "description: edited", "tags: {kept: a, changed: b, added: b}", keyPolicyWithSid("Second"))
+	env.ApplyKMSKey("$NS", "description: edited", "tags: {kept: a, changed: b, added: b}", harness.KeyPolicyWithSid("Second"))
 	tags := map[string]string{"kept": "a", "changed": "b", "added": "b", "billing": "theirs", harness.KMSKeyOwnerTag: string(env.WaitReady(ref).GetUID())}
 	if info := key.Info(); info.Description != "edited" || !maps.Equal(info.Tags, tags) || !strings.Contains(info.Policy, "Second") {
 		t.Errorf("got %+v", info)

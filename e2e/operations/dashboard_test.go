@@ -1,4 +1,4 @@
-package e2e
+package operations
 
 import (
 	"encoding/json"
@@ -77,7 +77,7 @@ type dashboardPanel struct {
 
 func dashboardPanels(t *testing.T) []dashboardPanel {
 	t.Helper()
-	objects, err := chartRender(t, harness.Release, "grafanaDashboard: {enable: true}")
+	objects, err := harness.RenderChart(t, harness.Release, "grafanaDashboard: {enable: true}")
 	harness.Must(t, err)
 	var dashboard struct{ Panels []dashboardPanel }
 	harness.Must(t, json.Unmarshal([]byte(objects["ConfigMap/kms-issuer-dashboard"].Str("data.kms-issuer.json")), &dashboard))
@@ -89,20 +89,20 @@ func TestEveryDashboardPanelShowsWhatHappened(t *testing.T) {
 	server := startPrometheus(env)
 
 	env.KeyOfKMSKey(env.ApplyKMSKey("$NS"))
-	key := replicatedKey(env, "alias/$NS-replicated")
-	env.WaitReady(env.Issuer("ca", key.ARN, failingOver, "{duration: 1000h, renewBefore: 999h, crl: {lifetime: 100h}, rotation: {overlap: 10h}}").Ref())
+	key := env.ReplicatedKey("alias/$NS-replicated")
+	env.WaitReady(env.Issuer("ca", key.ARN, harness.FailingOver, "{duration: 1000h, renewBefore: 999h, crl: {lifetime: 100h}, rotation: {overlap: 10h}}").Ref())
 	env.WaitNotReady(env.Issuer("keyless", "alias/$NS-missing").Ref(), "")
-	workloads(env, "ca", "old")
-	env.StageRotation("kmsissuer/ca", replicatedKey(env, "alias/$NS-next"))
-	workloads(env, "ca", "new")
+	env.Workloads("ca", "old")
+	env.StageRotation("kmsissuer/ca", env.ReplicatedKey("alias/$NS-next"))
+	env.Workloads("ca", "new")
 	env.ExpectRequestWaits("waiting", "keyless")
 	// A rate needs a sample from before the requests that it counts.
 	harness.Eventually(t, "a scrape", func() error {
 		_, err := server.legends(`kms_issuer_kms_request_duration_seconds_count{operation="Sign"}`, "")
 		return err
 	})
-	loseRegion(env, key, ownRegion)
-	expectSignedIn(env, "moved", key, secondRegion)
+	env.LoseRegion(key, harness.OwnRegion)
+	env.ExpectSignedIn("moved", key, harness.SecondRegion)
 
 	const hour, aboveZero, unbounded = 3600, math.SmallestNonzeroFloat64, math.MaxFloat64
 	issuer := "KMSIssuer " + env.Namespace + "/ca"
@@ -126,7 +126,7 @@ func TestEveryDashboardPanelShowsWhatHappened(t *testing.T) {
 		"Backlog":                     {"requests", 1, 1},
 		"KMS latency":                 {"Sign", aboveZero, unbounded},
 		"KMS errors a second":         {"unavailable", aboveZero, unbounded},
-		"Signing region":              {issuer + " in " + secondRegion, 1, 1},
+		"Signing region":              {issuer + " in " + harness.SecondRegion, 1, 1},
 	}
 	for _, panel := range dashboardPanels(t) {
 		if panel.Type == "row" {

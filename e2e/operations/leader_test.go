@@ -1,4 +1,4 @@
-package e2e
+package operations
 
 import (
 	"crypto/tls"
@@ -17,16 +17,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-func leaseNow(env *harness.Env) harness.Object {
-	env.T.Helper()
-	return env.In(harness.ControllerNamespace).Get("lease/" + harness.LeaseName)
-}
-
-func leaseHolder(env *harness.Env) string {
-	env.T.Helper()
-	return leaseNow(env).Str("spec.holderIdentity")
-}
-
 // leaseGiveToGoIssuer writes the Lease as client-go's leader election does.
 func leaseGiveToGoIssuer(env *harness.Env, seconds int) {
 	env.T.Helper()
@@ -43,7 +33,7 @@ func leaseIsHeldBy(controller *harness.Controller) bool {
 func TestLeaderFinishesItsWorkAndHandsOverOnSIGTERM(t *testing.T) {
 	harness.Timed(t, harness.Options{}, func(t harness.T, env *harness.Env) {
 		_, key := env.ReadyIssuer("ca")
-		leader, holder := env.Controller, leaseHolder(env)
+		leader, holder := env.Controller, env.LeaseHolder()
 		standby := env.StartController(harness.ControllerOptions{Env: env.KMS.Env(localkms.Anyone("standby"))})
 		if !leaseIsHeldBy(leader) || leaseIsHeldBy(standby) {
 			t.Errorf("kms_issuer_leader must be 1 on the leader alone")
@@ -55,12 +45,12 @@ func TestLeaderFinishesItsWorkAndHandsOverOnSIGTERM(t *testing.T) {
 		leader.Signal(syscall.SIGTERM)
 		signalled := time.Now()
 		harness.HoldsUntil(t, "the leader to keep the Lease while it signs", func() error {
-			if !leader.Running() || leaseHolder(env) != holder {
+			if !leader.Running() || env.LeaseHolder() != holder {
 				return errors.New("it has left")
 			}
 			return nil
 		}, func() error {
-			if renewed := leaseNow(env).Time("spec.renewTime"); renewed.Sub(signalled) < time.Second {
+			if renewed := env.Lease().Time("spec.renewTime"); renewed.Sub(signalled) < time.Second {
 				return fmt.Errorf("it was last renewed at %s", renewed)
 			}
 			return nil
@@ -70,7 +60,7 @@ func TestLeaderFinishesItsWorkAndHandsOverOnSIGTERM(t *testing.T) {
 		if code := leader.ExitCode(t); code != 0 {
 			t.Errorf("the leader exited with %d", code)
 		}
-		if leaseHolder(env) == holder {
+		if env.LeaseHolder() == holder {
 			t.Errorf("the Lease was left to expire")
 		}
 		if env.Get("certificaterequest/in-flight").Condition("Ready").Reason != "Issued" {
@@ -94,7 +84,7 @@ func TestLeaderStopsWhenItsLeaseIsTaken(t *testing.T) {
 		if code := env.Controller.ExitCode(t); code != 1 {
 			t.Errorf("it exited with %d", code)
 		}
-		if holder := leaseHolder(env); holder != "go-issuer_1" {
+		if holder := env.LeaseHolder(); holder != "go-issuer_1" {
 			t.Errorf("the Lease went to %q", holder)
 		}
 	})

@@ -1,4 +1,4 @@
-package e2e
+package operations
 
 import (
 	"crypto/sha256"
@@ -66,7 +66,7 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 	expect(0, "kms_errors_total", `class="bad_signature"`)
 
 	env.WaitReady(env.Apply(env.Manifest("kmskey/$NS", "aliasName: alias/$NS")).Ref())
-	issuer, key := env.ReadyIssuer("ca", "policy: {allowedDNSNames: [a.test]}", "crl: {}", failingOver)
+	issuer, key := env.ReadyIssuer("ca", "policy: {allowedDNSNames: [a.test]}", "crl: {}", harness.FailingOver)
 	root, ca := issuer.Cert("status.certificate"), []string{`kind="KMSIssuer"`, `namespace="` + env.Namespace + `"`, `name="ca"`}
 	expect(1, "key_ready", `name="`+env.Namespace+`"`)
 	expect(1, "issuer_ready", ca...)

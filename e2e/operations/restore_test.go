@@ -1,4 +1,4 @@
-package e2e
+package operations
 
 import (
 	"fmt"
@@ -38,7 +38,7 @@ func TestEveryWatchNoticesARestoreOfEtcd(t *testing.T) {
 		return err
 	}
 	hasCertificate := func(account string) func() error {
-		_, name := consulCreate(env, account, "ca")
+		_, name := consul.CreateWithCertificate(env, account, "ca")
 		return func() error {
 			_, err := env.TryGet("certificate/" + name)
 			return err

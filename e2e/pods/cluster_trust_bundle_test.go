@@ -1,4 +1,4 @@
-package e2e
+package pods
 
 import (
 	"crypto/x509"
@@ -15,7 +15,7 @@ import (
 // expectPodSignedBy reads the bundle only after the certificate, and does not wait for it.
 func expectPodSignedBy(env *harness.Env, name string, issuer harness.Object, key *localkms.Key) {
 	env.T.Helper()
-	env.RequestForPod(name, harness.PodRequest{Signer: signerNameOf(issuer)})
+	env.RequestForPod(name, harness.PodRequest{Signer: harness.SignerNameOf(issuer)})
 	chain := env.WaitPodIssued(name)
 	harness.Must(env.T, harness.SignedWith(chain[0], key))
 	harness.Verify(env.T, chain, harness.ParseCerts(env.T, []byte(env.Get(harness.ClusterBundleOf(issuer)).Str("spec.trustBundle"))))
@@ -27,7 +27,7 @@ func clusterBundleFollowsARotation(env *harness.Env) {
 	issuer, first := env.ReadyIssuer("kmsclusterissuer/$NS", forPods, fmt.Sprintf("trustBundle: {clusterTrustBundle: true, additionalRoots: %q}", notACA))
 	bundle := harness.ClusterBundleOf(issuer)
 	expectPodSignedBy(env, "first", issuer, first)
-	harness.ExpectEqual(env.T, "the signer name", env.Get(bundle).Str("spec.signerName"), signerNameOf(issuer))
+	harness.ExpectEqual(env.T, "the signer name", env.Get(bundle).Str("spec.signerName"), harness.SignerNameOf(issuer))
 
 	env.Patch(bundle, fmt.Sprintf("spec: {trustBundle: %q}", harness.CertsPEM(harness.NewOutsideRoot(env.T, "stray").Cert)))
 	env.WaitForClusterBundle(issuer, first)
@@ -46,7 +46,7 @@ func clusterBundleFollowsARotation(env *harness.Env) {
 	env.Delete("podcertificaterequest/first")
 	env.Delete("podcertificaterequest/staged")
 	env.WaitForCounts(issuer.Ref(), harness.Counts{Total: 1})
-	env.WaitCondition(issuer.Ref(), "Ready", "True", "Issued", heldByPods)
+	env.WaitCondition(issuer.Ref(), "Ready", "True", "Issued", harness.HeldByPods)
 	env.WaitForClusterBundle(issuer, first, second)
 	env.Patch(issuer.Ref(), "spec: {"+harness.Distrusting(first)+"}")
 	env.WaitForClusterBundle(issuer, second)

@@ -1,4 +1,4 @@
-package e2e
+package pods
 
 import (
 	"errors"
@@ -67,7 +67,7 @@ func consulPodsUsePodCertificates(env *harness.Env) {
 	annotations := consul.Annotations{"ca-configmap": "roots"}
 	maps.Copy(annotations, fromKubelet(own))
 	pod = consul.Create(env, consul.NewPod("web", annotations))
-	harness.ExpectEqual(t, "the signer", projected(t, pod, "kms-issuer-consul-client").PodCertificate.SignerName, signerNameOf(own))
+	harness.ExpectEqual(t, "the signer", projected(t, pod, "kms-issuer-consul-client").PodCertificate.SignerName, harness.SignerNameOf(own))
 
 	annotations["issuer"] = "later"
 	harness.Eventually(t, "a warning of the missing issuer", func() error {

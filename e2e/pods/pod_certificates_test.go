@@ -1,4 +1,4 @@
-package e2e
+package pods
 
 import (
 	"crypto"
@@ -65,18 +65,18 @@ func turnPodAPIsOn(env *harness.Env) {
 	env.Approve("ordinary")
 	env.WaitIssued("ordinary").Verify(env.T)
 	env.WaitForCounts(issuer.Ref(), harness.Counts{Total: 1})
-	checkExpectFailure(env, nil, "pod certificates of KMSClusterIssuer early", "feature gate PodCertificateRequest", "ClusterTrustBundle of KMSClusterIssuer early")
+	env.ExpectCheckFails(nil, "pod certificates of KMSClusterIssuer early", "feature gate PodCertificateRequest", "ClusterTrustBundle of KMSClusterIssuer early")
 	expectConsulPodRefused(env, fromKubelet(issuer), "does not serve PodCertificateRequests")
 
 	env.RestartAPIServerWith(strings.Replace(harness.PodAPIFlags[0], "Projection=true", "Projection=false", 1), harness.PodAPIFlags[1])
 	expectConsulPodRefused(env, fromKubelet(issuer), "drops clusterTrustBundle volumes")
 
 	env.RestartAPIServerWith(harness.PodAPIFlags...)
-	env.RequestForPod("first", harness.PodRequest{Signer: signerNameOf(issuer)})
+	env.RequestForPod("first", harness.PodRequest{Signer: harness.SignerNameOf(issuer)})
 	env.LookAtKMSNow(issuer.Ref()) // spares the wait for its next try at the bundle
 	harness.Verify(env.T, env.WaitPodIssued("first"), env.WaitForClusterBundle(issuer, key))
 	expectNoNote(env, issuer)
-	output, _ := checkRun(env, nil)
+	output, _ := env.RunCheck(nil)
 	harness.ExpectContains(env.T, output, "ok   pod certificates of KMSClusterIssuer early", "ok   ClusterTrustBundle of KMSClusterIssuer early")
 }
 
@@ -102,7 +102,7 @@ func podsGetTheirIdentity(env *harness.Env) {
 	}
 	before, identity := env.Signatures(caKey), "spiffe://cluster.local/ns/"+env.Namespace+"/sa/web"
 	for name, key := range keys {
-		env.RequestForPod(name, harness.PodRequest{Signer: signerNameOf(issuer), Key: key})
+		env.RequestForPod(name, harness.PodRequest{Signer: harness.SignerNameOf(issuer), Key: key})
 		chain := env.WaitPodIssued(name)
 		leaf := chain[0]
 		harness.Verify(t, chain, issuer.Certs("status.trustBundle"))
@@ -130,7 +130,7 @@ func podNamesAndLifeFollowTheIssuer(env *harness.Env) {
 	root, _ := env.ReadyIssuer("root", "policy: {maxDuration: 6h}")
 	issuer, _ := env.ReadyIssuer("ca", harness.ChildOf("root"),
 		`podCertificates: {trustDomain: example.org, dnsNames: ["{serviceAccount}.{namespace}.SVC.", "*.{namespace}.test"]}`)
-	env.RequestForPod("server", harness.PodRequest{Signer: signerNameOf(issuer)})
+	env.RequestForPod("server", harness.PodRequest{Signer: harness.SignerNameOf(issuer)})
 	chain := env.WaitPodIssued("server")
 	harness.Verify(t, chain, root.Certs("status.trustBundle"))
 	harness.ExpectEqual(t, "the names", fmt.Sprint(chain[0].URIs, chain[0].DNSNames),
@@ -140,7 +140,7 @@ func podNamesAndLifeFollowTheIssuer(env *harness.Env) {
 
 	// The API server would refuse a certificate with all of this backdate, or with it on top of the hour.
 	backdating, _ := env.ReadyIssuer("backdating", forPods, "backdate: 1h")
-	asked := env.RequestForPod("hour", harness.PodRequest{Signer: signerNameOf(backdating), Lifetime: time.Hour})
+	asked := env.RequestForPod("hour", harness.PodRequest{Signer: harness.SignerNameOf(backdating), Lifetime: time.Hour})
 	leaf := env.WaitPodIssued("hour")[0]
 	signed := env.Get(asked.Ref()).Time("status.notAfter").Add(-58 * time.Minute)
 	if leaf.NotAfter.Sub(leaf.NotBefore) != time.Hour || signed.Before(asked.GetCreationTimestamp().Time) || signed.After(time.Now()) {
@@ -148,7 +148,7 @@ func podNamesAndLifeFollowTheIssuer(env *harness.Env) {
 	}
 
 	short, _ := env.ReadyIssuer("short", forPods, "duration: 6h")
-	env.RequestForPod("cut", harness.PodRequest{Signer: signerNameOf(short)})
+	env.RequestForPod("cut", harness.PodRequest{Signer: harness.SignerNameOf(short)})
 	harness.ExpectEqual(t, "the end under a short chain", env.WaitPodIssued("cut")[0].NotAfter, short.Cert("status.certificate").NotAfter)
 }
 
@@ -166,7 +166,7 @@ func podsAreDenied(env *harness.Env) {
 		name := fmt.Sprint("row-", i)
 		issuer, key := env.ReadyIssuer(name, forPods, row.spec)
 		before := env.Signatures(key)
-		env.RequestForPod(name, harness.PodRequest{Signer: signerNameOf(issuer), Account: row.account})
+		env.RequestForPod(name, harness.PodRequest{Signer: harness.SignerNameOf(issuer), Account: row.account})
 		env.WaitPodAnswer(name, row.condition, row.reason, row.message)
 		harness.ExpectEqual(env.T, row.spec+": signatures", env.Signatures(key), before)
 	}
@@ -174,10 +174,10 @@ func podsAreDenied(env *harness.Env) {
 	issuer, _ := env.ReadyIssuer("ca", forPods)
 	neighbour := env.NewNamespace()
 	neighbour.RequestForPod("other-signer", harness.PodRequest{Signer: "example.com/ca"})
-	neighbour.RequestForPod("intruder", harness.PodRequest{Signer: signerNameOf(issuer)})
+	neighbour.RequestForPod("intruder", harness.PodRequest{Signer: harness.SignerNameOf(issuer)})
 	neighbour.WaitPodAnswer("intruder", "Denied", "DeniedReference", "its own namespace")
 	expectUnanswered(neighbour, "other-signer")
-	checkExpectFailure(env, nil, "PodCertificateRequest "+neighbour.Namespace+"/intruder: it was refused", "replace the pod intruder")
+	env.ExpectCheckFails(nil, "PodCertificateRequest "+neighbour.Namespace+"/intruder: it was refused", "replace the pod intruder")
 }
 
 func expectUnanswered(env *harness.Env, name string) {
@@ -235,9 +235,9 @@ func badPodSettingsAreRefused(env *harness.Env) {
 
 func podCertificatesAreCounted(env *harness.Env) {
 	issuer, _ := env.ReadyIssuer("ca", forPods, "crl: {configMapName: crls}")
-	stolen := harness.PodRequest{Signer: signerNameOf(issuer), Key: harness.NewKey(env.T)}
+	stolen := harness.PodRequest{Signer: harness.SignerNameOf(issuer), Key: harness.NewKey(env.T)}
 	env.RequestForPod("stolen", stolen)
-	env.RequestForPod("other", harness.PodRequest{Signer: signerNameOf(issuer)})
+	env.RequestForPod("other", harness.PodRequest{Signer: harness.SignerNameOf(issuer)})
 	leaf := env.WaitPodIssued("stolen")[0]
 	env.WaitForCounts(issuer.Ref(), harness.Counts{Total: 2})
 	listed, err := harness.Output(env.ControllerCommand(harness.ControllerOptions{Kubeconfig: env.Kubeconfig, Bare: true}, "certificates", "-n", env.Namespace, "-o", "json"))
@@ -257,8 +257,8 @@ func podExampleIsSafeToShare(env *harness.Env) {
 	env.Apply(harness.ReadFile(t, "deploy/examples/pod-certificates.yaml"))
 	issuer := env.WaitReady("kmsclusterissuer/pods")
 	sources := env.Get("pod/web").Field("spec.volumes").([]any)[0].(map[string]any)["projected"]
-	harness.ExpectContains(t, fmt.Sprint(sources), "signerName:"+signerNameOf(issuer), strings.Replace(harness.ClusterBundleOf(issuer), "clustertrustbundle/", "name:", 1))
-	env.RequestForPod("web", harness.PodRequest{Signer: signerNameOf(issuer)})
+	harness.ExpectContains(t, fmt.Sprint(sources), "signerName:"+harness.SignerNameOf(issuer), strings.Replace(harness.ClusterBundleOf(issuer), "clustertrustbundle/", "name:", 1))
+	env.RequestForPod("web", harness.PodRequest{Signer: harness.SignerNameOf(issuer)})
 	chain := env.WaitPodIssued("web")
 	harness.Verify(t, chain, env.WaitForClusterBundle(issuer, env.KeyOfKMSKey("kmskey/pods")))
 	harness.ExpectEqual(t, "the DNS names", chain[0].DNSNames, []string{"web." + env.Namespace + ".svc.cluster.local"})
@@ -287,10 +287,10 @@ func missingPodRightsAreNamed(env *harness.Env) {
 	env.WaitCondition(issuer.Ref(), "Ready", "True", "Issued", "may not list and watch podcertificaterequests")
 	env.WaitCondition(issuer.Ref(), "Stalled", "True", "PodCertificatesUnavailable")
 	env.WaitForCounts(issuer.Ref(), harness.Counts{})
-	checkExpectFailure(env, nil, "rights for podCertificates", "lacks list and watch on podcertificaterequests")
+	env.ExpectCheckFails(nil, "rights for podCertificates", "lacks list and watch on podcertificaterequests")
 
 	grant(`"sign"`, `"other"`)
-	env.RequestForPod("web", harness.PodRequest{Signer: signerNameOf(issuer)})
+	env.RequestForPod("web", harness.PodRequest{Signer: harness.SignerNameOf(issuer)})
 	env.WaitEvent("pod/web", "CertificatePending", "refused the issuer's answer", "sign")
 	grant()
 	env.WaitPodIssued("web")

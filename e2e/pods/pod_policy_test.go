@@ -1,4 +1,4 @@
-package e2e
+package pods
 
 import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
@@ -12,10 +12,10 @@ func onlyAClusterIssuerWidensTheDefaultListForPods(env *harness.Env) {
 	host := "web." + env.Namespace + ".pods.test"
 
 	for _, issuer := range []harness.Object{parent, same} {
-		env.RequestForPod(issuer.GetName(), harness.PodRequest{Signer: signerNameOf(issuer)})
+		env.RequestForPod(issuer.GetName(), harness.PodRequest{Signer: harness.SignerNameOf(issuer)})
 		harness.ExpectEqual(env.T, "the DNS names", env.WaitPodIssued(issuer.GetName())[0].DNSNames, []string{host})
 	}
-	env.RequestForPod("greedy", harness.PodRequest{Signer: signerNameOf(greedy)})
+	env.RequestForPod("greedy", harness.PodRequest{Signer: harness.SignerNameOf(greedy)})
 	env.WaitPodAnswer("greedy", "Denied", "PolicyRefused", "default policy", "server.dc1.consul")
 
 	env.Request("no-pod", parent.Ref(), harness.CSR(env.T, host))
@@ -28,7 +28,7 @@ func podWaitsForTheCAThatMaySignItsNames(env *harness.Env) {
 	env.Patch(issuer.Ref(), "spec: {keyId: "+env.Key().ARN+", podCertificates: {dnsNames: [new.test]}, nameConstraints: {permitted: {dnsDomains: [new.test]}}}")
 	env.WaitCondition(issuer.Ref(), "Ready", "True", "Rotating")
 
-	env.RequestForPod("web", harness.PodRequest{Signer: signerNameOf(issuer)})
+	env.RequestForPod("web", harness.PodRequest{Signer: harness.SignerNameOf(issuer)})
 	env.WaitEvent("pod/web", "CertificatePending", "new.test", "name constraints")
 	expectUnanswered(env, "web")
 

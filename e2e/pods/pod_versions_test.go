@@ -1,4 +1,4 @@
-package e2e
+package pods
 
 import (
 	"bytes"
@@ -107,7 +107,7 @@ func laterPodAPIsAreFollowed(env *harness.Env) {
 
 	later.isOn.Store(true)
 	proxy.CloseClientConnections()
-	env.RequestForPod("new-kubelet", harness.PodRequest{Signer: signerNameOf(issuer), Key: podKey})
+	env.RequestForPod("new-kubelet", harness.PodRequest{Signer: harness.SignerNameOf(issuer), Key: podKey})
 	harness.ExpectEqual(t, "the names taken from the stub", env.WaitPodIssued("new-kubelet")[0].DNSNames, "[]")
 	expectPodSignedBy(env, "old-kubelet", issuer, key)
 

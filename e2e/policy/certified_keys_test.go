@@ -1,4 +1,4 @@
-package e2e
+package policy
 
 import (
 	"crypto/x509"
@@ -9,10 +9,6 @@ import (
 )
 
 const certifiedElsewhere = "signs only under that issuer"
-
-func underClusterIssuer(name string) string {
-	return "parentRef: {kind: KMSClusterIssuer, name: " + name + "}"
-}
 
 // applyParent applies a cluster issuer that has the namespace's name and allows its child "ca".
 func applyParent(env *harness.Env, specs ...string) harness.Object {
@@ -25,7 +21,7 @@ func applyParent(env *harness.Env, specs ...string) harness.Object {
 func TestChildsKeySignsOnlyUnderItsClusterIssuer(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{Defaults: true})
 	parent := applyParent(env)
-	child, key := env.ReadyIssuer("ca", underClusterIssuer("$NS"))
+	child, key := env.ReadyIssuer("ca", harness.UnderClusterIssuer("$NS"))
 	_, lowerKey := env.ReadyIssuer("lower", harness.ChildOf("ca"))
 	expectRefused := func(name string, key *localkms.Key) {
 		t.Helper()
@@ -63,7 +59,7 @@ func TestChildsKeySignsOnlyUnderItsClusterIssuer(t *testing.T) {
 func TestKeyIsFreeOnceItsCertificateHasEnded(t *testing.T) {
 	env := harness.SharedDefaults(t)
 	applyParent(env)
-	child, key := env.ReadyIssuer("ca", underClusterIssuer("$NS"), "duration: 60s")
+	child, key := env.ReadyIssuer("ca", harness.UnderClusterIssuer("$NS"), "duration: 60s")
 	env.DeleteAndWait(child.Ref())
 	env.WaitNotReady(env.Issuer("second", key.ARN).Ref(), "KeyNotAllowed", certifiedElsewhere)
 	root := env.WaitReady("kmsissuer/second")
@@ -79,7 +75,7 @@ func TestRootThatMovesUnderAClusterIssuerObeysItDuringTheOverlap(t *testing.T) {
 	before := env.Issue("before", "ca", harness.CSR(t, "other.test"))
 	env.WaitReady(env.Issuer("twin", key.ARN, "{commonName: ca, crl: {}}").Ref())
 
-	env.Patch(issuer.Ref(), "spec: {"+underClusterIssuer("$NS")+"}")
+	env.Patch(issuer.Ref(), "spec: {"+harness.UnderClusterIssuer("$NS")+"}")
 	env.WaitCondition(issuer.Ref(), "Ready", "True", "Rotating")
 	inside := env.Issue("inside", "ca", harness.CSR(t, "web.team.test"))
 	harness.Verify(t, inside.Chain, before.Roots)
@@ -121,12 +117,12 @@ func TestCheckWarnsOfATeamWithItsOwnCredentialsAndNoNameConstraints(t *testing.T
 	for _, team := range []*harness.Env{bound, open} {
 		team.ApplyAWSSecret(env.KMS.AddUser(localkms.Identity{Name: team.Namespace}))
 		// The team can take its own constraints away.
-		team.ReadyIssuer("ca", underClusterIssuer("$NS"), harness.OwnAWSSecret, constraints)
+		team.ReadyIssuer("ca", harness.UnderClusterIssuer("$NS"), harness.OwnAWSSecret, constraints)
 	}
-	ambient.ReadyIssuer("ca", underClusterIssuer("$NS"))
+	ambient.ReadyIssuer("ca", harness.UnderClusterIssuer("$NS"))
 
 	const subject = "name constraints above KMSIssuer "
-	report := checkJSON(env)
-	report.expect("warn", subject+open.Namespace+"/ca", "credentials of its own", "nameConstraints")
-	report.expectNothingAbout(subject+bound.Namespace, subject+ambient.Namespace)
+	report := env.CheckJSON()
+	report.Expect("warn", subject+open.Namespace+"/ca", "credentials of its own", "nameConstraints")
+	report.ExpectNothingAbout(subject+bound.Namespace, subject+ambient.Namespace)
 }

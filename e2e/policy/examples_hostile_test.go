@@ -1,4 +1,4 @@
-package e2e
+package policy
 
 import (
 	"fmt"
@@ -53,7 +53,7 @@ func expectNothingForAHostileTenant(env *harness.Env, clusterIssuer, keyAlias st
 	}
 	tenant.WaitNotReady(onItsKey.Ref(), "KeyNotAllowed")
 	tenant.WaitNotReady(below.Ref(), "ParentRefused")
-	expectKubeCSRFails(tenant, kubeCSR{signer: signerNameOf(issuer), names: "CN:admin O:system:masters"}, "policy.")
+	expectKubeCSRFails(tenant, harness.KubeCSR{Signer: harness.SignerNameOf(issuer), Names: "CN:admin O:system:masters"}, "policy.")
 	if issuer.Field("spec.policy.allowedChildren") == nil {
 		tenant.Issue("own", ref, harness.CSRNaming(env.T, strings.ReplaceAll(own, "$NS", tenant.Namespace)))
 	}
@@ -69,7 +69,7 @@ func TestConsulExampleGivesAHostileTenantOnlyItsOwnClientIdentity(t *testing.T) 
 
 func TestQuickstartKeyIsClosedToOtherNamespaces(t *testing.T) {
 	env := harness.SharedDefaults(t)
-	env.Apply(harness.ReadFile(t, quickstart))
+	env.Apply(harness.ReadFile(t, harness.Quickstart))
 	ca := env.In("default").WaitReady("kmsissuer/example-ca")
 	for i, key := range []string{"alias/example-ca", ca.Str("status.keyArn")} {
 		env.WaitNotReady(env.Issuer(fmt.Sprint("copy-", i), key, "commonName: Example Root CA").Ref(), "KeyNotAllowed")

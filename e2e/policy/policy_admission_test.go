@@ -1,4 +1,4 @@
-package e2e
+package policy
 
 import (
 	"context"
@@ -8,9 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
+	"sigs.k8s.io/yaml"
 )
 
 // storePolicy puts a policy into etcd, as an older CRD would have let it in.

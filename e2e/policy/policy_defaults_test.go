@@ -1,4 +1,4 @@
-package e2e
+package policy
 
 import (
 	"crypto/x509"
@@ -32,7 +32,7 @@ func TestClusterIssuerWithNoPolicyGivesANamespaceOnlyItsOwnNames(t *testing.T) {
 	}
 
 	// Someone approves each of these.
-	waitForKubeCertificate(env, kubeCSR{signer: signerNameOf(issuer), names: "CN:agent O:nodes DNS:a.test"}.decide(env, "approve"))
+	env.WaitForKubeCertificate(harness.KubeCSR{Signer: harness.SignerNameOf(issuer), Names: "CN:agent O:nodes DNS:a.test"}.Decide(env, "approve"))
 
 	env.WaitReady(env.Patch(issuer.Ref(), "spec: {"+harness.AnyName+"}").Ref())
 	expectPolicyVerdicts(env, issuer.Ref(), policyCase{names: "CN:admin O:Example DNS:web.b.svc IP:10.96.0.1"})
@@ -111,7 +111,7 @@ func TestTeamCannotOpenOrAvoidItsParentsDefaults(t *testing.T) {
 		policyCase{own + " O:system:masters", "", "allowedOrganizations", "system:masters"},
 	)
 	expectPolicyVerdicts(env, parent.Ref(), policyCase{own, "", "childrenOnly", "allowedChildren"})
-	expectKubeCSRFails(env, kubeCSR{signer: signerNameOf(parent)}, "policy.childrenOnly")
+	expectKubeCSRFails(env, harness.KubeCSR{Signer: harness.SignerNameOf(parent)}, "policy.childrenOnly")
 
 	env.WaitReady(env.Patch(parent.Ref(), "spec: {policy: {childrenOnly: false}}").Ref())
 	expectPolicyVerdicts(env, parent.Ref(), policyCase{names: own})
@@ -164,7 +164,7 @@ func TestCSRLimitedToAPrivateUsageGetsNoWiderCertificate(t *testing.T) {
 	signatures := env.Signatures(key)
 	// The webhook passes these, since it compares only the usages that it knows.
 	limitedTo := func(usages string) []byte {
-		return csrByOpenSSL(t, "-newkey", "ed25519", "-addext", "keyUsage=digitalSignature", "-addext", "extendedKeyUsage="+usages)
+		return harness.CsrByOpenSSL(t, "-newkey", "ed25519", "-addext", "keyUsage=digitalSignature", "-addext", "extendedKeyUsage="+usages)
 	}
 	env.Request("private", "ca", limitedTo("1.3.6.1.4.1.32473.2"), "usages: [digital signature]")
 	env.WaitFailed("private", "1.3.6.1.4.1.32473.2", "spec.usages")

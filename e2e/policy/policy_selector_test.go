@@ -1,4 +1,4 @@
-package e2e
+package policy
 
 import (
 	"errors"
@@ -46,7 +46,7 @@ func TestNamespaceSelectorFollowsLabelsAndBindsChildren(t *testing.T) {
 
 	expectPolicyVerdicts(listed, child.Ref(), policyCase{names: "DNS:a.test"})
 	expectPolicyVerdicts(team, child.Ref(), policyCase{"DNS:a.test", "", "namespaceSelector", team.Namespace})
-	expectKubeCSRFails(listed, kubeCSR{signer: signerNameOf(root)}, "namespaceSelector", "no namespace")
+	expectKubeCSRFails(listed, harness.KubeCSR{Signer: harness.SignerNameOf(root)}, "namespaceSelector", "no namespace")
 
 	labelNamespace(team, "enabled")
 	team.Certificate("web", child.Ref(), "dnsNames: [a.test]")
@@ -124,7 +124,7 @@ func TestRequestsWaitWhileLabelsAreUnknownOrBehind(t *testing.T) {
 	env.WaitCondition(issuer.Ref(), "Ready", "True", "NamespacesForbidden", "list and watch on namespaces")
 	env.WaitNotReady(env.Request("waiting", issuer.Ref(), harness.CSR(t, "a.test")).Ref(), "Pending", "list and watch on namespaces")
 	env.Issue("meanwhile", "plain", harness.CSR(t, "a.test"))
-	checkExpectFailure(env, nil, issuer.GetName(), "list and watch on namespaces")
+	env.ExpectCheckFails(nil, issuer.GetName(), "list and watch on namespaces")
 
 	isForbidden.Store(false)
 	env.WaitIssued("waiting")

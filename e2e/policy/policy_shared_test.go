@@ -1,4 +1,4 @@
-package e2e
+package policy
 
 import (
 	"crypto/x509"
@@ -8,9 +8,8 @@ import (
 	"fmt"
 	"testing"
 
-	"k8s.io/client-go/rest"
-
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
+	"k8s.io/client-go/rest"
 )
 
 // requestAs makes a CertificateRequest in env's namespace with the token of an account in home's, as csi-driver-spiffe does.
@@ -30,9 +29,9 @@ func requestAs(env, home *harness.Env, account, name, issuer, names string) {
 	harness.Must(env.T, err)
 }
 
-func expectKubeCSRFails(env *harness.Env, request kubeCSR, messageParts ...string) {
+func expectKubeCSRFails(env *harness.Env, request harness.KubeCSR, messageParts ...string) {
 	env.T.Helper()
-	env.WaitCondition(request.decide(env, "approve"), "Failed", "True", "", messageParts...)
+	env.WaitCondition(request.Decide(env, "approve"), "Failed", "True", "", messageParts...)
 }
 
 func TestOneIssuerGivesEachNamespaceOnlyItsOwnNames(t *testing.T) {
@@ -54,7 +53,7 @@ func TestOneIssuerGivesEachNamespaceOnlyItsOwnNames(t *testing.T) {
 	)
 	// Not even an account of that namespace has one here.
 	masters := rest.ImpersonationConfig{UserName: "system:serviceaccount:" + a.Namespace + ":default", Groups: []string{"system:masters"}}
-	expectKubeCSRFails(a, kubeCSR{signer: signerNameOf(issuer), names: "DNS:web." + a.Namespace + ".svc", user: masters}, "allowedDNSNames", "no namespace")
+	expectKubeCSRFails(a, harness.KubeCSR{Signer: harness.SignerNameOf(issuer), Names: "DNS:web." + a.Namespace + ".svc", User: masters}, "allowedDNSNames", "no namespace")
 }
 
 func TestServiceAccountPlaceholderIsTheRequestersOwnAccount(t *testing.T) {
@@ -85,7 +84,7 @@ func TestRootForChildrenOnlyBindsTheirSubjectsUsagesAndKeys(t *testing.T) {
 	child, _ := env.ReadyIssuer("child", harness.ClusterParent)
 
 	expectPolicyVerdicts(env, root.Ref(), policyCase{"DNS:a.test", "", "childrenOnly", "names this issuer"})
-	expectKubeCSRFails(env, kubeCSR{signer: signerNameOf(root)}, "policy.childrenOnly")
+	expectKubeCSRFails(env, harness.KubeCSR{Signer: harness.SignerNameOf(root)}, "policy.childrenOnly")
 
 	own := "CN:" + env.Namespace + ":web"
 	expectPolicyVerdicts(env, "child",
@@ -94,7 +93,7 @@ func TestRootForChildrenOnlyBindsTheirSubjectsUsagesAndKeys(t *testing.T) {
 		policyCase{own + " O:Example O:system:masters", "", "allowedOrganizations", "system:masters"},
 		policyCase{own, "usages: [server auth]", "allowedUsages", "server auth"},
 	)
-	expectKubeCSRFails(env, kubeCSR{signer: signerNameOf(child), names: "O:system:masters"}, "policy.allowedOrganizations")
+	expectKubeCSRFails(env, harness.KubeCSR{Signer: harness.SignerNameOf(child), Names: "O:system:masters"}, "policy.allowedOrganizations")
 
 	commonName := asn1.ObjectIdentifier{2, 5, 4, 3}
 	twice := pkix.Name{ExtraNames: []pkix.AttributeTypeAndValue{{Type: commonName, Value: env.Namespace + ":web"}, {Type: commonName, Value: "admin"}}}

@@ -1,4 +1,4 @@
-package e2e
+package policy
 
 import (
 	"testing"
@@ -8,34 +8,13 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
 
-// expectKeyRefusedByEveryName has a tenant try each name of a key, and a replica of it.
-func expectKeyRefusedByEveryName(tenant *harness.Env, key *localkms.Key, message string) {
-	tenant.T.Helper()
-	alias := "alias/" + tenant.Namespace + "-own"
-	key.SetAlias(alias)
-	replica := tenant.Key(localkms.KeyOptions{Material: key.Signer(), Region: "us-east-1"})
-	role := tenant.KMS.AddRole(localkms.Role{Identity: localkms.Identity{Name: tenant.Namespace}})
-	signatures := tenant.Signatures(key)
-	tenant.Issuer("by-role", key.ARN, "roleArn: "+role)
-	for name, keyID := range map[string]string{"by-id": key.ID, "by-arn": key.ARN, "by-alias": alias, "by-alias-arn": key.AliasARN(alias), "by-replica": replica.ARN} {
-		tenant.Issuer(name, keyID)
-	}
-	for _, issuer := range tenant.List("kmsissuers") {
-		tenant.WaitNotReady(issuer.Ref(), "KeyNotAllowed", message)
-	}
-	tenant.ExpectRequestWaits("leaf", "by-replica")
-	if own, replicas := tenant.Signatures(key)-signatures, tenant.Signatures(replica); own+replicas != 0 {
-		tenant.T.Errorf("the tenant got %d signatures from the key and %d from its replica", own, replicas)
-	}
-}
-
 func TestKMSKeyServesOnlyItsAllowedNamespaces(t *testing.T) {
 	env := harness.Shared(t)
 	ref := env.ApplyKMSKey("$NS", "allowedNamespaces: [$NS]")
 	key := env.KeyOfKMSKey(ref)
 	env.WaitReady(env.Issuer("ca", key.ARN).Ref())
 	stranger := env.NewNamespace()
-	expectKeyRefusedByEveryName(stranger, key, "allowedNamespaces")
+	stranger.ExpectKeyRefusedByEveryName(key, "allowedNamespaces")
 
 	env.Patch(ref, "spec: {allowedNamespaces: ["+stranger.Namespace+"]}")
 	stranger.WaitIssued("leaf").Verify(t)
@@ -54,7 +33,7 @@ func TestClusterIssuersKeysAreClosedToTenants(t *testing.T) {
 	env.SwitchNow(issuer.Ref())
 	env.StageRotation(issuer.Ref(), staged)
 	for _, key := range []*localkms.Key{retired, current, staged} {
-		expectKeyRefusedByEveryName(env.NewNamespace(), key, "KMSClusterIssuer")
+		env.NewNamespace().ExpectKeyRefusedByEveryName(key, "KMSClusterIssuer")
 	}
 
 	// A KMSKey's list opens even such a key.
@@ -100,7 +79,7 @@ func TestTenantWithItsOwnCredentialsIsJudgedByIAMAlone(t *testing.T) {
 
 func TestByDefaultOnlyGivenKeysSign(t *testing.T) {
 	env := harness.SharedDefaults(t)
-	expectKeyRefusedByEveryName(env.NewNamespace(), env.Key(), "issuer-ambient-credentials")
+	env.NewNamespace().ExpectKeyRefusedByEveryName(env.Key(), "issuer-ambient-credentials")
 	unlisted := env.KeyOfKMSKey(env.ApplyKMSKey("$NS-unlisted"))
 	env.WaitNotReady(env.Issuer("unlisted", unlisted.ARN).Ref(), "KeyNotAllowed")
 

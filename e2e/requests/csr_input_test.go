@@ -1,4 +1,4 @@
-package e2e
+package requests
 
 import (
 	"bytes"
@@ -10,16 +10,6 @@ import (
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 )
-
-// csrByOpenSSL makes a request for CN=web and a.example.com. The arguments choose the key, and may add more.
-func csrByOpenSSL(t *testing.T, args ...string) []byte {
-	t.Helper()
-	text, err := harness.OpenSSL(t, t.TempDir(), append([]string{
-		"req", "-new", "-noenc", "-keyout", "key.pem", "-subj", "/CN=web", "-addext", "subjectAltName=DNS:a.example.com",
-	}, args...)...)
-	harness.Must(t, err)
-	return []byte(text)
-}
 
 func TestOddButSoundCSRsAreSigned(t *testing.T) {
 	env := harness.Shared(t)
@@ -35,16 +25,16 @@ func TestOddButSoundCSRsAreSigned(t *testing.T) {
 		{"CRLF", bytes.ReplaceAll(plain, []byte("\n"), []byte("\r\n"))},
 		{"text around the PEM", slices.Concat([]byte("Please sign this:\n"), plain, []byte("Thanks\n"))},
 		{"no final newline", bytes.TrimSpace(plain)},
-		{"openssl with the NEW label", csrByOpenSSL(t, "-newkey", "rsa:2048", "-newhdr")},
-		{"openssl with its text form first", csrByOpenSSL(t, "-newkey", "rsa:2048", "-text")},
-		{"openssl with a challenge password", csrByOpenSSL(t, "-newkey", "ed25519", "-config", withPassword)},
-		{"openssl RSA-PSS", csrByOpenSSL(t, "-newkey", "rsa:2048", "-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:digest")},
-		{"openssl RSA of an unusual size", csrByOpenSSL(t, "-newkey", "rsa:2560")},
+		{"openssl with the NEW label", harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-newhdr")},
+		{"openssl with its text form first", harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-text")},
+		{"openssl with a challenge password", harness.CsrByOpenSSL(t, "-newkey", "ed25519", "-config", withPassword)},
+		{"openssl RSA-PSS", harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:digest")},
+		{"openssl RSA of an unusual size", harness.CsrByOpenSSL(t, "-newkey", "rsa:2560")},
 		// cert-manager's largest. Five primes make it quickly.
-		{"openssl RSA 8192", csrByOpenSSL(t, "-newkey", "rsa:8192", "-pkeyopt", "rsa_keygen_primes:5")},
-		{"openssl P-384 with SHA-256", csrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-384")},
-		{"openssl P-521 with SHA-256", csrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-521")},
-		{"openssl Ed25519", csrByOpenSSL(t, "-newkey", "ed25519")},
+		{"openssl RSA 8192", harness.CsrByOpenSSL(t, "-newkey", "rsa:8192", "-pkeyopt", "rsa_keygen_primes:5")},
+		{"openssl P-384 with SHA-256", harness.CsrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-384")},
+		{"openssl P-521 with SHA-256", harness.CsrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-521")},
+		{"openssl Ed25519", harness.CsrByOpenSSL(t, "-newkey", "ed25519")},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			issued := env.For(t).Issue(fmt.Sprint("odd", index), "ca", row.csr)
@@ -73,13 +63,13 @@ func TestBadCSRFailsAndSaysWhy(t *testing.T) {
 		{"another request under another label", slices.Concat(bytes.ReplaceAll(harness.CSR(t, "approved.test"), []byte(block.Type), []byte("FOO")), plain), `of type "FOO" at line 1`},
 		{"PEM cut short", plain[:len(plain)/2], "cut short"},
 		{"DER cut short", encode(block.Bytes[:len(block.Bytes)-10]), "cut short"},
-		{"oversized", harness.CSR(t, manyNames(9000)...), "256 KiB"},
+		{"oversized", harness.CSR(t, harness.ManyNames(9000)...), "256 KiB"},
 		{"name changed after signing", encode(bytes.Replace(block.Bytes, []byte("a.example"), []byte("b.example"), 1)), "bad signature"},
-		{"RSA 1024", csrByOpenSSL(t, "-newkey", "rsa:1024"), "weak key"},
-		{"RSA 2047", csrByOpenSSL(t, "-newkey", "rsa:2047"), "weak key"},
-		{"P-224", csrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-224"), "unsupported key"},
-		{"Ed448", csrByOpenSSL(t, "-newkey", "ed448"), "unsupported key"},
-		{"MD5", csrByOpenSSL(t, "-newkey", "rsa:2048", "-md5"), "signature algorithm"},
+		{"RSA 1024", harness.CsrByOpenSSL(t, "-newkey", "rsa:1024"), "weak key"},
+		{"RSA 2047", harness.CsrByOpenSSL(t, "-newkey", "rsa:2047"), "weak key"},
+		{"P-224", harness.CsrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-224"), "unsupported key"},
+		{"Ed448", harness.CsrByOpenSSL(t, "-newkey", "ed448"), "unsupported key"},
+		{"MD5", harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-md5"), "signature algorithm"},
 		{"no name at all", harness.CSRFrom(t, &x509.CertificateRequest{}, harness.NewKey(t)), "names nothing"},
 	} {
 		t.Run(row.name, func(t *testing.T) {

@@ -1,4 +1,4 @@
-package e2e
+package requests
 
 import (
 	"bytes"
@@ -39,8 +39,8 @@ func TestThousandCertificatesSurviveFaults(t *testing.T) {
 	issuers, roots := make([]string, 3), make([]string, 3)
 	for i, spec := range []string{localkms.RSA2048, localkms.P256, localkms.Ed25519} {
 		issuers[i] = fmt.Sprint("ca-", i)
-		key := env.Key(localkms.KeyOptions{Spec: spec, ReplicaRegions: []string{secondRegion, thirdRegion}})
-		roots[i] = env.WaitFor(env.Issuer(issuers[i], key.ARN, failingOver).Ref(), "to be Ready", func(issuer harness.Object) error {
+		key := env.Key(localkms.KeyOptions{Spec: spec, ReplicaRegions: []string{harness.SecondRegion, harness.ThirdRegion}})
+		roots[i] = env.WaitFor(env.Issuer(issuers[i], key.ARN, harness.FailingOver).Ref(), "to be Ready", func(issuer harness.Object) error {
 			if replicas.restartEnded(); issuer.Condition("Ready").Status != "True" {
 				return errors.New("it is not")
 			}
@@ -86,7 +86,7 @@ func TestThousandCertificatesSurviveFaults(t *testing.T) {
 		replicas.leader(t)
 		restoreRegion := func() {}
 		if loss, isLost := regionLosses[batch]; isLost {
-			loss.Match.Region = ownRegion
+			loss.Match.Region = harness.OwnRegion
 			lost := env.KMS.Inject(loss)
 			faults, restoreRegion = append(faults, lost), func() {
 				harness.EventuallyWithin(t, 5*harness.Deadline, "the batch to be Issued with its region lost", issued((batch+1)*total/len(outages)))

@@ -1,4 +1,4 @@
-package e2e
+package requests
 
 import (
 	"crypto/x509"
@@ -122,7 +122,7 @@ func TestRequestWaitsForItsIssuer(t *testing.T) {
 	env.WaitNotReady("certificaterequest/web", "Pending")
 	_, key := env.ReadyIssuer("late")
 
-	expectKey(t, env.WaitIssued("web").Roots[0], key.Signer())
+	harness.ExpectKey(t, env.WaitIssued("web").Roots[0], key.Signer())
 }
 
 func TestPassingKMSTroubleLeavesARequestPending(t *testing.T) {
@@ -296,7 +296,7 @@ func TestRequestMadeAgainDuringSigningGetsItsOwnKey(t *testing.T) {
 	env.WaitCondition(ref, "Approved", "True", "")
 	gate.Release()
 
-	expectKey(t, env.WaitIssued("web").Leaf, newKey)
+	harness.ExpectKey(t, env.WaitIssued("web").Leaf, newKey)
 	expectUntouched(env, env.Get(ref))
 }
 

@@ -1,4 +1,4 @@
-package e2e
+package revocation
 
 import (
 	"crypto/x509"
@@ -42,8 +42,8 @@ func waitForStoredCRL(env *harness.Env, known *x509.RevocationList, leaves ...*x
 // The steps share one cluster. In each, one process alone knows of the revocation that the restore undoes.
 func TestRestoreOfEtcdUndoesNoRevocationThatAReplicaKnows(t *testing.T) {
 	cluster := harness.Private(t, harness.Options{Defaults: true})
-	step := installSteps(t, cluster)
-	cluster.ReadyIssuer("ca", withCRL("crls"))
+	step := harness.InstallSteps(t, cluster)
+	cluster.ReadyIssuer("ca", harness.WithCRL("crls"))
 	issue := func(env *harness.Env, name, issuer string) *x509.Certificate {
 		return env.Issue(name, issuer, harness.CSR(env.T, "a.test")).Leaf
 	}
@@ -60,7 +60,7 @@ func TestRestoreOfEtcdUndoesNoRevocationThatAReplicaKnows(t *testing.T) {
 	step("a controller that runs on", func(t *testing.T, env *harness.Env) {
 		snapshot := env.SnapshotEtcd()
 		known := revoke(env, leaves[0])
-		env.ReadyIssuer("younger", withCRL("younger"))
+		env.ReadyIssuer("younger", harness.WithCRL("younger"))
 		ofYounger := issue(env, "of-younger", "younger")
 		env.Revoke("younger", ofYounger)
 		youngers := env.WaitForCRLs("younger", 1, ofYounger)[0]
@@ -120,7 +120,7 @@ func TestStoredCRLsAreTakenBackFromAChildsConfigMap(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{Defaults: true})
 	system := env.In(harness.ControllerNamespace)
 	env.ReadyIssuer("root", "crl: {url: 'http://crl.test'}")
-	env.ReadyIssuer("ca", harness.ChildOf("root"), withCRL("crls"))
+	env.ReadyIssuer("ca", harness.ChildOf("root"), harness.WithCRL("crls"))
 	ofRoot, ofChild := env.Issue("of-root", "root", harness.CSR(t, "a.test")).Leaf, env.Issue("of-child", "ca", harness.CSR(t, "a.test")).Leaf
 	backup := system.Get(storedCRLRef(ofChild))
 	env.DeleteAndWait(env.Revoke("root", ofRoot).Ref())
@@ -157,7 +157,7 @@ func TestCrashJustAfterACRLIsStoredLosesNoAuditLine(t *testing.T) {
 		}
 	})
 	controller := env.StartController(harness.ControllerOptions{Kubeconfig: proxy.Kubeconfig})
-	env.ReadyIssuer("ca", withCRL("crls"))
+	env.ReadyIssuer("ca", harness.WithCRL("crls"))
 	leaf, before := env.Issue("leaf", "ca", harness.CSR(t, "a.test")).Leaf, env.WaitForCRLs("crls", 1)[0]
 	victim.Store(controller.Process)
 	ref := env.Revocation("ca", leaf)
@@ -175,7 +175,7 @@ func TestCrashJustAfterACRLIsStoredLosesNoAuditLine(t *testing.T) {
 
 func TestConditionShowsACRLsWorstTrouble(t *testing.T) {
 	env := harness.SharedDefaults(t)
-	_, key := env.ReadyIssuer("ca", withCRL("crls"))
+	_, key := env.ReadyIssuer("ca", harness.WithCRL("crls"))
 	leaf := env.Issue("leaf", "ca", harness.CSR(t, "a.test")).Leaf
 	env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "Sign", Key: key.ARN}, CorruptSignature: true})
 	env.Revocation("ca", leaf)

@@ -1,4 +1,4 @@
-package e2e
+package revocation
 
 import (
 	"fmt"
@@ -16,14 +16,14 @@ const javaCaveat = "Java cannot choose between two CRLs of one name"
 func intermediateWithCRL(env *harness.Env) *localkms.Key {
 	env.T.Helper()
 	env.ReadyIssuer("root", "crl: {}")
-	_, key := env.ReadyIssuer("ca", harness.ChildOf("root"), withCRL("crls"))
+	_, key := env.ReadyIssuer("ca", harness.ChildOf("root"), harness.WithCRL("crls"))
 	return key
 }
 
 func TestIntermediateWithANewKeyPublishesItsCRLAnOverlapBeforeItSigns(t *testing.T) {
 	env := harness.SharedDefaults(t)
 	old, next := intermediateWithCRL(env), env.GivenKey()
-	env.ReadyIssuer("below", harness.ChildOf("ca"), withCRL("below"))
+	env.ReadyIssuer("below", harness.ChildOf("ca"), harness.WithCRL("below"))
 	env.StageRotation("kmsissuer/ca", next)
 	staged := env.WaitCondition("kmsissuer/ca", "Ready", "True", "Rotating", "time to get the new CA's CRL", javaCaveat)
 	harness.ExpectEqual(t, "the overlap", staged.Time("status.rotation.signsAt").Sub(staged.Time("status.rotation.crlPublishedAt")), 24*time.Hour)
@@ -107,12 +107,12 @@ func TestChildKeepsTheCRLOfAParentThatIsDeleted(t *testing.T) {
 func TestConditionAndCheckSayWhyCheckingPeersMayRefuse(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{Defaults: true})
 	env.ReadyIssuer("root")
-	env.ReadyIssuer("ca", harness.ChildOf("root"), withCRL("crls"))
+	env.ReadyIssuer("ca", harness.ChildOf("root"), harness.WithCRL("crls"))
 	env.StageRotation("kmsissuer/ca", env.GivenKey())
 	env.WaitCondition("kmsissuer/ca", "Ready", "True", "", "will refuse", "KMSIssuer "+env.Namespace+"/root", javaCaveat)
-	report := checkJSON(env)
-	report.expect("warn", "CRLs of KMSIssuer $NS/ca", "will refuse", "set crl on it too")
-	report.expect("warn", "CRLs of KMSIssuer $NS/ca", javaCaveat, "commonName")
+	report := env.CheckJSON()
+	report.Expect("warn", "CRLs of KMSIssuer $NS/ca", "will refuse", "set crl on it too")
+	report.Expect("warn", "CRLs of KMSIssuer $NS/ca", javaCaveat, "commonName")
 
 	env.Patch("kmsissuer/root", "spec: {crl: {}}")
 	env.WaitFor("kmsissuer/ca", "to drop its note", func(issuer harness.Object) error {

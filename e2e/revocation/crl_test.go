@@ -1,4 +1,4 @@
-package e2e
+package revocation
 
 import (
 	"crypto/x509"
@@ -12,11 +12,6 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
-
-// withCRL publishes to the ConfigMap of that name. Nothing fetches the URL.
-func withCRL(configMap string) string {
-	return "crl: {url: 'http://crl.test/pki/', configMapName: " + configMap + "}"
-}
 
 func crlClient(env *harness.Env, name, issuer string, specs ...string) harness.Issued {
 	env.T.Helper()
@@ -37,7 +32,7 @@ func TestCRLsOfEveryKeySpecSatisfyOutsideVerifiers(t *testing.T) {
 	} {
 		t.Run(row[0], func(t *testing.T) {
 			env := harness.Shared(t)
-			env.Issuer("ca", env.Key(localkms.KeyOptions{Spec: row[0]}).ARN, withCRL("crls"), "signatureAlgorithm: "+row[1])
+			env.Issuer("ca", env.Key(localkms.KeyOptions{Spec: row[0]}).ARN, harness.WithCRL("crls"), "signatureAlgorithm: "+row[1])
 			var leaves []harness.Issued
 			for _, name := range []string{"kept", "leaked", "unspecified"} {
 				leaves = append(leaves, env.Issue(name, "ca", harness.CSR(t, "a.test")))
@@ -81,7 +76,7 @@ func TestNginxRefusesTheRevokedClientAndAcceptsItsNeighbour(t *testing.T) {
 
 	t.Run("under a root", func(t *testing.T) {
 		env := harness.Shared(t)
-		env.ReadyIssuer("ca", withCRL("crls"), "trustBundle: {configMapName: crls}")
+		env.ReadyIssuer("ca", harness.WithCRL("crls"), "trustBundle: {configMapName: crls}")
 		revokeOneOfTwo(env, 1, func() {})
 		if bundle := env.Get("configmap/crls").Str("data.ca.crt"); !strings.Contains(bundle, "CERTIFICATE") || strings.Contains(bundle, "CRL-") {
 			t.Errorf("ca.crt should hold roots alone:\n%s", bundle)
@@ -90,12 +85,12 @@ func TestNginxRefusesTheRevokedClientAndAcceptsItsNeighbour(t *testing.T) {
 	t.Run("under an intermediate", func(t *testing.T) {
 		env := harness.Shared(t)
 		env.ReadyIssuer("root", "crl: {}")
-		env.ReadyIssuer("ca", harness.ChildOf("root"), withCRL("crls"))
+		env.ReadyIssuer("ca", harness.ChildOf("root"), harness.WithCRL("crls"))
 		revokeOneOfTwo(env, 2, func() {})
 	})
 	t.Run("after a key rotation with the same name", func(t *testing.T) {
 		env := harness.Shared(t)
-		env.ReadyIssuer("ca", withCRL("crls"))
+		env.ReadyIssuer("ca", harness.WithCRL("crls"))
 		crls, leaked := revokeOneOfTwo(env, 2, func() {
 			env.StageRotation("kmsissuer/ca", env.Key())
 			env.SwitchNow("kmsissuer/ca")
@@ -167,7 +162,7 @@ func TestStandbyServesCRLsAndBundlesWithoutTheLeaderOrKMS(t *testing.T) {
 
 func TestNoDeletionOutageOrRestartUndoesARevocation(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{})
-	_, key := env.ReadyIssuer("ca", withCRL("crls"))
+	_, key := env.ReadyIssuer("ca", harness.WithCRL("crls"))
 	first, second := env.Issue("first", "ca", harness.CSR(t, "a.test")).Leaf, env.Issue("second", "ca", harness.CSR(t, "a.test")).Leaf
 	env.DeleteAndWait(env.Revoke("ca", first, "reason: superseded").Ref())
 	before := env.WaitForCRLs("crls", 1, first)[0]
@@ -198,7 +193,7 @@ func TestNoDeletionOutageOrRestartUndoesARevocation(t *testing.T) {
 	}
 	outage.Remove()
 	env.Controller.Start()
-	env.Issuer("again", key.ARN, "commonName: ca", withCRL("crls"))
+	env.Issuer("again", key.ARN, "commonName: ca", harness.WithCRL("crls"))
 	after := env.WaitForCRLs("crls", 1, first, second)[0]
 	harness.ExpectEqual(t, "how the numbers compare", after.Number.Cmp(before.Number), 1)
 	env.Controller.WaitMetric(2, "kms_issuer_crl_entries", `name="again"`)
@@ -231,20 +226,20 @@ func TestCRLComesBeforeTheFirstCertificateAndIsRefreshedUntilItsEntriesLeave(t *
 func TestTurningOnCRLsRenewsWhatCannotServeThem(t *testing.T) {
 	t.Run("a root from the Go issuer", func(t *testing.T) {
 		env := harness.Exclusive(t, harness.Options{NoController: true})
-		generations := goIssuerGenerations()
+		generations := harness.GoIssuerGenerations()
 		var old []harness.Issued
 		for _, generation := range generations {
-			generation.store(env)
-			old = append(old, generation.issue(env, generation.name))
+			generation.Store(env)
+			old = append(old, generation.Issue(env, generation.Name))
 		}
 		env.StartController(harness.ControllerOptions{})
 		for i, generation := range generations {
-			ref := "kmsissuer/" + generation.name
-			env.Patch(ref, "spec: {"+withCRL(generation.name)+"}")
-			root := env.WaitForNewCACertificate(ref, generation.root)
-			env.Revoke(generation.name, old[i].Leaf)
-			crls := env.WaitForCRLs(generation.name, 1, old[i].Leaf)
-			harness.Must(t, harness.OpenSSLCheckCRLs(t, env.ExpectSignerIs("new-"+generation.name, generation.name, generation.key), crls))
+			ref := "kmsissuer/" + generation.Name
+			env.Patch(ref, "spec: {"+harness.WithCRL(generation.Name)+"}")
+			root := env.WaitForNewCACertificate(ref, generation.Root)
+			env.Revoke(generation.Name, old[i].Leaf)
+			crls := env.WaitForCRLs(generation.Name, 1, old[i].Leaf)
+			harness.Must(t, harness.OpenSSLCheckCRLs(t, env.ExpectSignerIs("new-"+generation.Name, generation.Name, generation.Key), crls))
 			file := harness.WriteFile(t, t.TempDir(), "ca.crl", crls.PEM())
 			harness.ExpectContains(t, fmt.Sprint(harness.OpenSSLVerify(t, old[i].Chain, []*x509.Certificate{root}, "-crl_check", "-CRLfile", file)), "certificate revoked")
 		}
@@ -253,12 +248,12 @@ func TestTurningOnCRLsRenewsWhatCannotServeThem(t *testing.T) {
 		env := harness.Shared(t)
 		key, outside := env.Key(), harness.NewOutsideRoot(t, "outside")
 		lacking := outside.Certify("ca", key.Signer().Public(), func(cert *x509.Certificate) { cert.KeyUsage = x509.KeyUsageCertSign })
-		env.Issuer("ca", key.ARN, withCRL("crls"), harness.ExternalChain(lacking, outside.Cert))
+		env.Issuer("ca", key.ARN, harness.WithCRL("crls"), harness.ExternalChain(lacking, outside.Cert))
 		env.WaitCondition("kmsissuer/ca", "Ready", "True", "ChangeBlocked", "cRLSign")
 		leaf := env.Issue("leaf", "ca", harness.CSR(t, "a.test")).Leaf
 		harness.ExpectEqual(t, "the distribution points", len(leaf.CRLDistributionPoints), 0)
 		env.WaitNotReady(env.Revocation("ca", leaf), "Pending", "no CA that can sign a CRL")
-		env.Issuer("ca", key.ARN, withCRL("crls"), harness.ExternalChain(outside.Certify("ca", key.Signer().Public()), outside.Cert))
+		env.Issuer("ca", key.ARN, harness.WithCRL("crls"), harness.ExternalChain(outside.Certify("ca", key.Signer().Public()), outside.Cert))
 		env.WaitForCRLs("crls", 1, leaf)
 	})
 	t.Run("a child and a Certificate get each new URL", func(t *testing.T) {
@@ -279,7 +274,7 @@ func TestKMSKeyStaysWhileItsRetiredCAHasACRL(t *testing.T) {
 	env := harness.Shared(t)
 	kmsKey := env.ApplyKMSKey(env.Namespace, "deletionPolicy: Delete")
 	key := env.KeyOfKMSKey(kmsKey)
-	env.WaitReady(env.Issuer("ca", key.ARN, withCRL("crls")).Ref())
+	env.WaitReady(env.Issuer("ca", key.ARN, harness.WithCRL("crls")).Ref())
 	env.StageRotation("kmsissuer/ca", env.Key())
 	env.SwitchNow("kmsissuer/ca")
 	env.Delete(kmsKey)

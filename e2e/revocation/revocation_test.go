@@ -1,4 +1,4 @@
-package e2e
+package revocation
 
 import (
 	"fmt"
@@ -40,7 +40,7 @@ func TestRevocationIsRefusedWithItsCause(t *testing.T) {
 func TestTenantRevokesOnlyItsOwnCertificates(t *testing.T) {
 	env := harness.Shared(t)
 	other, system, issuer := env.NewNamespace(), env.In(harness.ControllerNamespace), "kmsclusterissuer/"+env.Namespace
-	_, key := env.ReadyIssuer(issuer, withCRL("$NS"), harness.AnyName)
+	_, key := env.ReadyIssuer(issuer, harness.WithCRL("$NS"), harness.AnyName)
 	own, others := env.Issue("own", issuer, harness.CSR(t, "a.test")).Leaf, other.Issue("others", issuer, harness.CSR(t, "b.test")).Leaf
 
 	env.WaitNotReady(env.Revocation(issuer, others), "NotAllowed", harness.ControllerNamespace)
@@ -65,7 +65,7 @@ func TestTenantRevokesOnlyItsOwnCertificates(t *testing.T) {
 
 func TestRevokedCertificateIsReplacedAndItsLeakedKeyIsNotCertifiedAgain(t *testing.T) {
 	env := harness.Shared(t)
-	env.ReadyIssuer("ca", withCRL("crls"))
+	env.ReadyIssuer("ca", harness.WithCRL("crls"))
 	leaked, neighbour := crlClient(env, "leaked", "ca"), crlClient(env, "neighbour", "ca")
 	env.Revoke("ca", leaked.Leaf, "reason: keyCompromise")
 	replacement := env.WaitForNewLeaf("leaked", leaked)
@@ -82,9 +82,9 @@ func TestRevokedCertificateIsReplacedAndItsLeakedKeyIsNotCertifiedAgain(t *testi
 func TestRevokedIntermediateStopsUntilItHasANewKey(t *testing.T) {
 	env := harness.Shared(t)
 	root := "kmsclusterissuer/" + env.Namespace
-	env.ReadyIssuer(root, withCRL("$NS"), "policy: {allowedChildren: [$NS/child], allowAnyName: true}")
-	child, key := env.ReadyIssuer("child", harness.ClusterParent, withCRL("child"))
-	env.ReadyIssuer("grandchild", harness.ChildOf("child"), withCRL("crls"))
+	env.ReadyIssuer(root, harness.WithCRL("$NS"), "policy: {allowedChildren: [$NS/child], allowAnyName: true}")
+	child, key := env.ReadyIssuer("child", harness.ClusterParent, harness.WithCRL("child"))
+	env.ReadyIssuer("grandchild", harness.ChildOf("child"), harness.WithCRL("crls"))
 	issued, revoked := env.Issue("before", "grandchild", harness.CSR(t, "a.test")), child.Cert("status.certificate")
 	harness.Must(t, harness.OpenSSLCheckCRLs(t, issued, env.WaitForCRLs("crls", 3)))
 
@@ -95,7 +95,7 @@ func TestRevokedIntermediateStopsUntilItHasANewKey(t *testing.T) {
 	expectRevokedByOpenSSL(t, issued, env.WaitForCRLs("crls", 3, revoked))
 
 	env.DeleteAndWait(child.Ref())
-	env.Issuer("child", key.ARN, harness.ClusterParent, withCRL("child"))
+	env.Issuer("child", key.ARN, harness.ClusterParent, harness.WithCRL("child"))
 	env.WaitNotReady(child.Ref(), "Revoked", "not certified again")
 	env.Patch(child.Ref(), "spec: {keyId: "+env.Key().ARN+"}")
 	after := env.WaitIssued("waits")

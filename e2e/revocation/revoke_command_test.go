@@ -1,4 +1,4 @@
-package e2e
+package revocation
 
 import (
 	"bytes"
@@ -80,7 +80,7 @@ func revokedSerial(cert *x509.Certificate) string {
 func TestRevokeFindsACertificateByNameSerialOrFile(t *testing.T) {
 	env := harness.Shared(t)
 	admin := adminRevoker(env)
-	env.ReadyIssuer("ca", withCRL("crls"))
+	env.ReadyIssuer("ca", harness.WithCRL("crls"))
 	env.Certificate("named", "ca", "{dnsNames: [named.test], privateKey: {algorithm: ECDSA, rotationPolicy: Never}}")
 	named, neighbour := env.WaitCertificate("named").Leaf, crlClient(env, "neighbour", "ca")
 	issue := func(name string) *x509.Certificate { return env.Issue(name, "ca", harness.CSR(t, "a.test")).Leaf }
@@ -113,7 +113,7 @@ func TestRevokeFindsACertificateByNameSerialOrFile(t *testing.T) {
 
 func TestRevokeDryRunPrintsWhatGitNeedsAndWarnsOfAKeyThatStays(t *testing.T) {
 	env := harness.Shared(t)
-	env.ReadyIssuer("ca", withCRL("crls"), "reissue: {}")
+	env.ReadyIssuer("ca", harness.WithCRL("crls"), "reissue: {}")
 	earlier := crlClient(env, "web", "ca", "{privateKey: {rotationPolicy: Never}, revisionHistoryLimit: 3}")
 	env.Patch("certificate/web", "spec: {dnsNames: [web.test]}")
 	leaked := env.WaitForNewLeaf("web", earlier).Leaf
@@ -137,7 +137,7 @@ func TestRevokePutsTheRevocationWhereItIsAllowed(t *testing.T) {
 	env := harness.Shared(t)
 	admin, team, system := adminRevoker(env), teamRevoker(env), env.In(harness.ControllerNamespace)
 	root := "kmsclusterissuer/" + env.Namespace
-	env.ReadyIssuer(root, withCRL("$NS"), "policy: {allowedChildren: [$NS/child], childrenOnly: false, allowAnyName: true}")
+	env.ReadyIssuer(root, harness.WithCRL("$NS"), "policy: {allowedChildren: [$NS/child], childrenOnly: false, allowAnyName: true}")
 	own, others := crlClient(env, "own", root).Leaf, env.NewNamespace().Issue("others", root, harness.CSR(t, "b.test")).Leaf
 
 	// A team can read neither the cluster's issuers nor its CRLs.
@@ -185,7 +185,7 @@ func TestRevokeSaysWhyItCannot(t *testing.T) {
 	}
 	harness.ExpectEqual(t, "the KMSRevocations", len(env.List("kmsrevocations")), 0)
 
-	env.Patch("kmsissuer/ca", "spec: {"+withCRL("crls")+"}")
+	env.Patch("kmsissuer/ca", "spec: {"+harness.WithCRL("crls")+"}")
 	env.WaitForCRLs("crls", 1)
 	outage := env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "Sign", Key: key.ARN}, Error: localkms.Internal})
 	env.WaitNotReady(env.Apply(env.Manifest("KMSRevocation/"+revokedSerial(leaf)+"-unspecified", fmt.Sprintf("{issuerRef: {name: ca}, serialNumber: %q}", revokedSerial(leaf)))).Ref(), "Pending")
@@ -197,8 +197,8 @@ func TestRevokeSaysWhyItCannot(t *testing.T) {
 
 func TestRevokingAnEarlierIntermediateReplacesTheCertificatesThatCarryIt(t *testing.T) {
 	env := harness.Shared(t)
-	env.ReadyIssuer("root", withCRL("root"))
-	child, _ := env.ReadyIssuer("child", harness.ChildOf("root"), withCRL("crls"), "{duration: 4000h, reissue: {}}")
+	env.ReadyIssuer("root", harness.WithCRL("root"))
+	child, _ := env.ReadyIssuer("child", harness.ChildOf("root"), harness.WithCRL("crls"), "{duration: 4000h, reissue: {}}")
 	earlier, before := child.Cert("status.certificate"), crlClient(env, "web", "child")
 	env.Patch(child.Ref(), "spec: {duration: 5000h}")
 	env.WaitForNewCACertificate(child.Ref(), earlier)

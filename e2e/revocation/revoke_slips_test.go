@@ -1,4 +1,4 @@
-package e2e
+package revocation
 
 import (
 	"bytes"
@@ -11,8 +11,8 @@ func TestRevokeEndsACAOnlyWhenItIsNamedAsOne(t *testing.T) {
 	env := harness.Shared(t)
 	admin, here, dir := adminRevoker(env), " -n "+env.Namespace, t.TempDir()
 	root := "kmsclusterissuer/" + env.Namespace
-	env.ReadyIssuer(root, withCRL("$NS"), "policy: {allowAnyName: true, allowedChildren: [$NS/child]}")
-	child, _ := env.ReadyIssuer("child", harness.ClusterParent, withCRL("crls"))
+	env.ReadyIssuer(root, harness.WithCRL("$NS"), "policy: {allowAnyName: true, allowedChildren: [$NS/child]}")
+	child, _ := env.ReadyIssuer("child", harness.ClusterParent, harness.WithCRL("crls"))
 	ca := child.Cert("status.certificate")
 	issued := env.Issue("web", "child", harness.CSR(t, "web.test"))
 	chain := harness.CertsPEM(issued.Chain...)
@@ -49,7 +49,7 @@ func TestRevokeEndsACAOnlyWhenItIsNamedAsOne(t *testing.T) {
 
 func TestRevokeDryRunFailsForAUserWhoMayNotRevoke(t *testing.T) {
 	env := harness.Shared(t)
-	env.ReadyIssuer("ca", withCRL("crls"))
+	env.ReadyIssuer("ca", harness.WithCRL("crls"))
 	env.Issue("web", "ca", harness.CSR(t, "web.test"))
 	env.Apply(`
 {apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: reader},

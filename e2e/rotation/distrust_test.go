@@ -1,4 +1,4 @@
-package e2e
+package rotation
 
 import (
 	"fmt"
@@ -56,12 +56,12 @@ func TestCheckLeavesACompromisedKeyDisabled(t *testing.T) {
 	next := env.Key()
 	env.ReplaceStolenKey(ca, stolen, next)
 	env.WaitForRoots(ca, next)
-	harness.ExpectContains(t, checkExpectSuccess(env), "distrusts its key", "aws kms disable-key --key-id "+stolen.ARN)
+	harness.ExpectContains(t, env.ExpectCheckPasses(), "distrusts its key", "aws kms disable-key --key-id "+stolen.ARN)
 
 	stolen.Disable()
 	env.LookAtKMSNow(kmsKey)
 	env.WaitNotReady(kmsKey, "KeyDisabled")
-	output := checkExpectSuccess(env)
+	output := env.ExpectCheckPasses()
 	harness.ExpectContains(t, output, "distrusts its key", "never enable it again")
 	if strings.Contains(output, "enable-key") {
 		t.Errorf("it advises enabling the key:\n%s", output)
@@ -69,5 +69,5 @@ func TestCheckLeavesACompromisedKeyDisabled(t *testing.T) {
 
 	env.Patch(ca, "spec: {trustBundle: null}")
 	env.WaitReady(ca)
-	checkExpectFailure(env, nil, "enable-key")
+	env.ExpectCheckFails(nil, "enable-key")
 }

@@ -1,4 +1,4 @@
-package e2e
+package rotation
 
 import (
 	"crypto/x509"
@@ -27,7 +27,7 @@ func TestForgedAndCopiedCertificatesAreNotCountedAndKeepNoRoot(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{Defaults: true})
 	admitted, shutOut := env.NewNamespace(), env.NewNamespace()
 	const ca = "kmsclusterissuer/$NS"
-	env.ReadyIssuer(ca, retireAtOnce, "policy: {allowedNamespaces: [$NS, "+admitted.Namespace+"]}")
+	env.ReadyIssuer(ca, harness.RetireAtOnce, "policy: {allowedNamespaces: [$NS, "+admitted.Namespace+"]}")
 	env.Certificate("web", ca, "dnsNames: [web.$NS.svc]")
 	genuine := env.WaitCertificate("web")
 	own := harness.NewOutsideRoot(t, "own")

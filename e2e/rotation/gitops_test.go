@@ -1,4 +1,4 @@
-package e2e
+package rotation
 
 import (
 	"fmt"
@@ -7,11 +7,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
+	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
+	lua "github.com/yuin/gopher-lua"
 )
 
 // gitOpsHealth is one state of an object, in the words of Flux and of Argo CD.

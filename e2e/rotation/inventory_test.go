@@ -1,7 +1,6 @@
-package e2e
+package rotation
 
 import (
-	"context"
 	"encoding/base64"
 	"fmt"
 	"slices"
@@ -10,8 +9,6 @@ import (
 	"time"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
-	rbacv1 "k8s.io/api/rbac/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // restoreWithoutRequests leaves the Certificates as a backup would: with their Secrets, and no request.
@@ -27,10 +24,10 @@ func TestWithoutReissueCertificatesAreLeftAloneUntilTheyAreUntrusted(t *testing.
 	env := harness.Exclusive(t, harness.Options{})
 	const ca = "kmsissuer/ca"
 	_, old := env.ReadyIssuer("ca")
-	workloads(env, "ca", "restored")
+	env.Workloads("ca", "restored")
 	restoreWithoutRequests(env)
 	env.Controller.Start()
-	workloads(env, "ca", "web")
+	env.Workloads("ca", "web")
 	env.Issue("lone", "ca", harness.CSR(t, "lone.test"))
 	env.WaitForCounts(ca, harness.Counts{Total: 3})
 
@@ -61,19 +58,19 @@ func TestWithoutReissueCertificatesAreLeftAloneUntilTheyAreUntrusted(t *testing.
 	env.ReplaceStolenKey(ca, old, next)
 	warning := env.WaitEvent(ca, "DistrustedRootInUse", "3 certificates", old.PublicKeySHA256())
 	harness.ExpectEqual(t, "the Event's type", warning.Type, "Warning")
-	waitForLeaves(env, next, "restored", "web")
+	env.WaitForLeaves(next, "restored", "web")
 	env.WaitForCounts(ca, harness.Counts{Total: 3, Outdated: 1, Untrusted: 1})
-	checkExpectFailure(env, nil, "1 certificates", "no longer trusted", "belong to no Certificate")
+	env.ExpectCheckFails(nil, "1 certificates", "no longer trusted", "belong to no Certificate")
 
 	env.Delete("certificaterequest/lone")
 	env.WaitEvent(ca, "CertificatesUpToDate", "all 2")
-	checkExpectSuccess(env)
+	env.ExpectCheckPasses()
 }
 
 func TestForgedAndHugeStatusesKeepNoRootInUse(t *testing.T) {
 	env := harness.Shared(t)
 	const ca = "kmsissuer/ca"
-	issuer, _ := env.ReadyIssuer("ca", "reissue: {}", retireAtOnce)
+	issuer, _ := env.ReadyIssuer("ca", "reissue: {}", harness.RetireAtOnce)
 	root := harness.CertsPEM(issuer.Cert("status.certificate"))
 	forged := harness.CertsPEM(harness.NewOutsideRoot(t, "ca").Subordinate("forged").Cert)
 	for name, status := range map[string][2][]byte{
@@ -85,7 +82,7 @@ func TestForgedAndHugeStatusesKeepNoRootInUse(t *testing.T) {
 		request, encode := env.UnapprovedRequest(name, "ca", harness.CSR(t, "a.test")), base64.StdEncoding.EncodeToString
 		env.Patch(request.Ref(), fmt.Sprintf("status: {certificate: %q, ca: %q}", encode(status[0]), encode(status[1])), "status")
 	}
-	workloads(env, "ca", "web")
+	env.Workloads("ca", "web")
 	env.WaitForCounts(ca, harness.Counts{Total: 1})
 
 	next := env.Key()
@@ -93,60 +90,36 @@ func TestForgedAndHugeStatusesKeepNoRootInUse(t *testing.T) {
 	env.WaitForRoots(ca, next)
 }
 
-// grantAllBut gives the account "limited" the chart's rights, less those on some resources, and a Deployment by which check finds it.
-func grantAllBut(env *harness.Env, resources ...string) {
-	env.T.Helper()
-	ctx, roles := context.Background(), env.Kube.RbacV1().ClusterRoles()
-	chart, err := roles.Get(ctx, "kms-issuer-manager-role", metav1.GetOptions{})
-	harness.Must(env.T, err)
-	env.Apply(`
-{apiVersion: v1, kind: ServiceAccount, metadata: {name: limited}}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: $NS}}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: $NS}, roleRef: {kind: ClusterRole, name: $NS},
- subjects: [{kind: ServiceAccount, name: limited, namespace: $NS}]}
----
-{apiVersion: apps/v1, kind: Deployment, metadata: {name: limited, labels: {app.kubernetes.io/name: kms-issuer}}, spec: {selector: {matchLabels: {a: b}},
- template: {metadata: {labels: {a: b}}, spec: {serviceAccountName: limited, containers: [{name: main, image: none}]}}}}`)
-	rules := slices.DeleteFunc(chart.Rules, func(rule rbacv1.PolicyRule) bool {
-		return slices.ContainsFunc(resources, func(resource string) bool { return slices.Contains(rule.Resources, resource) })
-	})
-	_, err = roles.Update(ctx, &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: env.Namespace}, Rules: rules}, metav1.UpdateOptions{})
-	harness.Must(env.T, err)
-	env.WaitForRBAC()
-}
-
 func TestMissingRightsAreNamedAndHoldBackTheRotationButNotSigning(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{})
 	const ca = "kmsissuer/ca"
 	_, old := env.ReadyIssuer("ca", "reissue: {}", "rotation: {overlap: 1s, retireAfter: 0s}")
-	workloads(env, "ca", "restored")
+	env.Workloads("ca", "restored")
 	restoreWithoutRequests(env)
-	grantAllBut(env, "certificates", "certificates/status", "secrets")
+	env.GrantAllBut("certificates", "certificates/status", "secrets")
 	env.Controller.Options.Kubeconfig = env.KubeconfigFor(env.Namespace, "limited")
 	env.Controller.Start()
 
 	next := env.Key()
 	env.Patch(ca, "spec: {keyId: "+next.ARN+"}")
 	env.WaitCondition(ca, "Ready", "True", "Rotating", "the switch waits", "list and watch on certificates.cert-manager.io")
-	checkExpectFailure(env, nil, "list and watch on certificates.cert-manager.io")
+	env.ExpectCheckFails(nil, "list and watch on certificates.cert-manager.io")
 	harness.Must(t, harness.SignedWith(env.Issue("meanwhile", "ca", harness.CSR(t, "a.test"), "duration: 5s").Leaf, old))
 	env.Delete("certificaterequest/meanwhile")
 
-	grantAllBut(env, "certificates/status", "secrets")
+	env.GrantAllBut("certificates/status", "secrets")
 	env.Patch(ca, "spec: {rotation: {overlap: 0s}}")
 	env.WaitForCounts(ca, harness.Counts{Unknown: 1})
 	env.WaitCondition(ca, "Ready", "True", "Issued", "the root of some Certificates is not known", "1 Certificates is unknown", "get on those Secrets")
-	checkExpectFailure(env, nil, "get on those Secrets")
+	env.ExpectCheckFails(nil, "get on those Secrets")
 
-	grantAllBut(env, "certificates/status")
+	env.GrantAllBut("certificates/status")
 	env.WaitCondition(ca, "Ready", "True", "Issued", "patch on certificates/status")
-	checkExpectFailure(env, nil, "patch on certificates/status")
+	env.ExpectCheckFails(nil, "patch on certificates/status")
 	env.WaitForRoots(ca, old, next)
 
-	grantAllBut(env)
-	waitForLeaves(env, next, "restored")
+	env.GrantAllBut()
+	env.WaitForLeaves(next, "restored")
 	env.WaitForRoots(ca, next)
 }
 
@@ -154,7 +127,7 @@ func TestSwitchWaitsForCertificatesForADayAtMost(t *testing.T) {
 	env := harness.Shared(t)
 	const ca = "kmsissuer/ca"
 	env.ReadyIssuer("ca", "reissue: {perMinute: 1}", "rotation: {overlap: 1s}")
-	workloads(env, "ca", "a", "b", "c", "d", "e")
+	env.Workloads("ca", "a", "b", "c", "d", "e")
 	next := env.Key()
 	env.Patch(ca, "spec: {keyId: "+next.ARN+"}")
 	env.WaitCondition(ca, "Ready", "True", "Rotating", "the switch waits", "or until")
@@ -169,7 +142,7 @@ func TestOldRootStaysForTheCertificatesOfAnotherIssuerThatHasIt(t *testing.T) {
 	const ca = "kmsissuer/ca"
 	_, old := env.ReadyIssuer("ca", "rotation: {overlap: 0s, retireAfter: 0s}")
 	env.WaitReady(env.Issuer("twin", old.ARN, "commonName: ca").Ref())
-	workloads(env, "twin", "web")
+	env.Workloads("twin", "web")
 	env.WaitForCounts("kmsissuer/twin", harness.Counts{Total: 1})
 
 	next := env.Key()

@@ -1,4 +1,4 @@
-package e2e
+package rotation
 
 import (
 	"crypto/x509"
@@ -7,19 +7,7 @@ import (
 	"testing"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
-	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
-
-// workloads gives each name a Certificate for name.test, as both client and server, and waits for them.
-func workloads(env *harness.Env, issuer string, names ...string) {
-	env.T.Helper()
-	for _, name := range names {
-		env.Workload(name, issuer)
-	}
-	for _, name := range names {
-		env.WaitCertificate(name)
-	}
-}
 
 // triggers counts the controller's accepted writes to each Certificate of the namespace.
 func triggers(env *harness.Env, calls []harness.APICall) map[string]int {
@@ -42,16 +30,6 @@ func expectTriggersAtMost(env *harness.Env, most int, apiCalls func() []harness.
 	}
 }
 
-// waitForLeaves waits until key has signed what each Secret holds.
-func waitForLeaves(env *harness.Env, key *localkms.Key, names ...string) {
-	env.T.Helper()
-	for _, name := range names {
-		env.WaitFor("secret/"+name, "to be signed by the new key", func(secret harness.Object) error {
-			return harness.SignedWith(secret.Cert("data.tls.crt"), key)
-		})
-	}
-}
-
 // The overlap is far shorter than the pace needs, so only the wait for the Certificates keeps them connected.
 func TestOneEditMovesEveryWorkloadToANewRootWithNoFailedHandshake(t *testing.T) {
 	env := harness.Shared(t)
@@ -59,8 +37,8 @@ func TestOneEditMovesEveryWorkloadToANewRootWithNoFailedHandshake(t *testing.T) 
 	env.ReadyIssuer("KMSClusterIssuer/$NS", "policy: {allowedChildren: [$NS/team], childrenOnly: false, allowAnyName: true}", "reissue: {perMinute: 90}", "rotation: {overlap: 1s, retireAfter: 0s}")
 	env.ReadyIssuer("team", harness.ClusterParent)
 	names := []string{"api", "db", "web", "job"}
-	workloads(env, "KMSClusterIssuer/$NS", names[:2]...)
-	workloads(env, "team", names[2:]...)
+	env.Workloads("KMSClusterIssuer/$NS", names[:2]...)
+	env.Workloads("team", names[2:]...)
 
 	apiCalls, next := env.RecordAPICalls(), env.Key()
 	env.HandshakeUntil(names,
@@ -86,7 +64,7 @@ func TestReissueFollowsAnOutsideCAToANewRoot(t *testing.T) {
 	old, next := harness.NewOutsideRoot(t, "old"), harness.NewOutsideRoot(t, "next")
 	env.Issuer("ca", key.ARN, chainUnder(old), "reissue: {}", "rotation: {overlap: 1s, retireAfter: 0s}")
 	names := []string{"client", "server"}
-	workloads(env, "ca", names...)
+	env.Workloads("ca", names...)
 
 	env.HandshakeUntil(names,
 		func() { env.Patch("kmsissuer/ca", "spec: {"+chainUnder(next)+"}") },
@@ -99,16 +77,16 @@ func TestCrashesDuringAReissueCauseNoSecondIssuance(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{})
 	_, stolen := env.ReadyIssuer("ca", "reissue: {perMinute: 120}")
 	names := []string{"a", "b", "c", "d", "e"}
-	workloads(env, "ca", names...)
+	env.Workloads("ca", names...)
 	apiCalls, next := env.RecordAPICalls(), env.Key()
 
 	env.ReplaceStolenKey("kmsissuer/ca", stolen, next)
 	// Just after a trigger, then just after an issuance, and at the end.
 	harness.WaitForCount(t, "triggers", 1, func() int { return len(triggers(env, apiCalls())) })
 	env.Controller.Crash()
-	waitForLeaves(env, next, "b")
+	env.WaitForLeaves(next, "b")
 	env.Controller.Crash()
-	waitForLeaves(env, next, names...)
+	env.WaitForLeaves(next, names...)
 	env.Controller.Crash()
 
 	env.WaitForCounts("kmsissuer/ca", harness.Counts{Total: 5})
@@ -124,16 +102,16 @@ func TestAFailingCertificateHoldsUpNeitherTheOthersNorTheSwitch(t *testing.T) {
 	env := harness.Shared(t)
 	const ca = "kmsissuer/ca"
 	_, old := env.ReadyIssuer("ca", "reissue: {}", "rotation: {overlap: 1s, retireAfter: 0s}")
-	workloads(env, "ca", "bad", "good")
+	env.Workloads("ca", "bad", "good")
 
 	next := env.Key()
 	env.Patch(ca, "spec: {keyId: "+next.ARN+", policy: {deniedDNSNames: [bad.test]}}")
-	waitForLeaves(env, next, "good")
+	env.WaitForLeaves(next, "good")
 	env.WaitCondition(ca, "Ready", "True", "Issued", "1 of 2 certificates are outdated", "an old root stays past rotation.retireAfter")
 	env.WaitForRoots(ca, old, next)
 
 	env.Patch(ca, "spec: {policy: null}")
-	waitForLeaves(env, next, "bad")
+	env.WaitForLeaves(next, "bad")
 	env.WaitForRoots(ca, next)
 	env.WaitForCounts(ca, harness.Counts{Total: 2})
 }

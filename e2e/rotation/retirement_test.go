@@ -1,4 +1,4 @@
-package e2e
+package rotation
 
 import (
 	"crypto/x509"
@@ -9,11 +9,6 @@ import (
 	"time"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
-)
-
-const (
-	retireAtOnce = "rotation: {overlap: 0s, retireAfter: 0s}"
-	heldByPods   = "a certificate that no Certificate holds"
 )
 
 func heldUntil(env *harness.Env, issuer string) time.Time {
@@ -36,8 +31,8 @@ func TestRootIsNotRetiredUnderACertificateWhoseRequestIsGone(t *testing.T) {
 	for name, issue := range map[string]func(*harness.Env) []*x509.Certificate{
 		"a bare request": func(env *harness.Env) []*x509.Certificate { return issueAndForget(env, "ca") },
 		"a Kubernetes CSR": func(env *harness.Env) []*x509.Certificate {
-			ref := kubeCSR{signer: signerNameOf(env.Get(ca))}.decide(env, "approve")
-			return waitForKubeCertificate(env, ref)
+			ref := harness.KubeCSR{Signer: harness.SignerNameOf(env.Get(ca))}.Decide(env, "approve")
+			return env.WaitForKubeCertificate(ref)
 		},
 		"a child that is deleted": func(env *harness.Env) []*x509.Certificate {
 			child, _ := env.ReadyIssuer("child", harness.ChildOf("ca"))
@@ -45,7 +40,7 @@ func TestRootIsNotRetiredUnderACertificateWhoseRequestIsGone(t *testing.T) {
 			return issueAndForget(env, "child")
 		},
 		"a request that names a Certificate as its owner": func(env *harness.Env) []*x509.Certificate {
-			workloads(env, "ca", "web")
+			env.Workloads("ca", "web")
 			env.Applyf(`{apiVersion: cert-manager.io/v1, kind: CertificateRequest, metadata: {name: forged,
   annotations: {cert-manager.io/certificate-name: web, cert-manager.io/certificate-revision: "2"},
   ownerReferences: [{apiVersion: cert-manager.io/v1, kind: Certificate, name: web, uid: %q, controller: true}]},
@@ -57,7 +52,7 @@ func TestRootIsNotRetiredUnderACertificateWhoseRequestIsGone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			env := harness.SharedDefaults(t)
-			_, old := env.ReadyIssuer("ca", retireAtOnce)
+			_, old := env.ReadyIssuer("ca", harness.RetireAtOnce)
 			chain := issue(env)
 			until := heldUntil(env, ca)
 			if margin := until.Sub(chain[0].NotAfter); margin < 0 || margin > 24*time.Hour {
@@ -66,7 +61,7 @@ func TestRootIsNotRetiredUnderACertificateWhoseRequestIsGone(t *testing.T) {
 
 			next := env.GivenKey()
 			env.Patch(ca, "spec: {keyId: "+next.ARN+"}")
-			env.WaitCondition(ca, "Ready", "True", "Issued", heldByPods, until.Format(time.RFC3339))
+			env.WaitCondition(ca, "Ready", "True", "Issued", harness.HeldByPods, until.Format(time.RFC3339))
 			harness.Verify(t, chain, env.WaitForRoots(ca, old, next))
 
 			env.Patch(ca, "spec: {"+harness.Distrusting(old)+"}")
@@ -78,7 +73,7 @@ func TestRootIsNotRetiredUnderACertificateWhoseRequestIsGone(t *testing.T) {
 func TestHeldRootIsRetiredOnceItsCertificateHasExpired(t *testing.T) {
 	env := harness.SharedDefaults(t)
 	const ca = "kmsissuer/ca"
-	env.ReadyIssuer("ca", retireAtOnce)
+	env.ReadyIssuer("ca", harness.RetireAtOnce)
 	chain := issueAndForget(env, "ca", "duration: 15s")
 	next := env.GivenKey()
 	env.Patch(ca, "spec: {keyId: "+next.ARN+"}")
@@ -91,8 +86,8 @@ func TestHeldRootIsRetiredOnceItsCertificateHasExpired(t *testing.T) {
 func TestHoldOutlivesItsIssuerAndSeldomCostsAWrite(t *testing.T) {
 	env := harness.SharedDefaults(t)
 	const ca = "kmsissuer/ca"
-	_, old := env.ReadyIssuer("ca", retireAtOnce, "policy: {deniedDNSNames: [denied.test]}")
-	workloads(env, "ca", "web")
+	_, old := env.ReadyIssuer("ca", harness.RetireAtOnce, "policy: {deniedDNSNames: [denied.test]}")
+	env.Workloads("ca", "web")
 	env.RenewCertificate("web")
 	env.Request("denied", "ca", harness.CSR(t, "denied.test"))
 	env.WaitFailed("denied")
@@ -112,15 +107,15 @@ func TestHoldOutlivesItsIssuerAndSeldomCostsAWrite(t *testing.T) {
 
 	next := env.GivenKey()
 	env.DeleteAndWait(ca)
-	env.Issuer("ca", next.ARN, retireAtOnce)
-	env.WaitCondition(ca, "Ready", "True", "Issued", heldByPods, until.Format(time.RFC3339))
+	env.Issuer("ca", next.ARN, harness.RetireAtOnce)
+	env.WaitCondition(ca, "Ready", "True", "Issued", harness.HeldByPods, until.Format(time.RFC3339))
 	env.WaitForRoots(ca, old, next)
 }
 
 func TestIssuerFromAnEarlierReleaseAssumesOneHold(t *testing.T) {
 	env := harness.SharedDefaults(t)
 	for name, life := range map[string]time.Duration{"plain": 2160 * time.Hour, "limited": 48 * time.Hour} {
-		specs := []string{retireAtOnce}
+		specs := []string{harness.RetireAtOnce}
 		if name == "limited" {
 			specs = append(specs, "policy: {maxDuration: 48h}")
 		}
@@ -129,7 +124,7 @@ func TestIssuerFromAnEarlierReleaseAssumesOneHold(t *testing.T) {
 		env.Patch(issuer.Ref(), "status: {rootHolds: null}", "status")
 		env.Patch(issuer.Ref(), "spec: {keyId: "+env.GivenKey().ARN+"}")
 		defer func() {
-			env.WaitCondition(issuer.Ref(), "Ready", "True", "Issued", heldByPods)
+			env.WaitCondition(issuer.Ref(), "Ready", "True", "Issued", harness.HeldByPods)
 			if began := heldUntil(env, issuer.Ref()).Add(-life); began.Before(start) || began.After(time.Now()) {
 				t.Errorf("%s should hold its root for %s from %s, but does from %s", name, life, start, began)
 			}
@@ -146,7 +141,7 @@ func TestDistrustedRootLeavesEverySecretWithNoOptionSet(t *testing.T) {
 	next := env.GivenKey()
 	env.StageRotation(ca, next)
 	env.SwitchNow(ca)
-	workloads(env, "ca", "trusting")
+	env.Workloads("ca", "trusting")
 	harness.Must(t, harness.HaveKeys(env.TLSSecret("trusting").Roots, stolen, next))
 
 	env.Patch(ca, "spec: {"+harness.Distrusting(stolen)+"}")
@@ -161,7 +156,7 @@ func TestDistrustedRootLeavesEverySecretWithNoOptionSet(t *testing.T) {
 func TestRevokedCertificateIsIssuedAgainOnlyWithANewKeyAndNotAfterAWithdrawal(t *testing.T) {
 	env := harness.SharedDefaults(t)
 	const ca = "kmsissuer/ca"
-	env.ReadyIssuer("ca", withCRL("crls"))
+	env.ReadyIssuer("ca", harness.WithCRL("crls"))
 	apiCalls := env.RecordAPICalls()
 	revoke := func(name, reason string, specs ...string) harness.Issued {
 		env.Certificate(name, "ca", append(specs, "dnsNames: [a.test]")...)
@@ -201,7 +196,7 @@ func TestReissueRespectsRenewalAndSaysWhatHoldsTheRoot(t *testing.T) {
 
 	apiCalls, next := env.RecordAPICalls(), env.GivenKey()
 	env.Patch(ca, "spec: {keyId: "+next.ARN+"}")
-	waitForLeaves(env, next, "open")
+	env.WaitForLeaves(next, "open")
 	env.WaitCondition(ca, "Ready", "True", "Issued", "an old root stays past rotation.retireAfter", "2 outdated Certificates have a spec.renewal")
 	env.WaitForRoots(ca, old, next)
 	if counts := triggers(env, apiCalls()); counts["disabled"]+counts["closed"] > 0 {

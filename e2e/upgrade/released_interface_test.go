@@ -1,13 +1,16 @@
-package e2e
+package upgrade
 
 import (
 	"bytes"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 )
 
@@ -46,7 +49,7 @@ func TestReleasedChartValuesExist(t *testing.T) {
 		var old map[string]any
 		harness.Must(t, yaml.Unmarshal([]byte(format.file(t, "values.yaml")), &old))
 		compare("", old, current)
-		_, err := chartRender(t, harness.Release, format.file(t, "values.yaml"))
+		_, err := harness.RenderChart(t, harness.Release, format.file(t, "values.yaml"))
 		harness.Must(t, err)
 	}
 }
@@ -108,6 +111,53 @@ func (f format) expectMetrics(t *testing.T, controller *harness.Controller) {
 		}
 		if _, found := controller.Metric(words[0], labels...); !found {
 			t.Errorf("the series %s is gone", series)
+		}
+	}
+}
+
+// Roles may have gained rights for newer features, and the admission policy limits on those. Nothing else may differ.
+func TestChartRendersVersion1ValuesAsBefore(t *testing.T) {
+	t.Parallel()
+	var chart struct{ AppVersion string }
+	harness.Must(t, yaml.Unmarshal([]byte(harness.ReadFile(t, "deploy/chart/Chart.yaml")), &chart))
+	for file, flags := range map[string][]string{
+		"chart-defaults.yaml": nil,
+		"chart-options.yaml": {
+			"--set=consulWebhook.enable=true,serviceMonitor.enable=true,enableMetricsRbacProxy=true",
+			"--set=args.clusterResourceNamespace=ca,rbac.secretNames={aws},env[0].name=AWS_REGION,env[0].value=eu-west-1",
+		},
+	} {
+		before := harness.ChartObjects(t, strings.ReplaceAll(version1.file(t, file), "0.1.0", chart.AppVersion))
+		now, err := harness.RenderChart(t, harness.Release, version1.file(t, "values.yaml"), flags...)
+		harness.Must(t, err)
+		// These are new, and do nothing until someone binds the role or uses the annotation "source".
+		for _, name := range []string{"ClusterRole/kms-issuer-revoker", "ValidatingAdmissionPolicy/kms-issuer-consul-volumes", "ValidatingAdmissionPolicyBinding/kms-issuer-consul-volumes"} {
+			delete(now, name)
+		}
+		// These let the controller delete the keyrings that it has saved.
+		maps.DeleteFunc(now, func(name string, _ harness.Object) bool { return strings.HasSuffix(name, "/kms-issuer-keyring-role") })
+		harness.ExpectEqual(t, "the objects of "+file, slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before)))
+		for name, old := range before {
+			current, found := now[name]
+			if !found {
+				continue
+			}
+			rights := harness.ChartRights(t, current)
+			for _, right := range harness.ChartRights(t, old) {
+				if !slices.Contains(rights, right) {
+					t.Errorf("%s of %s has lost the right to %s", name, file, right)
+				}
+			}
+			for _, object := range []harness.Object{old, current} {
+				delete(object.Object, "rules")
+				if object.GetKind() == "ValidatingAdmissionPolicy" {
+					unstructured.RemoveNestedField(object.Object, "spec", "validations")
+					unstructured.RemoveNestedField(object.Object, "spec", "matchConstraints")
+				}
+			}
+			if !reflect.DeepEqual(current.Object, old.Object) {
+				t.Errorf("%s of %s was:\n%s\nand is:\n%s", name, file, old, current)
+			}
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package e2e
+package upgrade
 
 import (
 	"crypto/x509"
@@ -18,7 +18,7 @@ const takeOverCRDCommand = "kms-issuer crds | kubectl apply --server-side --forc
 // The steps share one cluster. They take the harder order: the chart first, and the CRDs later.
 func TestTakeOverFromTheGoIssuer(t *testing.T) {
 	cluster := harness.Private(t, harness.Options{NoChart: true})
-	step := installSteps(t, cluster)
+	step := harness.InstallSteps(t, cluster)
 	system := cluster.In(harness.ControllerNamespace)
 	helm := func(t *testing.T, args ...string) string {
 		t.Helper()
@@ -34,15 +34,15 @@ func TestTakeOverFromTheGoIssuer(t *testing.T) {
 	cluster.WaitForCRDs()
 	deployment, account := system.Get("deployment/kms-issuer"), system.Get("serviceaccount/kms-issuer")
 
-	issuers := goIssuerGenerations()
+	issuers := harness.GoIssuerGenerations()
 	before := map[string]harness.Issued{}
 	for _, issuer := range issuers {
-		issuer.store(cluster)
-		before[issuer.name] = issuer.issue(cluster, "old-"+issuer.name)
+		issuer.Store(cluster)
+		before[issuer.Name] = issuer.Issue(cluster, "old-"+issuer.Name)
 	}
-	failed := issuers[2].fail(cluster, "stuck")
+	failed := issuers[2].Fail(cluster, "stuck")
 	cluster.Issuer("typo", "alias/v5", "duration: 3 years")
-	goIssuerKey(cluster, "terminating").ScheduleDeletion()
+	cluster.GoIssuerKey("terminating").ScheduleDeletion()
 	cluster.Delete("kmskey/terminating")
 	cluster.Request("no-group", "v5", harness.CSR(t, "a.test"), "issuerRef: {name: v5}")
 
@@ -50,19 +50,19 @@ func TestTakeOverFromTheGoIssuer(t *testing.T) {
 	expectMutualTrust := func(t *testing.T, env *harness.Env, prefix string) {
 		t.Helper()
 		for _, issuer := range issuers {
-			old, fresh := before[issuer.name], env.Issue(prefix+issuer.name, issuer.name, harness.CSR(t, "new.test"))
+			old, fresh := before[issuer.Name], env.Issue(prefix+issuer.Name, issuer.Name, harness.CSR(t, "new.test"))
 			signed++
 			takeOverVerify(t, fresh.Chain, old.Roots)
 			takeOverVerify(t, old.Chain, fresh.Roots)
-			if !env.Get("kmsissuer/" + issuer.name).Cert("status.certificate").Equal(issuer.root) {
-				t.Errorf("the root of %s was replaced", issuer.name)
+			if !env.Get("kmsissuer/" + issuer.Name).Cert("status.certificate").Equal(issuer.Root) {
+				t.Errorf("the root of %s was replaced", issuer.Name)
 			}
 		}
 	}
 
 	step("helm upgrade keeps the workload and names the old CRDs", func(t *testing.T, _ *harness.Env) {
 		for _, values := range []string{"--reuse-values", "--reset-then-reuse-values"} {
-			notes := helm(t, "upgrade", harness.Release, chartPath, values, "--set", "image.repository=registry.test/kms-issuer")
+			notes := helm(t, "upgrade", harness.Release, harness.ChartPath, values, "--set", "image.repository=registry.test/kms-issuer")
 			harness.ExpectContains(t, notes, takeOverCRDCommand,
 				"kmsclusterissuers."+harness.Group+" is missing", "kmsissuers."+harness.Group+" would drop", "kmskeys."+harness.Group+" would drop")
 		}
@@ -83,7 +83,7 @@ func TestTakeOverFromTheGoIssuer(t *testing.T) {
 		expectMutualTrust(t, env, "early-")
 		env.WaitCondition("kmsissuer/v5", "Ready", "True", "", takeOverCRDCommand)
 		harness.ExpectContains(t, controller.Logs(), takeOverCRDCommand)
-		checkExpectFailure(env, nil, takeOverCRDCommand)
+		env.ExpectCheckFails(nil, takeOverCRDCommand)
 	})
 
 	step("the command updates the CRDs with no restart", func(t *testing.T, env *harness.Env) {
@@ -91,9 +91,9 @@ func TestTakeOverFromTheGoIssuer(t *testing.T) {
 		_, err := harness.Output(env.Command("bash", "-o", "pipefail", "-c", command))
 		harness.Must(t, err)
 		for _, issuer := range issuers {
-			for _, ref := range []string{"kmsissuer/" + issuer.name, "kmskey/" + issuer.name} {
+			for _, ref := range []string{"kmsissuer/" + issuer.Name, "kmskey/" + issuer.Name} {
 				env.WaitFor(ref, "to be Ready with its key's ARN", func(object harness.Object) error {
-					if ready := object.Condition("Ready"); object.Str("status.keyArn") != issuer.key.ARN || ready.Reason != "Issued" || strings.Contains(ready.Message, "crds") {
+					if ready := object.Condition("Ready"); object.Str("status.keyArn") != issuer.Key.ARN || ready.Reason != "Issued" || strings.Contains(ready.Message, "crds") {
 						return fmt.Errorf("it has %+v", ready)
 					}
 					return nil
@@ -104,7 +104,7 @@ func TestTakeOverFromTheGoIssuer(t *testing.T) {
 		env.ReadyIssuer("kmsclusterissuer/new-kind")
 		signed++
 		expectMutualTrust(t, env, "late-")
-		if notes := helm(t, "upgrade", harness.Release, chartPath, "--reset-then-reuse-values"); strings.Contains(notes, "CRDs") {
+		if notes := helm(t, "upgrade", harness.Release, harness.ChartPath, "--reset-then-reuse-values"); strings.Contains(notes, "CRDs") {
 			t.Errorf("the notes still complain:\n%s", notes)
 		}
 	})
@@ -128,8 +128,8 @@ func TestTakeOverFromTheGoIssuer(t *testing.T) {
 
 	step("nothing else was signed or changed", func(t *testing.T, env *harness.Env) {
 		for _, issuer := range issuers {
-			if !env.WaitCertificate("old-" + issuer.name).Leaf.Equal(before[issuer.name].Leaf) {
-				t.Errorf("the certificate of %s was re-issued", issuer.name)
+			if !env.WaitCertificate("old-" + issuer.Name).Leaf.Equal(before[issuer.Name].Leaf) {
+				t.Errorf("the certificate of %s was re-issued", issuer.Name)
 			}
 		}
 		if ready := env.Get("certificaterequest/no-group").Condition("Ready"); ready.Status == "True" || strings.Contains(ready.Message, "KMS") {
@@ -194,7 +194,7 @@ func TestTakeOverAcceptsTheGoIssuersFlags(t *testing.T) {
 		} {
 			controller := env.StartController(harness.ControllerOptions{Bare: true, Flags: row.flags, Env: row.variables})
 			env.Issue(fmt.Sprint("row-", i), "ca", harness.CSR(t, "a.test")).Verify(t)
-			if leaseHolder(env) == "" {
+			if env.LeaseHolder() == "" {
 				t.Errorf("%v: it does not hold the Go issuer's Lease", row.flags)
 			}
 			controller.Stop()

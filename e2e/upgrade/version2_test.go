@@ -1,4 +1,4 @@
-package e2e
+package upgrade
 
 import (
 	"crypto/x509"
@@ -20,7 +20,7 @@ func followCheck(env *harness.Env) (afterUpgrade func()) {
 	_, err := env.Kubectl("apply", "--server-side", "--force-conflicts", "-f", harness.RepoPath("crds"))
 	harness.Must(env.T, err)
 	env.WaitForCRDs()
-	report := checkJSON(env)
+	report := env.CheckJSON()
 	patch := func(withGrants bool) {
 		for _, finding := range report.Findings {
 			if _, command, found := strings.Cut(finding.Message, ", run: kubectl "); found && strings.Contains(command, `"grants"`) == withGrants {
@@ -52,23 +52,23 @@ func TestUpgradeFromVersion2StopsNothing(t *testing.T) {
 	// Whatever a team writes into a spec, check never advises giving it more than it had.
 	env.Patch("kmskey/open", "spec: {allowedNamespaces: null}")
 	env.Patch("kmsissuer/ambient", "spec: {keyId: alias/open, parentRef: {kind: KMSClusterIssuer, name: listed}}")
-	checkJSON(env).expectNothingAbout("namespaces of KMSKey open", "Certificate team/ambient")
+	env.CheckJSON().ExpectNothingAbout("namespaces of KMSKey open", "Certificate team/ambient")
 	env.Patch("kmsissuer/ambient", "spec: {keyId: alias/ambient, parentRef: null}")
 
-	report := checkJSON(env)
-	report.expect("warn", "use of a key by KMSIssuer team/ambient", env.KMS.Key("alias/ambient").ARN, keepAmbientCredentials)
-	report.expect("fail", "renewal of Certificate shop/public", `"shop.example.com"`)
-	report.expect("fail", "policy of KMSClusterIssuer open", `"allowAnyName":true`)
-	report.expect("fail", "renewal of Certificate team/subject", "also limits the subject")
-	report.expect("fail", "policy of KMSClusterIssuer listed", "allowedCommonNames", "allowedOrganizations", "allowedOrganizationalUnits")
-	report.expect("fail", "policy of KMSClusterIssuer prefixed", `"{namespace}-*"`)
-	report.expect("fail", "policy of KMSClusterIssuer prefixed", `"team-*"`)
-	report.expect("fail", "renewal of Certificate team/direct", "childrenOnly")
-	report.expect("fail", "renewal of Certificate team/unconstrained", "nameConstraints")
-	report.expectNothingAbout("Certificate shop/internal", "Certificate team/below", "Certificate team/rotating", "use of a key by KMSIssuer team/tenant")
+	report := env.CheckJSON()
+	report.Expect("warn", "use of a key by KMSIssuer team/ambient", env.KMS.Key("alias/ambient").ARN, keepAmbientCredentials)
+	report.Expect("fail", "renewal of Certificate shop/public", `"shop.example.com"`)
+	report.Expect("fail", "policy of KMSClusterIssuer open", `"allowAnyName":true`)
+	report.Expect("fail", "renewal of Certificate team/subject", "also limits the subject")
+	report.Expect("fail", "policy of KMSClusterIssuer listed", "allowedCommonNames", "allowedOrganizations", "allowedOrganizationalUnits")
+	report.Expect("fail", "policy of KMSClusterIssuer prefixed", `"{namespace}-*"`)
+	report.Expect("fail", "policy of KMSClusterIssuer prefixed", `"team-*"`)
+	report.Expect("fail", "renewal of Certificate team/direct", "childrenOnly")
+	report.Expect("fail", "renewal of Certificate team/unconstrained", "nameConstraints")
+	report.ExpectNothingAbout("Certificate shop/internal", "Certificate team/below", "Certificate team/rotating", "use of a key by KMSIssuer team/tenant")
 
 	replacePatterns := followCheck(env)
-	checkJSON(env).expectNothingAbout("renewal")
+	env.CheckJSON().ExpectNothingAbout("renewal")
 	deleted := version2DeletedIssuers(env)
 	env.Apply(deleted["gone"])
 	env.InstallChart(append(strings.Fields(keepAmbientCredentials), "--take-ownership", "--force-conflicts")...)
@@ -116,9 +116,9 @@ func TestUpgradeFromVersion2StopsNothing(t *testing.T) {
 	// From now on, what an issuer refuses is its owner's choice.
 	env.Patch("kmsclusterissuer/open", "spec: {policy: null}")
 	env.WaitReady("kmsclusterissuer/open")
-	report = checkJSON(env)
-	report.expect("warn", "renewal of Certificate shop/public")
-	report.expectNothingAbout("policy of KMSClusterIssuer open")
+	report = env.CheckJSON()
+	report.Expect("warn", "renewal of Certificate shop/public")
+	report.ExpectNothingAbout("policy of KMSClusterIssuer open")
 
 	version2.expectMetrics(t, env.Controller)
 	harness.ExpectEqual(t, "the count of calls to CreateKey", env.KMS.Count(localkms.Match{Operation: "CreateKey"}), 0)
@@ -143,16 +143,16 @@ func TestUpgradeFromTheGoIssuerStopsNothing(t *testing.T) {
 		"--create-namespace", "--server-side=false")
 	harness.Must(t, err)
 	env.WaitForCRDs()
-	issuers := goIssuerGenerations()
+	issuers := harness.GoIssuerGenerations()
 	for _, issuer := range issuers {
-		issuer.store(env)
-		issuer.issue(env, issuer.name)
+		issuer.Store(env)
+		issuer.Issue(env, issuer.Name)
 	}
 
-	report := checkJSON(env)
+	report := env.CheckJSON()
 	for _, issuer := range issuers {
-		report.expect("warn", "use of a key by KMSIssuer $NS/"+issuer.name, keepAmbientCredentials)
-		report.expect("warn", "namespaces of KMSKey "+issuer.name, `"allowedNamespaces":["$NS"]`)
+		report.Expect("warn", "use of a key by KMSIssuer $NS/"+issuer.Name, keepAmbientCredentials)
+		report.Expect("warn", "namespaces of KMSKey "+issuer.Name, `"allowedNamespaces":["$NS"]`)
 	}
 	followCheck(env)
 	env.InstallChart()
@@ -160,6 +160,6 @@ func TestUpgradeFromTheGoIssuerStopsNothing(t *testing.T) {
 	goRole := env.KMS.Env(env.KMS.AddUser(localkms.Identity{Name: "go-role", Actions: goIssuerRights}))
 	env.Controller = env.StartController(harness.ControllerOptions{Env: goRole})
 	for _, issuer := range issuers {
-		takeOverVerify(t, env.RenewCertificate(issuer.name).Chain, []*x509.Certificate{issuer.root})
+		takeOverVerify(t, env.RenewCertificate(issuer.Name).Chain, []*x509.Certificate{issuer.Root})
 	}
 }

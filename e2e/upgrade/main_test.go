@@ -1,5 +1,5 @@
-// Package e2e tests kms-issuer as its users meet it. Run it with hack/test.
-package e2e
+// Package upgrade tests that what earlier releases stored and offered keeps working.
+package upgrade
 
 import (
 	"testing"

@@ -1,0 +1,9 @@
+package consul_test
+
+import (
+	"testing"
+
+	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }

@@ -1,0 +1,10 @@
+// Package keys tests KMSKeys, from creation to deletion.
+package keys
+
+import (
+	"testing"
+
+	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
