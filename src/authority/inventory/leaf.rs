@@ -13,7 +13,7 @@ use super::{issuer_of_secret, shared};
 use crate::api::certificate::TlsSecret;
 use crate::api::stored::Id;
 use crate::authority::directory::Directory;
-use crate::authority::revocation::ledger::{Ledgers, is_compromise};
+use crate::authority::revocation::ledger::{Ledgers, is_compromise, is_withdrawal};
 use crate::authority::revocation::order::Held;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::Reason;
@@ -144,12 +144,12 @@ impl Leaf {
         of_chain.map_or(self.not_after, |end| end.min(self.not_after))
     }
 
-    /// Why it is revoked, if it is. A compromise outweighs another list's reason.
+    /// Why it is revoked, if it is. Where lists differ, a withdrawal counts first, and then a compromise.
     pub fn revocation(&self, ledgers: &Ledgers) -> Option<Reason> {
         let (signer, serial) = self.origin.signer().zip(self.serial)?;
         let entries = ledgers.kin(signer).filter_map(|one| one.entry(&serial));
         let reasons = entries.map(|entry| entry.revoked.reason);
-        reasons.max_by_key(|reason| is_compromise(*reason))
+        reasons.max_by_key(|reason| (is_withdrawal(*reason), is_compromise(*reason)))
     }
 
     pub fn has_revoked_ca(&self, ledgers: &Ledgers) -> bool {

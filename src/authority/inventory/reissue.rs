@@ -1,16 +1,8 @@
 //! Which outdated Certificates are issued again.
 
 use super::standing::Outdated;
-use crate::authority::revocation::ledger::is_compromise;
+use crate::authority::revocation::ledger::{is_compromise, is_withdrawal};
 use crate::pki::crl::Reason;
-
-/// Whether a revocation for this reason means that the holder is to have no certificate.
-pub fn is_withdrawal(reason: Reason) -> bool {
-    matches!(
-        reason,
-        Reason::PrivilegeWithdrawn | Reason::CessationOfOperation
-    )
-}
 
 /// Why a Certificate is to be issued again. None if it is to be left as it is.
 ///
@@ -35,6 +27,28 @@ mod tests {
     use Reason::{CessationOfOperation, KeyCompromise, PrivilegeWithdrawn, Superseded};
 
     use super::*;
+    use crate::authority::revocation::ledger::Entry;
+    use crate::pki::crl::Revoked as Listed;
+    use crate::pki::testing::at;
+
+    #[test]
+    fn a_later_compromise_does_not_undo_a_withdrawal() {
+        let entry = |reason| Entry {
+            revoked: Listed {
+                serial: "01".parse().unwrap(),
+                date: at("2030-01-01"),
+                reason,
+            },
+            not_after: at("2031-01-01"),
+            is_unseen: false,
+            tenant: None,
+            key: None,
+        };
+        for (first, expected) in [(PrivilegeWithdrawn, None), (Superseded, Some(Revoked))] {
+            let amended = entry(first).amended_by(&entry(KeyCompromise));
+            assert_eq!(cause(Some(amended.revoked.reason), None, false), expected);
+        }
+    }
 
     #[test]
     fn a_revoked_certificate_is_replaced_only_with_a_new_key_and_never_after_a_withdrawal() {

@@ -26,6 +26,8 @@ use crate::signer::Ca;
 const SECRET_READS_PER_MINUTE: u32 = 3000;
 /// Reading a Certificate's renewal windows is slow, so the rest wait for the next survey.
 const MOST_RENEWALS_READ: usize = 256;
+/// Of those, for one namespace. Each gets one even if none is left.
+const MOST_RENEWALS_READ_HERE: usize = 32;
 
 pub struct Survey {
     /// An issuer that is not here has no certificates.
@@ -94,6 +96,7 @@ struct Walk<'a> {
     last_progress: Option<Time>,
     now: Time,
     renewals_read: usize,
+    renewals_read_here: usize,
     /// The namespace that it has come to.
     namespace: Arc<str>,
     /// Whether each issuer's policy shuts that namespace out.
@@ -123,6 +126,7 @@ impl Surveyor {
             last_progress: holdings.last_progress,
             now,
             renewals_read: 0,
+            renewals_read_here: 0,
             namespace: "".into(),
             shut_out: BTreeMap::new(),
             counted: BTreeSet::new(),
@@ -218,6 +222,7 @@ impl Walk<'_> {
         self.namespace = namespace.clone();
         self.shut_out.clear();
         self.counted.clear();
+        self.renewals_read_here = 0;
         for request in shelf.requests.values().map(|entry| &entry.record) {
             match request.certificate_in(&mut shelf.certificates) {
                 None => self.count(&request.leaf),
@@ -374,7 +379,12 @@ impl Walk<'_> {
             return false;
         };
         let is_stale = renewal.state.is_none_or(|state| state.until <= self.now);
-        if is_stale && self.renewals_read < MOST_RENEWALS_READ {
+        let share = match self.renewals_read {
+            ..MOST_RENEWALS_READ => MOST_RENEWALS_READ_HERE,
+            _ => 1,
+        };
+        if is_stale && self.renewals_read_here < share {
+            self.renewals_read_here += 1;
             self.renewals_read += 1;
             renewal.state = Some(renewal.windows.state(self.now));
         }

@@ -44,10 +44,20 @@ pub fn is_compromise(reason: Reason) -> bool {
     matches!(reason, Reason::KeyCompromise | Reason::CaCompromise)
 }
 
+/// Whether a revocation for this reason means that the holder is to have no certificate.
+pub fn is_withdrawal(reason: Reason) -> bool {
+    matches!(
+        reason,
+        Reason::PrivilegeWithdrawn | Reason::CessationOfOperation
+    )
+}
+
 impl Entry {
-    /// This entry with what `later` adds to it: a compromise, the key, or the true end.
+    /// This entry with what `later` adds to it: a compromise, the key, or the true end. A withdrawal
+    /// keeps its reason, or its holder could have itself issued again by reporting a leak.
     pub fn amended_by(mut self, later: &Self) -> Self {
-        if is_compromise(later.revoked.reason) && !is_compromise(self.revoked.reason) {
+        let is_final = is_compromise(self.revoked.reason) || is_withdrawal(self.revoked.reason);
+        if is_compromise(later.revoked.reason) && !is_final {
             self.revoked.reason = later.revoked.reason;
         }
         if self.is_unseen && !later.is_unseen {

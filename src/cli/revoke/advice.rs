@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use super::manifest::Manifest;
 use super::sighting::Sighting;
 use crate::api::certificate::CertificateObject;
-use crate::authority::inventory::reissue;
-use crate::authority::revocation::ledger::is_compromise;
+use crate::authority::revocation::ledger::{is_compromise, is_withdrawal};
 use crate::authority::revocation::order::code;
 use crate::cli::certificates::find::Found;
 use crate::cli::flags::Flags;
@@ -115,7 +114,7 @@ async fn keeps_its_key(client: &kube::Client, namespace: &str, name: &str) -> bo
 }
 
 fn not_replaced(namespace: &str, name: &str, reason: Reason, keeps_key: bool) -> Option<String> {
-    if reissue::is_withdrawal(reason) {
+    if is_withdrawal(reason) {
         return Some(format!(
             "after this reason the Certificate {namespace}/{name} is not issued again, but cert-manager still renews it \
              when it is due; delete the Certificate, or have the policy refuse it"
