@@ -78,8 +78,13 @@ impl Reader {
         let text = self
             .hasher
             .hash_one((&issuer, rest, ca, certificate.crl_url()));
+        // A root would pass for a certificate that it has signed.
+        let remembered = self
+            .remembered
+            .get(&text)
+            .filter(|_| !certificate.is_root());
         // The signature is checked, or anyone could keep a root in use by naming it.
-        let (certificate, origin) = match self.remembered.get(&text) {
+        let (certificate, origin) = match remembered {
             Some((signer, origin))
                 if self.expected.remove(&self.pairing(&chain, signer))
                     || certificate.is_issued_by(signer) =>

@@ -727,6 +727,8 @@ fn only_what_the_issuer_gave_to_the_namespace_is_counted_or_keeps_a_root() {
         let mut issuer = switched(spec.clone(), &old, &new, &[&new, &old]);
         issuer.status.root_holds.as_mut().unwrap().upgraded_at = upgraded_at.map(str::to_owned);
         let mut cluster = Cluster::of([issuer]);
+        let seen = cluster.request(("seen", 1), "ca", &own, &bundle(&[&old, &stranger]));
+        cluster.holdings.remove_request(&seen.metadata);
         for name in ["first", "again"] {
             cluster.request((name, 1), "ca", chain, &bundle(&[&old, &stranger]));
         }
