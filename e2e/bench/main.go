@@ -41,7 +41,7 @@ func main() {
 	flag.IntVar(&chosen.Runs, "runs", 3, "how many runs each median is of")
 	flag.Float64Var(&chosen.Scale, "scale", 1, "multiply every count, and the idle time, by this; the targets are for 1")
 	flag.StringVar(&chosen.Peer, "peer", "", "also give the backlog to the binary at this `path`, which takes the Go issuer's flags")
-	flag.StringVar(&chosen.Baseline, "baseline", "", "also give the backlog to an earlier kms-issuer at this `path`, and expect to be no slower")
+	flag.StringVar(&chosen.Baseline, "baseline", "", "also give the backlog to an earlier kms-issuer at this `path`, and compare their CPU time")
 	flag.Parse()
 	chosen.Rows = strings.Split(*names, ",")
 

@@ -39,6 +39,8 @@ func (b *bench) backlog() figures {
 	if b.Baseline != "" {
 		f["baseline_per_s"] = baseline["per_s"]
 		f["of_baseline"] = f["per_s"] / f["baseline_per_s"]
+		f["baseline_cpu_ms_each"] = baseline["cpu_ms_each"]
+		f["cpu_of_baseline"] = f["cpu_ms_each"] / f["baseline_cpu_ms_each"]
 	}
 	maps.Copy(f, b.peerRates(count))
 	f["of_ca_issuer"] = f["per_s"] / f["ca_issuer_per_s"]
@@ -107,9 +109,10 @@ func judgeBacklog(f figures) []line {
 	if rate, measured := f["baseline_per_s"]; measured {
 		lines = append(lines, line{
 			"That backlog against the baseline",
-			fmt.Sprintf("%.2f× its rate (%.0f/s)", f["of_baseline"], rate),
-			"no slower",
-			f["of_baseline"] >= 1,
+			fmt.Sprintf("%.2f× its CPU for each certificate (%.2f and %.2f ms), at %.2f× its rate (%.0f/s)",
+				f["cpu_of_baseline"], f["cpu_ms_each"], f["baseline_cpu_ms_each"], f["of_baseline"], rate),
+			"at most 0.85× the CPU",
+			f["cpu_of_baseline"] <= 0.85,
 		})
 	}
 	return lines

@@ -8,8 +8,6 @@ func init() {
 	addRow(row{name: "memory", start: onBench((*bench).memory), judge: judgeMemory})
 }
 
-const memoryTargetMiB = 24
-
 func (b *bench) memory() figures {
 	peak := func() float64 {
 		b.startWarm()
@@ -28,7 +26,7 @@ func judgeMemory(f figures) []line {
 	return []line{{
 		fmt.Sprintf("Memory with %.0f finished and as many foreign requests", f["requests"]),
 		fmt.Sprintf("peak %.1f MiB, %.2f× an empty cluster's (%.1f MiB)", f["peak_mib"], f["of_empty"], f["empty_peak_mib"]),
-		"at most 24 MiB, and within 1.25×",
-		f["peak_mib"] <= memoryTargetMiB && f["of_empty"] <= 1.25,
+		fmt.Sprintf("at most %d MiB, and within 1.25×", backlogTargetMiB),
+		f["peak_mib"] <= backlogTargetMiB && f["of_empty"] <= 1.25,
 	}}
 }
