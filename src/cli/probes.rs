@@ -41,6 +41,12 @@ impl Probes {
         }
     }
 
+    /// The request loop ends with the Lease. That is no stall, and a restart would lose the CRLs
+    /// that are still to be put back.
+    pub fn stop_leading(&self) {
+        *self.vitals.heartbeat.lock() = None;
+    }
+
     /// Only what a restart would cure. An outage of KMS or the API server is not that.
     fn why_dead(&self) -> Option<String> {
         let is_stalled = self
@@ -82,7 +88,7 @@ mod tests {
     use super::*;
 
     #[tokio::test(start_paused = true)]
-    async fn a_stalled_request_loop_fails_liveness_but_a_standby_does_not() {
+    async fn a_stalled_request_loop_fails_liveness_but_a_standby_or_a_former_leader_does_not() {
         let probes = Probes::default();
         let status = || probes.route("/healthz").status().as_u16();
         assert_eq!(status(), 200);
@@ -91,5 +97,7 @@ mod tests {
         assert_eq!(status(), 200);
         tokio::time::advance(Duration::from_secs(2)).await;
         assert_eq!(status(), 503);
+        probes.stop_leading();
+        assert_eq!(status(), 200);
     }
 }

@@ -118,6 +118,7 @@ pub async fn run(flags: &Flags) -> Result<(), String> {
                     () = lead(flags, client, kms, registry, leadership, &probes) => None,
                 };
                 if let Some(lost) = lost {
+                    probes.stop_leading();
                     if known.any_issuer(cas::has_crls) {
                         shutdown.run_until_cancelled(hand_over(shelf())).await;
                     }
