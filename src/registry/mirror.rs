@@ -14,6 +14,8 @@ use crate::runtime::kube_api::api;
 use crate::runtime::watch::Watch;
 
 const RELIST_CHECK_INTERVAL: Duration = Duration::from_secs(5);
+/// After a broken watch, requests wait this long for the new list before they are told why.
+const LONGEST_SILENT_WAIT: Duration = Duration::from_secs(30);
 
 /// Never ends.
 pub async fn follow(registry: &Registry, client: &kube::Client) {
@@ -36,23 +38,31 @@ async fn mirror<T: Registered>(registry: &Registry, client: &kube::Client, kind:
     let mut unlisted = BTreeMap::new();
     // None during a list.
     let mut listed_at: Option<Instant> = None;
+    // Since when a new list is needed, and the HTTP status of the last failure.
+    let mut broken: Option<(Instant, Option<u16>)> = None;
     let mut relist_check = tokio::time::interval(RELIST_CHECK_INTERVAL);
     loop {
         let event = tokio::select! {
             event = watch.try_next() => event,
-            _ = relist_check.tick(), if kind == Kind::Issuer => {
-                let known = registry.known.read();
-                if listed_at.is_some_and(|at| known.admission.wants_list(at.elapsed())) {
+            _ = relist_check.tick() => {
+                if let Some((_, code)) = broken.filter(|(at, _)| at.elapsed() >= LONGEST_SILENT_WAIT) {
+                    registry.note_overdue_list(kind, code);
+                }
+                let wants_list = |at: Instant| registry.known.read().admission.wants_list(at.elapsed());
+                if kind == Kind::Issuer && listed_at.is_some_and(wants_list) {
                     watch.start_again();
                 }
                 continue;
             }
         };
-        let Ok(event) = event else {
-            if !watch.is_up_to_date() {
+        let event = match event {
+            Ok(event) => event,
+            Err(_) if watch.is_up_to_date() => continue,
+            Err(code) => {
+                broken = Some((broken.map_or_else(Instant::now, |(at, _)| at), code));
                 registry.note_broken_watch(kind);
+                continue;
             }
-            continue;
         };
         match event {
             Event::Init => {
@@ -80,7 +90,7 @@ async fn mirror<T: Registered>(registry: &Registry, client: &kube::Client, kind:
                 for id in std::mem::take(&mut unlisted).keys() {
                     T::set(registry, id, None, Source::Watch);
                 }
-                listed_at = Some(Instant::now());
+                (listed_at, broken) = (Some(Instant::now()), None);
                 registry.loaded.send_if_modified(|kinds| kinds.insert(kind));
                 registry.note_new_list(kind);
             }

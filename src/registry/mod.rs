@@ -115,8 +115,8 @@ pub struct Registry {
     namespaces: RwLock<namespaces::Namespaces>,
     /// Objects that their controller is writing. The watch can show a write before its reply does.
     being_written: Mutex<HashSet<Id>>,
-    /// Kinds whose watch broke, until they have been listed again.
-    outdated: Mutex<BTreeSet<Kind>>,
+    /// Kinds whose watch broke, until they have been listed again. One that takes long has the reason.
+    outdated: Mutex<BTreeMap<Kind, Option<String>>>,
     listeners: RwLock<Vec<Listener>>,
     loaded: tokio::sync::watch::Sender<BTreeSet<Kind>>,
     has_unheard_claims: tokio::sync::watch::Sender<bool>,
