@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{Action, Draft, Halt, Signatory, settled};
+use crate::api::condition::{Condition, READY, STALLED};
 use crate::api::crl::CrlStatus;
 use crate::api::given;
 use crate::api::stored::Issuer;
@@ -10,6 +11,7 @@ use crate::authority::lineage;
 use crate::authority::problem::{API_OUTAGE, Problem, reason};
 use crate::authority::revocation::{cas, caveats, clearance};
 use crate::authority::rotation::{self, Schedule};
+use crate::kms::Class;
 use crate::pki::ca::CaProfile;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
@@ -21,6 +23,29 @@ use crate::signer::{Ca, KeyRef, Keyring};
 const DEFAULT_CRL_OVERLAP: Duration = Duration::from_hours(24);
 /// Each costs a read whenever a CRL is signed.
 const MOST_CONFIG_MAPS: usize = 16;
+
+/// Longer than it takes to create a parent again, or for an edit in IAM to be put right.
+const LASTING: Duration = Duration::from_mins(10);
+
+/// Whether a CA that `cause` has stopped is given up. The issuer's conditions say since when it has not signed.
+fn is_for_good(cause: &str, conditions: &[Condition], now: Time) -> bool {
+    const DEFINITE: [&str; 3] = [reason::REVOKED, reason::KEY_DISTRUSTED, reason::EXPIRED];
+    const OUTAGES: [&str; 4] = [
+        API_OUTAGE,
+        reason::KMS_UNAVAILABLE,
+        reason::CREDENTIALS_UNAVAILABLE,
+        reason::AWAITING_CLAIMS,
+    ];
+    let says_so = |one: &&Condition| match one.type_.as_str() {
+        READY => !one.is_true(),
+        STALLED => one.has_reason(reason::SIGNING_REFUSED),
+        _ => false,
+    };
+    let since = |one: &Condition| Time::parse(one.last_transition_time.as_deref()?);
+    let mut starts = conditions.iter().filter(says_so).filter_map(since);
+    let has_lasted = starts.any(|start| start.plus(LASTING) <= now);
+    DEFINITE.contains(&cause) || (has_lasted && !OUTAGES.contains(&cause))
+}
 
 impl Draft<'_> {
     pub(super) fn refuse_revoked(&self, chain: &Chain) -> Result<(), Problem> {
@@ -112,22 +137,37 @@ impl Draft<'_> {
         is_new(next.chain.certificate()) || (has_new_parent && above.any(is_new))
     }
 
-    /// Waiting beside a CA that cannot sign would be an outage. Trouble that passes by itself does not count.
+    /// Waiting beside a CA that cannot sign would be an outage. But a switch cannot be taken back,
+    /// so trouble that may pass does not count.
     fn current_ca_can_sign(&mut self, named: &KeyRef) -> Result<bool, Action> {
-        const BRIEF: [&str; 4] = [
-            API_OUTAGE,
-            reason::KMS_UNAVAILABLE,
-            reason::CREDENTIALS_UNAVAILABLE,
-            reason::AWAITING_CLAIMS,
-        ];
         let stopped = match settled(self.current_ca(Ok(named), false))? {
             Ok(current) => {
                 lineage::standing(&self.issuer.id, &current.ca, self.facts.directory).err()
             }
             Err(problem) => Some(problem),
         };
-        let is_brief = stopped.is_none_or(|problem| BRIEF.contains(&problem.cause));
-        Ok(is_brief && self.facts.refusal.is_none())
+        let refused = self.facts.refusal.as_ref().map(|_| reason::SIGNING_REFUSED);
+        let Some(cause) = stopped.map(|problem| problem.cause).or(refused) else {
+            return Ok(true);
+        };
+        Ok(!self.is_current_key_gone() && !is_for_good(cause, &self.issuer.conditions, self.now))
+    }
+
+    /// Whether KMS has said in this pass that it is disabled or deleted. A denial says neither.
+    fn is_current_key_gone(&self) -> bool {
+        let arn = self
+            .keyring
+            .current
+            .as_ref()
+            .and_then(|ca| ca.key_arn.as_ref());
+        let answers = self.facts.answers;
+        let lookups =
+            (answers.keys.iter()).map(|(asked, answer)| (&asked.key_id, answer.as_ref().err()));
+        let dry_runs =
+            (answers.dry_runs.iter()).map(|(key, _, answer)| (key, answer.as_ref().err()));
+        let mut errors =
+            (lookups.chain(dry_runs)).filter_map(|(key, error)| error.filter(|_| Some(key) == arn));
+        errors.any(|error| matches!(error.class, Class::NotFound | Class::Refused))
     }
 
     /// Starts the staged CA's wait once its CRL is out.
@@ -207,5 +247,42 @@ impl Draft<'_> {
         let report = ledgers.reports.get(&self.issuer.id);
         let report = report.filter(|_| cas::has_crls(self.issuer));
         report?.trouble.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pki::testing::at;
+
+    #[test]
+    fn only_a_definite_or_lasting_cause_gives_up_the_current_ca() {
+        let (refused, orphaned) = (reason::SIGNING_REFUSED, reason::PARENT_NOT_READY);
+        for (cause, type_, status, minutes, expected) in [
+            (reason::REVOKED, READY, "True", 0, true),
+            (reason::KEY_DISTRUSTED, READY, "True", 0, true),
+            (reason::EXPIRED, READY, "True", 0, true),
+            (orphaned, READY, "True", 60, false),
+            (orphaned, READY, "False", 9, false),
+            (orphaned, READY, "False", 10, true),
+            (refused, STALLED, "True", 9, false),
+            (refused, STALLED, "True", 10, true),
+            (reason::KMS_UNAVAILABLE, READY, "False", 60, false),
+        ] {
+            let start = at("2030-01-01");
+            let condition = Condition {
+                type_: type_.to_owned(),
+                status: status.to_owned(),
+                reason: Some(cause.to_owned()),
+                last_transition_time: Some(start.to_string()),
+                ..Condition::default()
+            };
+            let now = start.plus(Duration::from_mins(minutes));
+            assert_eq!(
+                is_for_good(cause, &[condition], now),
+                expected,
+                "{cause} {minutes}"
+            );
+        }
     }
 }
