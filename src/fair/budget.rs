@@ -20,6 +20,8 @@ pub const CERTIFICATES: Budget = Budget::new(32, 40);
 pub const REVOCATIONS: Budget = Budget::new(24, 30);
 /// The CRLs of KMSIssuers, with their entries.
 pub const CRLS: Budget = Budget::new(8, 16);
+/// The part of `CRLS` for certificates that the cluster does not hold, which cost nothing to make up.
+pub const UNSEEN_IN_CRLS: Budget = Budget::new(4, 8);
 /// The trust bundles that the public port serves. They are part of what `ISSUERS` are charged, so
 /// this only bounds a replica that has yet to see which issuers were set aside.
 pub const PUBLIC_BUNDLES: Budget = Budget::new(16, 24);

@@ -126,6 +126,16 @@ fn line_of(part: &str, text: &str) -> usize {
     1 + before.filter(|byte| *byte == b'\n').count()
 }
 
+/// The line on which each block begins.
+pub fn first_lines(text: &str) -> impl Iterator<Item = usize> {
+    text.split(BEGIN)
+        .scan(1, |line, part| {
+            *line += part.matches('\n').count();
+            Some(*line)
+        })
+        .take(text.matches(BEGIN).count())
+}
+
 pub fn count_blocks(text: &[u8]) -> usize {
     String::from_utf8_lossy(text).matches(BEGIN).count()
 }

@@ -20,7 +20,7 @@ use crate::authority::directory::Directory;
 use crate::authority::issuer::Settings;
 use crate::authority::revocation::cas;
 use crate::authority::revocation::ledger::Ledger;
-use crate::authority::revocation::plan::{Draft, Facts, Failure, Plan, plan};
+use crate::authority::revocation::plan::{Draft, Facts, Failure, IssuerCas, Plan, plan};
 use crate::authority::testing::{issuer, stored};
 use crate::kms::Class;
 use crate::pki::crl::CrlId;
@@ -296,7 +296,8 @@ impl History {
             is_routine: false,
             find: &find,
         };
-        plan(id, &facts, self.world.now)
+        let now = self.world.now;
+        plan(IssuerCas::of(id, facts.directory, now), &facts, now)
     }
 
     /// False if the pass ends here.

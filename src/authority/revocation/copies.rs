@@ -2,49 +2,130 @@
 //! were deleted or restored while no replica ran. Nothing in it is believed without its signature.
 
 use super::cas::CrlCa;
-use super::ledger::{Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES};
-use super::room::{self, Allowance};
+use super::ledger::{Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, Tenant};
+use super::room::{self, Allowance, Room};
 use crate::api::stored::Issuer;
-use crate::pki::crl::{Crl, CrlId, Revoked};
+use crate::pki::crl::{self, Crl, CrlId, Revoked};
+use crate::pki::pem;
 use crate::pki::time::Time;
+use crate::pki::unsigned::SigningKey;
 
 /// Each costs a signature check for every CA, and a tenant writes the text.
 const MOST_LISTS: usize = 32;
 
-/// The ledgers to merge with ours, from the text of `issuer`'s `ca.crl`. `cas` are those of its chains.
-pub fn ledgers_in(
-    text: &str,
-    issuer: &Issuer,
-    cas: &[CrlCa],
-    ledgers: &Ledgers,
-    now: Time,
-) -> Vec<(CrlId, Ledger)> {
-    let is_stored = |der: &Vec<u8>| {
-        let mut stored = cas.iter().filter_map(|ca| ledgers.get(ca.id));
-        stored.any(|ledger| ledger.crl.der() == der)
-    };
-    let recover = |der: Vec<u8>| {
-        let (crl, revoked) = Crl::read(der).ok()?;
-        let ca = cas.iter().find(|ca| crl.is_of(&ca.certificate))?;
-        let known = ledgers.get(ca.id);
-        // An earlier list may bring back entries that have expired, so only the CRL's signer may offer one.
-        let is_wanted = known.is_none_or(|known| {
-            crl.edition.number > known.crl.edition.number || known.header.signed_by == issuer.uid()
-        });
-        if !is_wanted || revoked.len() > MOST_ENTRIES {
-            return None;
+/// What the text of a `ca.crl` adds to what we know.
+#[derive(Default)]
+pub struct Findings {
+    /// To merge with ours.
+    pub ledgers: Vec<(CrlId, Ledger)>,
+    /// What was passed over and why, each with its line.
+    pub faults: Vec<String>,
+}
+
+/// `text` is `issuer`'s `ca.crl`, and `cas` are those of its chains.
+pub fn read(text: &str, issuer: &Issuer, cas: &[CrlCa], ledgers: &Ledgers, now: Time) -> Findings {
+    let mut findings = Findings::default();
+    let lists = match Crl::split_pem(text) {
+        Ok(lists) => lists,
+        Err(_) if text.trim().is_empty() => return findings,
+        Err(error) => {
+            findings
+                .faults
+                .push(format!("it {error}, so none of its lists was read"));
+            return findings;
         }
-        let ledger = ledger_of(crl, &revoked, ca, ledgers, now);
+    };
+    let is_stored = |der: &[u8]| ledgers.all().any(|ledger| ledger.crl.der() == der);
+    let unknown = lists.into_iter().zip(pem::first_lines(text));
+    for (count, (der, line)) in unknown.filter(|(der, _)| !is_stored(der)).enumerate() {
+        if count == MOST_LISTS {
+            let fault = format!(
+                "only {MOST_LISTS} new lists are read, so those from line {line} on were not"
+            );
+            findings.faults.push(fault);
+            break;
+        }
+        let mut note = |why: &str| {
+            findings
+                .faults
+                .push(format!("the list at line {line} {why}"))
+        };
+        let Ok((crl, revoked)) = Crl::read(der) else {
+            note("is damaged, or was not made by kms-issuer");
+            continue;
+        };
+        let Some(ca) = cas.iter().find(|ca| crl.is_of(&ca.certificate)) else {
+            note("is damaged, or was not signed by a CA of this issuer or of one above it");
+            continue;
+        };
+        let known = ledgers.get(ca.id);
+        let is_later = known.is_none_or(|known| crl.edition.number > known.crl.edition.number);
+        // An earlier list may bring back entries that have expired, so only the CRL's signer may offer one.
+        if !is_later && known.is_some_and(|known| known.header.signed_by != issuer.uid()) {
+            continue;
+        }
+        if revoked.len() > MOST_ENTRIES {
+            note(&format!("has more than {MOST_ENTRIES} entries"));
+            continue;
+        }
+        let mut ledger = ledger_of(crl, &revoked, ca, ledgers, now);
         let is_kept =
             |one: &&Revoked| known.is_some_and(|known| known.entry(&one.serial).is_some());
-        let growth = room::size(&ledger).saturating_sub(revoked.iter().filter(is_kept).count());
-        let mut allowance = Allowance::of(ca.namespace.as_deref(), ledgers);
-        allowance.spend(growth).ok()?;
-        Some((ca.id, ledger))
-    };
-    let lists = Crl::split_pem(text).unwrap_or_default().into_iter();
-    let unknown = lists.filter(|der| !is_stored(der)).take(MOST_LISTS);
-    unknown.filter_map(recover).collect()
+        let mut growth = room::size(&ledger).saturating_sub(revoked.iter().filter(is_kept).count());
+        if let Some(ours) = known.filter(|ours| is_later && would_unrevoke(&ledger, ours, now)) {
+            let (kept, left_out) = beside(ours, &ledger, ca, issuer);
+            if left_out > 0 {
+                note(&format!(
+                    "has {left_out} entries that do not fit this namespace's share of the CA's CRL"
+                ));
+            }
+            let Some(kept) = kept else { continue };
+            growth = kept.waiting.len() - ours.waiting.len();
+            ledger = kept;
+        }
+        match Allowance::of(ca.namespace.as_deref(), ledgers).spend(growth, true) {
+            Ok(()) => findings.ledgers.push((ca.id, ledger)),
+            Err(problem) => note(&format!("does not fit, since {}", problem.message)),
+        }
+    }
+    findings
+}
+
+/// As the list of another cluster that shares the CA would, and anyone can download that.
+fn would_unrevoke(theirs: &Ledger, ours: &Ledger, now: Time) -> bool {
+    let mut live = ours.listed.values().filter(|entry| entry.not_after >= now);
+    live.any(|entry| !theirs.listed.contains_key(&entry.revoked.serial))
+}
+
+/// Our ledger and CRL, with the entries of `theirs` to wait for the next
+/// signature. None if that adds nothing. Also gives the count of entries that found no room.
+fn beside(ours: &Ledger, theirs: &Ledger, ca: &CrlCa, issuer: &Issuer) -> (Option<Ledger>, usize) {
+    let namespace = issuer.id.namespace.as_deref();
+    let tenant = namespace
+        .filter(|_| namespace != ca.namespace.as_deref())
+        .map(Tenant::of);
+    // The CA's owner may add more than the key can sign. The rest waits for room.
+    let key = tenant.and_then(|_| SigningKey::new(&ca.certificate.key, None));
+    let limit = key.and_then(|key| crl::most_entries(&ca.certificate, &key));
+    let mut room = Room::new(limit.unwrap_or(MOST_ENTRIES), Some(ours));
+
+    let (mut kept, mut left_out) = (ours.clone(), 0);
+    for (serial, entry) in &theirs.listed {
+        let entry = match ours.entry(serial) {
+            Some(known) if known.amended_by(entry) == *known => continue,
+            Some(known) => known.amended_by(entry),
+            None => Entry { tenant, ..*entry },
+        };
+        if room.check(&entry).is_ok() {
+            room.take(&entry);
+            kept.waiting.insert(*serial, entry);
+        } else {
+            left_out += 1;
+        }
+    }
+    let is_news = kept != *ours;
+    kept.header.revision = kept.header.revision.saturating_add(1);
+    (is_news.then_some(kept), left_out)
 }
 
 /// What a CRL does not say comes from our ledger, where that has it.

@@ -18,6 +18,7 @@ use crate::authority::issuer::Settings;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::tenancy::{self, Use};
 use crate::authority::{key_use, record};
+use crate::aws::clock::TOLERANCE;
 use crate::kms::Class;
 use crate::pki::crl::{self, Crl, CrlId, Edition};
 use crate::pki::key::KeyMark;
@@ -110,13 +111,33 @@ impl<'a> Page<'a> {
             Some(known) => known.amended_by(entry),
             None => {
                 self.room.check(entry)?;
-                allowance.spend(1)?;
+                allowance.spend(1, entry.is_unseen)?;
                 self.room.take(entry);
                 *entry
             }
         };
         self.added.insert(serial, entry);
         Ok(true)
+    }
+}
+
+/// An issuer and its CAs, as one pass sees them.
+pub struct IssuerCas {
+    pub id: Id,
+    /// None if it does not exist.
+    pub issuer: Option<Arc<Issuer>>,
+    pub cas: Vec<CrlCa>,
+}
+
+impl IssuerCas {
+    pub fn of(id: &Id, directory: &dyn Directory, now: Time) -> Self {
+        let issuer = directory.issuer(id);
+        let cas = (issuer.iter()).flat_map(|issuer| cas::of(issuer, directory, now));
+        Self {
+            id: id.clone(),
+            cas: cas.collect(),
+            issuer,
+        }
     }
 }
 
@@ -132,25 +153,20 @@ pub struct Basis {
 }
 
 impl Basis {
-    pub fn of(id: &Id, directory: &dyn Directory, now: Time) -> Self {
-        let issuer = directory.issuer(id);
-        let cas = (issuer.iter()).flat_map(|issuer| cas::of(issuer, directory, now));
-        let cas: Vec<_> = cas.collect();
+    pub fn of(IssuerCas { id, issuer, cas }: &IssuerCas) -> Self {
         let lifetime = (issuer.as_deref().filter(|_| !cas.is_empty()))
             .map(|issuer| cas::lifetime(issuer).unwrap_or(cas::DEFAULT_LIFETIME));
         Self {
-            obstacle: order::obstacle(id, issuer.as_deref(), &cas),
+            obstacle: order::obstacle(id, issuer.as_deref(), cas),
             cas: (cas.iter().map(|ca| (ca.id, ca.not_after, ca.is_staged))).collect(),
             refresh_period: lifetime.map(refresh_period),
         }
     }
 }
 
-pub fn plan(id: &Id, facts: &Facts<'_>, now: Time) -> Plan {
-    let (issuer, ledgers) = (facts.directory.issuer(id), facts.directory.ledgers());
-    let cas = (issuer.iter()).flat_map(|issuer| cas::of(issuer, facts.directory, now));
-    let cas: Vec<_> = cas.collect();
-    let obstacle = order::obstacle(id, issuer.as_deref(), &cas);
+pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Time) -> Plan {
+    let ledgers = facts.directory.ledgers();
+    let obstacle = order::obstacle(&id, issuer.as_deref(), &cas);
     let Some(issuer) = issuer.as_deref().filter(|_| obstacle.is_none()) else {
         let refused = obstacle.into_iter().map(Standing::Refused).cycle();
         return Plan {
@@ -308,6 +324,11 @@ fn refresh_period(lifetime: Duration) -> Duration {
     (lifetime / REFRESHES_PER_LIFE).max(SHORTEST_REFRESH)
 }
 
+/// Such a date came from a clock that was wrong, and verifiers refuse a list until then.
+fn is_in_future(date: Time, now: Time) -> bool {
+    date > now.plus(TOLERANCE)
+}
+
 /// Of the issuers that share a CA, the one that signed last goes first, and the others step in if it does not.
 fn due_at(page: &Page<'_>, issuer: &Issuer, lifetime: Duration, now: Time) -> Time {
     let has_more_to_list = |ledger: &Ledger| {
@@ -317,6 +338,9 @@ fn due_at(page: &Page<'_>, issuer: &Issuer, lifetime: Duration, now: Time) -> Ti
     let Some(ledger) = page.ledger.filter(|ledger| !has_more_to_list(ledger)) else {
         return now;
     };
+    if is_in_future(ledger.crl.edition.this_update, now) {
+        return now;
+    }
     let signed_at = Time::from_unix(ledger.header.signed_at);
     let life = signed_at.until(ledger.crl.edition.next_update);
     let period = refresh_period(life.min(lifetime));
@@ -362,13 +386,15 @@ fn draft(
     // From the clock, so that it rises even in a cluster that was restored without its ledgers.
     let by_clock = now.unix().unsigned_abs().saturating_mul(1_000_000);
     let last = page.ledger.map(|ledger| ledger.crl.edition);
+    let highest = page.ledger.map(|ledger| ledger.crl.edition.number);
     let dates = page.ledger.into_iter().flat_map(|one| one.waiting.values());
     let dates = dates.chain(page.added.values()).map(|one| one.revoked.date);
     let ca_not_after = page.ca.not_after.unix();
     Ok(Draft {
         edition: Edition {
-            number: by_clock.max(last.map_or(0, |last| last.number.saturating_add(1))),
+            number: by_clock.max(highest.map_or(0, |number| number.saturating_add(1))),
             this_update: (dates.chain(last.map(|last| last.this_update)))
+                .filter(|date| !is_in_future(*date, now))
                 .fold(judge.date, Time::max),
             next_update: now.plus(lifetime),
         },
@@ -430,7 +456,8 @@ impl Draft {
         };
         let (mut listed, mut spent_keys) = (before.listed.clone(), before.spent_keys.clone());
         // RFC 5280, 3.3: one CRL from after the certificate's end must have carried it.
-        let has_left = |_: &Serial, one: &mut Entry| one.not_after < before.crl.edition.this_update;
+        let carried_at = before.crl.edition.this_update.min(self.edition.this_update);
+        let has_left = |_: &Serial, one: &mut Entry| one.not_after < carried_at;
         spent_keys.extend(listed.extract_if(.., has_left).filter_map(|one| one.1.key));
         // Two copies that were merged may hold more than the key can sign.
         for (serial, entry) in before.waiting.iter().chain(&self.added) {
@@ -439,6 +466,10 @@ impl Draft {
             } else {
                 waiting.insert(*serial, *entry);
             }
+        }
+        // Java takes a certificate as good until its entry's date.
+        for entry in listed.values_mut() {
+            entry.revoked.date = entry.revoked.date.min(self.edition.this_update);
         }
         let excess = (listed.len() + waiting.len() + spent_keys.len()).saturating_sub(MOST_ENTRIES);
         spent_keys.drain(..excess.min(spent_keys.len()));

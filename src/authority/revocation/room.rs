@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::ledger::{Entry, Ledger, Ledgers, Tenant};
 use crate::authority::problem::{Problem, reason};
-use crate::fair::{Quota, budget};
+use crate::fair::budget::{self, Budget};
+use crate::fair::{Full, Quota};
 use crate::pki::serial::Serial;
 
 /// What a CRL counts as, beside its entries.
@@ -80,6 +81,8 @@ impl Room {
 pub struct Allowance<'a> {
     namespace: Option<&'a str>,
     quota: Quota,
+    /// For the entries among those whose certificates the cluster has not shown.
+    unseen: Quota,
 }
 
 /// What it counts as, in entries.
@@ -91,14 +94,22 @@ pub fn size(ledger: &Ledger) -> usize {
 
 impl<'a> Allowance<'a> {
     pub fn of(namespace: Option<&'a str>, ledgers: &Ledgers) -> Self {
-        let mut quota = budget::CRLS.quota();
+        let (mut quota, mut unseen) = (budget::CRLS.quota(), budget::UNSEEN_IN_CRLS.quota());
         for ledger in ledgers.all().filter(|_| namespace.is_some()) {
             // Only their sum matters, so all the others count as one.
             let owner = ledger.header.namespace.as_deref();
             let owner = owner.map(|owner| namespace.filter(|own| *own == owner).unwrap_or(""));
             quota.force(owner, size(ledger) * BYTES_IN_MEMORY_PER_ENTRY);
+            if owner.is_some() {
+                let count = ledger.entries().filter(|entry| entry.is_unseen).count();
+                unseen.force(owner, count * BYTES_IN_MEMORY_PER_ENTRY);
+            }
         }
-        Self { namespace, quota }
+        Self {
+            namespace,
+            quota,
+            unseen,
+        }
     }
 
     /// Bounds the bytes and signatures that a namespace's refreshes cost. It moves in steps, since
@@ -110,17 +121,30 @@ impl<'a> Allowance<'a> {
     }
 
     pub fn spend_on_crl(&mut self) -> Result<(), Problem> {
-        self.spend(ENTRIES_PER_CRL)
+        self.spend(ENTRIES_PER_CRL, false)
     }
 
-    pub fn spend(&mut self, entries: usize) -> Result<(), Problem> {
+    pub fn spend(&mut self, entries: usize, are_unseen: bool) -> Result<(), Problem> {
         let bytes = entries * BYTES_IN_MEMORY_PER_ENTRY;
-        self.quota.charge(self.namespace, bytes).map_err(|full| {
-            let message = format!(
-                "{}; have the cluster's operator delete the ConfigMaps of CAs that are gone",
-                budget::CRLS.describe(full, "CRLs of the KMSIssuers")
-            );
-            Problem::new(reason::LIMIT_EXCEEDED, message)
-        })
+        let (all, unseen) = (
+            "CRLs of the KMSIssuers",
+            "CRL entries for certificates that the cluster does not hold",
+        );
+        (self.quota.check(self.namespace, bytes))
+            .map_err(|full| no_room(budget::CRLS, full, all))?;
+        if are_unseen {
+            (self.unseen.charge(self.namespace, bytes))
+                .map_err(|full| no_room(budget::UNSEEN_IN_CRLS, full, unseen))?;
+        }
+        self.quota.force(self.namespace, bytes);
+        Ok(())
     }
+}
+
+fn no_room(budget: Budget, full: Full, things: &str) -> Problem {
+    let message = format!(
+        "{}; have the cluster's operator delete the ConfigMaps of CAs that are gone",
+        budget.describe(full, things)
+    );
+    Problem::new(reason::LIMIT_EXCEEDED, message)
 }

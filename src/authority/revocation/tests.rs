@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::ledger::{Ledger, Ledgers};
 use super::order::Held;
-use super::plan::{Facts, Plan, plan};
+use super::plan::{Facts, IssuerCas, Plan, plan};
 use super::room::Allowance;
 use super::{cas, copies};
 use crate::api::revocation::Revocation;
@@ -113,7 +113,11 @@ impl Cluster {
             is_routine: false,
             find: &|_| self.held.clone().into_iter().collect(),
         };
-        plan(id, &facts, self.now)
+        plan(
+            IssuerCas::of(id, &self.registry, self.now),
+            &facts,
+            self.now,
+        )
     }
 
     /// Gives each KMSRevocation's reason.
@@ -134,6 +138,17 @@ impl Cluster {
             reasons.push(verdict.readiness.reason);
         }
         reasons
+    }
+
+    /// As if `text` were in the `ca.crl` of an issuer at or below `ca`. Gives the faults.
+    fn paste(&self, path: &str, text: &str) -> Vec<String> {
+        let [own, holder] = ["ca", path].map(|path| issuer(path, json!({}), json!({})));
+        let cas = IssuerCas::of(&own.id, &self.registry, self.now).cas;
+        let found = copies::read(text, &holder, &cas, &self.registry.ledgers(), self.now);
+        for (id, ledger) in found.ledgers {
+            self.registry.learn_ledger(id, ledger);
+        }
+        found.faults
     }
 
     fn ledger(&self) -> Arc<Ledger> {
@@ -424,7 +439,103 @@ fn a_copy_counts_if_its_ca_signed_it_and_it_is_later_or_offered_by_its_signer() 
         stored.map(|stored| ledgers.put(cluster.id, Ledger::clone(stored)));
         let holder = cluster.registry.issuer(holder).unwrap();
         let cas = cas::of_chains(&holder, &cluster.registry, cluster.now);
-        let found = copies::ledgers_in(text, &holder, &cas, &ledgers, cluster.now);
+        let found = copies::read(text, &holder, &cas, &ledgers, cluster.now).ledgers;
         assert_eq!(found.len(), expected, "{row}");
+    }
+}
+
+#[test]
+fn a_crl_from_the_future_is_replaced_at_once_and_loses_no_entry() {
+    let mut cluster = Cluster::new(TestKey::p256());
+    let (serial, today) = (cluster.serial_for("a", 1), cluster.now);
+    cluster.hold(serial, at("2031-01-01"));
+    cluster.revoke("a", serial, "superseded");
+    cluster.now = at("2030-12-01");
+    cluster.pass();
+    let mut future = Ledger::clone(&cluster.ledger());
+    future.crl.edition.this_update = at("2032-01-01");
+    cluster.registry.forget_ledger(cluster.id);
+    cluster.registry.learn_ledger(cluster.id, future.clone());
+
+    cluster.now = today;
+    cluster.pass();
+    let (ledger, backdated) = (cluster.ledger(), today.minus(Duration::from_mins(5)));
+    assert_eq!(ledger.crl.edition.this_update, backdated);
+    assert_eq!(ledger.listed[&serial].revoked.date, backdated);
+    assert!(ledger.crl.edition.number > future.crl.edition.number);
+    assert!(
+        cluster
+            .plan(&issuer("ca", json!({}), json!({})).id)
+            .drafts
+            .is_empty()
+    );
+}
+
+#[test]
+fn another_clusters_crl_unpublishes_nothing_and_takes_only_the_share_of_who_pasted_it() {
+    for (path, listed, faults) in [("a/child", 14, 1), ("ca", 41, 0)] {
+        let mut cluster = Cluster::new(TestKey::generate(&rcgen::PKCS_ED25519));
+        cluster.pass();
+        let empty = cluster.ledger();
+        let ours = after_restore(&mut cluster, &empty, 0..1);
+        let theirs = after_restore(&mut cluster, &empty, 1..41);
+        after_restore(&mut cluster, &ours, 0..0);
+
+        assert_eq!(cluster.paste(path, &theirs.crl.to_pem()).len(), faults);
+        let kept = cluster.ledger();
+        assert!(kept.crl == ours.crl);
+        assert!(Ledger::read(&kept.to_config_map(cluster.id).unwrap()).as_ref() == Some(&*kept));
+        cluster.paste(path, &theirs.crl.to_pem());
+        assert_eq!(cluster.ledger().age(), kept.age());
+
+        cluster.pass();
+        assert_eq!(cluster.ledger().listed.len(), listed, "{path}");
+        assert!(cluster.ledger().crl.edition.number > theirs.crl.edition.number);
+    }
+}
+
+#[test]
+fn what_is_passed_over_in_a_copy_is_named_by_its_line() {
+    let [mut cluster, mut other] = [(); 2].map(|()| Cluster::new(TestKey::p256()));
+    cluster.pass();
+    other.pass();
+    let (good, foreign) = (cluster.ledger().crl.to_pem(), other.ledger().crl.to_pem());
+    let line = format!("at line {} ", good.lines().count() + 1);
+    for (block, expected) in [
+        (good.replace("-----END", ""), "no -----END line"),
+        (good.replacen("\nM", "\n!", 1), "not valid base64"),
+        (good.replacen("\nM", "\nA", 1), "not made by kms-issuer"),
+        (foreign, "not signed by a CA of this issuer"),
+    ] {
+        let faults = cluster.paste("ca", &format!("{good}{block}")).concat();
+        assert!(
+            faults.contains(&line) && faults.contains(expected),
+            "{faults}"
+        );
+    }
+    assert!(cluster.paste("ca", &good).is_empty() && cluster.paste("ca", "\n").is_empty());
+}
+
+#[test]
+fn made_up_serials_in_two_namespaces_leave_memory_for_real_revocations() {
+    let mut cluster = Cluster::new(TestKey::p256());
+    cluster.revoke("system", "1234", "superseded");
+    cluster.pass();
+    let entry = *cluster.ledger().entries().next().unwrap();
+    let mut ledgers = Ledgers::default();
+    for namespace in ["a", "b"] {
+        let mut allowance = Allowance::of(Some(namespace), &ledgers);
+        let mut ledger = Ledger::clone(&cluster.ledger());
+        ledger.header.namespace = Some(namespace.to_owned());
+        let fitting = (1..).take_while(|_| allowance.spend(1, true).is_ok());
+        let made_up = fitting.map(|number: u32| (format!("{number:08x}").parse().unwrap(), entry));
+        ledger.listed = made_up.collect();
+        assert!(ledger.listed.len() > 5000);
+        ledgers.put(Cluster::new(TestKey::p256()).id, ledger);
+    }
+    for namespace in ["a", "c"] {
+        let mut allowance = Allowance::of(Some(namespace), &ledgers);
+        assert!(allowance.spend(1000, true).is_err());
+        assert_eq!(allowance.spend(10_000, false), Ok(()));
     }
 }

@@ -9,6 +9,8 @@ use kube::{Api, ResourceExt};
 use super::Crls;
 use crate::api::FIELD_MANAGER;
 use crate::api::config_map::{MANAGED_BY, OWNER, is_managed, owner_of, owner_text};
+use crate::api::issuer::IssuerSpec;
+use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
 use crate::authority::health;
@@ -16,7 +18,9 @@ use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::cas::{self, CrlCa};
 use crate::authority::revocation::copies;
 use crate::pki::crl::short_hash;
+use crate::registry::Object;
 use crate::runtime::clock::now;
+use crate::runtime::events::Notice;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
 
 const KEY: &str = "ca.crl";
@@ -83,11 +87,31 @@ impl<'a> Files<'a> {
         let text = found.as_ref().and_then(text_of);
         if let Some(text) = text.filter(|text| self.note(name, text)) {
             let ledgers = self.crls.store.registry.ledgers();
-            for (id, ledger) in copies::ledgers_in(text, self.issuer, &self.cas, &ledgers, now()) {
+            let findings = copies::read(text, self.issuer, &self.cas, &ledgers, now());
+            for (id, ledger) in findings.ledgers {
                 self.crls.shelf.learn(id, ledger);
+            }
+            // Somebody else's is not overwritten, and the condition says so.
+            let owner = found.as_ref().and_then(|found| owner_of(&found.metadata));
+            if !findings.faults.is_empty() && owner.as_ref() == Some(&self.issuer.id) {
+                self.warn(name, &findings.faults).await;
             }
         }
         Ok(found)
+    }
+
+    /// In an Event, since the text is about to be replaced with one that peers can use.
+    async fn warn(&self, name: &str, faults: &[String]) {
+        let message = format!(
+            "{KEY} in the ConfigMap {}/{name} was not taken in whole, and is overwritten: {}",
+            self.namespace,
+            faults.join("; ")
+        );
+        let issuer: Option<Object<'_, IssuerSpec, IssuerStatus>> =
+            self.crls.store.open(&self.issuer.id);
+        if let Some(issuer) = issuer {
+            issuer.notify(Notice::warning("CRLIgnored", message)).await;
+        }
     }
 
     /// True if the text is new, or may mean something new because the CAs have changed.

@@ -28,7 +28,7 @@ use crate::authority::issuer::Settings;
 use crate::authority::problem::Problem;
 use crate::authority::revocation::cas;
 use crate::authority::revocation::ledger::Report;
-use crate::authority::revocation::plan::{Basis, Facts, Plan, plan};
+use crate::authority::revocation::plan::{Basis, Facts, IssuerCas, Plan, plan};
 use crate::kms;
 use crate::pki::crl::CrlId;
 use crate::pki::time::Time;
@@ -187,7 +187,7 @@ fn notice(registry: &Registry, change: &Change<'_>, wakes: &Wakes, named: &Revoc
         Change::Issuer(ref update) => {
             let mut versions = update.before.into_iter().chain(update.after);
             let is_ours = versions.any(cas::has_crls);
-            if is_ours || named.name(update.id) {
+            if is_ours || named.count_naming(update.id) > 0 {
                 wakes.wake(update.id);
             }
             // One with no CRLs of its own may have staged a CA under a parent that has them.
@@ -222,14 +222,16 @@ impl Reconciler for Crls {
         let registry = &*self.store.registry;
         let has_changed = self.wakes.changed.lock().remove(id);
         let is_routine = memory.idle_until.take().is_some_and(|due| now() < due) && !has_changed;
-        self.recover(id, memory).await;
+        let mut seen = IssuerCas::of(id, registry, now());
+        if self.recover(&seen, memory).await {
+            // The issuer may have changed during those reads.
+            seen = IssuerCas::of(id, registry, now());
+        }
 
-        let issuer = registry.issuer(id);
+        let issuer = seen.issuer.clone();
         let count = self.revocations.count_naming(id);
-        let revocations = self
-            .revocations
-            .open_for(id, Basis::of(id, registry, now()));
-        let mut plan = self.plan(id, &revocations, is_routine);
+        let revocations = self.revocations.open_for(id, Basis::of(&seen));
+        let mut plan = self.plan(seen, &revocations, is_routine);
         let has_drafts = !plan.drafts.is_empty();
 
         let mut file_trouble = None;
@@ -273,21 +275,20 @@ impl Reconciler for Crls {
 }
 
 impl Crls {
-    /// Before a CRL is signed from a ledger that may be missing, or older than `ca.crl`.
-    async fn recover(&self, id: &Id, memory: &mut Memory) {
-        let registry = &*self.store.registry;
-        let Some(issuer) = registry.issuer(id) else {
-            return;
+    /// Before a CRL is signed from a ledger that may be missing, or older than `ca.crl`. True if it read any.
+    async fn recover(&self, seen: &IssuerCas, memory: &mut Memory) -> bool {
+        let ledgers = self.store.registry.ledgers();
+        let is_due =
+            (seen.cas.iter()).any(|ca| !memory.has_read_files || ledgers.get(ca.id).is_none());
+        let Some(issuer) = seen.issuer.as_ref().filter(|_| is_due) else {
+            return false;
         };
-        let cas = cas::of(&issuer, registry, now());
-        let lacks_ledger = cas.iter().any(|ca| registry.ledgers().get(ca.id).is_none());
-        if !cas.is_empty() && (lacks_ledger || !memory.has_read_files) {
-            Files::new(self, &issuer, &mut memory.texts).recover().await;
-            memory.has_read_files = true;
-        }
+        Files::new(self, issuer, &mut memory.texts).recover().await;
+        memory.has_read_files = true;
+        true
     }
 
-    fn plan(&self, id: &Id, revocations: &[Arc<Revocation>], is_routine: bool) -> Plan {
+    fn plan(&self, seen: IssuerCas, revocations: &[Arc<Revocation>], is_routine: bool) -> Plan {
         let registry = &*self.store.registry;
         let facts = Facts {
             settings: &self.settings,
@@ -296,7 +297,7 @@ impl Crls {
             is_routine,
             find: &|serials: &BTreeSet<_>| registry.inventory().find(serials),
         };
-        plan(id, &facts, now())
+        plan(seen, &facts, now())
     }
 
     /// As one series with empty labels, since anyone can name any number of missing issuers.

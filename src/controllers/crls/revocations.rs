@@ -81,10 +81,6 @@ impl Revocations {
         self.held.lock().count_naming(issuer)
     }
 
-    pub fn name(&self, issuer: &Id) -> bool {
-        self.count_naming(issuer) > 0
-    }
-
     /// Never ends.
     pub async fn watch(&self) {
         let all = api::<Revocation>(&self.store.client, &Kind::Revocation, None);

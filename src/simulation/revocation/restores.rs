@@ -92,7 +92,7 @@ impl History {
             let issuer = &self.world.cluster.issuers[id];
             let cas = cas::of_chains(issuer, registry, now);
             for (id, ledger) in
-                copies::ledgers_in(&file.text, issuer, &cas, &registry.ledgers(), now)
+                copies::read(&file.text, issuer, &cas, &registry.ledgers(), now).ledgers
             {
                 registry.learn_ledger(id, ledger);
             }

@@ -64,6 +64,7 @@ mod tests {
 
     use super::*;
     use crate::api::stored::Kind;
+    use crate::authority::revocation::plan::IssuerCas;
     use crate::authority::testing::issuer;
     use crate::pki::testing::at;
     use crate::registry::Registry;
@@ -71,7 +72,7 @@ mod tests {
     #[test]
     fn reviews_follow_the_basis_and_the_clock_and_are_rarer_for_many() {
         let id = issuer("ca", json!({}), json!({})).id;
-        let missing = Basis::of(&id, &Registry::default(), at("2030-01-01"));
+        let missing = Basis::of(&IssuerCas::of(&id, &Registry::default(), at("2030-01-01")));
         let mut daily = missing.clone();
         daily.refresh_period = Some(Duration::from_hours(24));
         let (mut agenda, start) = (Agenda::default(), Instant::now());

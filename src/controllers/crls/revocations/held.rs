@@ -261,6 +261,7 @@ mod tests {
 
     use super::*;
     use crate::authority::problem::Problem;
+    use crate::authority::revocation::plan::IssuerCas;
     use crate::authority::testing::stored;
     use crate::pki::testing::at;
 
@@ -274,11 +275,11 @@ mod tests {
     fn one_more_is_judged_alone_with_those_that_are_under_way() {
         let (mut held, now) = (Held::default(), Instant::now());
         let issuer = revocation("a/0", 0).issuer();
-        let basis = Basis::of(
+        let basis = Basis::of(&IssuerCas::of(
             &issuer,
             &crate::registry::Registry::default(),
             at("2030-01-01"),
-        );
+        ));
         let mut pass = |new: std::ops::Range<u32>, is_under_way| {
             for number in new {
                 held.put(revocation(&format!("a/{number}"), 0));
