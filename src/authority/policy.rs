@@ -68,14 +68,18 @@ pub fn permit_depth(issuer: &Issuer, below: &[Id]) -> Result<(), Problem> {
         name_constraints: None,
     };
     let owner = issuer.id.to_string();
-    let permits = |levels| limits.permit_depth(&owner, levels);
-    permits(below.len()).map_err(|breach| match permits(below.len() - 1) {
-        Ok(()) => Problem::new(reason::PARENT_REFUSED, breach),
-        Err(_) => Problem::new(
-            reason::PARENT_NOT_READY,
-            format_args!("an issuer above this one is refused by its own parent: {breach}"),
-        ),
-    })
+    for (levels, id) in (1..).zip(below.iter().rev()) {
+        limits.permit_depth(&owner, levels).map_err(|breach| {
+            if levels == below.len() {
+                return Problem::new(reason::PARENT_REFUSED, breach);
+            }
+            Problem::new(
+                reason::PARENT_NOT_READY,
+                format_args!("{id}, above this issuer, is refused by its own parent: {breach}"),
+            )
+        })?;
+    }
+    Ok(())
 }
 
 fn allowed(lists: &AllowedLists) -> AllowedRules<'_> {
