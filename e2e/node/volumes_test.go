@@ -54,7 +54,7 @@ func testRenewalReachesPod(t *testing.T, env *harness.Env) {
 	}
 	waitForFile(env, pod.Name, "/tls/tls.crt", isLeaf(env.WaitCertificate("web")))
 
-	newKey := env.Key()
+	newKey := env.GivenKey()
 	env.StageRotation(issuer.Ref(), newKey)
 	roots := waitForFile(env, pod.Name, "/roots/ca.crt", func(roots []*x509.Certificate) error { return harness.HaveKeys(roots, oldKey, newKey) })
 	env.SwitchNow(issuer.Ref())

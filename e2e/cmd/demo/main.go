@@ -11,8 +11,6 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
 
-const quickstart = "deploy/examples/quickstart.yaml"
-
 func main() {
 	keep := flag.Bool("keep", false, "leave the cluster running until Ctrl-C, and print its kubeconfig")
 	flag.Parse()
@@ -56,7 +54,7 @@ func kubectl(env *harness.Env, args ...string) {
 
 func issueChapter(env *harness.Env) harness.Issued {
 	chapter("Apply a KMSKey, a KMSIssuer and a Certificate")
-	kubectl(env, "apply", "-f", quickstart)
+	kubectl(env, "apply", "-f", harness.Quickstart)
 	issued := env.WaitCertificate("web")
 	kubectl(env, "get", "kmskey,kmsissuer,certificate,secret")
 

@@ -10,9 +10,9 @@ import (
 func revocationChapter(env *harness.Env) {
 	t := env.T
 	chapter("A key leaks, and its certificate is revoked")
-	say("An issuer with crl and reissue gives certificates to two clients, billing and search.")
+	say("An issuer with crl gives certificates to two clients, billing and search.")
 	say("A real nginx checks them against its ca.crt and ca.crl.")
-	env.ReadyIssuer("clients", "{crl: {configMapName: clients-ca}, trustBundle: {configMapName: clients-ca}, reissue: {}}")
+	env.ReadyIssuer("clients", "{crl: {configMapName: clients-ca}, trustBundle: {configMapName: clients-ca}}")
 	for _, name := range []string{"billing", "search"} {
 		env.Certificate(name, "clients", "{commonName: "+name+", usages: [digital signature, client auth]}")
 	}
