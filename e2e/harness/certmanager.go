@@ -1,12 +1,18 @@
 package harness
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
 )
 
 // ManualApproval is a label that keeps cert-manager's approver off a CertificateRequest.
@@ -91,8 +97,20 @@ func (e *Env) installCertManagerAPI() {
 	e.T.Helper()
 	source, err := certManagerSource()
 	Must(e.T, err)
-	_, err = e.Kubectl("create", "--validate=false", "-f", filepath.Join(source, "deploy", "crds"))
+	client, err := e.client("customresourcedefinitions")
 	Must(e.T, err)
+	for _, resource := range []string{"certificaterequests", "certificates", "clusterissuers", "issuers"} {
+		text, err := os.ReadFile(filepath.Join(source, "deploy", "crds", "cert-manager.io_"+resource+".yaml"))
+		Must(e.T, err)
+		crd := &unstructured.Unstructured{}
+		Must(e.T, yaml.Unmarshal(text, crd))
+		// ACME is nine tenths of these schemas, which the API server and helm work through at each start.
+		for _, version := range crd.Object["spec"].(map[string]any)["versions"].([]any) {
+			unstructured.RemoveNestedField(version.(map[string]any), "schema", "openAPIV3Schema", "properties", "spec", "properties", "acme")
+		}
+		_, err = client.Create(context.Background(), crd, metav1.CreateOptions{})
+		Must(e.T, err)
+	}
 	e.Apply(certManagerRBAC)
 	e.WaitForCRDs()
 }

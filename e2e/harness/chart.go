@@ -87,4 +87,5 @@ func (e *Env) ServiceAccount() string {
 	return e.deployedPod().serviceAccount
 }
 
+// Quickstart is the README's example.
 const Quickstart = "deploy/examples/quickstart.yaml"

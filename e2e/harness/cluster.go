@@ -63,7 +63,7 @@ type APIServerOptions struct {
 
 func startCluster(t T, options APIServerOptions) *Cluster {
 	t.Helper()
-	c := &Cluster{Dir: TempDir(t), owner: t, port: cmp.Or(options.Port, FreePort(t)), flags: options.Flags, EtcdURL: "http://" + FreeAddress(t)}
+	c := &Cluster{Dir: clusterDir(t), owner: t, port: cmp.Or(options.Port, FreePort(t)), flags: options.Flags, EtcdURL: "http://" + FreeAddress(t)}
 	certPEM, keyPEM := loopbackCertificate(t, options.IPs...)
 	c.TLSCertPEM = certPEM
 	c.TLSCertFile = WriteFile(t, c.Dir, "tls.crt", certPEM)
@@ -83,6 +83,18 @@ func startCluster(t T, options APIServerOptions) *Cluster {
 	c.startEtcd(t)
 	c.startAPIServer(t)
 	return c
+}
+
+// clusterDir is a TempDir that KEEP_LOGS keeps.
+func clusterDir(t T) string {
+	t.Helper()
+	if os.Getenv("KEEP_LOGS") == "" {
+		return TempDir(t)
+	}
+	dir, err := os.MkdirTemp("", "kms-issuer-")
+	Must(t, err)
+	t.Logf("the logs are kept in %s", dir)
+	return dir
 }
 
 // RESTConfig loads a kubeconfig for a client with no rate limit.
@@ -113,6 +125,9 @@ func (c *Cluster) startEtcd(t T) {
 	})
 }
 
+// apiServerEnv is never nil, which would pass on our own variables.
+var apiServerEnv = []string{}
+
 func (c *Cluster) startAPIServer(t T) {
 	t.Helper()
 	cmd := exec.Command(Tool(t, "kube-apiserver"),
@@ -126,7 +141,7 @@ func (c *Cluster) startAPIServer(t T) {
 		"--audit-policy-file="+c.path("audit-policy.yaml"), "--audit-log-path="+c.audit.path, "--audit-log-maxsize=100000",
 		"--allow-privileged")
 	cmd.Args = override(cmd.Args, c.flags)
-	cmd.Env = []string{}
+	cmd.Env = apiServerEnv
 	c.apiServer = StartProcess(c.owner, cmd, c.path("kube-apiserver.log"))
 	c.apiServer.WaitUntil(t, "kube-apiserver to start", func() error {
 		return c.Kube.Discovery().RESTClient().Get().AbsPath("/readyz").Do(context.Background()).Error()

@@ -3,14 +3,11 @@ package harness
 import (
 	"fmt"
 	"io"
-	"math/rand/v2"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"sync"
 	"syscall"
 	"time"
 )
@@ -106,32 +103,6 @@ func (p *Process) WaitUntil(t T, what string, check func() error) {
 }
 
 func (p *Process) name() string { return filepath.Base(p.cmd.Path) }
-
-var portsHandedOut sync.Map
-
-// FreePort finds an unused loopback port. It lies below the range that the kernel gives to
-// outgoing connections, so it stays free while its server starts or restarts.
-func FreePort(t T) int {
-	t.Helper()
-	for range 1000 {
-		port := 10000 + rand.IntN(22000)
-		if _, taken := portsHandedOut.LoadOrStore(port, true); taken {
-			continue
-		}
-		if listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port)); err == nil {
-			Must(t, listener.Close())
-			return port
-		}
-	}
-	t.Fatalf("no free port on 127.0.0.1")
-	return 0
-}
-
-// FreeAddress is FreePort as host:port.
-func FreeAddress(t T) string {
-	t.Helper()
-	return fmt.Sprintf("127.0.0.1:%d", FreePort(t))
-}
 
 // HTTPGet returns the body at url, and an error unless the status is 200.
 func HTTPGet(url string) (string, error) {

@@ -5,16 +5,19 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
 )
 
 // Tests mostly wait, so more of them than there are cores can run at once; clusters are what costs.
+// Each exclusive slot starts a cluster, so past four they cost an area more than they save.
 var (
-	sharedSlots    = make(chan struct{}, 6)
-	exclusiveSlots = make(chan struct{}, 2)
-	privateSlots   = make(chan struct{}, 2)
+	clustersAtOnce = min(max(runtime.GOMAXPROCS(0)/2, 2), 4)
+	sharedSlots    = make(chan struct{}, 3*clustersAtOnce)
+	exclusiveSlots = make(chan struct{}, clustersAtOnce)
+	privateSlots   = make(chan struct{}, clustersAtOnce)
 )
 
 const patientWithKMS = "--kms-timeout=1m"
@@ -26,10 +29,12 @@ var stallProofFlags = []string{WithoutLease, patientWithKMS}
 // suite owns the clusters that outlive a test.
 var suite Scope
 
-// Main is the suite's TestMain.
+// Main is each area's TestMain.
 func Main(m *testing.M) {
 	// The slots above set the limits. A test that waits for one must not hold up those of another kind.
 	Must(&suite, flag.Set("test.parallel", "1000"))
+	// Tests trade memory for time. The benchmark measures against an API server as it comes.
+	apiServerEnv = []string{"GOGC=400", "GOMEMLIMIT=2GiB"}
 	m.Run()
 	shared.check()
 	sharedDefaults.check()
