@@ -25,7 +25,8 @@ need() {
 build_controller() {
   [[ -z ${KMS_ISSUER_BIN:-} ]] || return 0
   say "Building kms-issuer (the first build takes several minutes)"
-  cargo build --locked
+  # There are no examples. Asking for them gives the dependencies the features of cargo test, so they compile once.
+  cargo build --locked --bins --examples
   export KMS_ISSUER_BIN=${CARGO_TARGET_DIR:-$root/target}/debug/kms-issuer
 }
 
