@@ -68,22 +68,44 @@ func TestKeyIsFreeOnceItsCertificateHasEnded(t *testing.T) {
 	}
 }
 
-func TestRootThatMovesUnderAClusterIssuerObeysItDuringTheOverlap(t *testing.T) {
+func TestKeyThatSignedAsARootIsNotCertifiedByAClusterIssuer(t *testing.T) {
+	env := harness.Exclusive(t, harness.Options{Defaults: true})
+	parent := applyParent(env)
+	parentKey := env.KMS.Key(parent.Str("status.keyArn"))
+	signatures := env.Signatures(parentKey)
+	first, key := env.ReadyIssuer("first", "commonName: ca")
+	stolen := env.Issue("stolen", "first", harness.CSR(t, "web.b.svc"))
+	env.DeleteAndWait(first.Ref())
+	env.Controller.Restart()
+	issuer := env.Issuer("ca", key.ARN, harness.ClusterParent)
+	env.WaitNotReady(issuer.Ref(), "KeyNotAllowed", env.Namespace+"/first", "a new key")
+
+	// Nor can a root move there with the key that it has.
+	env.WaitCondition(env.Issuer("ca", env.GivenKey().ARN).Ref(), "Ready", "True", "Issued")
+	env.Patch(issuer.Ref(), "spec: {"+harness.ClusterParent+", rotation: {overlap: 0s}}")
+	env.WaitCondition(issuer.Ref(), "Ready", "True", "ChangeBlocked", "a new key")
+	env.ExpectNoMoreSignatures(parentKey, signatures)
+
+	env.Patch(issuer.Ref(), "spec: {keyId: "+env.GivenKey().ARN+"}")
+	env.WaitCondition(issuer.Ref(), "Ready", "True", "Issued")
+	inside, roots := env.Issue("inside", "ca", harness.CSR(t, "web.team.test")), parent.Certs("status.trustBundle")
+	harness.Verify(t, inside.Chain, roots)
+	if harness.GoVerify([]*x509.Certificate{stolen.Leaf, inside.Chain[1]}, roots) == nil {
+		t.Error("what the team signed as a root chains to the cluster's root")
+	}
+}
+
+func TestSecondIssuerOnAChildsKeyRevokesNothing(t *testing.T) {
 	env := harness.SharedDefaults(t)
 	applyParent(env)
-	issuer, key := env.ReadyIssuer("ca")
-	before := env.Issue("before", "ca", harness.CSR(t, "other.test"))
-	env.WaitReady(env.Issuer("twin", key.ARN, "{commonName: ca, crl: {}}").Ref())
-
-	env.Patch(issuer.Ref(), "spec: {"+harness.UnderClusterIssuer("$NS")+"}")
-	env.WaitCondition(issuer.Ref(), "Ready", "True", "Rotating")
-	inside := env.Issue("inside", "ca", harness.CSR(t, "web.team.test"))
-	harness.Verify(t, inside.Chain, before.Roots)
-	env.Request("outside", "ca", harness.CSR(t, "other.test"))
-	env.WaitFailed("outside", "allowedDNSNames")
-
-	env.WaitNotReady("kmsissuer/twin", "KeyNotAllowed", certifiedElsewhere)
-	expectNoRevocation(env, "twin", inside.Leaf, key, certifiedElsewhere)
+	_, key := env.ReadyIssuer("ca", harness.ClusterParent)
+	leaf := env.Issue("leaf", "ca", harness.CSR(t, "web.team.test")).Leaf
+	// Only with credentials of its own can it have come by a CA.
+	env.ApplyAWSSecret(env.KMS.AddUser(localkms.Identity{Name: env.Namespace}))
+	twin := env.WaitReady(env.Issuer("twin", key.ARN, "{commonName: ca, crl: {}}", harness.OwnAWSSecret).Ref())
+	env.Patch(twin.Ref(), "spec: {credentialsSecretRef: null}")
+	env.WaitNotReady(twin.Ref(), "KeyNotAllowed", certifiedElsewhere)
+	expectNoRevocation(env, "twin", leaf, key, certifiedElsewhere)
 }
 
 func expectNoRevocation(env *harness.Env, issuer string, leaf *x509.Certificate, key *localkms.Key, why string) {

@@ -1,5 +1,6 @@
 //! Keys that have been certified under a KMSClusterIssuer. Whatever such a key signs chains to that
 //! issuer, so a KMSIssuer that signed with it anywhere else would escape that issuer's policy.
+//! That includes what it signed before the key was certified.
 
 use std::sync::Arc;
 
@@ -14,8 +15,9 @@ use crate::pki::time::Time;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Certified {
     pub key: Fingerprint,
-    /// The name of the nearest KMSClusterIssuer above the key's certificate.
-    pub under: Arc<str>,
+    /// The name of the nearest KMSClusterIssuer above the key's certificate. None for a
+    /// KMSIssuer's CA that has none above it.
+    pub under: Option<Arc<str>>,
     pub until: Time,
 }
 
@@ -29,16 +31,19 @@ pub fn cluster_issuers(ancestors: &[Ancestor]) -> impl Iterator<Item = &str> {
 }
 
 /// A grandchild's key counts too, since its chain also leads through the cluster issuer.
-pub fn in_status(status: &IssuerStatus) -> Vec<Certified> {
+pub fn in_status(issuer: &Id, status: &IssuerStatus) -> Vec<Certified> {
     let live = record::live(status).map(|ca| (&ca.certificate, ca.ancestors.as_slice()));
     let retired = status.retired.iter();
     let retired = retired.map(|ca| (&ca.certificate, ca.parent.as_slice()));
     let all = live.chain(retired).filter_map(|(certificate, ancestors)| {
-        let under = cluster_issuers(ancestors).next()?;
+        let under = cluster_issuers(ancestors).next();
+        if under.is_none() && issuer.kind == Kind::ClusterIssuer {
+            return None;
+        }
         let certificate = record::certificates(certificate).into_iter().next()?;
         Some(Certified {
             key: certificate.key.fingerprint(),
-            under: under.into(),
+            under: under.map(Arc::from),
             until: certificate.validity.not_after,
         })
     });
@@ -92,9 +97,39 @@ impl Placement {
     fn last_elsewhere(&self, directory: &dyn Directory) -> Option<Certified> {
         let all = directory.certifications(self.key).into_iter();
         all.map(|(_, certified)| certified)
-            .filter(|certified| !self.under.contains(&certified.under))
+            .filter(|certified| {
+                certified
+                    .under
+                    .as_ref()
+                    .is_some_and(|name| !self.under.contains(name))
+            })
             .max_by_key(|certified| certified.until)
     }
+}
+
+/// Whether `key` may be certified under `ancestors`. What it has signed elsewhere would then chain
+/// to them, though their policies never saw it. A key that is certified there already may be renewed.
+pub fn may_join(
+    key: Fingerprint,
+    ancestors: &[Ancestor],
+    directory: &dyn Directory,
+    now: Time,
+) -> Result<(), Problem> {
+    let Some(nearest) = cluster_issuers(ancestors).next() else {
+        return Ok(());
+    };
+    let mut valid = directory.certifications(key);
+    valid.retain(|(_, certified)| certified.until > now);
+    let is_there = (valid.iter()).any(|(_, certified)| certified.under.as_deref() == Some(nearest));
+    let Some((holder, certified)) = valid.first().filter(|_| !is_there) else {
+        return Ok(());
+    };
+    let message = format!(
+        "{holder} has had a CA with this key elsewhere, valid until {}, and what that signed would chain to \
+         KMSClusterIssuer {nearest} past its policy; set keyId to a new key",
+        certified.until
+    );
+    Err(Problem::new(reason::KEY_NOT_ALLOWED, message))
 }
 
 /// Only an issuer that was itself certified with the key signs its CRLs, also once it has retired that CA.
@@ -105,7 +140,7 @@ pub fn may_revoke(
     now: Time,
 ) -> Result<(), Problem> {
     let mut all = directory.certifications(key);
-    all.retain(|(_, certified)| certified.until > now);
+    all.retain(|(_, certified)| certified.until > now && certified.under.is_some());
     let is_holder = all.iter().any(|(holder, _)| holder == issuer);
     match all.first() {
         Some((_, certified)) if !is_holder => Err(refusal(certified)),
@@ -114,6 +149,7 @@ pub fn may_revoke(
 }
 
 fn refusal(Certified { under, until, .. }: &Certified) -> Problem {
+    let under = under.as_deref().unwrap_or_default();
     let message = format!(
         "this key is certified under KMSClusterIssuer {under} until {until}, and until then it signs only under that issuer; \
          set parentRef to lead there, or use another key"
@@ -173,6 +209,28 @@ mod tests {
             let key = key.public().fingerprint();
             let placed = Placement::new(key, &above(ancestors), &registry, at(now));
             assert_eq!(placed.is_ok(), is_allowed, "{ancestors:?} at {now}");
+        }
+    }
+
+    #[test]
+    fn a_key_joins_a_cluster_issuer_only_if_it_has_no_valid_ca_elsewhere() {
+        for (had, wanted, now, is_allowed) in [
+            (&[][..], &["root"][..], "2030-06-01", false),
+            (&["team"], &["team", "root"], "2030-06-01", false),
+            (&["root"], &["lower", "root"], "2030-06-01", false),
+            (&["root"], &["team", "root"], "2030-06-01", true),
+            (&[], &["team"], "2030-06-01", true),
+            (&[], &["root"], "2031-01-01", true),
+        ] {
+            let (registry, key) = (Registry::default(), TestKey::p256());
+            certify(&registry, &key, "a/ca", had, "2031-01-01");
+            let joined = may_join(
+                key.public().fingerprint(),
+                &above(wanted),
+                &registry,
+                at(now),
+            );
+            assert_eq!(joined.is_ok(), is_allowed, "{had:?} to {wanted:?} at {now}");
         }
     }
 

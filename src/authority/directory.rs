@@ -62,6 +62,7 @@ pub trait Directory {
         None
     }
     /// Each time that this key was certified under a cluster issuer, and for which issuer, deleted or not.
+    /// Of its CAs under none, only the one that ends last.
     fn certifications(&self, _key: Fingerprint) -> Vec<(Id, Certified)> {
         Vec::new()
     }

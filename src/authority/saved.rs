@@ -3,6 +3,8 @@
 
 pub mod migration;
 
+use std::sync::Arc;
+
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::core::ObjectMeta;
 use serde::{Deserialize, Serialize};
@@ -54,7 +56,7 @@ struct Header {
 struct CertifiedText {
     #[serde(rename = "keySHA256")]
     key: String,
-    under: String,
+    under: Option<Arc<str>>,
     until: String,
 }
 
@@ -123,7 +125,7 @@ impl SavedKeyring {
             issuer: issuer.clone(),
             issuer_created_at: None,
             not_after: ends.map(|one| one.validity.not_after).max()?,
-            certified: certified::in_status(status),
+            certified: certified::in_status(issuer, status),
             status: serde_json::to_string(&combine(status, &IssuerStatus::default())).ok()?,
         })
     }
@@ -151,7 +153,7 @@ impl SavedKeyring {
     fn header(&self) -> String {
         let text = |one: &Certified| CertifiedText {
             key: one.key.to_string(),
-            under: one.under.to_string(),
+            under: one.under.clone(),
             until: one.until.to_string(),
         };
         let header = Header {
@@ -186,7 +188,7 @@ impl SavedKeyring {
         let certified = header.certified.iter().map(|text| {
             Some(Certified {
                 key: text.key.parse().ok()?,
-                under: text.under.as_str().into(),
+                under: text.under.clone(),
                 until: Time::parse(&text.until)?,
             })
         });

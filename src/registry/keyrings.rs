@@ -27,7 +27,8 @@ enum Origin {
 
 pub(super) struct Keyrings {
     saved: BTreeMap<Id, Arc<Summary>>,
-    certified: BTreeMap<Fingerprint, Vec<(Id, Origin, Certified)>>,
+    /// By key, and by whether they are under a cluster issuer. Each list is in the order of their ends.
+    certified: BTreeMap<(Fingerprint, bool), Vec<(Id, Origin, Certified)>>,
     room_for_new: Quota,
     room_to_grow: Quota,
 }
@@ -54,7 +55,9 @@ impl Keyrings {
     }
 
     pub fn certifications(&self, key: Fingerprint) -> Vec<(Id, Certified)> {
-        let all = self.certified.get(&key).into_iter().flatten();
+        let list = |is_under| self.certified.get(&(key, is_under)).into_iter().flatten();
+        // Thousands of issuers may share a root's key, and this is asked for each signature.
+        let all = list(true).chain(list(false).next_back());
         all.map(|(holder, _, one)| (holder.clone(), one.clone()))
             .collect()
     }
@@ -105,7 +108,9 @@ impl Registry {
 
     pub(super) fn note_certified(&self, id: &Id, before: Option<&Issuer>, after: Option<&Issuer>) {
         let certified = |issuer: Option<&Issuer>| {
-            issuer.map_or(Vec::new(), |issuer| certified::in_status(&issuer.status))
+            issuer.map_or(Vec::new(), |issuer| {
+                certified::in_status(id, &issuer.status)
+            })
         };
         self.replace_certified(id, Origin::Status, &certified(before), &certified(after));
     }
@@ -116,14 +121,17 @@ impl Registry {
         }
         {
             let index = &mut self.keyrings.write().certified;
+            let list_of = |one: &Certified| (one.key, one.under.is_some());
             for one in before {
-                let mut all = index.remove(&one.key).unwrap_or_default();
+                let mut all = index.remove(&list_of(one)).unwrap_or_default();
                 all.retain(|(holder, origin, _)| (holder, *origin) != (id, from));
-                index.extend((!all.is_empty()).then_some((one.key, all)));
+                index.extend((!all.is_empty()).then_some((list_of(one), all)));
             }
             for one in after {
-                let all = index.entry(one.key).or_default();
-                all.push((id.clone(), from, one.clone()));
+                let all = index.entry(list_of(one)).or_default();
+                let place = all.partition_point(|(.., other)| other.until <= one.until);
+                all.reserve_exact(1);
+                all.insert(place, (id.clone(), from, one.clone()));
             }
         }
         let gone = before.iter().filter(|one| !after.contains(one));
@@ -135,9 +143,12 @@ impl Registry {
 
     /// The other KMSIssuers with that key, unless they are under the same cluster issuer.
     fn tell_those_elsewhere(&self, holder: &Id, certified: &Certified) {
+        let Some(under) = certified.under.as_deref() else {
+            return;
+        };
         for user in self.issuers_with_key(&[KeyName::PublicKey(certified.key)]) {
             let mut above = certified::cluster_issuers(&user.status.current.ancestors);
-            let is_under_it = above.any(|name| name == &*certified.under);
+            let is_under_it = above.any(|name| name == under);
             if user.id.kind == Kind::Issuer && user.id != *holder && !is_under_it {
                 self.announce(&Change::Claim(&user.id));
                 self.announce(&Change::Signer(&user.id));

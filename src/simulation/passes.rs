@@ -104,7 +104,7 @@ impl World {
         let progress = outcome.progress.iter();
         self.situations
             .extend(progress.map(|step| step.describe().0));
-        self.note_certified(&outcome);
+        self.note_certified(id, &outcome);
         self.check_failover(issuer, &outcome);
         self.check_forgery(issuer, &outcome);
 

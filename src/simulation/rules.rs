@@ -143,6 +143,8 @@ pub struct Promises {
     pub only_saved: BTreeMap<Id, Past>,
     /// Until when each key is certified under each cluster issuer.
     certified: BTreeMap<(Fingerprint, String), Time>,
+    /// Until when each key has a CA that a KMSIssuer signed with, under no cluster issuer.
+    signed_outside: BTreeMap<Fingerprint, Time>,
     /// For each claimant that has looked since its last edit, the key that KMS showed it, if any.
     looks: BTreeMap<Id, Option<usize>>,
     /// Claimants whose alias has moved since their last look. Nothing can be promised of it until the next.
@@ -194,7 +196,7 @@ impl World {
         for (issuer, signer) in self.signers() {
             let (id, chain) = (&issuer.id, chain_of(&signer));
             self.check_key_use(id, &signer.key);
-            self.check_certified(&issuer, chain[0].key);
+            self.check_certified(&issuer, &chain[0]);
             for bundle in [
                 read_pem(signer.trust_bundle.as_bytes()),
                 read_field(&issuer.status.trust_bundle),
@@ -274,7 +276,7 @@ impl World {
     }
 
     /// Whoever can read a status has its certificates for good.
-    pub fn note_certified(&mut self, outcome: &Outcome) {
+    pub fn note_certified(&mut self, id: &Id, outcome: &Outcome) {
         let status = &outcome.status;
         let staged = status.rotation.iter().map(|staged| &staged.ca);
         for ca in staged.chain([&status.current]) {
@@ -284,6 +286,19 @@ impl World {
                 .find(|above| above.kind == "KMSClusterIssuer")
             {
                 let Read { key, not_after, .. } = read_field(&ca.certificate)[0];
+                let is_valid = |until: Option<&Time>| until.is_some_and(|until| self.now < *until);
+                let is_new = id.kind == Kind::Issuer
+                    && self.now < not_after
+                    && !is_valid(self.promises.certified.get(&(key, above.name.clone())));
+                self.require(
+                    !is_new || !is_valid(self.promises.signed_outside.get(&key)),
+                    || {
+                        format!(
+                            "rule 3: {id} has {} certify a key that has signed outside it",
+                            above.name
+                        )
+                    },
+                );
                 let until = self.promises.certified.entry((key, above.name.clone()));
                 let until = until.or_insert(not_after);
                 *until = not_after.max(*until);
@@ -295,13 +310,12 @@ impl World {
     }
 
     /// Rule 3, for a key that is certified under a cluster issuer.
-    fn check_certified(&self, signer: &Issuer, key: Fingerprint) {
-        let status = &signer.status;
-        let staged = status.rotation.iter().map(|staged| &staged.ca);
-        let with_key = staged
-            .chain([&status.current])
-            .filter(|ca| read_field(&ca.certificate)[0].key == key);
-        let above: Vec<_> = with_key.flat_map(|ca| &ca.ancestors).collect();
+    fn check_certified(&mut self, signer: &Issuer, &Read { key, not_after, .. }: &Read) {
+        let above = &signer.status.current.ancestors;
+        if signer.id.kind == Kind::Issuer && above.iter().all(|above| above.kind == "KMSIssuer") {
+            let until = self.promises.signed_outside.entry(key).or_insert(not_after);
+            *until = not_after.max(*until);
+        }
         for ((certified, name), until) in &self.promises.certified {
             let is_bound = signer.id.kind == Kind::Issuer && *certified == key && self.now < *until;
             let is_under = above

@@ -35,7 +35,7 @@ impl Draft<'_> {
             _ => self.outgoing_key(&ca)?,
         };
         self.refuse_revoked(&ca.chain)?;
-        let placement = self.place(&key, &[&ca.ancestors, self.ancestors_to_be(&key)].concat())?;
+        let placement = self.place(&key, &ca.ancestors)?;
         if is_outgoing && self.is_clock_right() {
             ca = self.keep_up(ca, &key)?;
         }
@@ -122,7 +122,7 @@ impl Draft<'_> {
         lifetime: Lifetime,
     ) -> Result<Ca, Halt> {
         let parent = lineage::parent(self.issuer, parent, self.facts.directory)?;
-        self.place(key, &parent.ancestors)?;
+        self.join(key, &parent.ancestors)?;
         // Judged by the parent's chain, so that nothing is signed only to be thrown away.
         let under_parent = Ca {
             chain: parent.chain.clone(),

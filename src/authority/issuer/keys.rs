@@ -215,16 +215,12 @@ impl<'a> Draft<'a> {
         self.tenant_use(key, false).map(|_| place()).transpose()
     }
 
-    /// The issuers above the staged CA, if that puts the current CA's key under a cluster issuer.
-    /// What the key signs from then on chains to them too, so they bind it during the overlap.
-    pub(super) fn ancestors_to_be(&self, key: &KeyRef) -> &[Ancestor] {
-        let staged = self.keyring.staged.as_ref().map(|staged| &staged.ca);
-        let staged = staged.filter(|ca| {
-            ca.fingerprint() == key.fingerprint()
-                && certified::cluster_issuers(&ca.ancestors).next().is_some()
-                && self.tenant_use(key, false).is_some()
-        });
-        staged.map_or(&[], |ca| &ca.ancestors)
+    /// As `place`, for a key that those ancestors are about to certify.
+    pub(super) fn join(&self, key: &KeyRef, ancestors: &[Ancestor]) -> Result<(), Problem> {
+        if self.place(key, ancestors)?.is_some() {
+            certified::may_join(key.fingerprint(), ancestors, self.facts.directory, self.now)?;
+        }
+        Ok(())
     }
 
     pub(super) fn fingerprint_of(&self, key_id: &str) -> Result<Fingerprint, Halt> {

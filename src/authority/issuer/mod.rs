@@ -195,12 +195,7 @@ impl<'a> Draft<'a> {
         bundle: &Arc<str>,
     ) -> Result<Offer<SigningCa>, Problem> {
         let (issuer, directory) = (self.issuer, self.facts.directory);
-        let mut ancestors = lineage::standing(&issuer.id, &current.ca, directory)?;
-        for above in lineage::resolve(&issuer.id, self.ancestors_to_be(&current.key), directory)? {
-            if ancestors.iter().all(|known| known.id != above.id) {
-                ancestors.push(above);
-            }
-        }
+        let ancestors = lineage::standing(&issuer.id, &current.ca, directory)?;
         let lineage = std::iter::once(issuer).chain(ancestors.iter().map(Arc::as_ref));
         let ca = current.ca.chain.certificate().clone();
         self.require_first_crl(&ca)?;

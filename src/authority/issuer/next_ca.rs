@@ -32,7 +32,7 @@ impl Draft<'_> {
             (self.external(external, &goal, key)?, Vec::new())
         } else if let Some(id) = spec::parent(self.issuer) {
             let parent = lineage::parent(self.issuer, id, self.facts.directory)?;
-            self.place(key, &parent.ancestors)?;
+            self.join(key, &parent.ancestors)?;
             (self.intermediate(&goal, key, &parent)?, parent.ancestors)
         } else {
             self.place(key, &[])?;

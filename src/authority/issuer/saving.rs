@@ -4,10 +4,10 @@
 use super::{Action, Draft, Facts, Halt};
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::Issuer;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::rotation::Change;
 use crate::authority::saved::{self, SavedKeyring};
-use crate::authority::{certified, spec};
+use crate::authority::spec;
 use crate::aws::clock::ClockState;
 use crate::pki::time::Time;
 use crate::signer::{Ca, Keyring};
@@ -109,22 +109,16 @@ impl Draft<'_> {
     /// A CA certificate that cannot be saved would be lost with its issuer, so it waits.
     pub(super) fn refuse_unsaved(&mut self, ca: &Ca) -> Result<(), Problem> {
         let (certificate, root) = (ca.chain.certificate(), ca.chain.root());
-        let under_same_root = |known: &&Ca| known.chain.root().is_same_ca(root);
-        let known = self.keyring.live().filter(under_same_root);
-        let known: Vec<_> = known.map(|known| known.chain.certificate()).collect();
-        if known.contains(&certificate) {
+        let is_known = |known: &Ca| {
+            known.chain.certificate() == certificate && known.chain.root().is_same_ca(root)
+        };
+        if self.keyring.live().any(is_known) {
             return Ok(());
         }
         let Some(failure) = &self.facts.answers.keyring.failure else {
             self.has_new_ca = true;
             return Ok(());
         };
-        // Other namespaces can use up the room, and must not make a CA expire.
-        let is_renewal = known.iter().any(|known| known.is_same_ca(certificate));
-        let ties_key = certified::cluster_issuers(&ca.ancestors).next().is_some();
-        if failure.reason == reason::LIMIT_EXCEEDED && is_renewal && !ties_key {
-            return Ok(());
-        }
         let message = format!(
             "a new CA certificate waits until it can be saved: {}",
             failure.message

@@ -112,7 +112,8 @@ fn a_tenants_annotation_cannot_tie_a_key_to_a_parent_that_never_certified_it() {
     for annotation in [under_root(&forged), as_retired] {
         let text = annotation.to_string();
         let saved = migration::keyring(&tenant.id, Some(&text), "", &directory).unwrap();
-        assert_eq!(saved.certified, [], "{annotation}");
+        let is_tied = saved.certified.iter().any(|one| one.under.is_some());
+        assert!(!is_tied, "{annotation}");
         assert_eq!(Keyring::read(&saved.status().unwrap()).roots().count(), 1);
     }
 }
