@@ -97,7 +97,7 @@ fn would_unrevoke(theirs: &Ledger, ours: &Ledger, now: Time) -> bool {
     live.any(|entry| !theirs.listed.contains_key(&entry.revoked.serial))
 }
 
-/// Our ledger and CRL, with the entries of `theirs` to wait for the next
+/// Our ledger and CRL, with the number of `theirs` to pass and its entries to wait for the next
 /// signature. None if that adds nothing. Also gives the count of entries that found no room.
 fn beside(ours: &Ledger, theirs: &Ledger, ca: &CrlCa, issuer: &Issuer) -> (Option<Ledger>, usize) {
     let namespace = issuer.id.namespace.as_deref();
@@ -123,6 +123,10 @@ fn beside(ours: &Ledger, theirs: &Ledger, ca: &CrlCa, issuer: &Issuer) -> (Optio
             left_out += 1;
         }
     }
+    kept.header.number_floor = ours
+        .header
+        .number_floor
+        .max(Some(theirs.crl.edition.number));
     let is_news = kept != *ours;
     kept.header.revision = kept.header.revision.saturating_add(1);
     (is_news.then_some(kept), left_out)

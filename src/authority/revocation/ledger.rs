@@ -75,6 +75,9 @@ pub type Entries = BTreeMap<Serial, Entry>;
 pub struct Header {
     /// Rises with each write, so that an older copy is never taken for a newer.
     pub revision: u64,
+    /// The next CRL's number must pass this, which a list that was not adopted had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub number_floor: Option<u64>,
     #[serde(rename = "publicKeySHA256")]
     pub public_key_sha256: String,
     /// Unix time. The CRL's own start is backdated.
@@ -127,6 +130,10 @@ impl Ledger {
         (self.crl.edition.number, self.header.revision)
     }
 
+    pub fn highest_number(&self) -> u64 {
+        (self.header.number_floor.unwrap_or(0)).max(self.crl.edition.number)
+    }
+
     pub fn entry(&self, serial: &Serial) -> Option<&Entry> {
         self.waiting.get(serial).or(self.listed.get(serial))
     }
@@ -140,7 +147,12 @@ impl Ledger {
     /// it grew from a restored copy. False if it lacked nothing.
     fn take_in(&mut self, earlier: &Self) -> bool {
         let mut room = MOST_ENTRIES.saturating_sub(self.entries().count());
-        let mut has_grown = false;
+        let floor = earlier
+            .header
+            .number_floor
+            .filter(|floor| *floor > self.highest_number());
+        self.header.number_floor = floor.or(self.header.number_floor);
+        let mut has_grown = floor.is_some();
         for entry in earlier.entries() {
             let serial = entry.revoked.serial;
             let wanted = match self.entry(&serial) {

@@ -386,7 +386,7 @@ fn draft(
     // From the clock, so that it rises even in a cluster that was restored without its ledgers.
     let by_clock = now.unix().unsigned_abs().saturating_mul(1_000_000);
     let last = page.ledger.map(|ledger| ledger.crl.edition);
-    let highest = page.ledger.map(|ledger| ledger.crl.edition.number);
+    let highest = page.ledger.map(|ledger| ledger.highest_number());
     let dates = page.ledger.into_iter().flat_map(|one| one.waiting.values());
     let dates = dates.chain(page.added.values()).map(|one| one.revoked.date);
     let ca_not_after = page.ca.not_after.unix();
@@ -401,6 +401,7 @@ fn draft(
         header: Header {
             revision: earlier.map_or(0, |header| header.revision.saturating_add(1)),
             public_key_sha256: key.fingerprint().to_string(),
+            number_floor: None,
             signed_at: now.unix(),
             signed_by: issuer.uid().to_owned(),
             ca_not_after: earlier.map_or(ca_not_after, |one| one.ca_not_after.max(ca_not_after)),

@@ -479,6 +479,7 @@ fn another_clusters_crl_unpublishes_nothing_and_takes_only_the_share_of_who_past
         let empty = cluster.ledger();
         let ours = after_restore(&mut cluster, &empty, 0..1);
         let theirs = after_restore(&mut cluster, &empty, 1..41);
+        cluster.now = at("2030-06-01");
         after_restore(&mut cluster, &ours, 0..0);
 
         assert_eq!(cluster.paste(path, &theirs.crl.to_pem()).len(), faults);
