@@ -6,6 +6,7 @@ mod api;
 mod authority;
 mod aws;
 mod cli;
+mod cluster;
 mod consul;
 mod controllers;
 mod fair;

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::certified::Certified;
+use super::ca::saved::Summary;
 use super::inventory::holdings::List;
-use super::key_use::KeyName;
+use super::ledger::Ledgers;
 use super::problem::Problem;
 use super::request::pod::Obstacle;
-use super::revocation::ledger::Ledgers;
-use super::saved::Summary;
-use super::tenancy::Claim;
+use super::tenancy::admission::Claim;
+use super::tenancy::certified::Certified;
+use super::tenancy::key_use::KeyName;
 use crate::api::inventory::RootHolds;
 use crate::api::stored::{Id, Issuer, Kind};
 use crate::pki::certificate::Certificate;

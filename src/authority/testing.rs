@@ -6,9 +6,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::directory::Directory;
-use super::key_use::KeyName;
 use super::problem::Problem;
-use super::tenancy::Claim;
+use super::tenancy::admission::Claim;
+use super::tenancy::key_use::KeyName;
 use crate::api::stored::{Id, Issuer};
 use crate::pki::policy::Policy;
 
@@ -32,12 +32,12 @@ impl Directory for Listed {
         let below = self
             .issuers
             .iter()
-            .filter(|issuer| super::lineage::dependencies(issuer).contains(id));
+            .filter(|issuer| super::tenancy::lineage::dependencies(issuer).contains(id));
         below.cloned().map(Arc::new).collect()
     }
 
     fn policy(&self, issuer: &Issuer) -> Result<Arc<Policy>, Problem> {
-        super::policy::read(issuer).map(Arc::new)
+        super::tenancy::policy::read(issuer).map(Arc::new)
     }
 
     fn claims_on(&self, _: &[KeyName]) -> Vec<Arc<Claim>> {

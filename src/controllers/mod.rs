@@ -6,5 +6,4 @@ pub mod inventory;
 pub mod issuers;
 pub mod keys;
 pub mod public;
-pub mod reissue;
 pub mod requests;

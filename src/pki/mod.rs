@@ -15,7 +15,6 @@ mod oid;
 pub mod pattern;
 pub mod pem;
 mod pkcs7;
-pub mod pod;
 pub mod policy;
 pub mod serial;
 pub mod syntax;

@@ -2,6 +2,7 @@
 
 mod lists;
 mod names;
+pub mod pod;
 mod refusal;
 mod rules;
 mod selector;

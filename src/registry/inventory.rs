@@ -17,7 +17,7 @@ use crate::authority::directory::Directory;
 use crate::authority::inventory::census::{Census, Sight};
 use crate::authority::inventory::holdings::{Holdings, List};
 use crate::authority::inventory::leaf::{Leaf, Reader};
-use crate::authority::inventory::line::{Line, Moment};
+use crate::authority::inventory::reissue::queue::{Line, Moment};
 use crate::authority::inventory::standing::{CaId, Outdated};
 use crate::authority::inventory::survey::{Due, Surveyor};
 use crate::authority::inventory::tracked::{Reply, Tracked};

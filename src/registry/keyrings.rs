@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::{Change, Registry};
 use crate::api::stored::{Id, Issuer, Kind};
-use crate::authority::certified::{self, Certified};
-use crate::authority::key_use::KeyName;
+use crate::authority::ca::saved::Summary;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::saved::Summary;
+use crate::authority::tenancy::certified::{self, Certified};
+use crate::authority::tenancy::key_use::KeyName;
 use crate::fair::{Full, Quota};
 use crate::pki::key::Fingerprint;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{Change, Registry};
 use crate::api::stored::{Id, Issuer};
 use crate::authority::directory::Directory;
-use crate::authority::key_use::KeyName;
-use crate::authority::revocation::ledger::{Ledger, Report};
+use crate::authority::ledger::{Ledger, Report};
+use crate::authority::tenancy::key_use::KeyName;
 use crate::pki::crl::CrlId;
 
 impl Registry {

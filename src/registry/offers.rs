@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 
 use crate::api::stored::Id;
 use crate::authority::directory::Directory;
-pub use crate::authority::offer::Availability;
-use crate::authority::offer::{self, Offer};
+pub use crate::authority::issuer::offer::Availability;
+use crate::authority::issuer::offer::{self, Offer};
 
 /// Generic so that the simulation, which has no KMS to reach, can keep what the planner gives.
 pub struct Offers<Signer> {

@@ -18,7 +18,7 @@ use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
 use crate::pki::csr::{CsrError, UncheckedCsr, VerifiedCsr};
 use crate::pki::leaf::{Leaf, LeafError};
-use crate::pki::pod::{self, PodError, PodKey, PodProfile};
+use crate::pki::policy::pod::{self, PodError, PodKey, PodProfile};
 use crate::pki::policy::{self, Allowed, Asked, Labels, Policy, Refusal, Terms};
 use crate::pki::serial;
 use crate::pki::time::{Time, Validity};

@@ -91,7 +91,7 @@ impl World {
 
     pub fn wake_retiring(&self) {
         let all = self.cluster.issuers.values();
-        all.filter(|issuer| crate::authority::spec::retires_roots(&issuer.spec))
+        all.filter(|issuer| crate::authority::ca::spec::retires_roots(&issuer.spec))
             .for_each(|issuer| self.wake(&issuer.id));
     }
 

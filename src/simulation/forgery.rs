@@ -5,8 +5,8 @@ use serde_json::json;
 use super::aws;
 use super::world::World;
 use crate::api::stored::Issuer;
+use crate::authority::ca::record;
 use crate::authority::issuer::Outcome;
-use crate::authority::record;
 use crate::authority::testing::issuer;
 
 const PLANTED: &str = "planted";

@@ -5,15 +5,14 @@ use super::world::{World, key_id};
 use crate::api::crds::CrdAge;
 use crate::api::key::AliasTarget;
 use crate::api::stored::{Id, Issuer};
+use crate::authority::ca::saved::SavedKeyring;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::census::Sight;
 use crate::authority::issuer::{
-    Action, Answers, BundleMap, Facts, Outcome, Settings, Signatory, Signature, Step, plan,
+    Action, Answers, BundleMap, Facts, Outcome, Settings, Signatory, Signature, Step, plan, verdict,
 };
-use crate::authority::key_use::Hearing;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::saved::SavedKeyring;
-use crate::authority::verdict;
+use crate::authority::tenancy::key_use::Hearing;
 use crate::kms::Class;
 use crate::pki::testing::at;
 use crate::pki::unsigned::Unsigned;

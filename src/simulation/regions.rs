@@ -4,8 +4,8 @@ use super::aws::{self, KEYS};
 use super::world::World;
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::{Id, Issuer};
+use crate::authority::ca::record;
 use crate::authority::issuer::{Lookup, Outcome};
-use crate::authority::record;
 use crate::kms::{self, Class, KmsError, PublicKey, Regions};
 
 #[derive(Clone, Copy, Debug)]

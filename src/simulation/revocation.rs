@@ -18,8 +18,8 @@ use crate::api::revocation::Revocation;
 use crate::api::stored::{Id, Issuer};
 use crate::authority::directory::Directory;
 use crate::authority::issuer::Settings;
+use crate::authority::ledger::Ledger;
 use crate::authority::revocation::cas;
-use crate::authority::revocation::ledger::Ledger;
 use crate::authority::revocation::plan::{Draft, Facts, Failure, IssuerCas, Plan, plan};
 use crate::authority::testing::{issuer, stored};
 use crate::kms::Class;
@@ -204,7 +204,7 @@ impl History {
     }
 
     fn revoke_at_parent(&mut self, id: &Id) {
-        let parent = crate::authority::spec::parent(&self.world.cluster.issuers[id]);
+        let parent = crate::authority::ca::spec::parent(&self.world.cluster.issuers[id]);
         let Some((parent, chain)) = parent.zip(self.signer(id).map(|one| one.chain.clone())) else {
             return;
         };

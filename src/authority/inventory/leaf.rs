@@ -13,7 +13,7 @@ use super::{issuer_of_secret, shared};
 use crate::api::certificate::TlsSecret;
 use crate::api::stored::Id;
 use crate::authority::directory::Directory;
-use crate::authority::revocation::ledger::{Ledgers, is_compromise, is_withdrawal};
+use crate::authority::ledger::{Ledgers, is_compromise, is_withdrawal};
 use crate::authority::revocation::order::Held;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::Reason;

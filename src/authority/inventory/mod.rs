@@ -6,13 +6,12 @@ pub mod evidence;
 pub mod holdings;
 pub mod holds;
 pub mod leaf;
-pub mod line;
 pub mod reissue;
-mod renewal;
 mod shelf;
 pub mod standing;
 pub mod survey;
 pub mod tracked;
+mod windows;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -21,7 +20,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::directory::Directory;
-use super::lineage;
+use super::tenancy::lineage;
 use crate::api::GROUP;
 use crate::api::certificate::TlsSecret;
 use crate::api::request::IssuerRef;

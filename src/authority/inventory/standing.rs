@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::stamp;
 use crate::api::stored::Issuer;
+use crate::authority::ca::{record, spec};
 use crate::authority::directory::Directory;
 use crate::authority::limits::MOST_BUNDLE_BYTES;
 use crate::authority::revocation::cas;
-use crate::authority::{lineage, record, spec};
+use crate::authority::tenancy::lineage;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::CrlId;
 use crate::pki::key::sha256;

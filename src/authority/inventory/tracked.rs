@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::holdings::MadeFor;
 use super::leaf::Leaf;
-use super::renewal::{WindowState, Windows};
+use super::windows::{WindowState, Windows};
 use super::{LONGEST_NAME, stamp};
 use crate::api::certificate::{CertificateObject, CertificateStatus, ISSUING};
 use crate::api::condition::{self, Condition, READY};

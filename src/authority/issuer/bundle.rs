@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::Draft;
 use crate::api::issuer_status::Ancestor;
 use crate::api::stored::Id;
+use crate::authority::ca::{record, spec};
 use crate::authority::limits::MOST_BUNDLE_BYTES;
-use crate::authority::{lineage, record, spec};
+use crate::authority::tenancy::lineage;
 use crate::pki::certificate::{self, Certificate};
 
 /// What the issuers that certified our CAs trust now.

@@ -3,10 +3,11 @@
 use super::keys::refuse_distrusted;
 use super::{Draft, Halt, Signatory, settled};
 use crate::api::stored::Id;
+use crate::authority::ca::renewal;
+use crate::authority::ca::spec::{self, Goal};
 use crate::authority::problem::{Problem, reason};
-use crate::authority::spec::{self, Goal};
-use crate::authority::tenancy::Use;
-use crate::authority::{lineage, renewal};
+use crate::authority::tenancy::admission::Use;
+use crate::authority::tenancy::lineage;
 use crate::pki::chain::Chain;
 use crate::pki::time::Lifetime;
 use crate::signer::{Ca, KeyRef};

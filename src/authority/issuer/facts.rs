@@ -3,14 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::offer::Availability;
 use crate::api::crds::CrdAge;
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::Id;
+use crate::authority::ca::saved::SavedKeyring;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::census::Sight;
-use crate::authority::offer::Availability;
 use crate::authority::problem::Problem;
-use crate::authority::saved::SavedKeyring;
 use crate::aws::clock::ClockState;
 use crate::kms::{KmsError, PublicKey, Regions};
 use crate::pki::certificate::Certificate;

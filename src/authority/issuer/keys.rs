@@ -4,11 +4,11 @@ use super::{Action, Draft, Halt, Lookup};
 use crate::api::given;
 use crate::api::issuer_status::Ancestor;
 use crate::api::stored::Kind;
-use crate::authority::certified::{self, Placement};
-use crate::authority::key_use::{self, Hearing};
+use crate::authority::ca::{record, spec};
 use crate::authority::problem::{Problem, reason};
-use crate::authority::tenancy::{self, Use};
-use crate::authority::{record, spec};
+use crate::authority::tenancy::admission::{self, Use};
+use crate::authority::tenancy::certified::{self, Placement};
+use crate::authority::tenancy::key_use::{self, Hearing};
 use crate::kms::{self, Class, KmsError, PublicKey};
 use crate::pki::key::Fingerprint;
 use crate::pki::unsigned::SigningKey;
@@ -196,9 +196,9 @@ impl<'a> Draft<'a> {
             let mut stored = record::live(&self.issuer.status)
                 .flat_map(|ca| record::certificates(&ca.certificate));
             if stored.any(|certificate| certificate.key == key.signing.public) {
-                tenancy::admit(&wanted, self.facts.directory)?;
+                admission::admit(&wanted, self.facts.directory)?;
             } else {
-                tenancy::admit_new(&wanted, Some(&key.arn), self.facts.directory)?;
+                admission::admit_new(&wanted, Some(&key.arn), self.facts.directory)?;
             }
         }
         refuse_distrusted(Some(key.fingerprint()).filter(|key| self.distrusted.contains(key)))

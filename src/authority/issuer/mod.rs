@@ -7,29 +7,33 @@ mod current_ca;
 mod dry_run;
 mod facts;
 mod keys;
+pub mod migration;
 mod next_ca;
+pub mod offer;
 mod progress;
 mod publishing;
 pub mod regions;
 mod retirement;
 mod revocation;
 mod saving;
+pub mod verdict;
 
 use std::sync::Arc;
 
 pub use self::facts::{
     Action, Answers, BundleMap, DryRun, Facts, Lookup, Outlet, Settings, Signatory, Signature,
 };
+use self::offer::{Basis, Offer};
 pub use self::progress::Progress;
+use self::verdict::{self, Findings};
+use super::ca::rotation::Change;
+use super::ca::{record, renewal, spec};
 use super::health::{self, Health, Hindrances};
-use super::key_use::Hearing;
-use super::offer::{Basis, Offer};
 use super::problem::{Problem, reason};
 use super::request::pod::{self, Obstacle};
 use super::revocation::clearance::Clearance;
-use super::rotation::Change;
-use super::verdict::{self, Findings};
-use super::{lineage, policy, record, renewal, spec};
+use super::tenancy::key_use::Hearing;
+use super::tenancy::{lineage, policy};
 use crate::api::condition::Readiness;
 use crate::api::crds::CrdAge;
 use crate::api::issuer_status::{Base64, IssuerStatus};

@@ -3,18 +3,18 @@
 use std::time::Duration;
 
 use super::keys::refuse_distrusted;
+use super::offer::Availability;
 use super::{Action, Draft, Halt, Signatory, Signature};
 use crate::api::crds::CrdAge;
 use crate::api::issuer::ExternalCa;
 use crate::api::issuer_status::Base64;
 use crate::api::stored::Id;
+use crate::authority::ca::renewal::{self, Renewal};
+use crate::authority::ca::spec::{self, Goal};
 use crate::authority::limits::MOST_KEYRING_BYTES;
-use crate::authority::lineage::{self, Parent};
-use crate::authority::offer::Availability;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::renewal::{self, Renewal};
 use crate::authority::revocation::{cas, clearance};
-use crate::authority::spec::{self, Goal};
+use crate::authority::tenancy::lineage::{self, Parent};
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
 use crate::pki::key::sha256;

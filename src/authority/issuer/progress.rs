@@ -4,12 +4,13 @@ use super::Draft;
 use crate::api::inventory::CertificateCounts;
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::Issuer;
+use crate::authority::ca::record;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::Pace;
 use crate::authority::inventory::census::Sight;
 use crate::authority::inventory::holdings::List;
 use crate::authority::inventory::standing::CaId;
-use crate::authority::{distrust, record};
+use crate::authority::tenancy::distrust;
 use crate::pki::key::Fingerprint;
 
 /// What is lost if we may not list or watch a kind, and the resource that RBAC knows it as.

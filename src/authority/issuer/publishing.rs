@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::{Action, BundleMap, Draft, Outlet};
 use crate::api::pod_apis::NO_BUNDLES;
 use crate::api::stored::Kind;
+use crate::authority::ca::spec;
+use crate::authority::health;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::{health, spec};
 use crate::pki::certificate::{self, Certificate};
 
 impl<'a> Draft<'a> {

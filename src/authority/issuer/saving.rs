@@ -4,10 +4,10 @@
 use super::{Action, Draft, Facts, Halt};
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::Issuer;
+use crate::authority::ca::rotation::Change;
+use crate::authority::ca::saved::{self, SavedKeyring};
+use crate::authority::ca::spec;
 use crate::authority::problem::Problem;
-use crate::authority::rotation::Change;
-use crate::authority::saved::{self, SavedKeyring};
-use crate::authority::spec;
 use crate::aws::clock::ClockState;
 use crate::pki::time::Time;
 use crate::signer::{Ca, Keyring};

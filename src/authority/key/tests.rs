@@ -6,7 +6,7 @@ use super::model::*;
 use super::*;
 use crate::api::key::{AliasTarget, Origin, UID_TAG};
 use crate::api::stored::{Id, Kind};
-use crate::authority::key_use::Hearing;
+use crate::authority::tenancy::key_use::Hearing;
 use crate::kms::{Class, KeyState};
 
 const ROLE: &str = "arn:aws:iam::111122223333:role/keys";

@@ -4,11 +4,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::issuer_ref::NO_KIND;
 use super::{Approved, Request, Task, pod};
 use crate::api::condition::Readiness;
 use crate::api::request::RequestKind;
-use crate::authority::issuer_ref::NO_KIND;
-use crate::authority::offer::Availability;
+use crate::authority::issuer::offer::Availability;
 use crate::pki::leaf::LeafError;
 use crate::pki::policy::RefusalKind;
 use crate::signer::{Input, IssueError, Issued, Next};

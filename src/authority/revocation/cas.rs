@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::ledger::Ledgers;
 use crate::api::given;
 use crate::api::issuer::IssuerSpec;
 use crate::api::issuer_status::Base64;
 use crate::api::stored::Issuer;
+use crate::authority::ca::{record, spec};
 use crate::authority::directory::Directory;
+use crate::authority::ledger::Ledgers;
 use crate::authority::problem::Problem;
-use crate::authority::{lineage, record, spec};
+use crate::authority::tenancy::lineage;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::CrlId;
 use crate::pki::key::Fingerprint;

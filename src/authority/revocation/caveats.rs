@@ -3,7 +3,7 @@
 use super::cas;
 use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
-use crate::authority::lineage;
+use crate::authority::tenancy::lineage;
 use crate::pki::time::Time;
 use crate::signer::Ca;
 

@@ -1,6 +1,6 @@
 //! What revocations mean for signing: a revoked CA stops, and a revoked key is not certified again.
 
-use super::ledger::Ledgers;
+use crate::authority::ledger::Ledgers;
 use crate::authority::problem::{Problem, reason};
 use crate::pki::chain::Chain;
 use crate::pki::crl::CrlId;

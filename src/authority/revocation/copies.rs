@@ -2,9 +2,9 @@
 //! were deleted or restored while no replica ran. Nothing in it is believed without its signature.
 
 use super::cas::CrlCa;
-use super::ledger::{Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, Tenant};
 use super::room::{self, Allowance, Room};
 use crate::api::stored::Issuer;
+use crate::authority::ledger::{Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, Tenant};
 use crate::pki::crl::{self, Crl, CrlId, Revoked};
 use crate::pki::pem;
 use crate::pki::time::Time;

@@ -4,8 +4,6 @@ pub mod cas;
 pub mod caveats;
 pub mod clearance;
 pub mod copies;
-mod encoding;
-pub mod ledger;
 pub mod order;
 pub mod plan;
 mod room;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::cas::{self, CrlCa};
-use super::ledger::{Entry, Ledgers, Tenant, is_compromise};
 use super::reason::{ISSUER_NOT_FOUND, NO_CRL, NOT_ALLOWED, PENDING};
 use crate::api::condition::Readiness;
 use crate::api::revocation::{Revocation, RevocationReason, RevocationStatus};
 use crate::api::stored::{Id, Issuer};
 use crate::authority::health::Health;
+use crate::authority::ledger::{Entry, Ledgers, Tenant, is_compromise};
 use crate::authority::limits;
 use crate::authority::problem::{Problem, reason};
 use crate::pki::crl::{CrlId, Reason, Revoked};

@@ -6,18 +6,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::cas::{self, CrlCa};
-use super::ledger::{Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, is_compromise};
 use super::order::{self, Held, Judge, LONGEST_BACKDATE, Order, Standing, Verdict};
 use super::room::{Allowance, Room};
 use crate::api::given;
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Id, Issuer, Kind};
-use crate::authority::certified;
+use crate::authority::ca::record;
 use crate::authority::directory::Directory;
 use crate::authority::issuer::Settings;
+use crate::authority::ledger::{
+    Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, is_compromise,
+};
 use crate::authority::problem::{Problem, reason};
-use crate::authority::tenancy::{self, Use};
-use crate::authority::{key_use, record};
+use crate::authority::tenancy::admission::{self, Use};
+use crate::authority::tenancy::{certified, key_use};
 use crate::aws::clock::TOLERANCE;
 use crate::kms::Class;
 use crate::pki::crl::{self, Crl, CrlId, Edition};
@@ -372,8 +374,8 @@ fn draft(
         facts.settings.issuer_ambient_credentials,
     );
     match &tenant {
-        Some(wanted) if signed_last => drop(tenancy::admit(wanted, facts.directory)?),
-        Some(wanted) => tenancy::admit_new(wanted, Some(&key.arn), facts.directory)?,
+        Some(wanted) if signed_last => drop(admission::admit(wanted, facts.directory)?),
+        Some(wanted) => admission::admit_new(wanted, Some(&key.arn), facts.directory)?,
         None => {}
     }
     if tenant.is_some() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::ledger::{Entry, Ledger, Ledgers, Tenant};
+use crate::authority::ledger::{Entry, Ledger, Ledgers, Tenant};
 use crate::authority::problem::{Problem, reason};
 use crate::fair::budget::{self, Budget};
 use crate::fair::{Full, Quota};

@@ -5,7 +5,6 @@ use std::time::Duration;
 use rcgen::SigningKey as _;
 use serde_json::{Value, json};
 
-use super::ledger::{Ledger, Ledgers};
 use super::order::Held;
 use super::plan::{Facts, IssuerCas, Plan, plan};
 use super::room::Allowance;
@@ -14,6 +13,7 @@ use crate::api::revocation::Revocation;
 use crate::api::stored::Id;
 use crate::authority::directory::Directory;
 use crate::authority::issuer::Settings;
+use crate::authority::ledger::{Ledger, Ledgers};
 use crate::authority::testing::{issuer, stored};
 use crate::pki::chain::Chain;
 use crate::pki::crl::{CrlId, Reason};

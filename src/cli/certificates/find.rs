@@ -14,7 +14,7 @@ use crate::authority::inventory::holdings::MadeFor;
 use crate::authority::inventory::standing::Traced;
 use crate::authority::inventory::tracked::is_object_name;
 use crate::authority::inventory::{self, Place};
-use crate::authority::policy::service_account;
+use crate::authority::tenancy::policy::service_account;
 use crate::cli::cluster::{cannot_list, for_each};
 use crate::controllers::inventory::secrets;
 use crate::runtime::discovery;

@@ -4,7 +4,7 @@ use super::Check;
 use super::findings::Status;
 use crate::api::inventory::CertificateCounts;
 use crate::api::stored::{Issuer, Key};
-use crate::authority::spec;
+use crate::authority::ca::spec;
 
 impl Check<'_> {
     pub(super) fn certificates_of(&mut self, issuer: &Issuer) {

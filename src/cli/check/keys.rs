@@ -3,9 +3,10 @@
 use super::{Check, Line};
 use crate::api::given;
 use crate::api::stored::{Issuer, Key};
+use crate::authority::ca::spec;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::{distrust, spec};
-use crate::controllers::issuers::access;
+use crate::authority::tenancy::distrust;
+use crate::cluster::access;
 use crate::kms::{self, Class};
 use crate::signer;
 

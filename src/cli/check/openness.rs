@@ -3,8 +3,8 @@
 use super::Check;
 use crate::api::policy::{AllowedLists, Policy};
 use crate::api::stored::{Issuer, Kind};
+use crate::authority::ca::spec;
 use crate::authority::limits::MOST_LEVELS;
-use crate::authority::spec;
 
 fn limits_namespaces(policy: &Policy) -> bool {
     let selector = policy.namespace_selector.as_ref();

@@ -16,7 +16,8 @@ use super::controller::{Controller, Settings};
 use super::findings::Status;
 use crate::api::stored::Issuer;
 use crate::api::{GROUP, given};
-use crate::authority::{policy, spec};
+use crate::authority::ca::spec;
+use crate::authority::tenancy::policy;
 use crate::runtime::kube_api::ApiError;
 use crate::runtime::lease::LEASE_NAME;
 

@@ -2,7 +2,7 @@
 
 use super::Check;
 use crate::api::stored::{Issuer, Kind};
-use crate::authority::spec;
+use crate::authority::ca::spec;
 use crate::signer::Ca;
 
 /// The team writes the specs of its own KMSIssuers, so only constraints from above those count.

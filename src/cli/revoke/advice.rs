@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::manifest::Manifest;
 use super::sighting::Sighting;
 use crate::api::certificate::CertificateObject;
-use crate::authority::revocation::ledger::{is_compromise, is_withdrawal};
+use crate::authority::ledger::{is_compromise, is_withdrawal};
 use crate::authority::revocation::order::code;
 use crate::cli::certificates::find::Found;
 use crate::cli::flags::Flags;

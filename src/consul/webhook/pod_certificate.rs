@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use crate::api::pod_apis::{NO_BUNDLES, NO_REQUESTS, PodApis};
 use crate::api::pod_certificates::{cluster_trust_bundle_name, signer_name};
 use crate::api::stored::{Id, Issuer, Kind};
+use crate::authority::ca::spec;
 use crate::authority::request::pod;
-use crate::authority::spec;
 use crate::consul::annotations::{IssuerKind, IssuerRef, PREFIX, Refusal};
 
 /// As long as a Certificate's, since some of Consul's programs read theirs only when they start.

@@ -16,9 +16,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::api::stored::{Issuer, is_later_version};
 use crate::authority::directory::Directory;
+use crate::authority::ledger::Ledger;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::cas;
-use crate::authority::revocation::ledger::Ledger;
 use crate::pki::crl::CrlId;
 use crate::registry::Registry;
 use crate::runtime::backoff::Backoff;

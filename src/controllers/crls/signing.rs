@@ -7,8 +7,8 @@ use tokio::time::Instant;
 
 use super::Crls;
 use crate::api::stored::{Id, Issuer};
+use crate::authority::ledger::Ledger;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::revocation::ledger::Ledger;
 use crate::authority::revocation::plan::{Draft, Failure};
 use crate::kms;
 use crate::pki::crl::Crl;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use crate::api::stored::{Id, Issuer, Kind};
+use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::census::Sight;
-use crate::authority::spec;
 use crate::registry::{COUNT_INTERVAL, Registry};
 
 #[derive(Default)]

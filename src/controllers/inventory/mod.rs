@@ -2,6 +2,7 @@
 //! stored request, and tells each issuer when its census matters. Requests come by their own watch.
 
 mod announcer;
+pub mod reissue;
 pub mod secrets;
 
 use std::time::{Duration, Instant};

@@ -134,7 +134,7 @@ impl Actions<'_> {
     }
 
     async fn look_up(&mut self, lookup: &Lookup) -> Result<PublicKey, KmsError> {
-        let controllers = super::access::of_controller(self.issuer);
+        let controllers = crate::cluster::access::of_controller(self.issuer);
         let own = self.access.as_ref().ok().filter(|_| !lookup.as_controller);
         let client = self
             .issuers

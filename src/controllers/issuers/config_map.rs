@@ -13,7 +13,7 @@ use crate::api::config_map::{
 };
 use crate::api::stored::Id;
 use crate::authority::issuer::BundleMap;
-use crate::authority::saved::migration::ANNOTATION as OLD_KEYRING;
+use crate::authority::issuer::migration::ANNOTATION as OLD_KEYRING;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
 use crate::runtime::watch::Watch;
 

@@ -4,8 +4,8 @@
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::api::stored::{Id, Kind};
+use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
-use crate::authority::spec;
 
 const LARGE_BYTES: usize = 16 << 10;
 const MOST_AT_ONCE: usize = 4;

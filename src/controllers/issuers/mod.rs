@@ -1,6 +1,5 @@
 //! Reconciles KMSIssuers and KMSClusterIssuers: gather the facts, plan, store the outcome, offer the signer.
 
-pub mod access;
 mod actions;
 mod clock;
 pub mod cluster_bundle;
@@ -26,13 +25,11 @@ use self::triggers::Triggers;
 use crate::api::issuer::IssuerSpec;
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::{Id, Issuer};
-use crate::authority::issuer::{Outcome, Settings};
-use crate::authority::key_use::Hearing;
-use crate::authority::offer::Offer;
+use crate::authority::issuer::offer::Offer;
+use crate::authority::issuer::{Outcome, Settings, verdict};
+use crate::authority::limits;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::{limits, verdict};
-use crate::aws;
-use crate::kms;
+use crate::authority::tenancy::key_use::Hearing;
 use crate::registry::{Availability, Object, Store};
 use crate::runtime::clock::time_until;
 use crate::runtime::events::Notice;
@@ -42,6 +39,7 @@ use crate::runtime::queue::{Next, Reconciler};
 use crate::runtime::status::Guard;
 use crate::signer::{self, Signer};
 use crate::telemetry::metrics::{IssuerState, METRICS};
+use crate::{aws, kms};
 
 /// Secrets are read by name and never watched, so this is how soon an edit takes effect.
 const SECRET_INTERVAL: Duration = Duration::from_secs(15);

@@ -6,8 +6,9 @@ use parking_lot::Mutex;
 
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::{Id, Issuer, Kind};
+use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
-use crate::authority::{key_use, lineage, spec};
+use crate::authority::tenancy::{key_use, lineage};
 use crate::registry::{Availability, Change, Registry, Update};
 use crate::runtime::queue::Queue;
 

@@ -11,7 +11,7 @@ use self::neighbours::{Known, Reservations};
 use crate::api::key::{FINALIZER, KeySpec, KeyStatus};
 use crate::api::stored::{Id, Key, Kind};
 use crate::authority::key::{self, Facts, Note, Settings, Step, Write};
-use crate::authority::key_use::{self, KeyName};
+use crate::authority::tenancy::key_use::{self, KeyName};
 use crate::kms;
 use crate::registry::{Change, Object, Registry, Store, Update};
 use crate::runtime::backoff::spread;

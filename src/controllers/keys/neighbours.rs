@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::api::stored::{Id, Issuer, Key};
 use crate::authority::key::{AliasPlace, Neighbours, holds_alias};
-use crate::authority::key_use::{self, KeyName};
+use crate::authority::tenancy::key_use::{self, KeyName};
 use crate::registry::Registry;
 
 pub struct Known<'a> {

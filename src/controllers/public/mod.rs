@@ -15,8 +15,8 @@ use serde::de::DeserializeOwned;
 
 use self::documents::{Document, Documents};
 use crate::api::stored::{Issuer, Kind};
+use crate::authority::ledger::Ledger;
 use crate::authority::limits;
-use crate::authority::revocation::ledger::Ledger;
 use crate::pki::crl::CrlId;
 use crate::runtime::clock::{now, time_until};
 use crate::runtime::http::{Port, Reply, Request, not_found, reply, text};

@@ -10,7 +10,7 @@ use crate::api::request::{RequestKind, RequestObject};
 use crate::authority::request::Request;
 use crate::authority::request::verdict::Verdict;
 use crate::pki::adjustment::Adjustment;
-use crate::pki::pod;
+use crate::pki::policy::pod;
 use crate::pki::time::Time;
 use crate::runtime::clock::now;
 use crate::runtime::events::{Events, Notice, Subject};

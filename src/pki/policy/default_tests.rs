@@ -6,10 +6,10 @@ use proptest::prelude::*;
 use rcgen::ExtendedKeyUsagePurpose::{Any, ClientAuth, Other, ServerAuth};
 
 use super::RefusalKind::{ChildrenOnly, Constraint, DefaultName, Rule, Subject, Usage};
+use super::pod::PodProfile;
 use super::*;
 use crate::pki::constraints::{NameConstraints, Subtrees};
 use crate::pki::pattern::{List, Requester, Texts};
-use crate::pki::pod::PodProfile;
 use crate::pki::testing::{TestKey, csr, csr_params, csr_pem, seeded, strings, terms};
 
 /// Lives as long as the test, so that a row can be written in one line.

@@ -3,12 +3,12 @@
 use der::oid::db::rfc4519;
 
 use super::lists::{self, DEFAULT, Listed, Lists, written};
+use super::pod::PodProfile;
 use super::refusal::{Broken, NO_LIST, RefusalKind, broken};
 use super::selector::Namespaces;
 use super::{Asked, Terms};
 use crate::pki::name::{AltName, abridge, is_host_shaped, text};
 use crate::pki::pattern::{Budget, DeniedHosts, Host, MOST_STEPS, Requester, Texts, TooCostly};
-use crate::pki::pod::PodProfile;
 
 const ALLOWED_DNS: &str = "allowedDNSNames";
 const DENIED_DNS: &str = "deniedDNSNames";

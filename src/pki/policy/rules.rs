@@ -2,13 +2,13 @@
 
 use super::lists::{Listed, Lists};
 use super::names::{Grant, Names};
+use super::pod::PodProfile;
 use super::selector::Namespaces;
 use super::{DefaultList, KEY_SPECS, Limits, Policy, Requirement};
 use crate::pki::ca::CaLimits;
 use crate::pki::key::KeyKind;
 use crate::pki::name::abridge;
 use crate::pki::pattern::List;
-use crate::pki::pod::PodProfile;
 use crate::pki::time::parse_duration;
 use crate::pki::usage::Usages;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::History;
 use crate::authority::directory::Directory;
-use crate::authority::revocation::ledger::Ledger;
+use crate::authority::ledger::Ledger;
 use crate::authority::revocation::{cas, copies};
 use crate::pki::crl::{Crl, CrlId};
 

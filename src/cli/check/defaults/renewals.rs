@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::{Line, patch_command};
 use crate::api::stored::{Id, Issuer};
-use crate::authority::lineage::{accepts, id_of};
-use crate::authority::policy::compile;
-use crate::authority::spec;
+use crate::authority::ca::spec;
+use crate::authority::tenancy::lineage::{accepts, id_of};
+use crate::authority::tenancy::policy::compile;
 use crate::cli::certificates::find::Found;
 use crate::cli::check::MOST_LINES_PER_NAMESPACE;
 use crate::cli::check::findings::Status;

@@ -1,7 +1,9 @@
 //! Which outdated Certificates are issued again.
 
+pub mod queue;
+
 use super::standing::Outdated;
-use crate::authority::revocation::ledger::{is_compromise, is_withdrawal};
+use crate::authority::ledger::{is_compromise, is_withdrawal};
 use crate::pki::crl::Reason;
 
 /// Why a Certificate is to be issued again. None if it is to be left as it is.
@@ -27,7 +29,7 @@ mod tests {
     use Reason::{CessationOfOperation, KeyCompromise, PrivilegeWithdrawn, Superseded};
 
     use super::*;
-    use crate::authority::revocation::ledger::Entry;
+    use crate::authority::ledger::Entry;
     use crate::pki::crl::Revoked as Listed;
     use crate::pki::testing::at;
 

@@ -4,11 +4,11 @@
 
 use std::sync::Arc;
 
-use super::directory::Directory;
-use super::problem::{Problem, reason};
-use super::record;
 use crate::api::issuer_status::{Ancestor, IssuerStatus};
 use crate::api::stored::{Id, Kind};
+use crate::authority::ca::record;
+use crate::authority::directory::Directory;
+use crate::authority::problem::{Problem, reason};
 use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
 

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::problem::{Problem, reason};
 use super::spec::Goal;
 use crate::api::issuer::ExternalCa;
+use crate::authority::problem::{Problem, reason};
 use crate::pki::ca::CaProfile;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;

@@ -1,9 +1,10 @@
 //! What the entries of `trustBundle.distrustedKeys` refer to.
 
-use super::directory::Directory;
-use super::{key_use, lineage, record, spec};
+use super::{key_use, lineage};
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::{Issuer, Key, Kind};
+use crate::authority::ca::{record, spec};
+use crate::authority::directory::Directory;
 use crate::pki::key::Fingerprint;
 
 /// The keys of all its CAs, of their chains and of its bundle, and the one that `keyId` names.

@@ -1,11 +1,11 @@
 //! Earlier releases kept an issuer's keyring in an annotation of its trust bundle. That is read
 //! once, at the upgrade, for the issuers that have no CA in a status.
 
-use super::{SavedKeyring, created_at};
 use crate::api::issuer_status::{Ancestor, IssuerStatus};
 use crate::api::stored::{Id, Kind};
+use crate::authority::ca::saved::{SavedKeyring, created_at};
 use crate::authority::directory::Directory;
-use crate::authority::lineage;
+use crate::authority::tenancy::lineage;
 use crate::pki::certificate::Certificate;
 use crate::signer::{Ca, Keyring, Retired};
 

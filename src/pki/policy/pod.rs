@@ -8,15 +8,15 @@ use der::asn1::Ia5String;
 use x509_cert::ext::pkix::SubjectAltName;
 use x509_cert::ext::pkix::name::GeneralName;
 
-use super::asn1::{CsrInfo, Extension, Signed};
-use super::chain::Chain;
-use super::csr::VerifiedCsr;
-use super::key::{KeyError, KeyKind, PublicKey};
-use super::name::{AltName, DistinguishedName, abridge};
-use super::pattern::{NAMESPACE, SERVICE_ACCOUNT};
-use super::policy::{Policy, Terms};
-use super::time::{Time, Validity};
-use super::usage::Usages;
+use super::{Policy, Terms};
+use crate::pki::asn1::{CsrInfo, Extension, Signed};
+use crate::pki::chain::Chain;
+use crate::pki::csr::VerifiedCsr;
+use crate::pki::key::{KeyError, KeyKind, PublicKey};
+use crate::pki::name::{AltName, DistinguishedName, abridge};
+use crate::pki::pattern::{NAMESPACE, SERVICE_ACCOUNT};
+use crate::pki::time::{Time, Validity};
+use crate::pki::usage::Usages;
 
 const DEFAULT_TRUST_DOMAIN: &str = "cluster.local";
 /// The API server takes no shorter certificate.

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::certified::Placement;
-use super::directory::Directory;
 use super::key_use::{self, Hearing, KeyName, fingerprint};
-use super::problem::{Problem, reason};
-use super::spec::{self, Goal};
 use crate::api::given;
 use crate::api::key::AliasTarget;
 use crate::api::stored::{Id, Issuer, Key, Kind};
+use crate::authority::ca::spec::{self, Goal};
+use crate::authority::directory::Directory;
+use crate::authority::problem::{Problem, reason};
 use crate::kms;
 use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;

@@ -1,6 +1,8 @@
 //! A ledger is one CA's revocations with its latest CRL. It belongs to no issuer and no
 //! KMSRevocation, and so outlives them all.
 
+pub mod encoding;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

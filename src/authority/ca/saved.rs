@@ -1,18 +1,16 @@
 //! An issuer's keyring as it is saved in the cluster resource namespace, where no tenant can write
 //! and where it outlives the issuer.
 
-pub mod migration;
-
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::core::ObjectMeta;
 use serde::{Deserialize, Serialize};
 
-use super::certified::{self, Certified};
 use crate::api::config_map::{OWNER, owner_of, owner_text};
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::{Id, Issuer};
+use crate::authority::tenancy::certified::{self, Certified};
 use crate::pki::key::sha256;
 use crate::pki::time::Time;
 use crate::signer::Keyring;

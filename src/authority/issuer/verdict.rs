@@ -1,9 +1,9 @@
 //! Words an issuer's `Ready` condition and Events.
 
-use super::policy::NAMESPACES_FORBIDDEN;
-use super::problem::{Problem, reason};
-use super::rotation::{Change, Schedule};
 use crate::api::condition::Readiness;
+use crate::authority::ca::rotation::{Change, Schedule};
+use crate::authority::problem::{Problem, reason};
+use crate::authority::tenancy::policy::NAMESPACES_FORBIDDEN;
 use crate::signer::{Keyring, Staged};
 
 /// What a pass over an issuer found.

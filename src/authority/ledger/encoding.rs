@@ -9,7 +9,7 @@ use k8s_openapi::ByteString;
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::core::ObjectMeta;
 
-use super::ledger::{Entries, Entry, Ledger, Tenant};
+use crate::authority::ledger::{Entries, Entry, Ledger, Tenant};
 use crate::pki::crl::{Crl, CrlId, Revoked, RevokedCertificate};
 use crate::pki::key::KeyMark;
 use crate::pki::time::Time;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::directory::Directory;
-use super::revocation::clearance::Clearance;
-use super::tenancy::{self, Use};
 use crate::api::stored::{Id, Issuer, SpecVersion};
+use crate::authority::directory::Directory;
+use crate::authority::revocation::clearance::Clearance;
+use crate::authority::tenancy::admission::{self, Use};
 
 /// The version of an issuer's spec that a signer was made from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ pub fn availability<Signer>(
             && offer
                 .tenant
                 .as_ref()
-                .is_none_or(|key| tenancy::admit(key, directory).is_ok())
+                .is_none_or(|key| admission::admit(key, directory).is_ok())
             && (offer.clearance.as_ref())
                 .is_none_or(|given| given.still_holds(&directory.ledgers()))
     };

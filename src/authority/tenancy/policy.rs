@@ -1,11 +1,11 @@
 //! Reads an issuer's policy, and who it is that asks.
 
-use super::problem::{Problem, reason};
-use super::spec;
 use crate::api::given;
 use crate::api::policy::selector::{Operator, Selector};
 use crate::api::policy::{self, AllowedLists};
 use crate::api::stored::{Id, Issuer, Kind};
+use crate::authority::ca::spec;
+use crate::authority::problem::{Problem, reason};
 use crate::pki::ca::CaLimits;
 use crate::pki::policy::{AllowedRules, BadRule, GrantRules, Policy, Requirement, Rules};
 

@@ -1,5 +1,9 @@
 //! Runs the controller: servers on every replica, reconcilers on the leader, and an orderly end.
 
+pub mod leader;
+pub mod metrics;
+pub mod probes;
+
 use std::future::ready;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -8,20 +12,19 @@ use std::time::Duration;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+use self::metrics;
+use self::probes::{self, Probes};
 use super::flags::Flags;
-use super::metrics;
-use super::probes::{self, Probes};
 use crate::authority::revocation::cas;
-use crate::consul;
 use crate::controllers::crls::Shelf;
 use crate::controllers::public::{self, Public};
 use crate::fair::budget;
-use crate::kms;
 use crate::registry::Registry;
 use crate::runtime::http::{Port, Request, Server, ServingCertificate};
 use crate::runtime::lease::{Elector, Leadership};
 use crate::runtime::lifecycle::Lifecycle;
 use crate::telemetry::metrics::METRICS;
+use crate::{consul, kms};
 
 /// Within Kubernetes' default grace period, with time left to release the Lease.
 const DRAIN_DEADLINE: Duration = Duration::from_secs(20);
@@ -165,7 +168,7 @@ async fn lead(
         leadership,
         shutdown: shutdown.clone(),
     };
-    let controllers = super::leader::run(
+    let controllers = self::leader::run(
         flags,
         client.clone(),
         kms,

@@ -1,9 +1,9 @@
 //! Which issuers use which keys, given that one key has many names and KMS may not have said which.
 
-use super::record;
-use super::revocation::cas;
 use crate::api::given;
 use crate::api::stored::{Issuer, Key};
+use crate::authority::ca::record;
+use crate::authority::revocation::cas;
 use crate::kms::{self, Class};
 use crate::pki::key::Fingerprint;
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::directory::Directory;
-use super::limits::{self, MOST_LEVELS};
-use super::problem::{Problem, reason};
-use super::{policy, record, spec};
+use super::policy;
 use crate::api::issuer_status::Ancestor;
 use crate::api::stored::{Id, Issuer, Kind};
+use crate::authority::ca::{record, spec};
+use crate::authority::directory::Directory;
+use crate::authority::limits::{self, MOST_LEVELS};
+use crate::authority::problem::{Problem, reason};
 use crate::pki::ca::CaLimits;
 use crate::pki::chain::Chain;
 use crate::pki::policy::Policy;

@@ -7,13 +7,15 @@ use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::flags::Flags;
 use crate::authority::issuer::Settings;
 use crate::authority::problem::{Problem, reason};
+use crate::cli::flags::Flags;
+use crate::cluster::access;
 use crate::controllers::crls::{Crls, Reach};
-use crate::controllers::issuers::{Issuers, access};
+use crate::controllers::inventory::{self, reissue};
+use crate::controllers::issuers::Issuers;
 use crate::controllers::keys::Keys;
-use crate::controllers::{crds, inventory, reissue, requests};
+use crate::controllers::{crds, requests};
 use crate::kms;
 use crate::registry::{self, Registry, Store};
 use crate::runtime::events::Events;
@@ -37,7 +39,7 @@ pub async fn run(
     };
     let settings = Settings {
         issuer_ambient_credentials: flags.issuer_ambient_credentials,
-        cluster_resource_namespace: super::cluster_resource_namespace(flags),
+        cluster_resource_namespace: crate::cli::cluster_resource_namespace(flags),
         default_region: kms.default_region().map(str::to_owned),
     };
     let crls = Crls::new(

@@ -3,18 +3,18 @@
 
 use std::time::Duration;
 
-use super::problem::Problem;
 use super::rotation::Schedule;
 use crate::api::given;
 use crate::api::issuer::{self, IssuerSpec};
 use crate::api::stored::{Id, Issuer, Kind};
+use crate::authority::problem::Problem;
 use crate::pki::ca::{CaLimits, CaProfile};
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
 use crate::pki::constraints::{NameConstraints, Subtrees};
 use crate::pki::key::Fingerprint;
 use crate::pki::name::{DistinguishedName, Field};
-use crate::pki::pod::PodProfile;
+use crate::pki::policy::pod::PodProfile;
 use crate::pki::time::{DEFAULT_BACKDATE, Lifetime, Time, parse_duration};
 use crate::pki::unsigned::Urls;
 
@@ -49,7 +49,7 @@ pub fn key_id(spec: &IssuerSpec) -> Result<&str, Problem> {
 
 /// For what `ca` signs.
 pub fn urls(spec: &IssuerSpec, ca: &Certificate) -> Result<Urls, Problem> {
-    let ours = super::revocation::cas::url(spec, ca).into_iter();
+    let ours = crate::authority::revocation::cas::url(spec, ca).into_iter();
     let points: Vec<_> = ours.chain(spec.crl_distribution_points.clone()).collect();
     Urls::new(&points, &spec.ocsp_servers, &spec.issuing_certificate_urls).map_err(Problem::invalid)
 }

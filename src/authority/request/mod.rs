@@ -1,5 +1,6 @@
 //! Whether a request is ours and unfinished, and what it needs from us.
 
+pub mod issuer_ref;
 pub mod pod;
 pub mod verdict;
 
@@ -233,7 +234,7 @@ fn cert_manager_order(namespace: Option<&str>, spec: RequestSpec) -> Result<Appr
         terms: Terms {
             namespace: namespace.map(str::to_owned),
             namespace_labels: None,
-            service_account: super::policy::service_account(&spec.username, namespace),
+            service_account: super::tenancy::policy::service_account(&spec.username, namespace),
             is_pod: false,
             duration: duration.unwrap_or(DEFAULT_DURATION),
             is_ca: spec.is_ca,
