@@ -16,7 +16,7 @@ const IO: [&str; 6] = [
 const DER: [&str; 2] = ["der::", "x509_cert::"];
 
 /// Each may import only those above it, and none may contain the texts beside it.
-const MODULES: [(&str, &[&[&str]]); 13] = [
+const MODULES: [(&str, &[&[&str]]); 14] = [
     ("telemetry", &[&KUBERNETES, &AWS]),
     ("fair", &[&KUBERNETES, &AWS, &ASYNC, &IO]),
     (
@@ -50,6 +50,7 @@ const MODULES: [(&str, &[&[&str]]); 13] = [
             &[
                 "crate::authority",
                 "crate::signer",
+                "api::id",
                 "api::stored",
                 "api::issuer",
                 "api::key",
@@ -57,6 +58,7 @@ const MODULES: [(&str, &[&[&str]]); 13] = [
         ],
     ),
     ("registry", &[&AWS]),
+    ("cluster", &[&AWS]),
     ("controllers", &[&AWS]),
     ("consul", &[&AWS, &DER, &["crate::controllers"]]),
     ("cli", &[]),

@@ -3,7 +3,7 @@
 use kube::core::ObjectMeta;
 
 use super::FIELD_MANAGER;
-use super::stored::{Id, Kind};
+use super::id::{Id, Kind};
 
 pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 /// By name and not by UID, so that an issuer restored from git finds its own. There is no owner

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::stored::Kind;
+use super::id::Kind;
 
 pub const UPDATE_COMMAND: &str =
     "kms-issuer crds | kubectl apply --server-side --force-conflicts -f -";

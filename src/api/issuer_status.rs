@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::condition::Conditions;
 use super::crl::CrlStatus;
 use super::inventory::{CertificateCounts, RootHolds};
-use super::stored::SharesRepeats;
 
 /// PEM in base64, as Kubernetes stores bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
@@ -75,16 +74,6 @@ pub struct IssuerStatus {
     /// How long each root is needed by certificates that no Certificate holds, its children's included. `spec.rotation.retireAfter` waits for that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub root_holds: Option<RootHolds>,
-}
-
-impl SharesRepeats for IssuerStatus {
-    fn share_repeats(&mut self, conditions: Conditions) {
-        self.conditions = conditions;
-        // A lone root is its own bundle.
-        if self.trust_bundle == self.current.certificate {
-            self.trust_bundle = self.current.certificate.clone();
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

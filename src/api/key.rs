@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::condition::{Conditions, Readiness};
 use super::rules;
-use super::stored::SharesRepeats;
 
 pub const FINALIZER: &str = "kms-issuer.finalizers.cert-manager.skyscanner.net";
 /// Lets us find a key whose creation we never heard back about.
@@ -144,12 +143,6 @@ pub struct KeyStatus {
     /// The replicas in `replicaRegions`, and those that this object made in regions since taken off it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replicas: Vec<Replica>,
-}
-
-impl SharesRepeats for KeyStatus {
-    fn share_repeats(&mut self, conditions: Conditions) {
-        self.conditions = conditions;
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

@@ -6,6 +6,7 @@ pub mod condition;
 pub mod config_map;
 pub mod crds;
 pub mod crl;
+pub mod id;
 pub mod inventory;
 pub mod issuer;
 pub mod issuer_status;

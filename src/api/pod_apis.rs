@@ -32,3 +32,22 @@ pub struct PodApis {
     pub requests: Option<Version>,
     pub bundles: Option<Version>,
 }
+
+/// Why we cannot answer any pod's request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    NotServed,
+    Forbidden,
+}
+
+impl Obstacle {
+    pub fn note(self) -> String {
+        let cause = match self {
+            Self::NotServed => NO_REQUESTS,
+            Self::Forbidden => {
+                "the controller may not list and watch podcertificaterequests; allow it that, as the chart does"
+            }
+        };
+        format!("podCertificates has no effect, since {cause}")
+    }
+}

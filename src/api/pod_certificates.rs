@@ -4,7 +4,7 @@ use kube::KubeSchema;
 use serde::{Deserialize, Serialize};
 
 use super::GROUP;
-use super::stored::Id;
+use super::id::{Id, Kind};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, KubeSchema)]
 #[serde(rename_all = "camelCase")]
@@ -31,4 +31,23 @@ pub fn signer_name(issuer: &Id) -> String {
 /// Kubernetes lets only those who may attest for a signer use a name that starts like this.
 pub fn cluster_trust_bundle_name(issuer: &Id) -> String {
     format!("{}:roots", signer_name(issuer).replace('/', ":"))
+}
+
+/// None if the signer is not ours.
+pub fn issuer_of_signer(signer_name: &str) -> Option<Result<Id, String>> {
+    let (resource, path) = signer_name.split_once('/')?;
+    let plural = resource.strip_suffix(GROUP)?.strip_suffix('.')?;
+    let issuer = if plural == Kind::ClusterIssuer.plural() {
+        Ok(Id::new(Kind::ClusterIssuer, None, path))
+    } else if plural == Kind::Issuer.plural() {
+        let id = path
+            .split_once('.')
+            .map(|(namespace, name)| Id::new(Kind::Issuer, Some(namespace), name));
+        id.ok_or_else(|| {
+            format!("signerName has no namespace; write it as {resource}/<namespace>.<name>")
+        })
+    } else {
+        return None;
+    };
+    Some(issuer)
 }

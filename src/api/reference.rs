@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use super::crds::tests::{assert_file_is, generate};
-use super::stored::Kind;
+use super::id::Kind;
 
 const INTRODUCTION: &str = "# API reference
 

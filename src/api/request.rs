@@ -256,3 +256,22 @@ impl Resource for RequestObject {
         &mut self.metadata
     }
 }
+
+/// A kind of object that holds or asks for a certificate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum List {
+    Certificates,
+    CertificateRequests,
+    SigningRequests,
+    PodRequests,
+}
+
+impl From<RequestKind> for List {
+    fn from(kind: RequestKind) -> Self {
+        match kind {
+            RequestKind::CertManager => Self::CertificateRequests,
+            RequestKind::Kubernetes => Self::SigningRequests,
+            RequestKind::Pod(_) => Self::PodRequests,
+        }
+    }
+}

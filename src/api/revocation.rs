@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::condition::Conditions;
-use super::stored::{Id, Kind, SharesRepeats, Stored};
+use super::id::{Id, Kind};
+use super::stored::Stored;
 
 pub type Revocation = Stored<RevocationSpec, RevocationStatus>;
 
@@ -117,12 +118,6 @@ pub struct RevocationStatus {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub not_after: Option<String>,
-}
-
-impl SharesRepeats for RevocationStatus {
-    fn share_repeats(&mut self, conditions: Conditions) {
-        self.conditions = conditions;
-    }
 }
 
 impl Revocation {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::condition::{self, Condition, Conditions, READY, STALLED};
+use super::id::{Id, Kind};
 use super::issuer::IssuerSpec;
 use super::issuer_status::IssuerStatus;
 use super::key::{KeySpec, KeyStatus};
@@ -19,126 +20,6 @@ use crate::fair::Full;
 
 pub type Issuer = Stored<IssuerSpec, IssuerStatus>;
 pub type Key = Stored<KeySpec, KeyStatus>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
-    Key,
-    ClusterIssuer,
-    Issuer,
-    Revocation,
-}
-
-impl Kind {
-    pub const ALL: [Self; 4] = [
-        Self::Key,
-        Self::ClusterIssuer,
-        Self::Issuer,
-        Self::Revocation,
-    ];
-    /// Those that signing rests on. A cluster that revokes nothing can do without the other.
-    pub const ESSENTIAL: [Self; 3] = [Self::Key, Self::ClusterIssuer, Self::Issuer];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Key => "KMSKey",
-            Self::ClusterIssuer => "KMSClusterIssuer",
-            Self::Issuer => "KMSIssuer",
-            Self::Revocation => "KMSRevocation",
-        }
-    }
-
-    pub fn plural(self) -> &'static str {
-        match self {
-            Self::Key => "kmskeys",
-            Self::ClusterIssuer => "kmsclusterissuers",
-            Self::Issuer => "kmsissuers",
-            Self::Revocation => "kmsrevocations",
-        }
-    }
-
-    pub fn of_issuer(name: &str) -> Option<Self> {
-        [Self::Issuer, Self::ClusterIssuer]
-            .into_iter()
-            .find(|kind| kind.name() == name)
-    }
-}
-
-/// Names one of our objects. It is one pointer wide, since a dozen indexes hold it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Id(Arc<IdParts>);
-
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct IdParts {
-    pub kind: Kind,
-    pub namespace: Option<Arc<str>>,
-    pub name: Arc<str>,
-}
-
-impl std::ops::Deref for Id {
-    type Target = IdParts;
-
-    fn deref(&self) -> &IdParts {
-        &self.0
-    }
-}
-
-impl Id {
-    /// `namespace` counts only for a namespaced kind.
-    pub fn new(kind: Kind, namespace: Option<&str>, name: &str) -> Self {
-        let namespace = namespace
-            .filter(|_| matches!(kind, Kind::Issuer | Kind::Revocation))
-            .map(Arc::from);
-        Self(Arc::new(IdParts {
-            kind,
-            namespace,
-            name: name.into(),
-        }))
-    }
-
-    /// The namespace of an issuer's Secrets and ConfigMaps.
-    pub fn home<'a>(&'a self, cluster_resource_namespace: &'a str) -> &'a str {
-        self.namespace
-            .as_deref()
-            .unwrap_or(cluster_resource_namespace)
-    }
-
-    /// Kind, namespace and name.
-    pub fn metric_labels(&self) -> [&str; 3] {
-        [
-            self.kind.name(),
-            self.namespace.as_deref().unwrap_or_default(),
-            &self.name,
-        ]
-    }
-
-    /// `namespace/name`, or `name`.
-    pub fn path(&self) -> String {
-        match &self.namespace {
-            Some(namespace) => format!("{namespace}/{}", self.name),
-            None => self.name.to_string(),
-        }
-    }
-}
-
-/// A reference may hold any text. What no object could be called is quoted, so that it cannot pass
-/// for the rest of a message.
-impl fmt::Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-./".contains(c);
-        let (kind, path) = (self.kind.name(), self.path());
-        if path.chars().all(is_plain) {
-            write!(f, "{kind} {path}")
-        } else {
-            write!(f, "{kind} {path:?}")
-        }
-    }
-}
-
-/// Thousands of objects are kept, so what repeats in one is held once.
-pub trait SharesRepeats {
-    /// `conditions` equals its own.
-    fn share_repeats(&mut self, conditions: Conditions);
-}
 
 #[derive(Clone, Debug)]
 pub struct Stored<Spec, Status> {
@@ -293,7 +174,7 @@ fn metadata_bytes(metadata: &ObjectMeta) -> usize {
 impl<'de, Spec, Status> Deserialize<'de> for Stored<Spec, Status>
 where
     Spec: DeserializeOwned + Default,
-    Status: DeserializeOwned + Default + SharesRepeats,
+    Status: DeserializeOwned + Default,
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Unchecked {
@@ -311,17 +192,14 @@ where
         ) = (None, None, None);
         let mut spec_hash = DefaultHasher::new();
         spec.hash(&mut spec_hash);
-        let bytes =
-            size_of::<Self>() + metadata_bytes(&metadata) + bytes_of(&spec) + bytes_of(&status);
+        let parts = [&spec, &status, &status["conditions"]].map(bytes_of);
+        let bytes = size_of::<Self>() + metadata_bytes(&metadata) + parts.iter().sum::<usize>();
         let named = Kind::ALL.into_iter().find(|one| one.name() == kind);
         let kind = named.unwrap_or(Kind::Key);
         let mut unreadable = None;
         let conditions: Conditions = read("status", status["conditions"].clone(), &mut unreadable);
         let observed_generation = status["observedGeneration"].as_i64();
-        let mut status: Status = read("status", status, &mut unreadable);
-        if unreadable.is_none() {
-            status.share_repeats(conditions.clone());
-        }
+        let status = read("status", status, &mut unreadable);
         Ok(Self {
             id: Id::new(
                 kind,

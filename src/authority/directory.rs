@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use super::ca::certified::Certified;
 use super::ca::saved::Summary;
-use super::inventory::holdings::List;
+use super::claim::Claim;
+use super::key_name::KeyName;
 use super::ledger::Ledgers;
 use super::problem::Problem;
-use super::request::pod::Obstacle;
-use super::tenancy::admission::Claim;
-use super::tenancy::certified::Certified;
-use super::tenancy::key_use::KeyName;
+use crate::api::id::{Id, Kind};
 use crate::api::inventory::RootHolds;
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::pod_apis::Obstacle;
+use crate::api::request::List;
+use crate::api::stored::Issuer;
 use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;
 use crate::pki::policy::{Labels, Policy};

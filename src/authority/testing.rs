@@ -5,11 +5,12 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::claim::Claim;
 use super::directory::Directory;
+use super::key_name::KeyName;
 use super::problem::Problem;
-use super::tenancy::admission::Claim;
-use super::tenancy::key_use::KeyName;
-use crate::api::stored::{Id, Issuer};
+use crate::api::id::Id;
+use crate::api::stored::Issuer;
 use crate::pki::policy::Policy;
 
 /// A directory with no indexes.

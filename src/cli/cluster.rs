@@ -7,7 +7,8 @@ use kube::Api;
 use kube::api::ListParams;
 use serde::de::DeserializeOwned;
 
-use crate::api::stored::{Issuer, Kind};
+use crate::api::id::Kind;
+use crate::api::stored::Issuer;
 use crate::registry::{Registry, Source};
 use crate::runtime::kube_api::{ApiError, api, call};
 

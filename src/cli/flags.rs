@@ -1,4 +1,4 @@
-//! The command line. The controller's flags take one dash or two, as the Go issuer's did.
+//! The flags of the controller, some of which every subcommand has too. They take one dash or two, as the Go issuer's did.
 
 use std::ffi::OsString;
 use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
@@ -6,19 +6,16 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
-use clap::{ArgAction, Parser, Subcommand};
+use clap::{ArgAction, Parser};
 use tracing::Level;
 
 use crate::pki::time::parse_duration;
 use crate::telemetry::logs::Format;
 
-/// A cert-manager issuer whose CA keys never leave AWS KMS. With no subcommand, runs the controller.
+// What the controller and every subcommand may be given. A doc comment here would replace the help's first line.
 #[derive(Debug, Parser)]
-#[command(name = "kms-issuer", version, args_override_self = true)]
+#[command(args_override_self = true)]
 pub struct Flags {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-
     /// The kubeconfig to use [default: KUBECONFIG, ~/.kube/config, or the pod's account]
     #[arg(long, global = true, value_name = "PATH")]
     pub kubeconfig: Option<PathBuf>,
@@ -95,19 +92,6 @@ pub struct Flags {
     /// Accepted for the Go issuer's sake; times are RFC 3339
     #[arg(long, value_name = "ENCODING")]
     zap_time_encoding: Option<String>,
-}
-
-#[derive(Debug, Subcommand)]
-pub enum Command {
-    /// Print the CRDs
-    Crds,
-    /// Say what is wrong with the installation and how to fix it; changes nothing
-    Check(super::check::Options),
-    /// List the certificates that are valid now, with the CA and the root of each
-    #[command(visible_alias = "certs")]
-    Certificates(super::certificates::Options),
-    /// Put a certificate on its issuer's CRL, and wait until that is published
-    Revoke(super::revoke::Options),
 }
 
 /// None when the server is off.
@@ -203,14 +187,9 @@ impl Flags {
     }
 }
 
-/// Gives Go's `-flag` a second dash, on a line that runs the controller. A subcommand's line is
-/// left as it is, since `-fcert.pem` is a short flag with its value there.
+/// Gives Go's `-flag` a second dash. Only for the controller's line: in a subcommand's, `-fcert.pem`
+/// is a short flag with its value.
 pub fn with_two_dashes(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
-    let all: Vec<_> = arguments.into_iter().collect();
-    let mut words = all.iter().skip(1).filter_map(|argument| argument.to_str());
-    if words.any(Command::has_subcommand) {
-        return all;
-    }
     let is_go_flag = |text: &&str| {
         let name = text.strip_prefix('-').unwrap_or_default();
         name.len() > 1 && name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -219,118 +198,5 @@ pub fn with_two_dashes(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsS
         Some(flag) => format!("-{flag}").into(),
         None => argument,
     };
-    all.into_iter().map(respell).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn parse(line: &[&str]) -> Result<Flags, String> {
-        Flags::try_parse_from(with_two_dashes(
-            ["manager"].iter().chain(line).map(OsString::from),
-        ))
-        .map_err(|error| error.to_string())
-    }
-
-    #[test]
-    fn the_go_charts_arguments_work() {
-        let flags = parse(&[
-            "-metrics-bind-address=127.0.0.1:8080",
-            "--health-probe-bind-address",
-            ":9",
-            "-leader-elect",
-            "--local-aws-endpoint=",
-            "-enable-approved-check=f",
-            "-zap-log-level=2",
-            "--zap-time-encoding=iso8601",
-        ])
-        .unwrap();
-        assert_eq!(
-            flags.metrics_bind_address.0.unwrap().to_string(),
-            "127.0.0.1:8080"
-        );
-        assert_eq!(
-            flags.health_probe_bind_address.0.unwrap().to_string(),
-            "[::]:9"
-        );
-        assert_eq!(
-            (flags.leader_elect, flags.enable_approved_check),
-            (true, false)
-        );
-        assert_eq!(flags.logging(), (Level::DEBUG, Format::Json));
-        assert_eq!(flags.local_aws_endpoint(), None);
-    }
-
-    #[test]
-    fn defaults_are_safe_and_the_last_value_wins() {
-        let flags = parse(&["--metrics-bind-address=:1", "--metrics-addr=0"]).unwrap();
-        assert_eq!(
-            (
-                flags.leader_elect,
-                flags.enable_approved_check,
-                flags.issuer_ambient_credentials
-            ),
-            (false, true, false)
-        );
-        assert_eq!(
-            (flags.metrics_bind_address, flags.webhook_bind_address),
-            (Address(None), Address(None))
-        );
-    }
-
-    #[test]
-    fn kubectls_short_flags_work_however_they_are_joined() {
-        let parsed = |line: &str| {
-            let words: Vec<_> = ["certificates"]
-                .into_iter()
-                .chain(line.split(' '))
-                .collect();
-            format!("{:?}", parse(&words).unwrap().command)
-        };
-        for (line, same_as) in [
-            ("-nshop -ojson", "--namespace shop --output json"),
-            ("-n=shop -o=JSON", "--namespace shop --output json"),
-            ("-Ao csv", "--all-namespaces --output csv"),
-        ] {
-            assert_eq!(parsed(line), parsed(same_as), "{line}");
-        }
-    }
-
-    #[test]
-    fn an_empty_value_never_turns_a_flag_off() {
-        for line in [
-            &["--leader-elect", ""][..],
-            &["--leader-elect="],
-            &["--cluster-resource-namespace="],
-            &["revoke", "--serial=1", "--dry-run", ""],
-            &["revoke", "--serial=1", "--dry-run="],
-            &["revoke", "--serial=1", "-n", ""],
-            &["revoke", "--serial=1", "--context", ""],
-            &["revoke", "--serial=1", "--kubeconfig="],
-            &["revoke", "--serial=1", "--issuer="],
-        ] {
-            assert!(parse(line).is_err(), "{line:?}");
-        }
-    }
-
-    #[test]
-    fn a_bad_value_names_its_flag_and_the_fix() {
-        for (argument, fix) in [
-            ("--metrics-bind-address=8080", "like :8080"),
-            ("--config-map-namespaces=pki shop", "like pki,shop"),
-            ("--config-map-namespaces=pki,", "like pki,shop"),
-            ("--kms-sign-rate=-1", "signatures a second"),
-            ("--kms-sign-rate=NaN", "signatures a second"),
-            ("--kms-timeout=5", "has no unit"),
-            ("--key-check-interval=0s", "above zero"),
-            ("--local-aws-endpoint=localhost:80", "like http://"),
-        ] {
-            let error = parse(&[argument]).unwrap_err();
-            assert!(
-                error.contains(fix) && error.contains(argument.split('=').next().unwrap()),
-                "{argument}: {error}"
-            );
-        }
-    }
+    arguments.into_iter().map(respell).collect()
 }

@@ -3,6 +3,7 @@
 mod certificates;
 mod check;
 mod cluster;
+mod command_line;
 mod environment;
 mod flags;
 mod in_pod;
@@ -15,17 +16,18 @@ use std::process::ExitCode;
 
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 
-use self::flags::{Command, Flags};
+use self::command_line::{Command, CommandLine};
+use self::flags::Flags;
 use crate::api::crds;
-use crate::api::stored::Kind;
+use crate::api::id::Kind;
 use crate::runtime::connections;
 use crate::{kms, telemetry};
 
 const POD_NAMESPACE_FILE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/namespace";
 
 pub fn main() -> ExitCode {
-    let flags = in_pod::flags();
-    let outcome = match &flags.command {
+    let CommandLine { command, flags } = CommandLine::of_this_process();
+    let outcome = match &command {
         Some(Command::Crds) => print_crds(),
         Some(Command::Check(options)) => block_on(check::run(&flags, options)),
         Some(Command::Certificates(options)) => block_on(certificates::run(&flags, options)),

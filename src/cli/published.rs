@@ -7,13 +7,15 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use kube::Api;
 use kube::api::ListParams;
 
+use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
-use crate::api::stored::{Id, Kind};
+use crate::authority::ca::crls;
 use crate::authority::inventory::standing::Traced;
 use crate::authority::ledger::Ledger;
 use crate::authority::revocation::cas;
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
-use crate::pki::crl::{Crl, CrlId};
+use crate::pki::crl::Crl;
 use crate::pki::serial::Serial;
 use crate::registry::Registry;
 use crate::runtime::kube_api::{ApiError, api, call};
@@ -77,7 +79,7 @@ impl Revoked {
         let mut revoked = Self::default();
         match Published::read(client, home).await {
             Ok(published) => revoked.published = published,
-            Err(error) if issuers.any_issuer(cas::has_crls) => {
+            Err(error) if issuers.any_issuer(crls::has_crls) => {
                 revoked.gap = Some(format!(
                     "a certificate shows as revoked only while you can see its KMSRevocation, since the CRLs cannot be read: {error}"
                 ));

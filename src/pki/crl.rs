@@ -13,80 +13,18 @@ use x509_cert::ext::pkix::{CrlDistributionPoints, CrlNumber};
 use x509_cert::spki::AlgorithmIdentifierOwned;
 
 use super::asn1::{self, AuthorityKeyIdentifier, Extension, Signed};
+use super::ca_id::{CrlId, key_identifier};
 use super::certificate::Certificate;
 use super::key::{SignatureAlgorithm, sha256};
 use super::pem::{self, PemError};
 use super::serial::Serial;
 use super::time::Time;
-use super::unsigned::{EncodeError, MOST_RAW_BYTES, SigningKey, Unsigned};
+use super::unsigned::{BadSignature, EncodeError, MOST_RAW_BYTES, SigningKey, Unsigned};
 
 const CRL_V2: u8 = 1;
 const PEM_LABEL: &str = "X509 CRL";
 /// With a reason, the longest serial and a date after 2049.
 const MOST_BYTES_PER_ENTRY: usize = 56;
-
-/// Names a CA's CRL. Verifiers find a CRL by its CA's key identifier too, so the rare two CAs that
-/// differ in that alone have one each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct CrlId {
-    key_and_name: [u8; 16],
-    identifier: [u8; 4],
-}
-
-/// The start of the SHA-256 of `parts`.
-pub fn short_hash<const N: usize>(parts: &[&[u8]]) -> [u8; N] {
-    let hash = sha256(&parts.concat());
-    std::array::from_fn(|index| hash[index])
-}
-
-fn key_identifier(ca: &Certificate) -> Vec<u8> {
-    let given = ca.key_identifier.clone();
-    given.unwrap_or_else(|| ca.key.identifier())
-}
-
-impl CrlId {
-    pub fn of(ca: &Certificate) -> Self {
-        let (key, name) = (ca.key.fingerprint().to_string(), ca.subject.to_asn1());
-        Self {
-            key_and_name: short_hash(&[key.as_bytes(), name.value()]),
-            identifier: short_hash(&[&key_identifier(ca)]),
-        }
-    }
-
-    pub(super) fn key_and_name(&self) -> &[u8] {
-        &self.key_and_name
-    }
-
-    /// Those of the same key and name, itself included.
-    pub fn kin(self) -> RangeInclusive<Self> {
-        let with = |identifier| Self { identifier, ..self };
-        with([0; 4])..=with([0xff; 4])
-    }
-
-    /// Where `--public-bind-address` serves it.
-    pub fn path(self) -> String {
-        format!("/crl/{self}.crl")
-    }
-}
-
-impl fmt::Display for CrlId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex::encode(self.key_and_name))?;
-        f.write_str(&hex::encode(self.identifier))
-    }
-}
-
-impl FromStr for CrlId {
-    type Err = hex::FromHexError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let bytes: [u8; 20] = hex::FromHex::from_hex(text)?;
-        Ok(Self {
-            key_and_name: std::array::from_fn(|index| bytes[index]),
-            identifier: std::array::from_fn(|index| bytes[16 + index]),
-        })
-    }
-}
 
 impl Certificate {
     /// The URL of its first CRL distribution point.
@@ -219,6 +157,13 @@ pub fn most_entries(ca: &Certificate, key: &SigningKey) -> Option<usize> {
 pub struct Crl {
     der: Bytes,
     pub edition: Edition,
+}
+
+impl Unsigned {
+    pub fn into_crl(self, signature: &[u8]) -> Result<Crl, BadSignature> {
+        let read = Crl::read(self.verify_and_attach(signature)?);
+        read.map(|(crl, _)| crl).map_err(|_| BadSignature)
+    }
 }
 
 impl Crl {

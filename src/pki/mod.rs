@@ -3,6 +3,7 @@
 pub mod adjustment;
 mod asn1;
 pub mod ca;
+pub mod ca_id;
 pub mod certificate;
 pub mod chain;
 pub mod constraints;

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::ca_id::{CrlId, short_hash};
 use super::certificate::Certificate;
-use super::crl::{CrlId, short_hash};
 use super::name::abridge;
 use super::unsigned::Entropy;
 

@@ -11,7 +11,6 @@ use x509_cert::ext::pkix::{
 
 use super::asn1::{self, Extension, Signed, Tbs, X509_V3};
 use super::certificate::Certificate;
-use super::crl::Crl;
 use super::key::{PublicKey, SignatureAlgorithm, sha256};
 use super::name::{DistinguishedName, abridge};
 use super::time::Validity;
@@ -215,7 +214,7 @@ impl Unsigned {
         &self.bytes
     }
 
-    fn verify_and_attach(self, signature: &[u8]) -> Result<Vec<u8>, BadSignature> {
+    pub(super) fn verify_and_attach(self, signature: &[u8]) -> Result<Vec<u8>, BadSignature> {
         if !self
             .key
             .public
@@ -236,11 +235,6 @@ impl Unsigned {
 
     pub fn into_certificate(self, signature: &[u8]) -> Result<Certificate, BadSignature> {
         Certificate::from_der(self.verify_and_attach(signature)?).map_err(|_| BadSignature)
-    }
-
-    pub fn into_crl(self, signature: &[u8]) -> Result<Crl, BadSignature> {
-        let read = Crl::read(self.verify_and_attach(signature)?);
-        read.map(|(crl, _)| crl).map_err(|_| BadSignature)
     }
 
     pub fn into_csr_pem(self, signature: &[u8]) -> Result<String, BadSignature> {

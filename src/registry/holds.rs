@@ -6,8 +6,8 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::{Change, Registry};
+use crate::api::id::Id;
 use crate::api::inventory::RootHolds;
-use crate::api::stored::Id;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::{above, holds};
 use crate::pki::certificate::Certificate;

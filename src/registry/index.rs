@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::marker::PhantomData;
 
-use crate::api::stored::Id;
+use crate::api::id::Id;
 
 /// Keeps only a keyed hash of each name. A collision adds an object that the caller then finds no use for.
 pub struct Index<Name> {

@@ -11,11 +11,12 @@ use tokio::sync::Notify;
 
 use super::{Availability, Change, Registry};
 use crate::api::certificate::{CertificateObject, TlsSecret};
-use crate::api::request::{RequestKind, RequestObject};
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::id::{Id, Kind};
+use crate::api::request::{List, RequestKind, RequestObject};
+use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::census::{Census, Sight};
-use crate::authority::inventory::holdings::{Holdings, List};
+use crate::authority::inventory::holdings::Holdings;
 use crate::authority::inventory::leaf::{Leaf, Reader};
 use crate::authority::inventory::reissue::queue::{Line, Moment};
 use crate::authority::inventory::standing::{CaId, Outdated};

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Change, Registry};
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::id::{Id, Kind};
+use crate::api::stored::Issuer;
+use crate::authority::ca::certified::{self, Certified};
 use crate::authority::ca::saved::Summary;
+use crate::authority::key_name::KeyName;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::tenancy::certified::{self, Certified};
-use crate::authority::tenancy::key_use::KeyName;
+use crate::authority::tenancy::placement;
 use crate::fair::{Full, Quota};
 use crate::pki::key::Fingerprint;
 

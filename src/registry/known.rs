@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::admission::Admission;
 use super::index::Index;
+use crate::api::id::{Id, Kind};
 use crate::api::key::AliasTarget;
-use crate::api::stored::{Id, Issuer, Key, Kind, SpecVersion, Stored, is_later_version};
+use crate::api::stored::{Issuer, Key, SpecVersion, Stored, is_later_version};
+use crate::authority::claim::Claim;
 use crate::authority::key::Finding;
+use crate::authority::key_name::{Hearing, KeyName};
 use crate::authority::problem::Problem;
-use crate::authority::tenancy::admission::Claim;
-use crate::authority::tenancy::key_use::{self, Hearing, KeyName};
-use crate::authority::tenancy::{lineage, policy};
+use crate::authority::tenancy::{key_use, lineage, policy};
 use crate::pki::policy::Policy;
 
 /// Where a version of an object came from, which decides whether it may replace the one we have.

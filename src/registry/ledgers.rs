@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::{Change, Registry};
-use crate::api::stored::{Id, Issuer};
+use crate::api::id::Id;
+use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
+use crate::authority::key_name::KeyName;
 use crate::authority::ledger::{Ledger, Report};
-use crate::authority::tenancy::key_use::KeyName;
-use crate::pki::crl::CrlId;
+use crate::pki::ca_id::CrlId;
 
 impl Registry {
     /// False if it tells us nothing new. What we knew is never lost.

@@ -9,7 +9,8 @@ use tokio::time::Instant;
 
 use super::object::Registered;
 use super::{Registry, Source};
-use crate::api::stored::{Id, Issuer, Key, Kind};
+use crate::api::id::{Id, Kind};
+use crate::api::stored::{Issuer, Key};
 use crate::runtime::kube_api::api;
 use crate::runtime::watch::Watch;
 

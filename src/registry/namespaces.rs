@@ -11,7 +11,7 @@ use kube::{Api, ResourceExt};
 use tokio::sync::Notify;
 
 use super::{Change, Registry, Update};
-use crate::api::stored::Id;
+use crate::api::id::Id;
 use crate::authority::directory::Directory;
 use crate::authority::request::Approved;
 use crate::authority::tenancy::policy::{self, NAMESPACES_FORBIDDEN};

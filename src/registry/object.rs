@@ -11,7 +11,8 @@ use serde_json::json;
 
 use super::{Registry, Source};
 use crate::api::condition::Readiness;
-use crate::api::stored::{Id, Issuer, Key, Kind, Stored};
+use crate::api::id::{Id, Kind};
+use crate::api::stored::{Issuer, Key, Stored};
 use crate::api::{GROUP, VERSION};
 use crate::authority::directory::Directory;
 use crate::authority::health::{self, Health};

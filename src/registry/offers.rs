@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::api::stored::Id;
+use crate::api::id::Id;
 use crate::authority::directory::Directory;
-pub use crate::authority::issuer::offer::Availability;
 use crate::authority::issuer::offer::{self, Offer};
+pub use crate::signer::availability::Availability;
 
 /// Generic so that the simulation, which has no KMS to reach, can keep what the planner gives.
 pub struct Offers<Signer> {

@@ -2,7 +2,7 @@
 //! recover one by one, so requests wait until their issuer's has.
 
 use super::{Availability, Change, Registry};
-use crate::api::stored::{Id, Kind};
+use crate::api::id::{Id, Kind};
 use crate::signer::Signer;
 
 impl Registry {

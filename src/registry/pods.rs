@@ -1,7 +1,7 @@
 //! Whether pods' requests can be answered at all.
 
 use super::{Change, Registry};
-use crate::authority::request::pod::Obstacle;
+use crate::api::pod_apis::Obstacle;
 
 impl Registry {
     pub fn set_pod_obstacle(&self, obstacle: Option<Obstacle>) {

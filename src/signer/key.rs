@@ -5,9 +5,10 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use crate::aws::clock::{self, ClockError, Reading};
 use crate::kms::{self, KmsError, Message};
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
-use crate::pki::crl::{Crl, CrlId};
+use crate::pki::crl::Crl;
 use crate::pki::key::{Fingerprint, PublicKey, SignatureAlgorithm, sha256};
 use crate::pki::name::abridge;
 use crate::pki::time::Time;

@@ -1,5 +1,6 @@
 //! An issuer's keyring, and the CA in it that signs. A request goes in, and a verified certificate comes out.
 
+pub mod availability;
 mod barred;
 mod key;
 mod keyring;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::world::World;
-use crate::api::stored::{Id, Issuer};
+use crate::api::id::Id;
+use crate::api::stored::Issuer;
 use crate::authority::inventory::above;
 use crate::authority::inventory::census::{Census, Sight};
 use crate::authority::inventory::standing::CaId;

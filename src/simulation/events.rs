@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::aws::{self, KEYS, OUTSIDE_ROOTS};
 use super::world::{World, key_id};
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::id::{Id, Kind};
+use crate::api::stored::Issuer;
 use crate::authority::testing::stored;
 use crate::kms::Class;
 use crate::pki::key::Fingerprint;

@@ -3,16 +3,18 @@
 use super::aws;
 use super::world::{World, key_id};
 use crate::api::crds::CrdAge;
+use crate::api::id::Id;
 use crate::api::key::AliasTarget;
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::Issuer;
 use crate::authority::ca::saved::SavedKeyring;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::census::Sight;
 use crate::authority::issuer::{
-    Action, Answers, BundleMap, Facts, Outcome, Settings, Signatory, Signature, Step, plan, verdict,
+    Action, Answers, BundleMap, Facts, Outcome, Signatory, Signature, Step, plan, verdict,
 };
+use crate::authority::key_name::Hearing;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::tenancy::key_use::Hearing;
+use crate::authority::settings::Settings;
 use crate::kms::Class;
 use crate::pki::testing::at;
 use crate::pki::unsigned::Unsigned;

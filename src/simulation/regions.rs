@@ -2,8 +2,9 @@
 
 use super::aws::{self, KEYS};
 use super::world::World;
+use crate::api::id::Id;
 use crate::api::issuer_status::IssuerStatus;
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::Issuer;
 use crate::authority::ca::record;
 use crate::authority::issuer::{Lookup, Outcome};
 use crate::kms::{self, Class, KmsError, PublicKey, Regions};

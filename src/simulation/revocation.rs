@@ -14,16 +14,18 @@ use serde_json::{Value, json};
 
 use super::aws::KEYS;
 use super::world::World;
+use crate::api::id::Id;
 use crate::api::revocation::Revocation;
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::Issuer;
+use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
-use crate::authority::issuer::Settings;
 use crate::authority::ledger::Ledger;
 use crate::authority::revocation::cas;
 use crate::authority::revocation::plan::{Draft, Facts, Failure, IssuerCas, Plan, plan};
+use crate::authority::settings::Settings;
 use crate::authority::testing::{issuer, stored};
 use crate::kms::Class;
-use crate::pki::crl::CrlId;
+use crate::pki::ca_id::CrlId;
 use crate::pki::serial::{self, Serial};
 use crate::pki::time::Time;
 use crate::registry::Availability;
@@ -177,7 +179,7 @@ impl History {
         };
         let (ca, own) = (signer.chain.certificate(), id.namespace.as_deref());
         let (namespace, home) = (own.unwrap_or("a"), own.unwrap_or("system"));
-        let names_crl = cas::url(&self.world.cluster.issuers[id].spec, ca).is_some();
+        let names_crl = spec::crl_url(&self.world.cluster.issuers[id].spec, ca).is_some();
         let has_crl = self.records.config_maps.contains_key(&CrlId::of(ca));
         (self.world).require(has_crl || !names_crl, || {
             format!("{id} signs before its CRL exists")

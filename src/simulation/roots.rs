@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use super::rules::{Link, Read, read_field, read_one, root_of};
 use super::world::World;
+use crate::api::id::Id;
 use crate::api::issuer_status::{Ancestor, IssuerStatus};
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::inventory::census::Sight;
 use crate::authority::issuer::{Outcome, Progress};

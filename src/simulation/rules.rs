@@ -11,8 +11,9 @@ use x509_cert::ext::pkix::{AuthorityKeyIdentifier, BasicConstraints, SubjectKeyI
 use super::aws;
 use super::roots::Past;
 use super::world::{World, key_id};
+use crate::api::id::{Id, Kind};
 use crate::api::issuer_status::{Ancestor, Base64, CaRecord};
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::stored::Issuer;
 use crate::authority::issuer::Outcome;
 use crate::kms::Class;
 use crate::pki::key::Fingerprint;

@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use crate::pki::ca::CaProfile;
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
-use crate::pki::crl::CrlId;
 use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
 use crate::signer::{Ca, Keyring, Retired, Staged};

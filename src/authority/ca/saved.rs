@@ -7,10 +7,12 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use kube::core::ObjectMeta;
 use serde::{Deserialize, Serialize};
 
+use super::certified::{self, Certified};
 use crate::api::config_map::{OWNER, owner_of, owner_text};
+use crate::api::id::Id;
 use crate::api::issuer_status::IssuerStatus;
-use crate::api::stored::{Id, Issuer};
-use crate::authority::tenancy::certified::{self, Certified};
+use crate::api::stored::Issuer;
+use crate::authority::tenancy::placement;
 use crate::pki::key::sha256;
 use crate::pki::time::Time;
 use crate::signer::Keyring;
@@ -30,7 +32,7 @@ pub struct SavedKeyring {
     /// Also those whose certificate has left the keyring, as one does when it is renewed.
     pub certified: Vec<Certified>,
     /// What the status says of the CAs, as JSON.
-    status: String,
+    pub(in crate::authority) status: String,
 }
 
 /// What stays in memory of a saved keyring.
@@ -115,7 +117,7 @@ impl SavedKeyring {
         Some(saved)
     }
 
-    fn of(issuer: &Id, status: &IssuerStatus) -> Option<Self> {
+    pub(in crate::authority) fn of(issuer: &Id, status: &IssuerStatus) -> Option<Self> {
         let keyring = Keyring::read(status);
         let roots = keyring.roots().map(|(root, _)| root);
         let ends = keyring.certificates().chain(roots);

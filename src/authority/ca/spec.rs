@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use super::rotation::Schedule;
 use crate::api::given;
+use crate::api::id::{Id, Kind};
 use crate::api::issuer::{self, IssuerSpec};
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::stored::Issuer;
 use crate::authority::problem::Problem;
 use crate::pki::ca::{CaLimits, CaProfile};
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
 use crate::pki::constraints::{NameConstraints, Subtrees};
@@ -49,7 +51,7 @@ pub fn key_id(spec: &IssuerSpec) -> Result<&str, Problem> {
 
 /// For what `ca` signs.
 pub fn urls(spec: &IssuerSpec, ca: &Certificate) -> Result<Urls, Problem> {
-    let ours = crate::authority::revocation::cas::url(spec, ca).into_iter();
+    let ours = crl_url(spec, ca).into_iter();
     let points: Vec<_> = ours.chain(spec.crl_distribution_points.clone()).collect();
     Urls::new(&points, &spec.ocsp_servers, &spec.issuing_certificate_urls).map_err(Problem::invalid)
 }
@@ -237,4 +239,10 @@ pub fn name_constraints(spec: &IssuerSpec) -> Result<Option<NameConstraints>, Pr
         &side(&written.excluded),
     )
     .map_err(|error| Problem::in_field("nameConstraints", error))
+}
+
+/// The distribution point that an issuer with this spec writes into what `ca` signs.
+pub fn crl_url(spec: &IssuerSpec, ca: &Certificate) -> Option<String> {
+    let base = given(&spec.crl.as_ref()?.url).filter(|_| ca.may_sign_crls())?;
+    Some(base.trim_end_matches('/').to_owned() + &CrlId::of(ca).path())
 }

@@ -7,33 +7,16 @@ use std::sync::Arc;
 use kube::core::ObjectMeta;
 
 use super::leaf::Leaf;
-use super::shelf::{self, Entry, Shelf};
+use super::made_for::MadeFor;
+use super::shelf::{self, Entry, Finished, Shelf};
 use super::tracked::Tracked;
 use super::{LONGEST_NAME, Place, issuer_named, shared, stamp};
 use crate::api::certificate::CertificateObject;
-use crate::api::request::{CERTIFICATE_ANNOTATION, REVISION_ANNOTATION, RequestKind};
-use crate::api::stored::Id;
+use crate::api::id::Id;
+use crate::api::request::{CERTIFICATE_ANNOTATION, List, REVISION_ANNOTATION, RequestKind};
 use crate::authority::directory::Directory;
 use crate::fair::{Quota, budget};
 use crate::pki::time::Time;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum List {
-    Certificates,
-    CertificateRequests,
-    SigningRequests,
-    PodRequests,
-}
-
-impl From<RequestKind> for List {
-    fn from(kind: RequestKind) -> Self {
-        match kind {
-            RequestKind::CertManager => Self::CertificateRequests,
-            RequestKind::Kubernetes => Self::SigningRequests,
-            RequestKind::Pod(_) => Self::PodRequests,
-        }
-    }
-}
 
 pub struct Holdings {
     /// What is in no namespace is under the empty name.
@@ -47,40 +30,6 @@ pub struct Holdings {
 impl Default for Holdings {
     fn default() -> Self {
         Self::within(budget::CERTIFICATES.quota())
-    }
-}
-
-pub(super) struct Finished {
-    pub list: List,
-    pub leaf: Leaf,
-    pub made_for: Option<MadeFor>,
-}
-
-/// The Certificate that cert-manager made a request for.
-#[derive(Debug)]
-pub struct MadeFor {
-    pub name: Box<str>,
-    pub uid: u64,
-    pub revision: Option<i64>,
-}
-
-impl MadeFor {
-    pub fn of(metadata: &ObjectMeta) -> Option<Self> {
-        let annotation = |key| metadata.annotations.as_ref()?.get(key);
-        let name = annotation(CERTIFICATE_ANNOTATION).filter(|name| name.len() <= LONGEST_NAME)?;
-        let owner = metadata.owner_references.iter().flatten().next();
-        Some(Self {
-            name: name.as_str().into(),
-            uid: stamp(owner.map(|owner| owner.uid.as_str())),
-            revision: annotation(REVISION_ANNOTATION).and_then(|text| text.parse().ok()),
-        })
-    }
-
-    /// Against the revision in that Certificate's Secret. None if it was made for another of that name.
-    pub fn revision_against(&self, certificate: &CertificateObject) -> Option<Ordering> {
-        let is_its_own = self.uid == stamp(certificate.metadata.uid.as_deref());
-        (is_its_own && self.revision.is_some())
-            .then(|| self.revision.cmp(&certificate.status.revision))
     }
 }
 
@@ -298,26 +247,5 @@ impl Holdings {
     pub fn certificate(&mut self, place: &Place) -> Option<&mut Tracked> {
         let shelf = self.shelves.get_mut(&place.namespace)?;
         Some(&mut shelf.certificates.get_mut(&place.name)?.record)
-    }
-}
-
-impl Finished {
-    /// The Certificate that it was made for, and whether that one's Secret holds this certificate.
-    pub(super) fn certificate_in<'a>(
-        &self,
-        certificates: &'a mut BTreeMap<Arc<str>, Entry<Tracked>>,
-    ) -> Option<(&'a mut Tracked, bool)> {
-        let made_for = self.made_for.as_ref()?;
-        let tracked = &mut *certificates.get_mut(&*made_for.name)?.record;
-        let is_current = made_for.uid == tracked.uid
-            && made_for.revision.is_some()
-            && made_for.revision == tracked.revision;
-        Some((tracked, is_current))
-    }
-
-    /// Whether cert-manager is about to put it into that Certificate's Secret.
-    pub(super) fn is_next_for(&self, tracked: &Tracked) -> bool {
-        let made_for = self.made_for.as_ref();
-        made_for.is_some_and(|made| made.uid == tracked.uid && made.revision > tracked.revision)
     }
 }

@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use crate::api::inventory::{RootHold, RootHolds};
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
-use crate::pki::crl::CrlId;
 use crate::pki::time::Time;
 
 /// Of a certificate that an earlier release signed under no `maxDuration`.

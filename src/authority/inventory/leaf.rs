@@ -11,7 +11,7 @@ use super::evidence::Evidence;
 use super::standing::{Origin, Traced};
 use super::{issuer_of_secret, shared};
 use crate::api::certificate::TlsSecret;
-use crate::api::stored::Id;
+use crate::api::id::Id;
 use crate::authority::directory::Directory;
 use crate::authority::ledger::{Ledgers, is_compromise, is_withdrawal};
 use crate::authority::revocation::order::Held;

@@ -6,6 +6,7 @@ pub mod evidence;
 pub mod holdings;
 pub mod holds;
 pub mod leaf;
+pub mod made_for;
 pub mod reissue;
 mod shelf;
 pub mod standing;
@@ -23,8 +24,9 @@ use super::directory::Directory;
 use super::tenancy::lineage;
 use crate::api::GROUP;
 use crate::api::certificate::TlsSecret;
+use crate::api::id::{Id, Kind};
 use crate::api::request::IssuerRef;
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::stored::Issuer;
 
 const DEFAULT_PER_MINUTE: u32 = 600;
 /// Of any object in Kubernetes.
@@ -83,7 +85,7 @@ pub fn issuer_named(reference: &IssuerRef, namespace: Option<&str>) -> Option<Id
 
 /// The same for a Kubernetes CSR's `signerName`.
 pub fn issuer_of_signer(signer_name: &str) -> Option<Id> {
-    super::request::issuer_of_signer(signer_name)?.ok()
+    crate::api::pod_certificates::issuer_of_signer(signer_name)?.ok()
 }
 
 /// The issuer of what the Secret holds for this Certificate, which names `issuer` now. None if

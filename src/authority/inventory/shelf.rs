@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::holdings::{Finished, List};
+use super::made_for::MadeFor;
+
 use super::leaf::Leaf;
 use super::standing::Origin;
 use super::tracked::Tracked;
-use crate::api::stored::Id;
+use crate::api::id::Id;
+use crate::api::request::List;
 
 /// What the allocator adds to each block, on average.
 const PER_BLOCK: usize = 16;
@@ -128,5 +130,32 @@ impl Shelf {
 
     pub fn is_empty(&self) -> bool {
         self.certificates.is_empty() && self.requests.is_empty() && self.uncounted.is_empty()
+    }
+}
+
+pub(super) struct Finished {
+    pub list: List,
+    pub leaf: Leaf,
+    pub made_for: Option<MadeFor>,
+}
+
+impl Finished {
+    /// The Certificate that it was made for, and whether that one's Secret holds this certificate.
+    pub(super) fn certificate_in<'a>(
+        &self,
+        certificates: &'a mut BTreeMap<Arc<str>, Entry<Tracked>>,
+    ) -> Option<(&'a mut Tracked, bool)> {
+        let made_for = self.made_for.as_ref()?;
+        let tracked = &mut *certificates.get_mut(&*made_for.name)?.record;
+        let is_current = made_for.uid == tracked.uid
+            && made_for.revision.is_some()
+            && made_for.revision == tracked.revision;
+        Some((tracked, is_current))
+    }
+
+    /// Whether cert-manager is about to put it into that Certificate's Secret.
+    pub(super) fn is_next_for(&self, tracked: &Tracked) -> bool {
+        let made_for = self.made_for.as_ref();
+        made_for.is_some_and(|made| made.uid == tracked.uid && made.revision > tracked.revision)
     }
 }

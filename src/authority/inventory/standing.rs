@@ -9,8 +9,8 @@ use crate::authority::directory::Directory;
 use crate::authority::limits::MOST_BUNDLE_BYTES;
 use crate::authority::revocation::cas;
 use crate::authority::tenancy::lineage;
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
-use crate::pki::crl::CrlId;
 use crate::pki::key::sha256;
 use crate::pki::pem;
 use crate::pki::serial::Serial;
@@ -256,7 +256,7 @@ impl Standard {
             bundle: CaList::of(roots.iter().copied()),
             roots,
             distrusted,
-            crl_url: cas::url(&issuer.spec, current.chain.certificate())
+            crl_url: spec::crl_url(&issuer.spec, current.chain.certificate())
                 .map(|url| stamp(Some(url))),
         })
     }

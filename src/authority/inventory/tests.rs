@@ -3,14 +3,14 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::census::{Census, Sight};
-use super::holdings::{Holdings, List};
+use super::holdings::Holdings;
 use super::leaf::Reader;
 use super::standing::{CaId, Outdated, Standard, Traced};
 use super::survey::{Survey, Surveyor};
 use super::tracked::Reply;
-use super::*;
+use super::{made_for, *};
 use crate::api::issuer_status::{Ancestor, Base64, IssuerStatus};
-use crate::api::request::RequestObject;
+use crate::api::request::{List, RequestObject};
 use crate::authority::testing::{Listed, issuer};
 use crate::fair::Quota;
 use crate::pki::certificate::{Certificate, to_pem};
@@ -348,9 +348,9 @@ impl Cluster {
 
     /// Triggers one that is due under this issuer's `reissue`, if any is.
     fn trigger(&mut self, issuer: &str, reply: Reply) -> Option<String> {
-        let mut line = line::Line::default();
+        let mut line = reissue::queue::Line::default();
         line.waiting = self.survey().due.remove(&id(issuer))?;
-        let due = line.take(line::Moment::ZERO, |_, due| Some(due))?;
+        let due = line.take(reissue::queue::Moment::ZERO, |_, due| Some(due))?;
         let tracked = self.holdings.certificate(&place(&due.name))?;
         tracked.begin_attempt(due.change, self.now);
         tracked.end_attempt(reply);
@@ -457,9 +457,9 @@ fn a_new_list_drops_what_it_does_not_show() {
 fn a_certificate_with_no_request_is_in_doubt_until_its_secret_is_read() {
     let (mut cluster, old, _) = rotating();
     let is_due = |cluster: &mut Cluster| {
-        let mut line = line::Line::default();
+        let mut line = reissue::queue::Line::default();
         line.waiting = cluster.survey().unread;
-        line.next_turn(line::Moment::ZERO).is_some()
+        line.next_turn(reissue::queue::Moment::ZERO).is_some()
     };
     let never_issued = json!({"conditions": [{"type": "Ready", "status": "False"}]});
     cluster.certificate("new", "ca", never_issued);
@@ -816,7 +816,7 @@ fn a_certificate_awaits_only_its_own_next_request_while_it_is_issued() {
         (&[READY, ISSUING], "web", 2, "other", false),
     ] {
         cluster.certificate("web", "ca", status(1, conditions));
-        let request = holdings::MadeFor {
+        let request = made_for::MadeFor {
             name: "web".into(),
             uid: stamp(Some(uid)),
             revision: Some(revision),

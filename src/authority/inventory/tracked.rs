@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::holdings::MadeFor;
 use super::leaf::Leaf;
+use super::made_for::MadeFor;
 use super::windows::{WindowState, Windows};
 use super::{LONGEST_NAME, stamp};
 use crate::api::certificate::{CertificateObject, CertificateStatus, ISSUING};
 use crate::api::condition::{self, Condition, READY};
-use crate::api::stored::Id;
+use crate::api::id::Id;
 use crate::pki::time::Time;
 
 /// Its request comes by another watch, which may be a little behind.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Draft;
+use crate::api::id::Id;
 use crate::api::issuer_status::Ancestor;
-use crate::api::stored::Id;
 use crate::authority::ca::{record, spec};
 use crate::authority::limits::MOST_BUNDLE_BYTES;
 use crate::authority::tenancy::lineage;

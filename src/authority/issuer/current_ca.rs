@@ -2,7 +2,7 @@
 
 use super::keys::refuse_distrusted;
 use super::{Draft, Halt, Signatory, settled};
-use crate::api::stored::Id;
+use crate::api::id::Id;
 use crate::authority::ca::renewal;
 use crate::authority::ca::spec::{self, Goal};
 use crate::authority::problem::{Problem, reason};

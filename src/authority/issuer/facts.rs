@@ -3,28 +3,21 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::offer::Availability;
 use crate::api::crds::CrdAge;
+use crate::api::id::Id;
 use crate::api::issuer_status::IssuerStatus;
-use crate::api::stored::Id;
 use crate::authority::ca::saved::SavedKeyring;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::census::Sight;
 use crate::authority::problem::Problem;
+use crate::authority::settings::Settings;
 use crate::aws::clock::ClockState;
 use crate::kms::{KmsError, PublicKey, Regions};
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;
 use crate::pki::unsigned::{Entropy, Unsigned};
+use crate::signer::availability::Availability;
 use crate::signer::{KeyRef, SigningCa};
-
-/// From the controller's flags and environment.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub issuer_ambient_credentials: bool,
-    pub cluster_resource_namespace: String,
-    pub default_region: Option<String>,
-}
 
 pub struct Facts<'a> {
     pub settings: &'a Settings,

@@ -2,13 +2,14 @@
 
 use super::{Action, Draft, Halt, Lookup};
 use crate::api::given;
+use crate::api::id::Kind;
 use crate::api::issuer_status::Ancestor;
-use crate::api::stored::Kind;
 use crate::authority::ca::{record, spec};
+use crate::authority::key_name::{self, Hearing};
 use crate::authority::problem::{Problem, reason};
 use crate::authority::tenancy::admission::{self, Use};
-use crate::authority::tenancy::certified::{self, Placement};
-use crate::authority::tenancy::key_use::{self, Hearing};
+use crate::authority::tenancy::key_use;
+use crate::authority::tenancy::placement::{self, Placement};
 use crate::kms::{self, Class, KmsError, PublicKey};
 use crate::pki::key::Fingerprint;
 use crate::pki::unsigned::SigningKey;
@@ -48,7 +49,7 @@ impl<'a> Draft<'a> {
 
     /// The key that `spec.keyId` names, if this issuer may use it.
     pub(super) fn named_key(&mut self) -> Result<KeyRef, Halt> {
-        let (issuer, known) = (self.issuer, key_use::resolved_key(self.issuer));
+        let (issuer, known) = (self.issuer, key_name::resolved_key(self.issuer));
         self.status.public_key_sha256 = known.map(|key| key.to_string());
         let key_id = spec::key_id(&issuer.spec)?;
         if let Some(problem) = self.facts.no_credentials {
@@ -179,7 +180,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn is_named_by_spec(&self, key: &KeyRef) -> bool {
-        key_use::fingerprint(&self.status.public_key_sha256) == Some(key.fingerprint())
+        key_name::fingerprint(&self.status.public_key_sha256) == Some(key.fingerprint())
     }
 
     pub(super) fn tenant_use(&self, key: &KeyRef, is_named_by_spec: bool) -> Option<Use> {
@@ -218,7 +219,7 @@ impl<'a> Draft<'a> {
     /// As `place`, for a key that those ancestors are about to certify.
     pub(super) fn join(&self, key: &KeyRef, ancestors: &[Ancestor]) -> Result<(), Problem> {
         if self.place(key, ancestors)?.is_some() {
-            certified::may_join(key.fingerprint(), ancestors, self.facts.directory, self.now)?;
+            placement::may_join(key.fingerprint(), ancestors, self.facts.directory, self.now)?;
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! Earlier releases kept an issuer's keyring in an annotation of its trust bundle. That is read
 //! once, at the upgrade, for the issuers that have no CA in a status.
 
+use crate::api::id::{Id, Kind};
 use crate::api::issuer_status::{Ancestor, IssuerStatus};
-use crate::api::stored::{Id, Kind};
 use crate::authority::ca::saved::{SavedKeyring, created_at};
 use crate::authority::directory::Directory;
 use crate::authority::tenancy::lineage;

@@ -21,22 +21,23 @@ pub mod verdict;
 use std::sync::Arc;
 
 pub use self::facts::{
-    Action, Answers, BundleMap, DryRun, Facts, Lookup, Outlet, Settings, Signatory, Signature,
+    Action, Answers, BundleMap, DryRun, Facts, Lookup, Outlet, Signatory, Signature,
 };
 use self::offer::{Basis, Offer};
 pub use self::progress::Progress;
-use self::verdict::{self, Findings};
+use self::verdict::Findings;
 use super::ca::rotation::Change;
 use super::ca::{record, renewal, spec};
 use super::health::{self, Health, Hindrances};
+use super::key_name::Hearing;
 use super::problem::{Problem, reason};
-use super::request::pod::{self, Obstacle};
+use super::request::pod;
 use super::revocation::clearance::Clearance;
-use super::tenancy::key_use::Hearing;
 use super::tenancy::{lineage, policy};
 use crate::api::condition::Readiness;
 use crate::api::crds::CrdAge;
 use crate::api::issuer_status::{Base64, IssuerStatus};
+use crate::api::pod_apis::Obstacle;
 use crate::api::stored::Issuer;
 use crate::kms::Regions;
 use crate::pki::key::Fingerprint;

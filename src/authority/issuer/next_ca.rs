@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use super::keys::refuse_distrusted;
-use super::offer::Availability;
 use super::{Action, Draft, Halt, Signatory, Signature};
 use crate::api::crds::CrdAge;
+use crate::api::id::Id;
 use crate::api::issuer::ExternalCa;
 use crate::api::issuer_status::Base64;
-use crate::api::stored::Id;
 use crate::authority::ca::renewal::{self, Renewal};
 use crate::authority::ca::spec::{self, Goal};
 use crate::authority::limits::MOST_KEYRING_BYTES;
@@ -20,6 +19,7 @@ use crate::pki::chain::Chain;
 use crate::pki::key::sha256;
 use crate::pki::serial;
 use crate::pki::unsigned::{Entropy, Unsigned};
+use crate::signer::availability::Availability;
 use crate::signer::{Ca, KeyRef, Keyring};
 
 impl Draft<'_> {
@@ -103,7 +103,7 @@ impl Draft<'_> {
         let (chain, keyring) = (&parent.chain, &self.keyring);
         let renew = |kept| renewal::intermediate(goal, public, chain, kept, backdate, self.now);
         let (url, none) = (
-            above.and_then(|above| cas::url(&above.spec, chain.certificate())),
+            above.and_then(|above| spec::crl_url(&above.spec, chain.certificate())),
             Keyring::default(),
         );
         let renewal = match renew(keyring)? {

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::api::stored::{Id, Issuer, SpecVersion};
+use crate::api::id::Id;
+use crate::api::stored::{Issuer, SpecVersion};
 use crate::authority::directory::Directory;
 use crate::authority::revocation::clearance::Clearance;
 use crate::authority::tenancy::admission::{self, Use};
+use crate::signer::availability::Availability;
 
 /// The version of an issuer's spec that a signer was made from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,23 +54,6 @@ impl<Signer> Offer<Signer> {
             tenant: None,
             clearance: None,
             signer: Err(why.to_string()),
-        }
-    }
-}
-
-pub enum Availability<Signer> {
-    Ready(Arc<Signer>),
-    NotReady(String),
-    /// Something that the signer rests on has changed, and the issuer's verdict is about to come.
-    Undecided,
-}
-
-impl<Signer> Availability<Signer> {
-    pub fn map<Part>(self, part: impl FnOnce(&Signer) -> Arc<Part>) -> Availability<Part> {
-        match self {
-            Self::Ready(signer) => Availability::Ready(part(&signer)),
-            Self::NotReady(why) => Availability::NotReady(why),
-            Self::Undecided => Availability::Undecided,
         }
     }
 }

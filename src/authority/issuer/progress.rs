@@ -3,12 +3,12 @@
 use super::Draft;
 use crate::api::inventory::CertificateCounts;
 use crate::api::issuer_status::IssuerStatus;
+use crate::api::request::List;
 use crate::api::stored::Issuer;
 use crate::authority::ca::record;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::Pace;
 use crate::authority::inventory::census::Sight;
-use crate::authority::inventory::holdings::List;
 use crate::authority::inventory::standing::CaId;
 use crate::authority::tenancy::distrust;
 use crate::pki::key::Fingerprint;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Action, BundleMap, Draft, Outlet};
+use crate::api::id::Kind;
 use crate::api::pod_apis::NO_BUNDLES;
-use crate::api::stored::Kind;
 use crate::authority::ca::spec;
 use crate::authority::health;
 use crate::authority::problem::{Problem, reason};

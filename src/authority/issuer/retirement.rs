@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::Draft;
 use super::progress::Progress;
+use crate::api::id::Id;
 use crate::api::inventory::RootHolds;
-use crate::api::stored::Id;
 use crate::authority::ca::rotation::Schedule;
 use crate::authority::ca::{record, spec};
 use crate::authority::inventory::Pace;

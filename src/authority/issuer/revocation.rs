@@ -7,15 +7,16 @@ use crate::api::condition::{Condition, READY, STALLED};
 use crate::api::crl::CrlStatus;
 use crate::api::given;
 use crate::api::stored::Issuer;
+use crate::authority::ca::crls;
 use crate::authority::ca::rotation::{self, Schedule};
 use crate::authority::problem::{API_OUTAGE, Problem, reason};
 use crate::authority::revocation::{cas, caveats, clearance};
 use crate::authority::tenancy::lineage;
 use crate::kms::Class;
 use crate::pki::ca::CaProfile;
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
-use crate::pki::crl::CrlId;
 use crate::pki::time::Time;
 use crate::signer::{Ca, KeyRef, Keyring};
 
@@ -77,7 +78,7 @@ impl Draft<'_> {
                            have the outside CA sign status.csr with that usage, or remove crl";
             return Some(Problem::new(reason::INVALID_CHAIN, message));
         }
-        cas::lifetime(self.issuer).err()
+        crls::lifetime(self.issuer).err()
     }
 
     /// A verifier that finds no CRL refuses the certificate, so the CRL comes first.
@@ -218,7 +219,7 @@ impl Draft<'_> {
         let is_due = self.can_store("status.crl") && self.keyring.certificates().any(has_ledger);
         let mut record = recorded.or_else(|| is_due.then(Box::default))?;
         let names = &mut record.config_map_names;
-        if let Some(name) = cas::config_map_name(&self.issuer.spec) {
+        if let Some(name) = crls::config_map_name(&self.issuer.spec) {
             names.retain(|former| former != name);
             names.push(name.to_owned());
         }
@@ -245,7 +246,7 @@ impl Draft<'_> {
     pub(super) fn crl_trouble(&self) -> Option<Problem> {
         let ledgers = self.facts.directory.ledgers();
         let report = ledgers.reports.get(&self.issuer.id);
-        let report = report.filter(|_| cas::has_crls(self.issuer));
+        let report = report.filter(|_| crls::has_crls(self.issuer));
         report?.trouble.clone()
     }
 }

@@ -4,7 +4,8 @@ use super::{Caller, Facts, Flow, Halt, Need, Neighbours, Planner, Request, recor
 use crate::api::given;
 use crate::api::key::{AliasTarget, KeyStatus};
 use crate::api::stored::Key;
-use crate::authority::tenancy::key_use::{self, Hearing};
+use crate::authority::key_name::Hearing;
+use crate::authority::tenancy::key_use;
 use crate::kms::{self, Call, Class, Question, Reply};
 use crate::pki::key::Fingerprint;
 

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use crate::api::crds::CrdAge;
+use crate::api::id::Id;
 use crate::api::key::{AliasTarget, KeyStatus};
-use crate::api::stored::{Id, Key};
+use crate::api::stored::Key;
 use crate::kms::{self, Call, Change, Class, KmsError, Question, Reply};
 use crate::pki::time::Time;
 

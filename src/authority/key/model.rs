@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::api::crds::CrdAge;
-use crate::api::stored::{Id, Kind};
+use crate::api::id::{Id, Kind};
 use crate::authority::testing::stored;
 use crate::kms::{Class, KeyState, NewKey, PublicKey};
 

@@ -6,8 +6,8 @@ use std::fmt::Display;
 use super::acquire::Search;
 use super::{Draft, Flow, Halt, Need, Note, Planner, recorded_key, spec};
 use crate::api::given;
+use crate::api::id::Id;
 use crate::api::key::{Creation, KeyStatus, Origin, Replica};
-use crate::api::stored::Id;
 use crate::authority::problem::{Problem, reason};
 use crate::kms::{Change, KeyInfo, KeyState, Reply};
 

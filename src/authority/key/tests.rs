@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::model::*;
 use super::*;
+use crate::api::id::{Id, Kind};
 use crate::api::key::{AliasTarget, Origin, UID_TAG};
-use crate::api::stored::{Id, Kind};
-use crate::authority::tenancy::key_use::Hearing;
+use crate::authority::key_name::Hearing;
 use crate::kms::{Class, KeyState};
 
 const ROLE: &str = "arn:aws:iam::111122223333:role/keys";

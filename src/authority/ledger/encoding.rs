@@ -10,7 +10,8 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use kube::core::ObjectMeta;
 
 use crate::authority::ledger::{Entries, Entry, Ledger, Tenant};
-use crate::pki::crl::{Crl, CrlId, Revoked, RevokedCertificate};
+use crate::pki::ca_id::CrlId;
+use crate::pki::crl::{Crl, Revoked, RevokedCertificate};
 use crate::pki::key::KeyMark;
 use crate::pki::time::Time;
 

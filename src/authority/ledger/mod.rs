@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::api::id::Id;
 use crate::api::issuer_status::Base64;
-use crate::api::stored::Id;
 use crate::authority::problem::Problem;
-use crate::pki::crl::{Crl, CrlId, Reason, Revoked, short_hash};
+use crate::pki::ca_id::{CrlId, short_hash};
+use crate::pki::crl::{Crl, Reason, Revoked};
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::api::GROUP;
+use crate::api::id::{Id, Kind};
 use crate::api::request::IssuerRef;
-use crate::api::stored::{Id, Kind};
 use crate::pki::name::abridge;
 
 /// cert-manager's webhook looks for the kind `Issuer` in our group, and finds none.

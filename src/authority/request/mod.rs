@@ -10,13 +10,14 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::inventory::holdings::MadeFor;
+use super::inventory::made_for::MadeFor;
 use crate::api::GROUP;
 use crate::api::condition::{self, Condition, READY};
+use crate::api::id::{Id, Kind};
+use crate::api::pod_certificates::issuer_of_signer;
 use crate::api::request::{
     DURATION_ANNOTATION, IS_CA_ANNOTATION, RequestKind, RequestObject, RequestSpec, RequestStatus,
 };
-use crate::api::stored::{Id, Kind};
 use crate::pki::csr::{CsrError, MAX_CSR_BYTES, UncheckedCsr};
 use crate::pki::name::abridge;
 use crate::pki::policy::Terms;
@@ -249,25 +250,6 @@ fn cert_manager_order(namespace: Option<&str>, spec: RequestSpec) -> Result<Appr
             ..Requester::default()
         },
     })
-}
-
-/// None if the signer is not ours.
-pub fn issuer_of_signer(signer_name: &str) -> Option<Result<Id, String>> {
-    let (resource, path) = signer_name.split_once('/')?;
-    let plural = resource.strip_suffix(GROUP)?.strip_suffix('.')?;
-    let issuer = if plural == Kind::ClusterIssuer.plural() {
-        Ok(Id::new(Kind::ClusterIssuer, None, path))
-    } else if plural == Kind::Issuer.plural() {
-        let id = path
-            .split_once('.')
-            .map(|(namespace, name)| Id::new(Kind::Issuer, Some(namespace), name));
-        id.ok_or_else(|| {
-            format!("signerName has no namespace; write it as {resource}/<namespace>.<name>")
-        })
-    } else {
-        return None;
-    };
-    Some(issuer)
 }
 
 fn kubernetes_task(

@@ -6,10 +6,12 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Approved, Requester, Task, is, issuer_of_signer};
+use super::{Approved, Requester, Task, is};
 use crate::api::given;
+use crate::api::id::Id;
+use crate::api::pod_certificates::issuer_of_signer;
 use crate::api::request::{RequestSpec, RequestStatus};
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::Issuer;
 use crate::pki::name::abridge;
 use crate::pki::policy::Terms;
 use crate::pki::policy::pod::{PodError, PodKey, SHORTEST_LIFE};
@@ -34,25 +36,6 @@ pub mod reason {
 pub struct Pod {
     pub name: String,
     pub uid: String,
-}
-
-/// Why we cannot answer any pod's request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Obstacle {
-    NotServed,
-    Forbidden,
-}
-
-impl Obstacle {
-    pub fn note(self) -> String {
-        let cause = match self {
-            Self::NotServed => crate::api::pod_apis::NO_REQUESTS,
-            Self::Forbidden => {
-                "the controller may not list and watch podcertificaterequests; allow it that, as the chart does"
-            }
-        };
-        format!("podCertificates has no effect, since {cause}")
-    }
 }
 
 /// What in this issuer's spec keeps every pod from its certificate, or every pod with this kind of key.

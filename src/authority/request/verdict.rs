@@ -8,9 +8,9 @@ use super::issuer_ref::NO_KIND;
 use super::{Approved, Request, Task, pod};
 use crate::api::condition::Readiness;
 use crate::api::request::RequestKind;
-use crate::authority::issuer::offer::Availability;
 use crate::pki::leaf::LeafError;
 use crate::pki::policy::RefusalKind;
+use crate::signer::availability::Availability;
 use crate::signer::{Input, IssueError, Issued, Next};
 
 /// The pause before a waiting request's message may be rewritten. It doubles with each rewrite.

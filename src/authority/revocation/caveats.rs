@@ -2,6 +2,7 @@
 
 use super::cas;
 use crate::api::stored::Issuer;
+use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
 use crate::authority::tenancy::lineage;
 use crate::pki::time::Time;
@@ -24,7 +25,7 @@ fn ancestor_without_crl(issuer: &Issuer, directory: &dyn Directory) -> Option<St
     let mut levels = ca.ancestors.iter().zip(ca.chain.above());
     levels.find_map(|(ancestor, certificate)| {
         let above = directory.issuer(&lineage::id_of(ancestor, &issuer.id))?;
-        let fix = if !cas::has_crls(&above) {
+        let fix = if !crls::has_crls(&above) {
             "set crl on it too"
         } else if !certificate.may_sign_crls() {
             "its certificate needs the key usage cRLSign"

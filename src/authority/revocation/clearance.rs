@@ -2,8 +2,8 @@
 
 use crate::authority::ledger::Ledgers;
 use crate::authority::problem::{Problem, reason};
+use crate::pki::ca_id::CrlId;
 use crate::pki::chain::Chain;
-use crate::pki::crl::CrlId;
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::signer::{BarredKeys, Keyring};

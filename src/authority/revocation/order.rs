@@ -7,13 +7,16 @@ use std::time::Duration;
 use super::cas::{self, CrlCa};
 use super::reason::{ISSUER_NOT_FOUND, NO_CRL, NOT_ALLOWED, PENDING};
 use crate::api::condition::Readiness;
+use crate::api::id::Id;
 use crate::api::revocation::{Revocation, RevocationReason, RevocationStatus};
-use crate::api::stored::{Id, Issuer};
+use crate::api::stored::Issuer;
+use crate::authority::ca::crls;
 use crate::authority::health::Health;
 use crate::authority::ledger::{Entry, Ledgers, Tenant, is_compromise};
 use crate::authority::limits;
 use crate::authority::problem::{Problem, reason};
-use crate::pki::crl::{CrlId, Reason, Revoked};
+use crate::pki::ca_id::CrlId;
+use crate::pki::crl::{Reason, Revoked};
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
@@ -86,7 +89,7 @@ pub(super) fn obstacle(id: &Id, issuer: Option<&Issuer>, cas: &[CrlCa]) -> Optio
             format!("{id} was not found; check issuerRef, whose kind defaults to KMSIssuer");
         return Some(Problem::new(ISSUER_NOT_FOUND, message));
     };
-    if !cas::has_crls(issuer) && limits::why_unread(issuer).is_none() {
+    if !crls::has_crls(issuer) && limits::why_unread(issuer).is_none() {
         let message = format!("{id} publishes no CRL; set its spec.crl, and this takes effect");
         return Some(Problem::new(NO_CRL, message));
     }

@@ -9,20 +9,23 @@ use super::cas::{self, CrlCa};
 use super::order::{self, Held, Judge, LONGEST_BACKDATE, Order, Standing, Verdict};
 use super::room::{Allowance, Room};
 use crate::api::given;
+use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
-use crate::api::stored::{Id, Issuer, Kind};
-use crate::authority::ca::record;
+use crate::api::stored::Issuer;
+use crate::authority::ca::{crls, record};
 use crate::authority::directory::Directory;
-use crate::authority::issuer::Settings;
+use crate::authority::key_name;
 use crate::authority::ledger::{
     Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, is_compromise,
 };
 use crate::authority::problem::{Problem, reason};
+use crate::authority::settings::Settings;
 use crate::authority::tenancy::admission::{self, Use};
-use crate::authority::tenancy::{certified, key_use};
+use crate::authority::tenancy::{key_use, placement};
 use crate::aws::clock::TOLERANCE;
 use crate::kms::Class;
-use crate::pki::crl::{self, Crl, CrlId, Edition};
+use crate::pki::ca_id::CrlId;
+use crate::pki::crl::{self, Crl, Edition};
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
@@ -157,7 +160,7 @@ pub struct Basis {
 impl Basis {
     pub fn of(IssuerCas { id, issuer, cas }: &IssuerCas) -> Self {
         let lifetime = (issuer.as_deref().filter(|_| !cas.is_empty()))
-            .map(|issuer| cas::lifetime(issuer).unwrap_or(cas::DEFAULT_LIFETIME));
+            .map(|issuer| crls::lifetime(issuer).unwrap_or(crls::DEFAULT_LIFETIME));
         Self {
             obstacle: order::obstacle(id, issuer.as_deref(), cas),
             cas: (cas.iter().map(|ca| (ca.id, ca.not_after, ca.is_staged))).collect(),
@@ -177,7 +180,7 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
         };
     };
     // A slip in the lifetime must not let the CRLs run out. The issuer's condition names it.
-    let lifetime = cas::lifetime(issuer).unwrap_or(cas::DEFAULT_LIFETIME);
+    let lifetime = crls::lifetime(issuer).unwrap_or(crls::DEFAULT_LIFETIME);
     let mut allowance = Allowance::of(id.namespace.as_deref(), &ledgers);
     let lifetime = lifetime.max(allowance.shortest_lifetime());
     let judge = Judge {
@@ -366,7 +369,7 @@ fn draft(
     let earlier = page.ledger.map(|ledger| &ledger.header);
     let signed_last = earlier.is_some_and(|header| header.signed_by == issuer.uid());
 
-    let is_named = key_use::resolved_key(issuer) == Some(key.fingerprint());
+    let is_named = key_name::resolved_key(issuer) == Some(key.fingerprint());
     let tenant = Use::new(
         issuer,
         &key,
@@ -379,7 +382,7 @@ fn draft(
         None => {}
     }
     if tenant.is_some() {
-        certified::may_revoke(&issuer.id, key.fingerprint(), facts.directory, now)?;
+        placement::may_revoke(&issuer.id, key.fingerprint(), facts.directory, now)?;
     }
     if earlier.is_none() {
         allowance.spend_on_crl()?;

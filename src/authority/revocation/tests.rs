@@ -9,14 +9,15 @@ use super::order::Held;
 use super::plan::{Facts, IssuerCas, Plan, plan};
 use super::room::Allowance;
 use super::{cas, copies};
+use crate::api::id::Id;
 use crate::api::revocation::Revocation;
-use crate::api::stored::Id;
 use crate::authority::directory::Directory;
-use crate::authority::issuer::Settings;
 use crate::authority::ledger::{Ledger, Ledgers};
+use crate::authority::settings::Settings;
 use crate::authority::testing::{issuer, stored};
+use crate::pki::ca_id::CrlId;
 use crate::pki::chain::Chain;
-use crate::pki::crl::{CrlId, Reason};
+use crate::pki::crl::Reason;
 use crate::pki::key::KeyMark;
 use crate::pki::serial::{self, Serial};
 use crate::pki::testing::{TestKey, at, during, profile};
@@ -92,7 +93,7 @@ impl Cluster {
         let held = Held {
             signer: self.id,
             not_after,
-            key: KeyMark(crate::pki::crl::short_hash(&[serial
+            key: KeyMark(crate::pki::ca_id::short_hash(&[serial
                 .to_string()
                 .as_bytes()])),
             is_of_child: false,

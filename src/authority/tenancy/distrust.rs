@@ -1,10 +1,12 @@
 //! What the entries of `trustBundle.distrustedKeys` refer to.
 
 use super::{key_use, lineage};
+use crate::api::id::Kind;
 use crate::api::issuer_status::IssuerStatus;
-use crate::api::stored::{Issuer, Key, Kind};
+use crate::api::stored::{Issuer, Key};
 use crate::authority::ca::{record, spec};
 use crate::authority::directory::Directory;
+use crate::authority::key_name;
 use crate::pki::key::Fingerprint;
 
 /// The keys of all its CAs, of their chains and of its bundle, and the one that `keyId` names.
@@ -18,7 +20,7 @@ fn keys_in(status: &IssuerStatus) -> impl Iterator<Item = Fingerprint> {
     let keys = fields
         .flat_map(record::certificates)
         .map(|ca| ca.key.fingerprint());
-    keys.chain(key_use::fingerprint(&status.public_key_sha256))
+    keys.chain(key_name::fingerprint(&status.public_key_sha256))
 }
 
 /// Its entries that match no CA of its own, above it or below it. `next` is the status that it is about to store.
@@ -48,7 +50,7 @@ pub fn unmatched(
 
 /// An issuer that distrusts this KMSKey's key. Any tenant can list any key, so a KMSIssuer counts only if it had it.
 pub fn distruster<'a>(key: &Key, issuers: &'a [Issuer]) -> Option<&'a Issuer> {
-    let stored = key_use::fingerprint(&key.status.public_key_sha256);
+    let stored = key_name::fingerprint(&key.status.public_key_sha256);
     issuers.iter().find(|issuer| {
         let lists = |key| spec::distrusted_keys(&issuer.spec).any(|listed| listed == key);
         let live = record::live(&issuer.status).map(|ca| (&ca.key_arn, &ca.key_sha256));
@@ -57,7 +59,7 @@ pub fn distruster<'a>(key: &Key, issuers: &'a [Issuer]) -> Option<&'a Issuer> {
         let had_it = cas.any(|(arn, fingerprint)| {
             // KMS gives out no public key while the key is disabled, so a restored KMSKey has only its ARN.
             let has_its_arn = arn.is_some() && *arn == key.status.key_arn;
-            key_use::fingerprint(fingerprint)
+            key_name::fingerprint(fingerprint)
                 .is_some_and(|own| (has_its_arn || Some(own) == stored) && lists(own))
         });
         had_it || (issuer.id.kind == Kind::ClusterIssuer && stored.is_some_and(lists))

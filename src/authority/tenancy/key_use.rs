@@ -2,57 +2,17 @@
 
 use crate::api::given;
 use crate::api::stored::{Issuer, Key};
-use crate::authority::ca::record;
+use crate::authority::ca::{crls, record};
+use crate::authority::key_name::{Hearing, KeyName, fingerprint, resolved_key};
 use crate::authority::revocation::cas;
 use crate::kms::{self, Class};
 use crate::pki::key::Fingerprint;
-
-/// A name to look a key up by. An alias may mean different keys in two regions or accounts.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum KeyName {
-    PublicKey(Fingerprint),
-    /// A key id or `alias/NAME`.
-    Short(String),
-}
-
-impl KeyName {
-    /// Of a key id, an alias, or the ARN of either.
-    pub fn of(key_id: &str) -> Self {
-        Self::Short(kms::short_name(key_id).to_owned())
-    }
-}
-
-/// How KMS last answered for the key that an object's spec names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hearing {
-    /// This controller has not asked for the current spec.
-    NotYet,
-    Outage,
-    /// Wrong credentials, or an outage of STS, which looks the same.
-    NoCredentials,
-    /// With the key or with a refusal. A broken object thus holds nobody up.
-    Answered,
-}
-
-impl Hearing {
-    pub fn of_failure(class: Class) -> Self {
-        match class {
-            _ if class.is_transient() => Self::Outage,
-            Class::NoCredentials => Self::NoCredentials,
-            _ => Self::Answered,
-        }
-    }
-}
-
-pub fn fingerprint(text: &Option<String>) -> Option<Fingerprint> {
-    text.as_ref()?.parse().ok()
-}
 
 /// The ids and aliases in its spec, and of its keys that sign certificates or CRLs, or are about to.
 fn key_ids(issuer: &Issuer) -> impl Iterator<Item = String> {
     let arns = record::live(&issuer.status).filter_map(|ca| ca.key_arn.as_deref());
     let named = arns.chain(given(&issuer.spec.key_id)).map(str::to_owned);
-    named.chain(cas::retired_keys(issuer).into_iter().map(|(arn, _)| arn))
+    named.chain(crls::retired_keys(issuer).into_iter().map(|(arn, _)| arn))
 }
 
 pub fn names_of_issuer(issuer: &Issuer) -> Vec<KeyName> {
@@ -60,7 +20,7 @@ pub fn names_of_issuer(issuer: &Issuer) -> Vec<KeyName> {
         record::live(&issuer.status).flat_map(|ca| record::certificates(&ca.certificate));
     let keys = certificates.map(|certificate| certificate.key.fingerprint());
     let keys = keys.chain(fingerprint(&issuer.status.public_key_sha256));
-    let keys = keys.chain(cas::retired_keys(issuer).into_iter().map(|(_, key)| key));
+    let keys = keys.chain(crls::retired_keys(issuer).into_iter().map(|(_, key)| key));
     keys.map(KeyName::PublicKey)
         .chain(key_ids(issuer).map(|id| KeyName::of(&id)))
         .collect()
@@ -90,13 +50,6 @@ pub fn in_account_of(role_arn: Option<&str>, region: Option<&str>, key_id: &str)
         ))
     };
     full().unwrap_or_else(|| key_id.to_owned())
-}
-
-/// The key that its current spec names, once KMS has said.
-pub fn resolved_key(issuer: &Issuer) -> Option<Fingerprint> {
-    issuer
-        .current_ready()
-        .and(fingerprint(&issuer.status.public_key_sha256))
 }
 
 /// Whether `issuer` has the key's id, as its signing key, its staged one, a retired one with a CRL, or in its spec.

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::policy;
+use crate::api::id::{Id, Kind};
 use crate::api::issuer_status::Ancestor;
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::stored::Issuer;
 use crate::authority::ca::{record, spec};
 use crate::authority::directory::Directory;
 use crate::authority::limits::{self, MOST_LEVELS};

@@ -1,8 +1,8 @@
 //! Who may sign with which key, and under whose policies.
 
 pub mod admission;
-pub mod certified;
 pub mod distrust;
 pub mod key_use;
 pub mod lineage;
+pub mod placement;
 pub mod policy;

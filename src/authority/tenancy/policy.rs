@@ -1,9 +1,10 @@
 //! Reads an issuer's policy, and who it is that asks.
 
 use crate::api::given;
+use crate::api::id::{Id, Kind};
 use crate::api::policy::selector::{Operator, Selector};
 use crate::api::policy::{self, AllowedLists};
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::problem::{Problem, reason};
 use crate::pki::ca::CaLimits;

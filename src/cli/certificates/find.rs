@@ -7,16 +7,16 @@ use base64::engine::general_purpose::STANDARD;
 use futures::StreamExt;
 
 use crate::api::certificate::CertificateObject;
+use crate::api::id::Id;
 use crate::api::request::{RequestKind, RequestObject};
-use crate::api::stored::Id;
 use crate::authority::directory::Directory;
-use crate::authority::inventory::holdings::MadeFor;
+use crate::authority::inventory::made_for::MadeFor;
 use crate::authority::inventory::standing::Traced;
 use crate::authority::inventory::tracked::is_object_name;
 use crate::authority::inventory::{self, Place};
 use crate::authority::tenancy::policy::service_account;
 use crate::cli::cluster::{cannot_list, for_each};
-use crate::controllers::inventory::secrets;
+use crate::cluster::secrets;
 use crate::runtime::discovery;
 use crate::runtime::kube_api::api;
 

@@ -10,7 +10,7 @@ use self::print::Format;
 use self::row::{Row, State};
 use super::flags::{self, Flags};
 use super::published::Revoked;
-use crate::api::stored::{Id, Kind};
+use crate::api::id::{Id, Kind};
 use crate::authority::directory::Directory;
 use crate::authority::inventory;
 use crate::runtime::clock::now;

@@ -6,8 +6,8 @@ use kube::api::ListParams;
 use super::Check;
 use super::accounts::{Account, Deployment, action};
 use crate::api::GROUP;
+use crate::api::id::Kind;
 use crate::api::request::{RequestKind, RequestObject};
-use crate::api::stored::Kind;
 use crate::runtime::kube_api::{api, call};
 
 const NAME: &str = "cert-manager";

@@ -6,8 +6,10 @@ use kube::api::ListParams;
 
 use super::Line;
 use crate::api::crds::UPDATE_COMMAND;
+use crate::api::id::Kind;
 use crate::api::revocation::Revocation;
-use crate::api::stored::{Issuer, Kind};
+use crate::api::stored::Issuer;
+use crate::authority::ca::crls;
 use crate::authority::revocation::{cas, caveats};
 use crate::cli::published::Published;
 use crate::pki::crl::Edition;
@@ -17,7 +19,7 @@ use crate::runtime::kube_api::{api, call};
 
 /// `home` is the cluster resource namespace, if it is known for certain.
 pub async fn lines(client: &kube::Client, issuers: &[Issuer], home: Option<&str>) -> Vec<Line> {
-    let has_crl = issuers.iter().any(cas::has_crls);
+    let has_crl = issuers.iter().any(crls::has_crls);
     let mut lines = Vec::new();
     if has_crl {
         lines.extend(crls(client, issuers, home).await);

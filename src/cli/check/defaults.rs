@@ -14,7 +14,8 @@ use serde_json::Value;
 
 use super::Check;
 use super::findings::Status;
-use crate::api::stored::{Id, Issuer, Key};
+use crate::api::id::Id;
+use crate::api::stored::{Issuer, Key};
 use crate::cli::certificates::find;
 use crate::cli::cluster::{self, for_each};
 use crate::pki::policy::Labels;
@@ -70,7 +71,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::api::stored::Kind;
+    use crate::api::id::Kind;
 
     #[test]
     fn a_quote_in_a_patch_stays_text_for_the_shell() {

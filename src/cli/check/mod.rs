@@ -27,13 +27,13 @@ use super::cluster::for_each;
 use super::flags::Flags;
 use super::in_pod;
 use crate::api::crds::UPDATE_COMMAND;
-use crate::api::stored::{Issuer, Key, Kind, Stored};
+use crate::api::id::Kind;
+use crate::api::stored::{Issuer, Key, Stored};
 use crate::authority::problem::reason;
-use crate::aws;
-use crate::controllers::crds;
-use crate::kms;
+use crate::cluster::crds;
 use crate::pki::time::parse_duration;
 use crate::runtime::kube_api::{api, call};
+use crate::{aws, kms};
 
 /// Each may wait out `--kms-timeout`.
 const ISSUERS_AT_ONCE: usize = 8;

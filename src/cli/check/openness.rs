@@ -1,8 +1,9 @@
 //! Warns of a cluster issuer that gives any namespace a certificate for any name.
 
 use super::Check;
+use crate::api::id::Kind;
 use crate::api::policy::{AllowedLists, Policy};
-use crate::api::stored::{Issuer, Kind};
+use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::limits::MOST_LEVELS;
 

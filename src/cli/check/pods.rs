@@ -5,11 +5,13 @@ use std::time::Duration;
 use super::Check;
 use super::openness::lineage;
 use crate::api::given;
+use crate::api::id::Kind;
 use crate::api::pod_apis::{NO_BUNDLES, NO_REQUESTS, PodApis, Version};
 use crate::api::pod_certificates::{cluster_trust_bundle_name, signer_name};
-use crate::api::stored::{Issuer, Kind};
+use crate::api::stored::Issuer;
 use crate::authority::ca::{record, spec};
 use crate::authority::request::pod;
+use crate::cluster::bundles;
 use crate::controllers::issuers::cluster_bundle;
 use crate::pki::certificate::Certificate;
 use crate::pki::policy::pod::SHORTEST_LIFE;
@@ -79,7 +81,7 @@ impl Check<'_> {
         let is_kept = spec::has_cluster_trust_bundle(&issuer.spec);
         let name = cluster_trust_bundle_name(&issuer.id);
         let found = match served {
-            Some(version) => call(cluster_bundle::api(&self.client, version).get_opt(&name)).await,
+            Some(version) => call(bundles::api(&self.client, version).get_opt(&name)).await,
             None if is_kept => return self.fail(what, NO_BUNDLES),
             None => return,
         };

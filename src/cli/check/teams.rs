@@ -1,7 +1,8 @@
 //! Warns of a team that can sign with its CA's key past the controller, where nothing limits it.
 
 use super::Check;
-use crate::api::stored::{Issuer, Kind};
+use crate::api::id::Kind;
+use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::signer::Ca;
 

@@ -3,8 +3,8 @@
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
+use crate::api::id::{Id, Kind};
 use crate::api::revocation::RevocationReason;
-use crate::api::stored::{Id, Kind};
 use crate::api::{GROUP, VERSION};
 use crate::pki::serial::Serial;
 

@@ -2,13 +2,13 @@
 
 use super::Options;
 use super::target::{Named, Target};
-use crate::api::stored::{Id, Kind};
+use crate::api::id::{Id, Kind};
 use crate::authority::directory::Directory;
 use crate::authority::inventory::standing::Traced;
 use crate::cli::certificates::find::{self, Found};
 use crate::cli::cluster;
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
-use crate::pki::crl::CrlId;
 use crate::pki::serial::Serial;
 use crate::registry::Registry;
 use crate::signer::Keyring;

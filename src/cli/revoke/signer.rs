@@ -1,12 +1,13 @@
 //! Which issuer to revoke a certificate at.
 
 use super::sighting::{Sighting, all_cas};
-use crate::api::stored::{Id, Kind};
+use crate::api::id::{Id, Kind};
+use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
 use crate::authority::revocation::cas;
 use crate::cli::certificates::IssuerFilter;
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
-use crate::pki::crl::CrlId;
 
 #[derive(Clone)]
 pub struct Signer {
@@ -100,7 +101,7 @@ pub fn find(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> Result<Signer
     let lacks_crl = |id: &Id| {
         issuers
             .issuer(id)
-            .is_some_and(|issuer| !cas::has_crls(&issuer))
+            .is_some_and(|issuer| !crls::has_crls(&issuer))
     };
     let was_asked = |id: &Id| sighting.copies().any(|(found, _)| found.issuer == *id);
     let mut all = candidates(sighting, wanted);

@@ -8,8 +8,8 @@ use tokio::time::{sleep, timeout};
 
 use super::manifest::Manifest;
 use crate::api::crds::UPDATE_COMMAND;
+use crate::api::id::Id;
 use crate::api::revocation::Revocation;
-use crate::api::stored::Id;
 use crate::authority::revocation::reason::PENDING;
 use crate::runtime::kube_api::{ApiError, api, call};
 

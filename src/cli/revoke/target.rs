@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::Options;
-use crate::api::stored::Kind;
+use crate::api::id::Kind;
 use crate::pki::certificate::{self, Certificate, CertificateError};
 use crate::pki::pem;
 use crate::pki::serial::Serial;

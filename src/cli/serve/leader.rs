@@ -7,8 +7,8 @@ use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::authority::issuer::Settings;
 use crate::authority::problem::{Problem, reason};
+use crate::authority::settings::Settings;
 use crate::cli::flags::Flags;
 use crate::cluster::access;
 use crate::controllers::crls::{Crls, Reach};

@@ -1,8 +1,8 @@
 //! Runs the controller: servers on every replica, reconcilers on the leader, and an orderly end.
 
-pub mod leader;
-pub mod metrics;
-pub mod probes;
+mod leader;
+mod metrics;
+mod probes;
 
 use std::future::ready;
 use std::net::SocketAddr;
@@ -12,8 +12,9 @@ use std::time::Duration;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use self::metrics;
-use self::probes::{self, Probes};
+use crate::authority::ca::crls;
+
+use self::probes::Probes;
 use super::flags::Flags;
 use crate::authority::revocation::cas;
 use crate::controllers::crls::Shelf;
@@ -122,7 +123,7 @@ pub async fn run(flags: &Flags) -> Result<(), String> {
                 };
                 if let Some(lost) = lost {
                     probes.stop_leading();
-                    if known.any_issuer(cas::has_crls) {
+                    if known.any_issuer(crls::has_crls) {
                         shutdown.run_until_cancelled(hand_over(shelf())).await;
                     }
                     return Err(lost.to_string());

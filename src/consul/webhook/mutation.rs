@@ -10,7 +10,7 @@ use super::command::{exports, host_of};
 use super::layout::{Layout, Role, minor_version_before_1};
 use super::pod::{Container, EnvVar, Mount, Pod};
 use super::pod_certificate::{self, Needs};
-use crate::api::stored::Id;
+use crate::api::id::Id;
 use crate::consul::annotations::{Refusal, Settings, Source};
 use crate::consul::identity::{Account, CERTIFICATE_LABEL, Identity};
 

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
+use crate::api::id::{Id, Kind};
 use crate::api::pod_apis::{NO_BUNDLES, NO_REQUESTS, PodApis};
 use crate::api::pod_certificates::{cluster_trust_bundle_name, signer_name};
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::request::pod;
 use crate::consul::annotations::{IssuerKind, IssuerRef, PREFIX, Refusal};

@@ -6,42 +6,12 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::api::crds::{self, CrdAge, Shortfall, UPDATE_COMMAND};
-use crate::api::stored::Kind;
+use crate::api::id::Kind;
+use crate::cluster::crds::fault;
 use crate::registry::Registry;
 use crate::runtime::kube_api::{ApiError, call};
 
 const RECHECK_AFTER: Duration = Duration::from_secs(5);
-
-pub struct Fault {
-    shortfall: Shortfall,
-    pub message: String,
-}
-
-/// What is wrong with this kind's CRD, if anything.
-pub async fn fault(client: &kube::Client, kind: Kind) -> Result<Option<Fault>, ApiError> {
-    let name = crds::name(kind);
-    let path = format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}");
-    let request = http::Request::get(path)
-        .body(Vec::new())
-        .map_err(kube::Error::HttpError)?;
-    match call(client.request::<Value>(request)).await {
-        Ok(crd) => Ok(Shortfall::of(kind, &crd).map(|shortfall| Fault {
-            message: format!(
-                "the CRD {name} is outdated and would prune {}",
-                shortfall.pruned[0]
-            ),
-            shortfall,
-        })),
-        Err(error) if error.code() == Some(404) => Ok(Some(Fault {
-            shortfall: Shortfall {
-                age: CrdAge::Earlier,
-                pruned: vec!["spec".to_owned(), "status".to_owned()],
-            },
-            message: format!("the CRD {name} is not installed"),
-        })),
-        Err(error) => Err(error),
-    }
-}
 
 /// Waits for an answer: pruned status would turn an adopted key into one that we may delete.
 pub async fn check(client: &kube::Client, registry: &Registry) {

@@ -12,12 +12,13 @@ use crate::api::config_map::{MANAGED_BY, OWNER, is_managed, owner_of, owner_text
 use crate::api::issuer::IssuerSpec;
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::Issuer;
+use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
 use crate::authority::health;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::cas::{self, CrlCa};
 use crate::authority::revocation::copies;
-use crate::pki::crl::short_hash;
+use crate::pki::ca_id::short_hash;
 use crate::registry::Object;
 use crate::runtime::clock::now;
 use crate::runtime::events::Notice;
@@ -42,7 +43,7 @@ pub struct Files<'a> {
 impl<'a> Files<'a> {
     pub fn new(crls: &'a Crls, issuer: &'a Issuer, known: &'a mut KnownTexts) -> Self {
         let namespace = issuer.id.home(&crls.settings.cluster_resource_namespace);
-        let is_used = |name: &String| cas::config_map_names(issuer).any(|used| used == name);
+        let is_used = |name: &String| crls::config_map_names(issuer).any(|used| used == name);
         known.0.retain(|name, _| is_used(name));
         Self {
             api: Api::namespaced(crls.store.client.clone(), namespace),
@@ -56,7 +57,7 @@ impl<'a> Files<'a> {
 
     /// Takes back what they list and the ledgers lack. `keep` reports any that cannot be read.
     pub async fn recover(mut self) {
-        for name in cas::config_map_names(self.issuer) {
+        for name in crls::config_map_names(self.issuer) {
             let _ = self.read(name).await;
         }
     }
@@ -64,7 +65,7 @@ impl<'a> Files<'a> {
     /// Gives the worst reason, if some ConfigMap cannot be made to hold the CRLs.
     pub async fn keep(mut self) -> Result<Option<Problem>, ApiError> {
         let (namespace, mut problems) = (self.namespace, Vec::new());
-        for name in cas::config_map_names(self.issuer) {
+        for name in crls::config_map_names(self.issuer) {
             let (why, is_outage) = match self.write(name).await {
                 Ok(true) => continue,
                 Ok(false) => ("is not this issuer's own, so it is left alone; delete it, or choose another crl.configMapName".to_owned(), false),
@@ -127,7 +128,7 @@ impl<'a> Files<'a> {
             return Ok(true);
         }
         let owner = &self.issuer.id;
-        let is_named = cas::config_map_name(&self.issuer.spec) == Some(name);
+        let is_named = crls::config_map_name(&self.issuer.spec) == Some(name);
         let found = match self.read(name).await {
             // Removing the name must stay a way out for an issuer whose ConfigMap we may not touch.
             Err(error) if error.code() == Some(403) && !is_named => return Ok(true),

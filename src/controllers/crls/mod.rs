@@ -20,17 +20,19 @@ use self::gathering::Gathering;
 use self::revocations::Revocations;
 pub use self::shelf::Shelf;
 use self::signing::Attempts;
+use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
-use crate::api::stored::{Id, Issuer, Kind, SpecVersion};
+use crate::api::stored::{Issuer, SpecVersion};
+use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
 use crate::authority::health;
-use crate::authority::issuer::Settings;
 use crate::authority::ledger::Report;
 use crate::authority::problem::Problem;
 use crate::authority::revocation::cas;
 use crate::authority::revocation::plan::{Basis, Facts, IssuerCas, Plan, plan};
+use crate::authority::settings::Settings;
 use crate::kms;
-use crate::pki::crl::CrlId;
+use crate::pki::ca_id::CrlId;
 use crate::pki::time::Time;
 use crate::registry::{Change, Registry, Store};
 use crate::runtime::clock::{now, time_until};
@@ -158,7 +160,7 @@ impl Crls {
         let mut children: Vec<_> =
             (ids.iter().flatten().filter_map(|id| registry.issuer(id))).collect();
         children
-            .retain(|issuer| !issuer.status.current.ancestors.is_empty() && cas::has_crls(issuer));
+            .retain(|issuer| !issuer.status.current.ancestors.is_empty() && crls::has_crls(issuer));
         futures::stream::iter(children)
             .for_each_concurrent(READS_AT_ONCE, |child| async move {
                 let mut texts = KnownTexts::default();
@@ -173,20 +175,20 @@ fn notice(registry: &Registry, change: &Change<'_>, wakes: &Wakes, named: &Revoc
     let wake_if_it_has_crl = |id: &Id| {
         if registry
             .issuer(id)
-            .is_some_and(|issuer| cas::has_crls(&issuer))
+            .is_some_and(|issuer| crls::has_crls(&issuer))
         {
             wakes.wake(id);
         }
     };
     let wake_files_below = |id: &Id| {
         let below = registry.dependents(id).into_iter();
-        let with_files = below.filter(|below| cas::config_map_names(below).next().is_some());
+        let with_files = below.filter(|below| crls::config_map_names(below).next().is_some());
         with_files.for_each(|below| wakes.wake(&below.id));
     };
     match *change {
         Change::Issuer(ref update) => {
             let mut versions = update.before.into_iter().chain(update.after);
-            let is_ours = versions.any(cas::has_crls);
+            let is_ours = versions.any(crls::has_crls);
             if is_ours || named.count_naming(update.id) > 0 {
                 wakes.wake(update.id);
             }

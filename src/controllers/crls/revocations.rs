@@ -13,8 +13,8 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use self::held::Held;
+use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
-use crate::api::stored::{Id, Kind};
 use crate::api::{GROUP, VERSION};
 use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::order::Verdict;

@@ -19,7 +19,7 @@ use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledger;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::cas;
-use crate::pki::crl::CrlId;
+use crate::pki::ca_id::CrlId;
 use crate::registry::Registry;
 use crate::runtime::backoff::Backoff;
 use crate::runtime::clock::now;

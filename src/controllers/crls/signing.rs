@@ -6,7 +6,8 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::Crls;
-use crate::api::stored::{Id, Issuer};
+use crate::api::id::Id;
+use crate::api::stored::Issuer;
 use crate::authority::ledger::Ledger;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::revocation::plan::{Draft, Failure};

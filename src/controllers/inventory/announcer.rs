@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::id::{Id, Kind};
+use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::census::Sight;

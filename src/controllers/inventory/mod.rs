@@ -3,7 +3,7 @@
 
 mod announcer;
 pub mod reissue;
-pub mod secrets;
+mod secrets;
 
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use kube::api::ListParams;
 use self::announcer::Announcer;
 use crate::api::GROUP;
 use crate::api::certificate::CertificateObject;
-use crate::authority::inventory::holdings::List;
+use crate::api::request::List;
 use crate::authority::inventory::survey::Surveyor;
 use crate::registry::{Change, Registry};
 use crate::runtime::backoff::Backoff;

@@ -4,7 +4,8 @@ use super::Issuers;
 use super::config_map::BundleConfigMap;
 use super::lookups::Lookups;
 use crate::api::FIELD_MANAGER;
-use crate::api::stored::{Id, Issuer};
+use crate::api::id::Id;
+use crate::api::stored::Issuer;
 use crate::authority::issuer::{
     Action, Answers, Facts, Lookup, Outcome, Outlet, Signatory, Signature, Step, plan,
 };

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::triggers::Triggers;
-use crate::api::stored::Kind;
+use crate::api::id::Kind;
 use crate::aws::clock;
 use crate::registry::Registry;
 

@@ -8,23 +8,14 @@ use tokio::sync::watch;
 
 use super::config_map::{found, marks};
 use crate::api::config_map::managed_selector;
+use crate::api::id::Id;
 use crate::api::pod_apis::{BUNDLES, CERTIFICATES_GROUP, Version};
 use crate::api::pod_certificates::{cluster_trust_bundle_name, signer_name};
-use crate::api::stored::Id;
 use crate::authority::issuer::BundleMap;
+use crate::cluster::bundles::{KIND, api};
 use crate::runtime::discovery;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
 use crate::runtime::watch::Watch;
-
-const KIND: &str = "ClusterTrustBundle";
-
-pub fn api(client: &kube::Client, version: Version) -> Api<DynamicObject> {
-    let kind = GroupVersionKind::gvk(CERTIFICATES_GROUP, version.name(), KIND);
-    Api::all_with(
-        client.clone(),
-        &ApiResource::from_gvk_with_plural(&kind, BUNDLES),
-    )
-}
 
 /// The served version is looked for only once an issuer asks for a bundle.
 #[derive(Default)]

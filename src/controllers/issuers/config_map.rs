@@ -11,7 +11,7 @@ use crate::api::FIELD_MANAGER;
 use crate::api::config_map::{
     MANAGED_BY, OWNER, is_managed, managed_selector, owner_of, owner_text,
 };
-use crate::api::stored::Id;
+use crate::api::id::Id;
 use crate::authority::issuer::BundleMap;
 use crate::authority::issuer::migration::ANNOTATION as OLD_KEYRING;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};

@@ -1,7 +1,7 @@
 //! The metrics of `status.certificates`.
 
+use crate::api::id::Id;
 use crate::api::inventory::CertificateCounts;
-use crate::api::stored::Id;
 use crate::telemetry::metrics::{GaugeName, METRICS};
 
 const TOTAL: &GaugeName = &GaugeName {

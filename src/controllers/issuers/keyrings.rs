@@ -13,8 +13,9 @@ use tokio::sync::OnceCell;
 use tokio_util::sync::CancellationToken;
 
 use super::migration;
+use crate::api::id::Id;
 use crate::api::issuer_status::IssuerStatus;
-use crate::api::stored::{Id, is_later_version};
+use crate::api::stored::is_later_version;
 use crate::authority::ca::saved::{self, SavedKeyring};
 use crate::authority::directory::Directory;
 use crate::authority::problem::{Problem, reason};

@@ -3,7 +3,7 @@
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::api::stored::{Id, Kind};
+use crate::api::id::{Id, Kind};
 use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
 

@@ -8,11 +8,12 @@ use kube::api::{ListParams, ObjectMeta, PostParams};
 use super::cluster_bundle;
 use super::config_map::BUNDLE_KEY;
 use crate::api::config_map::{managed_selector, owner_of};
+use crate::api::id::{Id, Kind};
 use crate::api::pod_certificates::cluster_trust_bundle_name;
-use crate::api::stored::{Id, Kind};
 use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
 use crate::authority::issuer::migration::{self, ANNOTATION};
+use crate::cluster::bundles;
 use crate::registry::Registry;
 use crate::runtime::discovery;
 use crate::runtime::kube_api::{ApiError, call};
@@ -142,7 +143,7 @@ async fn of_cluster_issuers(
         }
     }
     if let Some(version) = discovery::pod_apis(client).await?.bundles {
-        let listed = call(cluster_bundle::api(client, version).list(&ours)).await;
+        let listed = call(bundles::api(client, version).list(&ours)).await;
         for object in unless_forbidden(listed)?.into_iter().flatten() {
             let roots = object.data["spec"]["trustBundle"].as_str();
             // Only who may attest for the issuer can make a bundle of that name.

@@ -1,6 +1,7 @@
 //! The Events and metrics of an issuer with `failoverRegions`.
 
-use crate::api::stored::{Id, Issuer};
+use crate::api::id::Id;
+use crate::api::stored::Issuer;
 use crate::authority::issuer::{Outcome, regions};
 use crate::kms::Regions;
 use crate::runtime::events::Notice;

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use parking_lot::Mutex;
 
+use crate::api::id::{Id, Kind};
 use crate::api::issuer_status::IssuerStatus;
-use crate::api::stored::{Id, Issuer, Kind};
+use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
 use crate::authority::tenancy::{key_use, lineage};

@@ -8,10 +8,12 @@ use std::time::Duration;
 
 use self::calls::Calls;
 use self::neighbours::{Known, Reservations};
+use crate::api::id::{Id, Kind};
 use crate::api::key::{FINALIZER, KeySpec, KeyStatus};
-use crate::api::stored::{Id, Key, Kind};
+use crate::api::stored::Key;
 use crate::authority::key::{self, Facts, Note, Settings, Step, Write};
-use crate::authority::tenancy::key_use::{self, KeyName};
+use crate::authority::key_name::KeyName;
+use crate::authority::tenancy::key_use;
 use crate::kms;
 use crate::registry::{Change, Object, Registry, Store, Update};
 use crate::runtime::backoff::spread;

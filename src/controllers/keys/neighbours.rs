@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::api::stored::{Id, Issuer, Key};
+use crate::api::id::Id;
+use crate::api::stored::{Issuer, Key};
 use crate::authority::key::{AliasPlace, Neighbours, holds_alias};
-use crate::authority::tenancy::key_use::{self, KeyName};
+use crate::authority::key_name::KeyName;
+use crate::authority::tenancy::key_use;
 use crate::registry::Registry;
 
 pub struct Known<'a> {

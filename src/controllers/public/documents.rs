@@ -6,7 +6,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use crate::fair::{Quota, budget};
-use crate::pki::crl::{Crl, Edition, short_hash};
+use crate::pki::ca_id::short_hash;
+use crate::pki::crl::{Crl, Edition};
 use crate::pki::time::Time;
 
 /// A document's tag and its place in the map.

@@ -14,10 +14,11 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
 use self::documents::{Document, Documents};
-use crate::api::stored::{Issuer, Kind};
+use crate::api::id::Kind;
+use crate::api::stored::Issuer;
 use crate::authority::ledger::Ledger;
 use crate::authority::limits;
-use crate::pki::crl::CrlId;
+use crate::pki::ca_id::CrlId;
 use crate::runtime::clock::{now, time_until};
 use crate::runtime::http::{Port, Reply, Request, not_found, reply, text};
 use crate::runtime::kube_api::api;

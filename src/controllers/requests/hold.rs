@@ -6,8 +6,8 @@ use kube::api::ListParams;
 
 use super::Requests;
 use crate::api::certificate::CertificateObject;
+use crate::api::id::Id;
 use crate::api::request::RequestKind;
-use crate::api::stored::Id;
 use crate::authority::inventory::tracked::{Tracked, is_object_name};
 use crate::authority::inventory::{Place, issuer_named};
 use crate::authority::request::verdict::{Decision, Then};

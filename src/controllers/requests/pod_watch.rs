@@ -8,9 +8,8 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use kube::runtime::watcher::Event;
 
-use crate::api::pod_apis::Version;
+use crate::api::pod_apis::{Obstacle, Version};
 use crate::api::request::{RequestKind, RequestObject};
-use crate::authority::request::pod::Obstacle;
 use crate::registry::Registry;
 use crate::runtime::discovery;
 use crate::runtime::kube_api::{ApiError, api};

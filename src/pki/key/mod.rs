@@ -1,18 +1,17 @@
-//! Public keys, and the signature algorithms that we make and check.
+//! Public keys, and which of them verifiers can read.
 
-use std::fmt;
-use std::str::FromStr;
+mod algorithm;
+mod fingerprint;
 
-use aws_lc_rs::digest::{self, SHA256, SHA384, SHA512};
-use aws_lc_rs::signature::{self as aws, UnparsedPublicKey, VerificationAlgorithm};
+use aws_lc_rs::signature::UnparsedPublicKey;
 use der::asn1::{Any, UintRef};
-use der::oid::ObjectIdentifier;
 use der::oid::db::rfc5912 as oid;
 use der::oid::db::rfc8410::ID_ED_25519;
 use der::{Decode, Encode, Sequence};
-use x509_cert::spki::{AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned};
+use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
-const ECDSA_WITH_SHA_1: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.4.1");
+pub use self::algorithm::{AlgorithmError, Hash, SignatureAlgorithm};
+pub use self::fingerprint::{Fingerprint, KeyMark, sha256};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyKind {
@@ -38,71 +37,6 @@ pub enum KeyError {
     Encoding,
     #[error("an RSA key whose exponent is too large for Go: use 65537")]
     Exponent,
-}
-
-/// Why a signature is of no use, as the rest of a sentence that starts "is signed with".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum AlgorithmError {
-    #[error(
-        "RSA-PSS and a salt of {found} bytes, but Go accepts only one as long as the hash \
-         ({wanted}); have it signed again, in OpenSSL with `-sigopt rsa_pss_saltlen:digest`"
-    )]
-    PssSalt { found: u16, wanted: u16 },
-    #[error(
-        "RSA-PSS parameters that Go refuses; have it signed again with SHA-256 for both the hash \
-         and the mask, in OpenSSL with `-sha256 -sigopt rsa_pss_saltlen:digest`"
-    )]
-    PssHash,
-    #[error(
-        "SHA-1, and SHA-1 is refused here; have it signed again with SHA-256, in OpenSSL with \
-         `-sha256`, or `-md sha256` for `openssl ca`"
-    )]
-    Sha1,
-    #[error(
-        "a signature algorithm that is not supported; have it signed again with SHA-256 under RSA \
-         or ECDSA, or with Ed25519"
-    )]
-    Unsupported,
-}
-
-/// SHA-256 of a key's SubjectPublicKeyInfo: the one name that a key has everywhere.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Fingerprint([u8; 32]);
-
-impl Fingerprint {
-    pub fn of(spki: &[u8]) -> Self {
-        Self(sha256(spki))
-    }
-}
-
-impl fmt::Display for Fingerprint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex::encode(self.0))
-    }
-}
-
-impl FromStr for Fingerprint {
-    type Err = hex::FromHexError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        hex::FromHex::from_hex(text.trim().replace(':', "")).map(Self)
-    }
-}
-
-/// Half of a fingerprint, where thousands are kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct KeyMark(pub [u8; 16]);
-
-impl KeyMark {
-    pub fn of(key: &PublicKey) -> Self {
-        Self(std::array::from_fn(|index| key.fingerprint.0[index]))
-    }
-}
-
-pub fn sha256(bytes: &[u8]) -> [u8; 32] {
-    let mut hash = [0; 32];
-    hash.copy_from_slice(digest::digest(&SHA256, bytes).as_ref());
-    hash
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -197,208 +131,6 @@ impl PublicKey {
             UnparsedPublicKey::new(verifier, self.bits())
                 .verify(message, signature)
                 .is_ok()
-        })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hash {
-    /// Read in CSRs, where it only proves possession. Never signed with.
-    Sha1,
-    Sha256,
-    Sha384,
-    Sha512,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SignatureAlgorithm {
-    RsaPkcs1(Hash),
-    RsaPss(Hash),
-    Ecdsa(Hash),
-    Ed25519,
-}
-
-use Hash::{Sha1, Sha256, Sha384, Sha512};
-use SignatureAlgorithm::{Ecdsa, Ed25519, RsaPkcs1, RsaPss};
-
-/// Each algorithm, its OID, and its name in KMS.
-const ALGORITHMS: [(SignatureAlgorithm, ObjectIdentifier, &str); 12] = [
-    (
-        RsaPkcs1(Sha256),
-        oid::SHA_256_WITH_RSA_ENCRYPTION,
-        "RSASSA_PKCS1_V1_5_SHA_256",
-    ),
-    (
-        RsaPkcs1(Sha384),
-        oid::SHA_384_WITH_RSA_ENCRYPTION,
-        "RSASSA_PKCS1_V1_5_SHA_384",
-    ),
-    (
-        RsaPkcs1(Sha512),
-        oid::SHA_512_WITH_RSA_ENCRYPTION,
-        "RSASSA_PKCS1_V1_5_SHA_512",
-    ),
-    (RsaPss(Sha256), oid::ID_RSASSA_PSS, "RSASSA_PSS_SHA_256"),
-    (RsaPss(Sha384), oid::ID_RSASSA_PSS, "RSASSA_PSS_SHA_384"),
-    (RsaPss(Sha512), oid::ID_RSASSA_PSS, "RSASSA_PSS_SHA_512"),
-    (Ecdsa(Sha256), oid::ECDSA_WITH_SHA_256, "ECDSA_SHA_256"),
-    (Ecdsa(Sha384), oid::ECDSA_WITH_SHA_384, "ECDSA_SHA_384"),
-    (Ecdsa(Sha512), oid::ECDSA_WITH_SHA_512, "ECDSA_SHA_512"),
-    (Ed25519, ID_ED_25519, "ED25519_SHA_512"),
-    (RsaPkcs1(Sha1), oid::SHA_1_WITH_RSA_ENCRYPTION, ""),
-    (Ecdsa(Sha1), ECDSA_WITH_SHA_1, ""),
-];
-
-#[derive(Sequence)]
-struct PssParameters {
-    #[asn1(context_specific = "0")]
-    hash: AlgorithmIdentifierOwned,
-    #[asn1(context_specific = "1")]
-    mask: AlgorithmIdentifierOwned,
-    #[asn1(context_specific = "2", default = "default_salt_length")]
-    salt_length: u16,
-}
-
-fn default_salt_length() -> u16 {
-    20
-}
-
-impl PssParameters {
-    /// The hash, if the mask is MGF1 with the same one.
-    fn only_hash(&self) -> Option<ObjectIdentifier> {
-        let of_mask: AlgorithmIdentifierOwned = self.mask.parameters.as_ref()?.decode_as().ok()?;
-        (self.mask.oid == oid::ID_MGF_1 && of_mask.oid == self.hash.oid).then_some(of_mask.oid)
-    }
-}
-
-impl Hash {
-    fn parts(self) -> (ObjectIdentifier, &'static digest::Algorithm) {
-        match self {
-            Sha1 => (oid::ID_SHA_1, &digest::SHA1_FOR_LEGACY_USE_ONLY),
-            Sha256 => (oid::ID_SHA_256, &SHA256),
-            Sha384 => (oid::ID_SHA_384, &SHA384),
-            Sha512 => (oid::ID_SHA_512, &SHA512),
-        }
-    }
-
-    pub fn digest(self, message: &[u8]) -> Vec<u8> {
-        digest::digest(self.parts().1, message).as_ref().to_vec()
-    }
-
-    /// MGF1 with the same hash, and a salt as long as it: what KMS makes and Go accepts.
-    fn pss_parameters(self) -> der::Result<PssParameters> {
-        let (oid, digest) = self.parts();
-        let hash = AlgorithmIdentifierOwned {
-            oid,
-            parameters: Some(Any::null()),
-        };
-        let parameters = Some(Any::encode_from(&hash)?);
-        let mask = AlgorithmIdentifierOwned {
-            oid: oid::ID_MGF_1,
-            parameters,
-        };
-        Ok(PssParameters {
-            hash,
-            mask,
-            salt_length: digest.output_len() as u16,
-        })
-    }
-}
-
-impl SignatureAlgorithm {
-    /// What KMS can sign with for a key; the first is the default.
-    pub fn offered_for(kind: KeyKind) -> &'static [Self] {
-        match kind {
-            KeyKind::Rsa { .. } => &[
-                RsaPkcs1(Sha256),
-                RsaPkcs1(Sha384),
-                RsaPkcs1(Sha512),
-                RsaPss(Sha256),
-                RsaPss(Sha384),
-                RsaPss(Sha512),
-            ],
-            KeyKind::P256 => &[Ecdsa(Sha256)],
-            KeyKind::P384 => &[Ecdsa(Sha384)],
-            KeyKind::P521 => &[Ecdsa(Sha512)],
-            KeyKind::Ed25519 => &[Ed25519],
-        }
-    }
-
-    pub fn kms_name(self) -> &'static str {
-        ALGORITHMS
-            .iter()
-            .find(|row| row.0 == self)
-            .map_or("", |row| row.2)
-    }
-
-    /// None for Ed25519, which signs the message itself.
-    pub fn hash(self) -> Option<Hash> {
-        match self {
-            RsaPkcs1(hash) | RsaPss(hash) | Ecdsa(hash) => Some(hash),
-            Ed25519 => None,
-        }
-    }
-
-    pub(super) fn identifier(self) -> der::Result<AlgorithmIdentifierOwned> {
-        let row = ALGORITHMS
-            .iter()
-            .find(|row| row.0 == self)
-            .ok_or(der::ErrorKind::Failed)?;
-        let parameters = match self {
-            RsaPkcs1(_) => Some(Any::null()),
-            RsaPss(hash) => Some(Any::encode_from(&hash.pss_parameters()?)?),
-            Ecdsa(_) | Ed25519 => None,
-        };
-        Ok(AlgorithmIdentifierOwned {
-            oid: row.1,
-            parameters,
-        })
-    }
-
-    pub(super) fn from_identifier(
-        identifier: &AlgorithmIdentifierOwned,
-    ) -> Result<Self, AlgorithmError> {
-        if identifier.oid != oid::ID_RSASSA_PSS {
-            let row = ALGORITHMS.iter().find(|row| row.1 == identifier.oid);
-            return row.map(|row| row.0).ok_or(AlgorithmError::Unsupported);
-        }
-        let parameters = identifier.parameters.as_ref();
-        let pss: PssParameters = parameters
-            .and_then(|any| any.decode_as().ok())
-            .ok_or(AlgorithmError::PssHash)?;
-        let hash = [Sha256, Sha384, Sha512]
-            .into_iter()
-            .find(|hash| pss.only_hash() == Some(hash.parts().0))
-            .ok_or(AlgorithmError::PssHash)?;
-        let (found, wanted) = (pss.salt_length, hash.parts().1.output_len() as u16);
-        if found != wanted {
-            return Err(AlgorithmError::PssSalt { found, wanted });
-        }
-        Ok(RsaPss(hash))
-    }
-
-    fn verifier(self, kind: KeyKind) -> Option<&'static dyn VerificationAlgorithm> {
-        use KeyKind::{P256, P384, P521, Rsa};
-        Some(match (self, kind) {
-            (RsaPkcs1(Sha1), Rsa { .. }) => &aws::RSA_PKCS1_2048_8192_SHA1_FOR_LEGACY_USE_ONLY,
-            (RsaPkcs1(Sha256), Rsa { .. }) => &aws::RSA_PKCS1_2048_8192_SHA256,
-            (RsaPkcs1(Sha384), Rsa { .. }) => &aws::RSA_PKCS1_2048_8192_SHA384,
-            (RsaPkcs1(Sha512), Rsa { .. }) => &aws::RSA_PKCS1_2048_8192_SHA512,
-            (RsaPss(Sha256), Rsa { .. }) => &aws::RSA_PSS_2048_8192_SHA256,
-            (RsaPss(Sha384), Rsa { .. }) => &aws::RSA_PSS_2048_8192_SHA384,
-            (RsaPss(Sha512), Rsa { .. }) => &aws::RSA_PSS_2048_8192_SHA512,
-            (Ecdsa(Sha1), P256) => &aws::ECDSA_P256_SHA1_ASN1,
-            (Ecdsa(Sha256), P256) => &aws::ECDSA_P256_SHA256_ASN1,
-            (Ecdsa(Sha384), P256) => &aws::ECDSA_P256_SHA384_ASN1,
-            (Ecdsa(Sha512), P256) => &aws::ECDSA_P256_SHA512_ASN1,
-            (Ecdsa(Sha256), P384) => &aws::ECDSA_P384_SHA256_ASN1,
-            (Ecdsa(Sha384), P384) => &aws::ECDSA_P384_SHA384_ASN1,
-            (Ecdsa(Sha512), P384) => &aws::ECDSA_P384_SHA512_ASN1,
-            (Ecdsa(Sha256), P521) => &aws::ECDSA_P521_SHA256_ASN1,
-            (Ecdsa(Sha384), P521) => &aws::ECDSA_P521_SHA384_ASN1,
-            (Ecdsa(Sha512), P521) => &aws::ECDSA_P521_SHA512_ASN1,
-            (Ed25519, KeyKind::Ed25519) => &aws::ED25519,
-            _ => return None,
         })
     }
 }

@@ -7,6 +7,7 @@
 //! is restored from a snapshot.
 
 mod changes;
+mod list;
 mod optional;
 mod page;
 mod source;
@@ -21,8 +22,9 @@ use kube::{Api, Resource};
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
+use self::list::ShowChanges;
 pub use self::optional::{OptionalWatch, Shown};
-use self::source::{ShowChanges, Source};
+use self::source::Source;
 use super::backoff::Backoff;
 
 /// The API server holds a page whole, and must send it within a minute, however large its objects.

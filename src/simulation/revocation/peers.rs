@@ -9,13 +9,15 @@ use x509_cert::crl::CertificateList;
 use x509_cert::ext::pkix::{AuthorityKeyIdentifier, SubjectKeyIdentifier};
 
 use super::History;
-use crate::api::stored::{Id, Issuer};
+use crate::api::id::Id;
+use crate::api::stored::Issuer;
+use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Report;
 use crate::authority::revocation::cas;
 use crate::authority::tenancy::lineage;
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
-use crate::pki::crl::CrlId;
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::{Time, parse_duration};
@@ -71,7 +73,7 @@ impl History {
         let before = registry.ledgers();
         for (id, issuer) in &self.world.cluster.issuers {
             let text = cas::to_pem(issuer, &cas::of_chains(issuer, registry, now), &before, now);
-            if cas::config_map_names(issuer).next().is_some() && !text.is_empty() {
+            if crls::config_map_names(issuer).next().is_some() && !text.is_empty() {
                 let earlier = self.records.files.remove(id);
                 let since = |name: &Name| Some(earlier.as_ref()?.lists.get(name)?.0);
                 let lists = read(&text).map(|(name, end)| {

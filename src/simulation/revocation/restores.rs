@@ -7,7 +7,8 @@ use super::History;
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledger;
 use crate::authority::revocation::{cas, copies};
-use crate::pki::crl::{Crl, CrlId};
+use crate::pki::ca_id::CrlId;
+use crate::pki::crl::Crl;
 
 impl History {
     pub(super) fn take_snapshot(&mut self) {

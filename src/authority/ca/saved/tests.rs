@@ -1,8 +1,9 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::api::id::Kind;
 use crate::api::issuer_status::Base64;
-use crate::api::stored::Kind;
+use crate::authority::issuer::migration;
 use crate::authority::testing::{Listed, issuer, observed};
 use crate::pki::testing::{TestKey, at, during, profile};
 

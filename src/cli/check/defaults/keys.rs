@@ -6,12 +6,13 @@ use serde_json::json;
 
 use super::{Line, patch_command};
 use crate::api::given;
-use crate::api::stored::{Id, Issuer, Key};
-use crate::authority::ca::spec;
+use crate::api::id::Id;
+use crate::api::stored::{Issuer, Key};
+use crate::authority::ca::{crls, spec};
 use crate::authority::directory::Directory;
+use crate::authority::key_name::fingerprint;
 use crate::authority::revocation::cas;
-use crate::authority::tenancy::certified::Placement;
-use crate::authority::tenancy::key_use::fingerprint;
+use crate::authority::tenancy::placement::Placement;
 use crate::cli::check::findings::Status;
 use crate::kms::short_name;
 use crate::pki::key::Fingerprint;
@@ -44,7 +45,7 @@ fn used_keys(issuer: &Issuer) -> Vec<UsedKey> {
         let name = ca.key_arn.as_ref().or(issuer.spec.key_id.as_ref())?;
         Some((name.clone(), ca.fingerprint()))
     });
-    let all = live.chain(cas::retired_keys(issuer));
+    let all = live.chain(crls::retired_keys(issuer));
     all.map(|(name, fingerprint)| UsedKey { name, fingerprint })
         .collect()
 }

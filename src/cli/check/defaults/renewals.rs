@@ -7,7 +7,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Line, patch_command};
-use crate::api::stored::{Id, Issuer};
+use crate::api::id::Id;
+use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::tenancy::lineage::{accepts, id_of};
 use crate::authority::tenancy::policy::compile;

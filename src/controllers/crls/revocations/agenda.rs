@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::api::stored::Id;
+use crate::api::id::Id;
 use crate::authority::revocation::plan::Basis;
 
 /// For each KMSRevocation, between two reviews. It keeps them under a hundredth of a core.
@@ -63,7 +63,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::api::stored::Kind;
+    use crate::api::id::Kind;
     use crate::authority::revocation::plan::IssuerCas;
     use crate::authority::testing::issuer;
     use crate::pki::testing::at;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::agenda::Agenda;
+use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
-use crate::api::stored::{Id, Kind, is_later_version};
+use crate::api::stored::is_later_version;
 use crate::authority::revocation::order::Verdict;
 use crate::authority::revocation::plan::Basis;
 use crate::authority::revocation::reason::PENDING;

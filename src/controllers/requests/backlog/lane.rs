@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::LazyLock;
 
-use crate::api::stored::Id;
+use crate::api::id::Id;
 use crate::authority::request::{Request, Task};
 
 /// Stands for a text of any length in eight bytes. Its key is secret, so nobody can aim for another's.

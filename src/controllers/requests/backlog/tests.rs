@@ -4,8 +4,8 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::api::GROUP;
+use crate::api::id::Kind;
 use crate::api::request::{IssuerRef, RequestObject, RequestSpec};
-use crate::api::stored::Kind;
 use crate::authority::request::{Task, triage};
 use crate::pki::csr::{CSR_LABEL, UncheckedCsr};
 use crate::pki::pem;

@@ -1,0 +1,163 @@
+//! The keys that a KMSClusterIssuer or a KMSKey reserves.
+
+use super::ca::spec::{self, Goal};
+use super::key_name::{self, Hearing, KeyName, fingerprint};
+use crate::api::given;
+use crate::api::id::Id;
+use crate::api::key::AliasTarget;
+use crate::api::stored::{Issuer, Key};
+use crate::kms;
+use crate::pki::certificate::Certificate;
+use crate::pki::key::Fingerprint;
+use crate::signer::Keyring;
+
+/// A way of naming a key. Equal names are one key; different names may be one key too.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Name {
+    KeyId(String),
+    Alias {
+        spelled: String,
+        region: Option<String>,
+        role: Option<String>,
+    },
+}
+
+impl Name {
+    pub(super) fn new(key_id: &str, region: &Option<String>, role: &Option<String>) -> Self {
+        match kms::short_name(key_id) {
+            alias if alias.starts_with("alias/") => Self::Alias {
+                spelled: key_id.to_owned(),
+                region: kms::region_of(key_id).or(given(region)).map(str::to_owned),
+                role: given(role).map(str::to_owned),
+            },
+            id => Self::KeyId(id.to_owned()),
+        }
+    }
+
+    pub(super) fn short(&self) -> KeyName {
+        let (Self::KeyId(spelled) | Self::Alias { spelled, .. }) = self;
+        KeyName::of(spelled)
+    }
+
+    pub(super) fn of_issuer(issuer: &Issuer) -> Option<Self> {
+        let spec = &issuer.spec;
+        let name = Self::new(given(&spec.key_id)?, &spec.region, &spec.role_arn);
+        // With other credentials, the same alias may be another account's.
+        (spec::uses_controllers_credentials(spec) || matches!(name, Self::KeyId(_))).then_some(name)
+    }
+}
+
+/// Where a claimant's key may be, while KMS has not said which it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Doubt {
+    None,
+    Unheard,
+    Anywhere,
+    In(String),
+}
+
+impl Doubt {
+    fn of(knows_key: bool, hearing: Hearing, key_id: &str, region: &Option<String>) -> Self {
+        match hearing {
+            _ if knows_key => Self::None,
+            Hearing::NotYet => Self::Unheard,
+            Hearing::Outage if kms::is_alias(key_id) => kms::region_of(key_id)
+                .or(given(region))
+                .map_or(Self::Anywhere, |region| Self::In(region.to_owned())),
+            Hearing::Outage | Hearing::NoCredentials | Hearing::Answered => Self::None,
+        }
+    }
+}
+
+/// A KMSClusterIssuer's hold on its keys, or a KMSKey's list of namespaces.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Claim {
+    pub(super) owner: Id,
+    pub(super) keys: Box<[Fingerprint]>,
+    pub(super) names: Box<[Name]>,
+    pub(super) namespaces: Vec<String>,
+    /// The one key that those namespaces are given. A moved alias must not open another to them.
+    pub(super) granted: Option<Fingerprint>,
+    pub(super) doubt: Doubt,
+}
+
+/// After a restore, these are all that is known of its retired keys. Others' roots have other names.
+fn own_additional_roots(issuer: &Issuer) -> Vec<Certificate> {
+    let (Ok(goal), Ok(mut roots)) = (
+        Goal::read(&issuer.spec),
+        spec::additional_roots(&issuer.spec),
+    ) else {
+        return Vec::new();
+    };
+    roots.retain(|root| root.subject.reads_like(goal.profile.subject()));
+    roots
+}
+
+impl Claim {
+    pub fn of_cluster_issuer(issuer: &Issuer, hearing: Hearing) -> Self {
+        let key_id = given(&issuer.spec.key_id).unwrap_or_default();
+        let knows_key = key_name::resolved_key(issuer).is_some();
+        Self {
+            owner: issuer.id.clone(),
+            keys: Keyring::read(&issuer.status)
+                .certificates()
+                .chain(&own_additional_roots(issuer))
+                .map(|held| held.key.fingerprint())
+                .chain(fingerprint(&issuer.status.public_key_sha256))
+                .collect(),
+            names: Name::of_issuer(issuer).into_iter().collect(),
+            namespaces: Vec::new(),
+            granted: None,
+            doubt: Doubt::of(knows_key, hearing, key_id, &issuer.spec.region),
+        }
+    }
+
+    /// None for a key with no list. One whose spec cannot be read may have had one.
+    pub fn of_key(key: &Key, hearing: Hearing, unstored: Option<&AliasTarget>) -> Option<Self> {
+        let (spec, status) = (&key.spec, &key.status);
+        let unknown = key.unreadable.as_ref().map(|_| Vec::new());
+        let namespaces = spec.allowed_namespaces.clone().or(unknown)?;
+        let targets = || status.alias_target.iter().chain(unstored);
+        let granted = fingerprint(&status.public_key_sha256);
+        let keys: Box<[_]> = granted
+            .into_iter()
+            .chain(targets().filter_map(|target| fingerprint(&target.public_key_sha256)))
+            .collect();
+        let names = std::iter::once(&spec.alias_name)
+            .chain(&status.key_id)
+            .chain(targets().flat_map(|target| &target.key_id));
+        // A multi-Region key may have replicas in regions that this spec does not list.
+        let only_region = spec
+            .region
+            .clone()
+            .filter(|_| spec.replica_regions.is_empty());
+        let knows_key = !keys.is_empty() || key.unreadable.is_some();
+        Some(Self {
+            owner: key.id.clone(),
+            keys,
+            names: names
+                .map(|name| Name::new(name, &spec.region, &spec.role_arn))
+                .collect(),
+            namespaces,
+            granted,
+            doubt: Doubt::of(knows_key, hearing, &spec.alias_name, &only_region),
+        })
+    }
+
+    pub fn names(&self) -> Vec<KeyName> {
+        let keys = self.keys.iter().copied().map(KeyName::PublicKey);
+        keys.chain(self.names.iter().map(Name::short)).collect()
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        self.doubt != Doubt::None
+    }
+
+    pub fn is_unheard(&self) -> bool {
+        self.doubt == Doubt::Unheard
+    }
+
+    pub(super) fn lists(&self, namespace: &str) -> bool {
+        self.namespaces.iter().any(|listed| listed == namespace)
+    }
+}
