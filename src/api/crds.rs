@@ -37,7 +37,7 @@ pub enum CrdAge {
     #[default]
     Current,
     /// An earlier release's. All that it could do still works.
-    Earlier,
+    Outdated,
     /// They prune the status that rotations and the safe deletion of keys rest on.
     GoIssuers,
 }
@@ -57,7 +57,7 @@ impl Shortfall {
         let pruned = missing(schema(&ours), schema(installed));
         let status = &schema(installed)["properties"]["status"]["properties"];
         let age = match status.get("publicKeySHA256") {
-            Some(_) => CrdAge::Earlier,
+            Some(_) => CrdAge::Outdated,
             None => CrdAge::GoIssuers,
         };
         (!pruned.is_empty()).then_some(Self { age, pruned })

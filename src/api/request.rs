@@ -259,14 +259,14 @@ impl Resource for RequestObject {
 
 /// A kind of object that holds or asks for a certificate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum List {
+pub enum ListedKind {
     Certificates,
     CertificateRequests,
     SigningRequests,
     PodRequests,
 }
 
-impl From<RequestKind> for List {
+impl From<RequestKind> for ListedKind {
     fn from(kind: RequestKind) -> Self {
         match kind {
             RequestKind::CertManager => Self::CertificateRequests,

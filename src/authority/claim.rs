@@ -1,7 +1,7 @@
 //! The keys that a KMSClusterIssuer or a KMSKey reserves.
 
-use super::ca::spec::{self, Goal};
-use super::key_name::{self, Hearing, KeyName, fingerprint};
+use super::ca::spec::{self, DesiredCa};
+use super::key_name::{self, KeyLookupState, KeyName, fingerprint};
 use crate::api::given;
 use crate::api::id::Id;
 use crate::api::key::AliasTarget;
@@ -49,22 +49,29 @@ impl Name {
 
 /// Where a claimant's key may be, while KMS has not said which it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Doubt {
+pub(super) enum UnresolvedKey {
     None,
     Unheard,
     Anywhere,
     In(String),
 }
 
-impl Doubt {
-    fn of(knows_key: bool, hearing: Hearing, key_id: &str, region: &Option<String>) -> Self {
-        match hearing {
+impl UnresolvedKey {
+    fn of(
+        knows_key: bool,
+        lookup_state: KeyLookupState,
+        key_id: &str,
+        region: &Option<String>,
+    ) -> Self {
+        match lookup_state {
             _ if knows_key => Self::None,
-            Hearing::NotYet => Self::Unheard,
-            Hearing::Outage if kms::is_alias(key_id) => kms::region_of(key_id)
+            KeyLookupState::NotYet => Self::Unheard,
+            KeyLookupState::Outage if kms::is_alias(key_id) => kms::region_of(key_id)
                 .or(given(region))
                 .map_or(Self::Anywhere, |region| Self::In(region.to_owned())),
-            Hearing::Outage | Hearing::NoCredentials | Hearing::Answered => Self::None,
+            KeyLookupState::Outage | KeyLookupState::NoCredentials | KeyLookupState::Answered => {
+                Self::None
+            }
         }
     }
 }
@@ -78,23 +85,23 @@ pub struct Claim {
     pub(super) namespaces: Vec<String>,
     /// The one key that those namespaces are given. A moved alias must not open another to them.
     pub(super) granted: Option<Fingerprint>,
-    pub(super) doubt: Doubt,
+    pub(super) uncertainty: UnresolvedKey,
 }
 
 /// After a restore, these are all that is known of its retired keys. Others' roots have other names.
 fn own_additional_roots(issuer: &Issuer) -> Vec<Certificate> {
-    let (Ok(goal), Ok(mut roots)) = (
-        Goal::read(&issuer.spec),
+    let (Ok(desired), Ok(mut roots)) = (
+        DesiredCa::read(&issuer.spec),
         spec::additional_roots(&issuer.spec),
     ) else {
         return Vec::new();
     };
-    roots.retain(|root| root.subject.reads_like(goal.profile.subject()));
+    roots.retain(|root| root.subject.reads_like(desired.profile.subject()));
     roots
 }
 
 impl Claim {
-    pub fn of_cluster_issuer(issuer: &Issuer, hearing: Hearing) -> Self {
+    pub fn of_cluster_issuer(issuer: &Issuer, lookup_state: KeyLookupState) -> Self {
         let key_id = given(&issuer.spec.key_id).unwrap_or_default();
         let knows_key = key_name::resolved_key(issuer).is_some();
         Self {
@@ -108,12 +115,16 @@ impl Claim {
             names: Name::of_issuer(issuer).into_iter().collect(),
             namespaces: Vec::new(),
             granted: None,
-            doubt: Doubt::of(knows_key, hearing, key_id, &issuer.spec.region),
+            uncertainty: UnresolvedKey::of(knows_key, lookup_state, key_id, &issuer.spec.region),
         }
     }
 
     /// None for a key with no list. One whose spec cannot be read may have had one.
-    pub fn of_key(key: &Key, hearing: Hearing, unstored: Option<&AliasTarget>) -> Option<Self> {
+    pub fn of_key(
+        key: &Key,
+        lookup_state: KeyLookupState,
+        unstored: Option<&AliasTarget>,
+    ) -> Option<Self> {
         let (spec, status) = (&key.spec, &key.status);
         let unknown = key.unreadable.as_ref().map(|_| Vec::new());
         let namespaces = spec.allowed_namespaces.clone().or(unknown)?;
@@ -140,7 +151,7 @@ impl Claim {
                 .collect(),
             namespaces,
             granted,
-            doubt: Doubt::of(knows_key, hearing, &spec.alias_name, &only_region),
+            uncertainty: UnresolvedKey::of(knows_key, lookup_state, &spec.alias_name, &only_region),
         })
     }
 
@@ -149,12 +160,12 @@ impl Claim {
         keys.chain(self.names.iter().map(Name::short)).collect()
     }
 
-    pub fn is_doubtful(&self) -> bool {
-        self.doubt != Doubt::None
+    pub fn is_uncertain(&self) -> bool {
+        self.uncertainty != UnresolvedKey::None
     }
 
     pub fn is_unheard(&self) -> bool {
-        self.doubt == Doubt::Unheard
+        self.uncertainty == UnresolvedKey::Unheard
     }
 
     pub(super) fn lists(&self, namespace: &str) -> bool {

@@ -11,7 +11,7 @@ use super::problem::Problem;
 use crate::api::id::{Id, Kind};
 use crate::api::inventory::RootHolds;
 use crate::api::pod_apis::Obstacle;
-use crate::api::request::List;
+use crate::api::request::ListedKind;
 use crate::api::stored::Issuer;
 use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;
@@ -32,7 +32,7 @@ pub trait Directory {
         None
     }
     /// Whether the API server keeps us from listing or watching these.
-    fn is_forbidden(&self, _list: List) -> bool {
+    fn is_forbidden(&self, _list: ListedKind) -> bool {
         false
     }
     /// Whether the cluster's CRD keeps this field, such as `status.rootHolds`, with all that is in it.
@@ -70,5 +70,5 @@ pub trait Directory {
     /// At least the claims on a key by any of these names.
     fn claims_on(&self, names: &[KeyName]) -> Vec<Arc<Claim>>;
     /// Searches the claims whose key is not known yet.
-    fn find_doubtful_claim(&self, wanted: &dyn Fn(&Claim) -> bool) -> Option<Arc<Claim>>;
+    fn find_uncertain_claim(&self, wanted: &dyn Fn(&Claim) -> bool) -> Option<Arc<Claim>>;
 }

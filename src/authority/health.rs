@@ -48,7 +48,7 @@ pub enum Health {
 
 /// What an issuer's `Ready` does not tell by its reason alone.
 #[derive(Default)]
-pub struct Hindrances {
+pub struct Blockers {
     /// Why its trust bundle, a CRL or pods' certificates are not as the spec asks.
     pub unmet: Vec<Problem>,
     /// A KMSKey is still making the key that the spec names.
@@ -57,18 +57,18 @@ pub struct Hindrances {
 
 impl Health {
     pub fn of(readiness: &Readiness) -> Self {
-        Self::of_issuer(readiness, &Hindrances::default())
+        Self::of_issuer(readiness, &Blockers::default())
     }
 
-    pub fn of_issuer(readiness: &Readiness, hindrances: &Hindrances) -> Self {
+    pub fn of_issuer(readiness: &Readiness, blockers: &Blockers) -> Self {
         let is_settled = readiness.ready && SETTLED.contains(&readiness.reason);
         let of_ready = (!is_settled)
             .then(|| Problem::new(readiness.reason, &readiness.message).caused_by(readiness.cause));
-        let Some(problem) = worst(of_ready.into_iter().chain(hindrances.unmet.clone())) else {
+        let Some(problem) = worst(of_ready.into_iter().chain(blockers.unmet.clone())) else {
             return Self::Current;
         };
         // A KMSKey gives its key to namespaces only once it has recorded that key.
-        let awaits_key = hindrances.is_key_coming
+        let awaits_key = blockers.is_key_coming
             && [reason::KEY_UNAVAILABLE, reason::KEY_NOT_ALLOWED].contains(&problem.cause);
         if awaits_key || passes(&problem) {
             Self::Reconciling(problem)
@@ -186,11 +186,11 @@ mod tests {
                 ready,
                 ..Readiness::no(said, "why").caused_by(cause.unwrap_or(said))
             };
-            let hindrances = Hindrances {
+            let blockers = Blockers {
                 unmet: Vec::new(),
                 is_key_coming,
             };
-            let found = format!("{:?}", Health::of_issuer(&readiness, &hindrances));
+            let found = format!("{:?}", Health::of_issuer(&readiness, &blockers));
             assert!(found.starts_with(expected), "{said} {cause:?}: {found}");
         }
     }
@@ -203,24 +203,24 @@ mod tests {
             (vec![false], Health::Stalled(unwritten(false))),
             (vec![true, false], Health::Stalled(unwritten(false))),
         ] {
-            let hindrances = Hindrances {
+            let blockers = Blockers {
                 unmet: outages.into_iter().map(unwritten).collect(),
                 is_key_coming: false,
             };
             let ready = Readiness::yes(reason::ISSUED, "ok");
-            assert_eq!(Health::of_issuer(&ready, &hindrances), expected);
+            assert_eq!(Health::of_issuer(&ready, &blockers), expected);
         }
     }
 
     #[test]
     fn waiting_for_a_crl_that_cannot_be_stored_is_stalled() {
         let refused = Problem::of_api_call(reason::CRL_UNPUBLISHED, "why", false);
-        let hindrances = Hindrances {
+        let blockers = Blockers {
             unmet: vec![refused.clone()],
             is_key_coming: false,
         };
         let waiting = Readiness::no(reason::AWAITING_CRL, "why");
-        let health = Health::of_issuer(&waiting, &hindrances);
+        let health = Health::of_issuer(&waiting, &blockers);
         assert_eq!(health, Health::Stalled(refused));
     }
 
@@ -254,9 +254,9 @@ mod tests {
             types(&Health::of(&broken).conditions(&broken, &of_go, now)),
             ["Ready"]
         );
-        assert_eq!(observed_generation(&of_go, CrdAge::Earlier), None);
+        assert_eq!(observed_generation(&of_go, CrdAge::Outdated), None);
         assert_eq!(observed_generation(&of_go, CrdAge::Current), Some(2));
         let kept = issuer(&json!({"observedGeneration": 1}));
-        assert_eq!(observed_generation(&kept, CrdAge::Earlier), Some(2));
+        assert_eq!(observed_generation(&kept, CrdAge::Outdated), Some(2));
     }
 }

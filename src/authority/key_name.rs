@@ -21,7 +21,7 @@ impl KeyName {
 
 /// How KMS last answered for the key that an object's spec names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hearing {
+pub enum KeyLookupState {
     /// This controller has not asked for the current spec.
     NotYet,
     Outage,
@@ -31,7 +31,7 @@ pub enum Hearing {
     Answered,
 }
 
-impl Hearing {
+impl KeyLookupState {
     pub fn of_failure(class: Class) -> Self {
         match class {
             _ if class.is_transient() => Self::Outage,

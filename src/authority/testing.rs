@@ -45,10 +45,10 @@ impl Directory for Listed {
         self.claims.iter().cloned().map(Arc::new).collect()
     }
 
-    fn find_doubtful_claim(&self, wanted: &dyn Fn(&Claim) -> bool) -> Option<Arc<Claim>> {
+    fn find_uncertain_claim(&self, wanted: &dyn Fn(&Claim) -> bool) -> Option<Arc<Claim>> {
         self.claims
             .iter()
-            .find(|claim| claim.is_doubtful() && wanted(claim))
+            .find(|claim| claim.is_uncertain() && wanted(claim))
             .cloned()
             .map(Arc::new)
     }

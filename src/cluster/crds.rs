@@ -28,7 +28,7 @@ pub async fn fault(client: &kube::Client, kind: Kind) -> Result<Option<Fault>, A
         })),
         Err(error) if error.code() == Some(404) => Ok(Some(Fault {
             shortfall: Shortfall {
-                age: CrdAge::Earlier,
+                age: CrdAge::Outdated,
                 pruned: vec!["spec".to_owned(), "status".to_owned()],
             },
             message: format!("the CRD {name} is not installed"),

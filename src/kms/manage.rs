@@ -170,7 +170,7 @@ impl RegionClient {
         value: &str,
         since: i64,
     ) -> Result<Option<KeyInfo>, KmsError> {
-        let (mut marker, mut doubt, mut failures_in_a_row) = (None, None, 0);
+        let (mut marker, mut uncertainty, mut failures_in_a_row) = (None, None, 0);
         loop {
             let list = || {
                 self.sdk
@@ -194,8 +194,8 @@ impl RegionClient {
                     Ok(false) => failures_in_a_row = 0,
                     Err(error) if error.class == Class::NotFound => {}
                     Err(error) if error.class == Class::Denied => {
-                        if doubt.is_none() && self.may_be_newer(key_id, since).await {
-                            doubt = Some(error);
+                        if uncertainty.is_none() && self.may_be_newer(key_id, since).await {
+                            uncertainty = Some(error);
                         }
                     }
                     Err(error) => {
@@ -203,13 +203,13 @@ impl RegionClient {
                         if failures_in_a_row == OUTAGE_AFTER {
                             return Err(error);
                         }
-                        doubt.get_or_insert(error);
+                        uncertainty.get_or_insert(error);
                     }
                 }
             }
             marker = page.next_marker.filter(|_| page.truncated);
             if marker.is_none() {
-                return doubt.map_or(Ok(None), Err);
+                return uncertainty.map_or(Ok(None), Err);
             }
         }
     }

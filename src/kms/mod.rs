@@ -4,10 +4,10 @@ mod client;
 mod clients;
 mod error;
 mod failover;
+mod gate;
 mod manage;
 mod pace;
 mod region;
-mod turnstile;
 
 pub use client::Client;
 pub use clients::{Access, Clients, FailoverRegions, Settings};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
-use super::turnstile::Turnstile;
+use super::gate::FairGate;
 
 /// How often the rate is reconsidered.
 const WINDOW: Duration = Duration::from_millis(250);
@@ -96,7 +96,7 @@ pub struct Pacer {
     requests: tokio::sync::Mutex<()>,
     /// The line of CAs and CRLs. It holds the time from which requests may be paused again.
     cas: tokio::sync::Mutex<Instant>,
-    namespaces: Turnstile,
+    namespaces: FairGate,
     throttled_at: parking_lot::Mutex<Option<Instant>>,
 }
 
@@ -117,7 +117,7 @@ impl Pacer {
             next_turn: now.into(),
             requests: tokio::sync::Mutex::default(),
             cas: now.into(),
-            namespaces: Turnstile::default(),
+            namespaces: FairGate::default(),
             throttled_at: None.into(),
         }
     }

@@ -1,4 +1,4 @@
-//! The certificates that our issuers have given out: fed by the watches, surveyed now and then, and
+//! The certificates that our issuers have given out: fed by the watches, scanned now and then, and
 //! read by the issuers' planner and by whoever works through the lines.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -12,18 +12,18 @@ use tokio::sync::Notify;
 use super::{Availability, Change, Registry};
 use crate::api::certificate::{CertificateObject, TlsSecret};
 use crate::api::id::{Id, Kind};
-use crate::api::request::{List, RequestKind, RequestObject};
+use crate::api::request::{ListedKind, RequestKind, RequestObject};
 use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
-use crate::authority::inventory::census::{Census, Sight};
-use crate::authority::inventory::holdings::Holdings;
+use crate::authority::inventory::cache::CertificateCache;
+use crate::authority::inventory::counts::{Counts, CountsState};
 use crate::authority::inventory::leaf::{Leaf, Reader};
 use crate::authority::inventory::reissue::queue::{Line, Moment};
+use crate::authority::inventory::scan::{Due, Scanner};
 use crate::authority::inventory::standing::{CaId, Outdated};
-use crate::authority::inventory::survey::{Due, Surveyor};
 use crate::authority::inventory::tracked::{Reply, Tracked};
-use crate::authority::inventory::{Place, issuer_named, issuer_of_signer};
-use crate::authority::revocation::order::Held;
+use crate::authority::inventory::{CertificateName, issuer_named, issuer_of_signer};
+use crate::authority::revocation::check::KnownCertificate;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
 use crate::runtime::clock::now;
@@ -41,7 +41,7 @@ pub(super) struct Shared {
     state: Mutex<State>,
     reader: Mutex<Reader>,
     /// What the API server does not let us list or watch. It may be locked at any time.
-    pub(super) forbidden: Mutex<BTreeSet<List>>,
+    pub(super) forbidden: Mutex<BTreeSet<ListedKind>>,
     /// When each issuer's counts were last seen to change.
     counted_at: Mutex<HashMap<Id, Instant>>,
     changed: Notify,
@@ -51,9 +51,9 @@ pub(super) struct Shared {
 
 #[derive(Default)]
 struct State {
-    holdings: Holdings,
-    /// None until the lists are whole and surveyed.
-    censuses: Option<BTreeMap<Id, Census>>,
+    certificate_cache: CertificateCache,
+    /// None until the lists are whole and scanned.
+    all_counted: Option<BTreeMap<Id, Counts>>,
     roots_in_cluster: Arc<BTreeSet<CaId>>,
     /// By the issuer whose pace applies.
     due: BTreeMap<Id, Line<Due>>,
@@ -68,7 +68,7 @@ pub struct Inventory<'a> {
 
 /// A Certificate whose turn has come to be issued again.
 pub struct Trigger {
-    pub place: Place,
+    pub place: CertificateName,
     pub issuer: Id,
     pub version: Box<str>,
     pub generation: Option<i64>,
@@ -77,7 +77,7 @@ pub struct Trigger {
 
 /// A Certificate whose turn has come to have its Secret read.
 pub struct Unread {
-    pub place: Place,
+    pub place: CertificateName,
     pub secret: Box<str>,
     issuer: Id,
     contents: u64,
@@ -94,9 +94,9 @@ impl Shared {
 }
 
 impl State {
-    fn begin_list(&mut self, list: List) {
-        self.holdings.begin_list(list);
-        self.censuses = None;
+    fn begin_list(&mut self, list: ListedKind) {
+        self.certificate_cache.begin_list(list);
+        self.all_counted = None;
     }
 }
 
@@ -113,20 +113,20 @@ impl Inventory<'_> {
     /// `change` says whether it changed anything.
     fn update(self, change: impl FnOnce(&mut State) -> bool) {
         if change(&mut self.shared.state.lock()) {
-            self.ask_for_survey();
+            self.ask_for_scan();
         }
     }
 
     fn always_update(self, change: impl FnOnce(&mut State)) {
         change(&mut self.shared.state.lock());
-        self.ask_for_survey();
+        self.ask_for_scan();
     }
 
-    pub fn ask_for_survey(self) {
+    pub fn ask_for_scan(self) {
         self.shared.changed.notify_one();
     }
 
-    pub async fn wants_survey(self) {
+    pub async fn wants_scan(self) {
         self.shared.changed.notified().await;
     }
 
@@ -139,9 +139,11 @@ impl Inventory<'_> {
     pub fn see_request(self, kind: RequestKind, event: &Event<RequestObject>) {
         match event {
             Event::Init => self.always_update(|state| state.begin_list(kind.into())),
-            Event::InitDone => self.always_update(|state| state.holdings.end_list(kind.into())),
+            Event::InitDone => {
+                self.always_update(|state| state.certificate_cache.end_list(kind.into()))
+            }
             Event::Delete(object) => {
-                self.update(|state| state.holdings.remove_request(&object.metadata));
+                self.update(|state| state.certificate_cache.remove_request(&object.metadata));
             }
             Event::InitApply(object) | Event::Apply(object) => drop(self.add_request(kind, object)),
         }
@@ -160,7 +162,13 @@ impl Inventory<'_> {
             }
             RequestKind::Kubernetes | RequestKind::Pod(_) => issuer_of_signer(&spec.signer_name),
         }?;
-        if self.shared.state.lock().holdings.keep_request(metadata) {
+        if self
+            .shared
+            .state
+            .lock()
+            .certificate_cache
+            .keep_request(metadata)
+        {
             return None;
         }
         let ca = status.ca.as_deref();
@@ -173,7 +181,7 @@ impl Inventory<'_> {
         )?;
         self.always_update(|state| {
             state
-                .holdings
+                .certificate_cache
                 .add_request(kind.into(), metadata, leaf, self.registry);
         });
         Some(())
@@ -183,85 +191,97 @@ impl Inventory<'_> {
         let put = |object, was_listed| {
             self.update(|state| {
                 state
-                    .holdings
+                    .certificate_cache
                     .put_certificate(object, was_listed, self.registry, now())
             });
         };
         match event {
-            Event::Init => self.always_update(|state| state.begin_list(List::Certificates)),
+            Event::Init => self.always_update(|state| state.begin_list(ListedKind::Certificates)),
             Event::InitDone => {
-                self.always_update(|state| state.holdings.end_list(List::Certificates));
+                self.always_update(|state| {
+                    state.certificate_cache.end_list(ListedKind::Certificates)
+                });
             }
             Event::InitApply(object) => put(object, true),
             Event::Apply(object) => put(object, false),
             Event::Delete(object) => {
-                self.update(|state| state.holdings.remove_certificate(&object.metadata));
+                self.update(|state| state.certificate_cache.remove_certificate(&object.metadata));
             }
         }
     }
 
     /// Wakes every issuer if that is news, since each says so in its condition.
-    pub fn set_forbidden(self, list: List, is_forbidden: bool) {
+    pub fn set_forbidden(self, list: ListedKind, is_forbidden: bool) {
         let is_news = match is_forbidden {
             true => self.shared.forbidden.lock().insert(list),
             false => self.shared.forbidden.lock().remove(&list),
         };
         if is_news {
-            self.always_update(|state| state.censuses = None);
+            self.always_update(|state| state.all_counted = None);
             let all = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| self.registry.ids(kind));
             all.iter().flatten().for_each(|id| self.announce(id));
         }
     }
 
     fn is_blind(self) -> bool {
-        self.registry.is_forbidden(List::Certificates)
+        self.registry.is_forbidden(ListedKind::Certificates)
     }
 
-    /// Brings the censuses and the lines up to date. Gives the time until which they hold if nothing changes.
-    pub fn survey(self, surveyor: &mut Surveyor) -> Option<Time> {
+    /// Brings the counts and the lines up to date. Gives the time until which they hold if nothing changes.
+    pub fn scan(self, scanner: &mut Scanner) -> Option<Time> {
         let recent = |_: &Id, at: &mut Instant| at.elapsed() < COUNT_INTERVAL;
         self.shared.counted_at.lock().retain(recent);
         let state = &mut *self.shared.state.lock();
-        if !state.holdings.is_whole() || self.is_blind() {
+        if !state.certificate_cache.is_whole() || self.is_blind() {
             return None;
         }
         let can_sign = |id: &Id| self.can_sign(id);
-        let (holdings, rotating) = (&mut state.holdings, self.rotating());
-        let survey = surveyor.survey(holdings, self.registry, &can_sign, &rotating, now());
-        state.censuses = Some(survey.censuses);
-        state.roots_in_cluster = Arc::new(survey.roots_in_cluster);
-        state.unread.waiting = survey.unread;
+        let (certificate_cache, rotating) = (&mut state.certificate_cache, self.rotating());
+        let scan = scanner.scan(
+            certificate_cache,
+            self.registry,
+            &can_sign,
+            &rotating,
+            now(),
+        );
+        state.all_counted = Some(scan.all_counted);
+        state.roots_in_cluster = Arc::new(scan.roots_in_cluster);
+        state.unread.waiting = scan.unread;
         state.due.retain(|_, line| {
             line.waiting.clear();
             !line.is_idle(START.elapsed())
         });
-        for (id, waiting) in survey.due {
+        for (id, waiting) in scan.due {
             state.due.entry(id).or_default().waiting = waiting;
         }
         self.shared.has_due.notify_one();
         self.shared.has_unread.notify_one();
-        survey.good_until
+        scan.good_until
     }
 
     /// The certificates with these serials. Anyone can make a certificate with any serial, under a CA of their own.
-    pub fn find(self, serials: &BTreeSet<Serial>) -> Vec<(Serial, Held)> {
-        let holdings = &self.shared.state.lock().holdings;
-        let all = holdings.leaves().filter_map(Leaf::held);
+    pub fn find(self, serials: &BTreeSet<Serial>) -> Vec<(Serial, KnownCertificate)> {
+        let certificate_cache = &self.shared.state.lock().certificate_cache;
+        let all = certificate_cache.leaves().filter_map(Leaf::held);
         all.filter(|(serial, _)| serials.contains(serial)).collect()
     }
 
     /// Once the lists are whole, or cannot be had.
-    pub async fn surveyed(self) {
-        let is_over = |state: &State| state.censuses.is_some() || self.is_blind();
+    pub async fn scanned(self) {
+        let is_over = |state: &State| state.all_counted.is_some() || self.is_blind();
         while !is_over(&self.shared.state.lock()) {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
     }
 
     /// False if there is no such Certificate, as far as the watch has shown.
-    pub fn certificate_is(self, place: &Place, wanted: impl Fn(&Tracked) -> bool) -> bool {
-        let holdings = &mut self.shared.state.lock().holdings;
-        holdings
+    pub fn certificate_is(
+        self,
+        place: &CertificateName,
+        wanted: impl Fn(&Tracked) -> bool,
+    ) -> bool {
+        let certificate_cache = &mut self.shared.state.lock().certificate_cache;
+        certificate_cache
             .certificate(place)
             .is_some_and(|found| wanted(found))
     }
@@ -278,18 +298,18 @@ impl Inventory<'_> {
     }
 
     /// What the issuer's planner is to go by now.
-    pub fn sight(self, id: &Id) -> Sight {
+    pub fn counts_state(self, id: &Id) -> CountsState {
         let is_too_soon = self.counts_rest_until(id).is_some();
         let state = self.shared.state.lock();
-        match &state.censuses {
+        match &state.all_counted {
             Some(all) => {
-                let mut census = all.get(id).cloned().unwrap_or_default();
-                census.withholds_counts |= is_too_soon;
-                census.roots_in_cluster = state.roots_in_cluster.clone();
-                Sight::Whole(census)
+                let mut counted = all.get(id).cloned().unwrap_or_default();
+                counted.withholds_counts |= is_too_soon;
+                counted.roots_in_cluster = state.roots_in_cluster.clone();
+                CountsState::Whole(counted)
             }
-            None if self.is_blind() => Sight::Forbidden,
-            None => Sight::Loading,
+            None if self.is_blind() => CountsState::Forbidden,
+            None => CountsState::Loading,
         }
     }
 
@@ -309,7 +329,11 @@ impl Inventory<'_> {
     }
 
     fn take_trigger(self, moment: Moment) -> Result<Trigger, Option<Moment>> {
-        let State { holdings, due, .. } = &mut *self.shared.state.lock();
+        let State {
+            certificate_cache,
+            due,
+            ..
+        } = &mut *self.shared.state.lock();
         loop {
             let lines = due.iter_mut();
             let waiting = lines.filter_map(|(id, line)| Some((line.next_turn(moment)?, id, line)));
@@ -320,11 +344,11 @@ impl Inventory<'_> {
             let pacer = self.registry.issuer(id);
             let is_still_set = pacer.is_some_and(|issuer| issuer.spec.reissue.is_some());
             let taken = line.take(moment, |namespace, due: Due| {
-                let place = Place {
+                let place = CertificateName {
                     namespace,
                     name: due.name,
                 };
-                let tracked = holdings.certificate(&place).filter(|tracked| {
+                let tracked = certificate_cache.certificate(&place).filter(|tracked| {
                     (due.why.is_urgent() || (is_still_set && tracked.may_renew(now())))
                         && tracked.contents == due.contents
                         && tracked.due_at(due.change).is_some_and(|time| time <= now())
@@ -347,7 +371,7 @@ impl Inventory<'_> {
 
     pub fn end_trigger(self, trigger: &Trigger, reply: Reply) {
         self.always_update(|state| {
-            if let Some(tracked) = state.holdings.certificate(&trigger.place) {
+            if let Some(tracked) = state.certificate_cache.certificate(&trigger.place) {
                 tracked.end_attempt(reply);
             }
         });
@@ -357,12 +381,16 @@ impl Inventory<'_> {
     pub async fn next_unread(self) -> Unread {
         let take = |moment| {
             let State {
-                holdings, unread, ..
+                certificate_cache,
+                unread,
+                ..
             } = &mut *self.shared.state.lock();
             let taken = unread.take(moment, |namespace, name| {
-                let place = Place { namespace, name };
-                let tracked = holdings.certificate(&place)?;
-                tracked.doubt.filter(|doubt| doubt.read_at <= now())?;
+                let place = CertificateName { namespace, name };
+                let tracked = certificate_cache.certificate(&place)?;
+                tracked
+                    .uncertainty
+                    .filter(|uncertainty| uncertainty.read_at <= now())?;
                 Some(Unread {
                     place,
                     secret: tracked.secret.clone(),
@@ -382,10 +410,15 @@ impl Inventory<'_> {
             reader.read_secret(secret, &unread.place, &unread.issuer, self.registry)
         });
         self.always_update(|state| {
-            let tracked = state.holdings.certificate(&unread.place);
-            let same = tracked.filter(|now| now.contents == unread.contents && now.doubt.is_some());
+            let tracked = state.certificate_cache.certificate(&unread.place);
+            let same =
+                tracked.filter(|now| now.contents == unread.contents && now.uncertainty.is_some());
             match (same, leaf) {
-                (Some(_), Some(leaf)) => state.holdings.learn(&unread.place, leaf, self.registry),
+                (Some(_), Some(leaf)) => {
+                    state
+                        .certificate_cache
+                        .learn(&unread.place, leaf, self.registry)
+                }
                 (Some(tracked), None) => tracked.fail_to_read(now()),
                 (None, _) => {}
             }

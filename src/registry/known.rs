@@ -10,7 +10,7 @@ use crate::api::key::AliasTarget;
 use crate::api::stored::{Issuer, Key, SpecVersion, Stored, is_later_version};
 use crate::authority::claim::Claim;
 use crate::authority::key::Finding;
-use crate::authority::key_name::{Hearing, KeyName};
+use crate::authority::key_name::{KeyLookupState, KeyName};
 use crate::authority::problem::Problem;
 use crate::authority::tenancy::{key_use, lineage, policy};
 use crate::pki::policy::Policy;
@@ -35,7 +35,7 @@ type ForSpec<T> = (SpecVersion, T);
 pub struct Known {
     pub issuers: BTreeMap<Id, Arc<Issuer>>,
     pub keys: BTreeMap<Id, Arc<Key>>,
-    hearings: BTreeMap<Id, ForSpec<Hearing>>,
+    lookup_states: BTreeMap<Id, ForSpec<KeyLookupState>>,
     /// Claimed keys that are not in their KMSKey's status, as under a CRD that prunes them.
     pub unstored_targets: BTreeMap<Id, AliasTarget>,
     policies: BTreeMap<Id, ForSpec<Result<Arc<Policy>, Problem>>>,
@@ -44,7 +44,7 @@ pub struct Known {
     issuers_by_key: Index<KeyName>,
     keys_by_name: Index<KeyName>,
     claims_by_key: Index<KeyName>,
-    doubtful_claims: BTreeSet<Id>,
+    uncertain_claims: BTreeSet<Id>,
     unheard_claims: BTreeSet<Id>,
     unresolved_issuers: BTreeSet<Id>,
     pub admission: Admission,
@@ -54,7 +54,7 @@ pub struct Known {
 #[derive(Default)]
 pub struct ClaimEffect {
     pub affected: Vec<Id>,
-    pub lifted_a_doubt: bool,
+    pub lifted_a_uncertainty: bool,
 }
 
 fn supersedes<Spec, Status: PartialEq>(
@@ -205,7 +205,7 @@ impl Known {
             .zip(is)
             .is_some_and(|(was, is)| was.uid() == is.uid() && !is.is_set_aside());
         if !is_same {
-            self.hearings.remove(id);
+            self.lookup_states.remove(id);
             self.unstored_targets.remove(id);
         }
         if !is_same || was.map(Stored::spec_version) != is.map(Stored::spec_version) {
@@ -221,31 +221,35 @@ impl Known {
         issuer.or(key) == Some((object.uid(), object.spec_version(), object.set_aside))
     }
 
-    pub fn set_hearing<Spec, Status>(&mut self, object: &Stored<Spec, Status>, hearing: Hearing) {
+    pub fn set_lookup_state<Spec, Status>(
+        &mut self,
+        object: &Stored<Spec, Status>,
+        lookup_state: KeyLookupState,
+    ) {
         if self.is_current(object) {
-            self.hearings
-                .insert(object.id.clone(), (object.spec_version(), hearing));
+            self.lookup_states
+                .insert(object.id.clone(), (object.spec_version(), lookup_state));
         }
     }
 
     /// False if nothing changed.
     pub fn set_finding(&mut self, key: &Key, finding: Finding) -> bool {
-        let is_known = self.hearing(key) == finding.hearing
+        let is_known = self.lookup_state(key) == finding.lookup_state
             && self.unstored_targets.get(&key.id) == finding.unstored_target.as_ref();
         if is_known || !self.is_current(key) {
             return false;
         }
-        self.set_hearing(key, finding.hearing);
+        self.set_lookup_state(key, finding.lookup_state);
         put(&mut self.unstored_targets, &key.id, finding.unstored_target);
         true
     }
 
-    fn hearing<Spec, Status>(&self, object: &Stored<Spec, Status>) -> Hearing {
+    fn lookup_state<Spec, Status>(&self, object: &Stored<Spec, Status>) -> KeyLookupState {
         let heard = self
-            .hearings
+            .lookup_states
             .get(&object.id)
             .filter(|heard| heard.0 == object.spec_version());
-        heard.map_or(Hearing::NotYet, |heard| heard.1)
+        heard.map_or(KeyLookupState::NotYet, |heard| heard.1)
     }
 
     /// Compiled once for each spec, and shared by all the issuers below.
@@ -270,13 +274,13 @@ impl Known {
     pub fn reconsider(&mut self, id: &Id) -> ClaimEffect {
         let issuer = self.issuers.get(id);
         let is_unresolved =
-            issuer.is_some_and(|issuer| key_use::is_unresolved(issuer, self.hearing(issuer)));
+            issuer.is_some_and(|issuer| key_use::is_unresolved(issuer, self.lookup_state(issuer)));
         let claim = match id.kind {
             Kind::ClusterIssuer => {
-                issuer.map(|issuer| Claim::of_cluster_issuer(issuer, self.hearing(issuer)))
+                issuer.map(|issuer| Claim::of_cluster_issuer(issuer, self.lookup_state(issuer)))
             }
             Kind::Key => self.keys.get(id).and_then(|key| {
-                Claim::of_key(key, self.hearing(key), self.unstored_targets.get(id))
+                Claim::of_key(key, self.lookup_state(key), self.unstored_targets.get(id))
             }),
             Kind::Issuer | Kind::Revocation => None,
         };
@@ -291,9 +295,9 @@ impl Known {
         self.claims_by_key
             .update(id, was.map(Claim::names), is.map(Claim::names));
         mark(
-            &mut self.doubtful_claims,
+            &mut self.uncertain_claims,
             id,
-            is.is_some_and(Claim::is_doubtful),
+            is.is_some_and(Claim::is_uncertain),
         );
         mark(
             &mut self.unheard_claims,
@@ -307,7 +311,7 @@ impl Known {
                 .filter(|user| user.kind == Kind::Issuer)
                 .cloned()
                 .collect(),
-            lifted_a_doubt: was.is_some_and(Claim::is_doubtful),
+            lifted_a_uncertainty: was.is_some_and(Claim::is_uncertain),
         }
     }
 
@@ -334,12 +338,12 @@ impl Known {
         look_up(&self.claims, self.claims_by_key.find(names))
     }
 
-    pub fn find_doubtful_claim(&self, wanted: &dyn Fn(&Claim) -> bool) -> Option<Arc<Claim>> {
-        let mut doubtful = self
-            .doubtful_claims
+    pub fn find_uncertain_claim(&self, wanted: &dyn Fn(&Claim) -> bool) -> Option<Arc<Claim>> {
+        let mut uncertain = self
+            .uncertain_claims
             .iter()
             .filter_map(|id| self.claims.get(id));
-        doubtful.find(|claim| wanted(claim)).cloned()
+        uncertain.find(|claim| wanted(claim)).cloned()
     }
 
     pub fn find_unresolved_issuer(&self, wanted: impl Fn(&Issuer) -> bool) -> Option<Id> {

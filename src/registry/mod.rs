@@ -12,9 +12,9 @@ mod ledgers;
 mod mirror;
 mod namespaces;
 mod object;
-mod offers;
 mod outdated;
 mod pods;
+mod signer_cache;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
@@ -28,21 +28,21 @@ use self::known::Known;
 pub use self::known::Source;
 pub use self::mirror::follow;
 pub use self::object::{Object, Store};
-pub use self::offers::{Availability, Offers};
+pub use self::signer_cache::{Availability, SignerCache};
 use crate::api::crds::{CrdAge, Shortfall};
 use crate::api::id::{Id, Kind};
 use crate::api::inventory::RootHolds;
 use crate::api::key::AliasTarget;
 use crate::api::pod_apis::Obstacle;
-use crate::api::request::List;
+use crate::api::request::ListedKind;
 use crate::api::stored::{Issuer, Key, Stored};
 use crate::authority::ca::certified::Certified;
 use crate::authority::ca::saved::Summary;
 use crate::authority::claim::Claim;
 use crate::authority::directory::Directory;
-use crate::authority::issuer::offer::Offer;
+use crate::authority::issuer::cached_signer::CachedSigner;
 use crate::authority::key::Finding;
-use crate::authority::key_name::{Hearing, KeyName};
+use crate::authority::key_name::{KeyLookupState, KeyName};
 use crate::authority::ledger::Ledgers;
 use crate::authority::problem::Problem;
 use crate::pki::certificate::Certificate;
@@ -83,7 +83,7 @@ pub enum Change<'a> {
         issuer: &'a Id,
         is_refused: bool,
     },
-    /// The census of this issuer's certificates calls for a pass.
+    /// The count of this issuer's certificates calls for a pass.
     Certificates(&'a Id),
     /// A CRL of one of this issuer's keys has changed, or what keeps one from being published.
     Crl {
@@ -105,7 +105,7 @@ type Listener = Box<dyn Fn(&Registry, &Change<'_>) + Send + Sync>;
 #[derive(Default)]
 pub struct Registry {
     known: RwLock<Known>,
-    offers: Offers<Signer>,
+    signer_cache: SignerCache<Signer>,
     inventory: inventory::Shared,
     holds: holds::Holds,
     ledgers: Mutex<Arc<Ledgers>>,
@@ -206,7 +206,7 @@ impl Registry {
             let has_gone =
                 before.as_ref().is_some_and(is_kept) && !after.as_ref().is_some_and(is_kept);
             if has_gone || after.is_none() {
-                self.offers.forget(id);
+                self.signer_cache.forget(id);
                 self.announce(&Change::Signer(id));
             }
             self.reconsider(id);
@@ -246,8 +246,12 @@ impl Registry {
     }
 
     /// Records how KMS answered for the key that `object` names. Call it once the status is stored.
-    pub fn set_hearing<Spec, Status>(&self, object: &Stored<Spec, Status>, hearing: Hearing) {
-        self.known.write().set_hearing(object, hearing);
+    pub fn set_lookup_state<Spec, Status>(
+        &self,
+        object: &Stored<Spec, Status>,
+        lookup_state: KeyLookupState,
+    ) {
+        self.known.write().set_lookup_state(object, lookup_state);
         self.reconsider(&object.id);
     }
 
@@ -274,25 +278,25 @@ impl Registry {
             self.announce(&Change::Claim(issuer));
             self.announce(&Change::Signer(issuer));
         }
-        if effect.lifted_a_doubt && !has_unheard {
+        if effect.lifted_a_uncertainty && !has_unheard {
             self.announce(&Change::ClaimsSettled);
         }
     }
 
     /// An edit, such as a tighter policy, or a claim on its key stops a signer the moment that we see it.
     pub fn signer(&self, id: &Id) -> Availability<Signer> {
-        self.offers.find(id, self)
+        self.signer_cache.find(id, self)
     }
 
-    pub fn offer(&self, id: &Id, offer: Offer<Signer>) {
-        if self.offers.set(id, offer, self) {
+    pub fn cached(&self, id: &Id, cached: CachedSigner<Signer>) {
+        if self.signer_cache.set(id, cached, self) {
             self.announce(&Change::Signer(id));
         }
     }
 
     /// Only a request finds out that a key may be read but not signed with.
     pub fn note_refusal(&self, issuer: &Id, why: impl ToString) {
-        self.offers.note_refusal(issuer, why);
+        self.signer_cache.note_refusal(issuer, why);
         self.announce(&Change::Refusal {
             issuer,
             is_refused: true,
@@ -300,7 +304,7 @@ impl Registry {
     }
 
     pub fn clear_refusal(&self, issuer: &Id) {
-        if self.offers.clear_refusal(issuer) {
+        if self.signer_cache.clear_refusal(issuer) {
             self.announce(&Change::Refusal {
                 issuer,
                 is_refused: false,
@@ -309,7 +313,7 @@ impl Registry {
     }
 
     pub fn refusal(&self, issuer: &Id) -> Option<String> {
-        self.offers.refusal(issuer)
+        self.signer_cache.refusal(issuer)
     }
 }
 
@@ -339,7 +343,7 @@ impl Directory for Registry {
         self.labels_of(namespace)
     }
 
-    fn is_forbidden(&self, list: List) -> bool {
+    fn is_forbidden(&self, list: ListedKind) -> bool {
         self.inventory.forbidden.lock().contains(&list)
     }
 
@@ -376,8 +380,8 @@ impl Directory for Registry {
         self.known.read().claims_on(names)
     }
 
-    fn find_doubtful_claim(&self, wanted: &dyn Fn(&Claim) -> bool) -> Option<Arc<Claim>> {
-        self.known.read().find_doubtful_claim(wanted)
+    fn find_uncertain_claim(&self, wanted: &dyn Fn(&Claim) -> bool) -> Option<Arc<Claim>> {
+        self.known.read().find_uncertain_claim(wanted)
     }
 }
 

@@ -13,7 +13,7 @@ pub struct Lifecycle {
 }
 
 #[derive(Default)]
-pub struct Vitals {
+pub struct ProbeState {
     /// Leading, but issuers and keys are not loaded yet.
     pub is_loading: AtomicBool,
     /// When the request loop last turned; None while it is not running.

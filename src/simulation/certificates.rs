@@ -1,4 +1,4 @@
-//! The certificates that are out there, and the census that the planner is given of them.
+//! The certificates that are out there, and the count that the planner is given of them.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use super::world::World;
 use crate::api::id::Id;
 use crate::api::stored::Issuer;
 use crate::authority::inventory::above;
-use crate::authority::inventory::census::{Census, Sight};
+use crate::authority::inventory::counts::{Counts, CountsState};
 use crate::authority::inventory::standing::CaId;
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;
@@ -20,7 +20,7 @@ pub struct Leaf {
     pub lineage: Vec<Id>,
     pub root: Certificate,
     pub not_after: Time,
-    /// A Certificate holds it. Any other is in no census, as if its request were gone.
+    /// A Certificate holds it. Any other is in no count, as if its request were gone.
     pub is_counted: bool,
 }
 
@@ -97,20 +97,23 @@ impl World {
     }
 
     /// Now and then the lists are not whole.
-    pub fn sight(&mut self, id: &Id) -> Sight {
+    pub fn counts_state(&mut self, id: &Id) -> CountsState {
         if self.rng.u8(..8) == 0 {
-            return Sight::Loading;
+            return CountsState::Loading;
         }
-        let mut census = Census::default();
+        let mut counted = Counts::default();
         for leaf in self.leaves_under(id).filter(|leaf| leaf.is_counted) {
-            *census.roots_in_use.entry(CaId::of(&leaf.root)).or_default() += 1;
+            *counted
+                .roots_in_use
+                .entry(CaId::of(&leaf.root))
+                .or_default() += 1;
         }
         let valid = self
             .cluster
             .leaves
             .iter()
             .filter(|leaf| leaf.is_counted && leaf.not_after > self.now);
-        census.roots_in_cluster = Arc::new(valid.map(|leaf| CaId::of(&leaf.root)).collect());
-        Sight::Whole(census)
+        counted.roots_in_cluster = Arc::new(valid.map(|leaf| CaId::of(&leaf.root)).collect());
+        CountsState::Whole(counted)
     }
 }

@@ -29,8 +29,8 @@ fn for_each_issuer(check: impl Fn(&World, &Issuer)) {
 fn pass(world: &World, issuer: &Issuer, change: impl FnOnce(&mut World)) -> Box<Outcome> {
     let mut world = world.fork(0);
     change(&mut world);
-    let sight = world.sight(&issuer.id);
-    world.run_plan(issuer, &sight)
+    let counts_state = world.counts_state(&issuer.id);
+    world.run_plan(issuer, &counts_state)
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_wrong_clock_signs_nothing_and_switches_to_nothing() {
         let chain = |ca: &Ca| ca.chain.clone();
         let is_kept = before.is_none()
             || outcome.keyring.current.as_ref().map(chain) == before.as_ref().map(chain);
-        let is_stopped = outcome.offer.signer.is_err() && !outcome.readiness.ready;
+        let is_stopped = outcome.cached.signer.is_err() && !outcome.readiness.ready;
         world.require(is_kept && is_stopped, || {
             format!("{} goes on with a wrong clock", issuer.id)
         });
@@ -87,7 +87,7 @@ fn a_disabled_key_is_neither_switched_to_nor_offered() {
         };
         let before = Keyring::read(&issuer.status);
         let is_switch = before.current.is_some() && !has_it(&before);
-        let is_used = has_it(&outcome.keyring) && (is_switch || outcome.offer.signer.is_ok());
+        let is_used = has_it(&outcome.keyring) && (is_switch || outcome.cached.signer.is_ok());
         world.require(!is_used, || {
             format!("{} takes the disabled key {named}", issuer.id)
         });

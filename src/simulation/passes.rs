@@ -8,11 +8,11 @@ use crate::api::key::AliasTarget;
 use crate::api::stored::Issuer;
 use crate::authority::ca::saved::SavedKeyring;
 use crate::authority::directory::Directory;
-use crate::authority::inventory::census::Sight;
+use crate::authority::inventory::counts::CountsState;
 use crate::authority::issuer::{
     Action, Answers, BundleMap, Facts, Outcome, Signatory, Signature, Step, plan, verdict,
 };
-use crate::authority::key_name::Hearing;
+use crate::authority::key_name::KeyLookupState;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::settings::Settings;
 use crate::kms::Class;
@@ -70,26 +70,28 @@ impl World {
                 });
             }
         }
-        let hearing = found.as_ref().map_or_else(
-            |error| Hearing::of_failure(error.class),
-            |_| Hearing::Answered,
+        let lookup_state = found.as_ref().map_or_else(
+            |error| KeyLookupState::of_failure(error.class),
+            |_| KeyLookupState::Answered,
         );
         self.store_key(Some(key.clone()));
-        self.controller.registry.set_hearing(&key, hearing);
+        self.controller
+            .registry
+            .set_lookup_state(&key, lookup_state);
         self.promises
             .note_look(&key.id, target, self.cluster.kms.faults[target]);
     }
 
     fn pass_over_issuer(&mut self, issuer: &Issuer) {
         let id = &issuer.id;
-        let sight = self.sight(id);
-        let outcome = self.run_plan(issuer, &sight);
+        let counts_state = self.counts_state(id);
+        let outcome = self.run_plan(issuer, &counts_state);
         let crashes = self.rng.u8(..40) == 0;
         self.story.push(format!(
             "  {id}: {}: {:.150}",
             outcome.readiness.reason, outcome.readiness.message
         ));
-        self.check_roots(issuer, &outcome, &sight, !crashes);
+        self.check_roots(issuer, &outcome, &counts_state, !crashes);
         if crashes {
             self.story
                 .push(format!("  crash before the status of {id} is stored"));
@@ -118,10 +120,12 @@ impl World {
             });
         }
         let controller = &mut self.controller;
-        controller.registry.set_hearing(issuer, outcome.hearing);
+        controller
+            .registry
+            .set_lookup_state(issuer, outcome.lookup_state);
         if controller
-            .offers
-            .set(id, outcome.offer, &controller.registry)
+            .signer_cache
+            .set(id, outcome.cached, &controller.registry)
         {
             let below = controller.registry.dependents(id);
             controller
@@ -143,13 +147,13 @@ impl World {
             .resolve(issuer.spec.key_id.as_ref().unwrap());
         let is_region_lost = (self.cluster.kms.failover).is_some_and(|lost| lost.key == named);
         let is_unanswered = self.stray_key(issuer).is_some()
-            || (is_region_lost && outcome.hearing == Hearing::Outage);
+            || (is_region_lost && outcome.lookup_state == KeyLookupState::Outage);
         let unanswered = is_unanswered.then_some(Class::Unavailable);
         let fault = self.cluster.kms.faults[named].or(unanswered);
         self.promises.note_look(id, named, fault);
     }
 
-    pub fn run_plan(&mut self, issuer: &Issuer, sight: &Sight) -> Box<Outcome> {
+    pub fn run_plan(&mut self, issuer: &Issuer, counts_state: &CountsState) -> Box<Outcome> {
         let settings = Settings {
             issuer_ambient_credentials: self.cluster.has_ambient_credentials,
             cluster_resource_namespace: "system".to_owned(),
@@ -165,16 +169,17 @@ impl World {
             .then(|| "KMS refused".to_owned());
         let (mut answers, entropy) = (Answers::default(), std::array::from_fn(|_| self.rng.u8(..)));
         loop {
-            let (registry, offers) = (&self.controller.registry, &self.controller.offers);
+            let (registry, signer_cache) =
+                (&self.controller.registry, &self.controller.signer_cache);
             let facts = Facts {
                 settings: &settings,
                 directory: registry,
-                signer_of: &|id| offers.find(id, registry),
+                signer_of: &|id| signer_cache.find(id, registry),
                 crds: CrdAge::Current,
                 clock: self.cluster.kms.clock,
                 no_credentials: no_credentials.as_ref(),
                 refusal: refusal.clone(),
-                certificates: sight.clone(),
+                certificates: counts_state.clone(),
                 entropy,
                 answers: &answers,
             };
@@ -219,23 +224,23 @@ impl World {
                 registry.set_saved_keyring(id, Some(wanted.summary()));
                 self.cluster.keyrings.insert(id.clone(), *wanted);
             }
-            Action::ReadBundle(outlet) => {
-                let stored = self.cluster.shelf(&outlet).bundles.get(id);
+            Action::ReadBundle(bundle_target) => {
+                let stored = self.cluster.saved_keyrings(&bundle_target).bundles.get(id);
                 let found = stored.map_or(BundleMap::Missing, |roots| BundleMap::Ours {
                     roots: roots.to_string(),
                     has_right_metadata: true,
                 });
-                answers.bundles.push((outlet, found));
+                answers.bundles.push((bundle_target, found));
             }
-            Action::Publish(outlet, wanted) => {
-                let shelf = self.cluster.shelf(&outlet);
-                let written = if shelf.is_frozen {
+            Action::Publish(bundle_target, wanted) => {
+                let saved_keyrings = self.cluster.saved_keyrings(&bundle_target);
+                let written = if saved_keyrings.is_frozen {
                     Err(Problem::new(reason::BUNDLE_CONFLICT, "frozen"))
                 } else {
-                    shelf.bundles.insert(id.clone(), wanted.clone());
+                    saved_keyrings.bundles.insert(id.clone(), wanted.clone());
                     Ok(())
                 };
-                answers.publications.push((outlet, wanted, written));
+                answers.publications.push((bundle_target, wanted, written));
             }
             Action::Certify(Signatory::Own(key), unsigned) => {
                 answers
@@ -247,7 +252,7 @@ impl World {
             Action::Certify(Signatory::Parent(parent), unsigned) => {
                 let Availability::Ready(signer) = self
                     .controller
-                    .offers
+                    .signer_cache
                     .find(&parent, &self.controller.registry)
                 else {
                     panic!("{id} asks {parent} to sign, which it cannot");

@@ -112,7 +112,7 @@ impl History {
 
     fn signer(&self, id: &Id) -> Option<Arc<SigningCa>> {
         let controller = &self.world.controller;
-        match controller.offers.find(id, &controller.registry) {
+        match controller.signer_cache.find(id, &controller.registry) {
             Availability::Ready(signer) => Some(signer),
             Availability::NotReady(_) | Availability::Undecided => None,
         }
@@ -279,7 +279,7 @@ impl History {
             let here = known.filter(|one| {
                 (usize::from(one.serial.to_string().as_bytes()[3]) + turn).is_multiple_of(2)
             });
-            let held = |one: &Certificate| crate::authority::revocation::order::Held {
+            let held = |one: &Certificate| crate::authority::revocation::check::KnownCertificate {
                 signer: one.signer,
                 not_after: one.not_after,
                 key: crate::pki::key::KeyMark([0; 16]),

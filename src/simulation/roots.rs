@@ -10,7 +10,7 @@ use crate::api::id::Id;
 use crate::api::issuer_status::{Ancestor, IssuerStatus};
 use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
-use crate::authority::inventory::census::Sight;
+use crate::authority::inventory::counts::CountsState;
 use crate::authority::issuer::{Outcome, Progress};
 use crate::pki::key::Fingerprint;
 use crate::pki::time::{Time, parse_duration};
@@ -58,13 +58,13 @@ impl World {
         &mut self,
         before: &Issuer,
         outcome: &Outcome,
-        sight: &Sight,
+        counts_state: &CountsState,
         is_stored: bool,
     ) {
         let id = &before.id;
         let mut past = self.promises.issuers.get(id).cloned().unwrap_or_default();
         self.check_overlap(before, outcome, &mut past);
-        let retired = self.check_retirement(before, outcome, sight, &past);
+        let retired = self.check_retirement(before, outcome, counts_state, &past);
         self.check_losses(before, outcome, &retired, &mut past);
 
         let promises = &mut self.promises;
@@ -133,7 +133,7 @@ impl World {
         &self,
         before: &Issuer,
         outcome: &Outcome,
-        sight: &Sight,
+        counts_state: &CountsState,
         past: &Past,
     ) -> Vec<Link> {
         let (id, now) = (&before.id, self.now);
@@ -177,7 +177,10 @@ impl World {
                 }) && read_one(signer.chain.root().der()).own == root.own
             });
             for (is_broken, how) in [
-                (*sight == Sight::Loading, "before the lists are whole"),
+                (
+                    *counts_state == CountsState::Loading,
+                    "before the lists are whole",
+                ),
                 (
                     since.is_some_and(|since| since.until(now) < stay),
                     "too soon",

@@ -181,7 +181,11 @@ impl World {
 
     /// Those that could sign a certificate now.
     pub fn signers(&self) -> Vec<(std::sync::Arc<Issuer>, std::sync::Arc<SigningCa>)> {
-        let signer = |id| match self.controller.offers.find(id, &self.controller.registry) {
+        let signer = |id| match self
+            .controller
+            .signer_cache
+            .find(id, &self.controller.registry)
+        {
             Availability::Ready(signer) => {
                 Some(signer).filter(|signer| signer.chain.not_after() > self.now)
             }

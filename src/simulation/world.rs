@@ -14,11 +14,11 @@ use crate::api::id::{Id, Kind};
 use crate::api::stored::{Issuer, Key};
 use crate::authority::ca::saved::SavedKeyring;
 use crate::authority::directory::Directory;
-use crate::authority::issuer::Outlet;
+use crate::authority::issuer::BundleTarget;
 use crate::authority::testing::issuer;
 use crate::pki::testing::at;
 use crate::pki::time::Time;
-use crate::registry::{Change, Offers, Registry, Source};
+use crate::registry::{Change, Registry, SignerCache, Source};
 use crate::signer::SigningCa;
 
 /// What outlives the controller.
@@ -34,8 +34,8 @@ pub struct Cluster {
     pub given: BTreeMap<usize, Vec<&'static str>>,
     pub keyrings: BTreeMap<Id, SavedKeyring>,
     pub are_keyrings_frozen: bool,
-    pub config_maps: Shelf,
-    pub cluster_trust_bundles: Shelf,
+    pub config_maps: SavedKeyrings,
+    pub cluster_trust_bundles: SavedKeyrings,
     /// The cluster issuer's Secret.
     pub is_secret_missing: bool,
     /// KMS has refused each issuer's latest request.
@@ -47,23 +47,23 @@ pub struct Cluster {
 
 /// The published bundles of one kind.
 #[derive(Clone, Default)]
-pub struct Shelf {
+pub struct SavedKeyrings {
     pub bundles: BTreeMap<Id, Arc<str>>,
     pub is_frozen: bool,
 }
 
 impl Cluster {
-    pub fn shelf(&mut self, outlet: &Outlet) -> &mut Shelf {
-        match outlet {
-            Outlet::ConfigMap { .. } => &mut self.config_maps,
-            Outlet::ClusterTrustBundle => &mut self.cluster_trust_bundles,
+    pub fn saved_keyrings(&mut self, bundle_target: &BundleTarget) -> &mut SavedKeyrings {
+        match bundle_target {
+            BundleTarget::ConfigMap { .. } => &mut self.config_maps,
+            BundleTarget::ClusterTrustBundle => &mut self.cluster_trust_bundles,
         }
     }
 
     pub fn published(&self, id: &Id) -> impl Iterator<Item = &Arc<str>> {
         let shelves = [&self.config_maps, &self.cluster_trust_bundles];
         shelves
-            .map(|shelf| shelf.bundles.get(id))
+            .map(|saved_keyrings| saved_keyrings.bundles.get(id))
             .into_iter()
             .flatten()
     }
@@ -73,7 +73,7 @@ impl Cluster {
 #[derive(Default)]
 pub struct Controller {
     pub registry: Registry,
-    pub offers: Offers<SigningCa>,
+    pub signer_cache: SignerCache<SigningCa>,
     pub woken: Arc<Mutex<BTreeSet<Id>>>,
     pub deadlines: BTreeMap<Id, Time>,
     pub troubled: BTreeSet<Id>,
@@ -148,7 +148,9 @@ impl World {
         let mut fork = Self::running(self.cluster.clone(), self.promises.clone(), self.now, seed);
         let controller = &mut fork.controller;
         for id in self.cluster.issuers.keys() {
-            controller.offers.copy_from(&self.controller.offers, id);
+            controller
+                .signer_cache
+                .copy_from(&self.controller.signer_cache, id);
         }
         controller.deadlines = self.controller.deadlines.clone();
         controller.woken.lock().clear();
@@ -222,7 +224,7 @@ impl World {
             .deleted
             .extend(self.cluster.issuers.remove_entry(id));
         self.controller.registry.set_issuer(id, None, Source::Watch);
-        self.controller.offers.forget(id);
+        self.controller.signer_cache.forget(id);
         self.promises.note_deletion(id);
     }
 

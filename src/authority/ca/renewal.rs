@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::spec::Goal;
+use super::spec::DesiredCa;
 use crate::api::issuer::ExternalCa;
 use crate::authority::problem::{Problem, reason};
 use crate::pki::ca::CaProfile;
@@ -26,28 +26,28 @@ fn root_is_due(root: &Certificate, lifetime: Lifetime, now: Time) -> bool {
 }
 
 pub fn root(
-    goal: &Goal,
+    desired: &DesiredCa,
     key: &SigningKey,
     keyring: &Keyring,
     additional_roots: &[Certificate],
     now: Time,
 ) -> Result<Renewal<Unsigned>, Problem> {
-    let is_ours = |root: &&Certificate| goal.profile.names(root, &key.public) && root.is_root();
+    let is_ours = |root: &&Certificate| desired.profile.names(root, &key.public) && root.is_root();
     let stored = keyring.certificates().find(is_ours);
     let will_do = |root: &&Certificate| {
-        goal.profile.has_limits_of(root)
-            && goal.lifetime.matches(root.validity)
-            && !root_is_due(root, goal.lifetime, now)
+        desired.profile.has_limits_of(root)
+            && desired.lifetime.matches(root.validity)
+            && !root_is_due(root, desired.lifetime, now)
     };
     if let Some(root) = stored.filter(will_do) {
         return Ok(Renewal::Keep(root.clone()));
     }
     let profile = match stored.or_else(|| additional_roots.iter().find(is_ours)) {
-        Some(earlier) => goal.profile.succeeding(earlier),
-        None => goal.new_profile()?.clone(),
+        Some(earlier) => desired.profile.succeeding(earlier),
+        None => desired.new_profile()?.clone(),
     };
     Ok(Renewal::Make(
-        profile.root(key, goal.lifetime.root_window(now))?,
+        profile.root(key, desired.lifetime.root_window(now))?,
     ))
 }
 
@@ -85,14 +85,14 @@ fn earliest_renewal(validity: Validity, backdate: Duration) -> Time {
 }
 
 pub fn intermediate(
-    goal: &Goal,
+    desired: &DesiredCa,
     key: &PublicKey,
     parent: &Chain,
     keyring: &Keyring,
     backdate: Duration,
     now: Time,
 ) -> Result<Renewal<Validity>, Problem> {
-    let profile = goal.new_profile()?;
+    let profile = desired.new_profile()?;
     let refused = |message: String| Problem::new(reason::PARENT_REFUSED, message);
     if parent
         .iter()
@@ -113,7 +113,7 @@ pub fn intermediate(
             format_args!("the parent's chain expired at {limit}; renew it"),
         ));
     }
-    let duration = goal.lifetime.duration();
+    let duration = desired.lifetime.duration();
     let fresh = parent.backdated(now, now.plus(duration).min(limit), backdate);
     let will_do = |stored: &&Certificate| {
         let Validity {
@@ -125,10 +125,10 @@ pub fn intermediate(
         let can_gain_time =
             fresh.not_after > not_after && now >= earliest_renewal(stored.validity, backdate);
         let was_cut = !can_gain_time && life < duration;
-        let is_due = now >= goal.lifetime.renews_at(stored.validity) && can_gain_time;
+        let is_due = now >= desired.lifetime.renews_at(stored.validity) && can_gain_time;
         profile.names(stored, key)
             && profile.has_limits_of(stored)
-            && (goal.lifetime.matches(stored.validity) || was_backdated || was_cut)
+            && (desired.lifetime.matches(stored.validity) || was_backdated || was_cut)
             && !is_due
             && !stored.has_expired(now)
             && stored.is_issued_by(parent.certificate())

@@ -142,14 +142,14 @@ pub fn additional_roots(spec: &IssuerSpec) -> Result<Vec<Certificate>, Problem> 
 }
 
 /// The CA certificate that the spec asks for.
-pub struct Goal {
+pub struct DesiredCa {
     pub profile: CaProfile,
     pub lifetime: Lifetime,
     /// Bars only a new name: the Go issuer made roots with empty and overlong ones.
     name_objection: Option<String>,
 }
 
-impl Goal {
+impl DesiredCa {
     pub fn read(spec: &IssuerSpec) -> Result<Self, Problem> {
         let subject = spec.subject.clone().unwrap_or_default();
         let mut fields: Vec<(Field, &str)> = Vec::new();

@@ -14,7 +14,7 @@ use crate::api::certificate::TlsSecret;
 use crate::api::id::Id;
 use crate::authority::directory::Directory;
 use crate::authority::ledger::{Ledgers, is_compromise, is_withdrawal};
-use crate::authority::revocation::order::Held;
+use crate::authority::revocation::check::KnownCertificate;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::Reason;
 use crate::pki::key::KeyMark;
@@ -126,7 +126,7 @@ impl Reader {
     pub fn read_secret(
         &mut self,
         secret: TlsSecret,
-        certificate: &super::Place,
+        certificate: &super::CertificateName,
         issuer: &Id,
         directory: &dyn Directory,
     ) -> Option<Leaf> {
@@ -163,8 +163,8 @@ impl Leaf {
     }
 
     /// None unless a CA's signature on it holds.
-    pub fn held(&self) -> Option<(Serial, Held)> {
-        let held = Held {
+    pub fn held(&self) -> Option<(Serial, KnownCertificate)> {
+        let held = KnownCertificate {
             signer: self.origin.signer()?,
             not_after: self.not_after,
             key: self.key,

@@ -1,16 +1,16 @@
 //! The certificates that our issuers have given out in this cluster: what we keep of each, whether
 //! it is outdated, and which Certificate to have issued again next.
 
-pub mod census;
+pub mod cache;
+pub mod counts;
 pub mod evidence;
-pub mod holdings;
 pub mod holds;
 pub mod leaf;
 pub mod made_for;
+mod records;
 pub mod reissue;
-mod shelf;
+pub mod scan;
 pub mod standing;
-pub mod survey;
 pub mod tracked;
 mod windows;
 
@@ -34,7 +34,7 @@ const LONGEST_NAME: usize = 253;
 
 /// Names a Certificate.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct CertificateName {
     pub namespace: Arc<str>,
     pub name: Arc<str>,
 }
@@ -92,7 +92,7 @@ pub fn issuer_of_signer(signer_name: &str) -> Option<Id> {
 /// cert-manager says that it is another Certificate's, or not from us.
 pub fn issuer_of_secret(
     secret: &TlsSecret,
-    certificate: &Place,
+    certificate: &CertificateName,
     issuer: &Id,
     directory: &dyn Directory,
 ) -> Option<Id> {

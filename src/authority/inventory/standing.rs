@@ -193,7 +193,7 @@ impl Origin {
 /// Why a certificate is outdated, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outdated {
-    /// `Standard::judge` never says so: it is a fact about one certificate, not about its origin.
+    /// `ExpectedChain::judge` never says so: it is a fact about one certificate, not about its origin.
     Revoked,
     Untrusted,
     TrustsDistrusted,
@@ -226,7 +226,7 @@ impl Outdated {
 
 /// What an issuer gives a certificate now.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Standard {
+pub struct ExpectedChain {
     chain: CaList,
     roots: BTreeSet<CaId>,
     bundle: CaList,
@@ -234,7 +234,7 @@ pub struct Standard {
     crl_url: Option<u64>,
 }
 
-impl Standard {
+impl ExpectedChain {
     /// None while the issuer has no CA. Only `directory.issuer` is called, for the issuers above.
     pub fn of(issuer: &Issuer, directory: &dyn Directory) -> Option<Self> {
         let current = Ca::read(&issuer.status.current)?;

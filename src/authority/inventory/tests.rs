@@ -2,15 +2,15 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::census::{Census, Sight};
-use super::holdings::Holdings;
+use super::cache::CertificateCache;
+use super::counts::{Counts, CountsState};
 use super::leaf::Reader;
-use super::standing::{CaId, Outdated, Standard, Traced};
-use super::survey::{Survey, Surveyor};
+use super::scan::{Scan, Scanner};
+use super::standing::{CaId, ExpectedChain, Outdated, Traced};
 use super::tracked::Reply;
 use super::{made_for, *};
 use crate::api::issuer_status::{Ancestor, Base64, IssuerStatus};
-use crate::api::request::{List, RequestObject};
+use crate::api::request::{ListedKind, RequestObject};
 use crate::authority::testing::{Listed, issuer};
 use crate::fair::Quota;
 use crate::pki::certificate::{Certificate, to_pem};
@@ -130,7 +130,7 @@ fn a_certificate_is_judged_by_its_chain_and_its_bundle() {
     let spec =
         json!({"trustBundle": {"distrustedKeys": [stolen.key.public().fingerprint().to_string()]}});
     let issuer = signing("ca", spec, renewed, None, &[&new, &old]);
-    let standard = Standard::of(&issuer, &Listed::default()).unwrap();
+    let standard = ExpectedChain::of(&issuer, &Listed::default()).unwrap();
 
     let both = Some(bundle(&[&old, &new]));
     let forged = dropped.child().certify(&TestKey::p256(), "2031-01-01");
@@ -201,7 +201,7 @@ fn a_certificate_is_judged_by_its_chain_and_its_bundle() {
 /// A cluster whose lists are whole.
 struct Cluster {
     directory: Listed,
-    holdings: Holdings,
+    certificate_cache: CertificateCache,
     reader: Reader,
     now: Time,
     versions: u32,
@@ -217,8 +217,8 @@ fn status(revision: i64, conditions: &[&str]) -> Value {
     json!({"revision": revision, "conditions": conditions.collect::<Vec<_>>()})
 }
 
-fn place(name: &str) -> Place {
-    Place {
+fn place(name: &str) -> CertificateName {
+    CertificateName {
         namespace: "team".into(),
         name: name.into(),
     }
@@ -230,25 +230,25 @@ fn id(name: &str) -> Id {
 
 impl Cluster {
     fn of(issuers: impl Into<Vec<Issuer>>) -> Self {
-        Self::with(issuers, Holdings::default())
+        Self::with(issuers, CertificateCache::default())
     }
 
-    fn with(issuers: impl Into<Vec<Issuer>>, mut holdings: Holdings) -> Self {
+    fn with(issuers: impl Into<Vec<Issuer>>, mut certificate_cache: CertificateCache) -> Self {
         for list in [
-            List::Certificates,
-            List::CertificateRequests,
-            List::SigningRequests,
-            List::PodRequests,
+            ListedKind::Certificates,
+            ListedKind::CertificateRequests,
+            ListedKind::SigningRequests,
+            ListedKind::PodRequests,
         ] {
-            assert!(!holdings.is_whole());
-            holdings.end_list(list);
+            assert!(!certificate_cache.is_whole());
+            certificate_cache.end_list(list);
         }
         Self {
             directory: Listed {
                 issuers: issuers.into(),
                 ..Listed::default()
             },
-            holdings,
+            certificate_cache,
             reader: Reader::default(),
             now: at("2030-06-01"),
             versions: 0,
@@ -273,7 +273,7 @@ impl Cluster {
         });
         json_patch::merge(&mut object["spec"], spec);
         let object = serde_json::from_value(object).unwrap();
-        self.holdings
+        self.certificate_cache
             .put_certificate(&object, false, &self.directory, self.now);
     }
 
@@ -295,8 +295,8 @@ impl Cluster {
         let leaf = self
             .reader
             .read(id(issuer), Some("team"), &chain, Some(&ca), &self.directory);
-        self.holdings.add_request(
-            List::CertificateRequests,
+        self.certificate_cache.add_request(
+            ListedKind::CertificateRequests,
             &object.metadata,
             leaf.unwrap(),
             &self.directory,
@@ -315,9 +315,9 @@ impl Cluster {
         self.request(made_for, issuer, &ca.leaf(), &bundle(roots))
     }
 
-    fn survey(&mut self) -> Survey {
-        Surveyor::default().survey(
-            &mut self.holdings,
+    fn scan(&mut self) -> Scan {
+        Scanner::default().scan(
+            &mut self.certificate_cache,
             &self.directory,
             &|_| true,
             &[id("ca")],
@@ -325,19 +325,19 @@ impl Cluster {
         )
     }
 
-    fn census(&mut self, issuer: &str) -> Census {
-        self.survey()
-            .censuses
+    fn counted(&mut self, issuer: &str) -> Counts {
+        self.scan()
+            .all_counted
             .remove(&id(issuer))
             .unwrap_or_default()
     }
 
     fn holds_the_switch(&mut self) -> bool {
-        self.census("ca").ready_for.is_none()
+        self.counted("ca").ready_for.is_none()
     }
 
     fn counts(&mut self, issuer: &str) -> [u64; 4] {
-        let counts = self.census(issuer).counts;
+        let counts = self.counted(issuer).counts;
         [
             counts.total,
             counts.outdated,
@@ -349,9 +349,9 @@ impl Cluster {
     /// Triggers one that is due under this issuer's `reissue`, if any is.
     fn trigger(&mut self, issuer: &str, reply: Reply) -> Option<String> {
         let mut line = reissue::queue::Line::default();
-        line.waiting = self.survey().due.remove(&id(issuer))?;
+        line.waiting = self.scan().due.remove(&id(issuer))?;
         let due = line.take(reissue::queue::Moment::ZERO, |_, due| Some(due))?;
-        let tracked = self.holdings.certificate(&place(&due.name))?;
+        let tracked = self.certificate_cache.certificate(&place(&due.name))?;
         tracked.begin_attempt(due.change, self.now);
         tracked.end_attempt(reply);
         Some(due.name.to_string())
@@ -383,29 +383,32 @@ fn only_the_current_certificate_of_a_certificate_counts_until_it_expires() {
     let mut cluster = Cluster::of([switched(json!({}), &old, &new, &[&new, &old])]);
     cluster.issue(("web", 1), "ca", &old, &[&old]);
     assert_eq!(cluster.counts("ca"), [1, 1, 0, 0]);
-    assert!(cluster.survey().due.is_empty(), "reissue is not set");
+    assert!(cluster.scan().due.is_empty(), "reissue is not set");
 
     let current = cluster.issue(("web", 2), "ca", &new, &[&new, &old]);
     cluster.request(("gone", 1), "ca", &new.leaf(), &bundle(&[&new]));
-    cluster.holdings.remove_request(&current.metadata);
+    cluster.certificate_cache.remove_request(&current.metadata);
     assert_eq!(cluster.counts("ca"), [2, 1, 0, 0]);
-    assert!(!cluster.census("ca").has_doubts, "it outlives its request");
+    assert!(
+        !cluster.counted("ca").has_unknowns,
+        "it outlives its request"
+    );
     assert_eq!(
-        cluster.census("ca").roots_in_use,
+        cluster.counted("ca").roots_in_use,
         [(root_id(&new), 2)].into()
     );
 
     cluster.request(("web", 3), "ca", &old.leaf(), &bundle(&[&old]));
     assert_eq!(cluster.counts("ca"), [2, 1, 0, 0]);
     assert_eq!(
-        cluster.census("ca").roots_in_use[&root_id(&old)],
+        cluster.counted("ca").roots_in_use[&root_id(&old)],
         1,
         "it is on its way"
     );
 
-    assert_eq!(cluster.survey().good_until, Some(at("2031-01-01")));
+    assert_eq!(cluster.scan().good_until, Some(at("2031-01-01")));
     cluster.now = at("2031-01-01");
-    assert_eq!(cluster.census("ca"), Census::default());
+    assert_eq!(cluster.counted("ca"), Counts::default());
 }
 
 #[test]
@@ -418,7 +421,7 @@ fn a_forgery_keeps_no_root_in_use_though_its_text_was_seen_before() {
         &bundle(&[&old]),
     );
     assert_eq!(
-        cluster.census("ca").roots_in_use,
+        cluster.counted("ca").roots_in_use,
         [(root_id(&old), 1)].into()
     );
 }
@@ -435,7 +438,7 @@ fn an_expected_certificate_counts_only_for_the_ca_that_signed_it() {
     cluster.request(("replayed", 1), "ca", &strangers, &bundle(&[&old]));
     cluster.request(("own", 1), "ca", &own, &bundle(&[&old]));
     assert_eq!(
-        cluster.census("ca").roots_in_use,
+        cluster.counted("ca").roots_in_use,
         [(root_id(&old), 2)].into()
     );
 }
@@ -444,40 +447,46 @@ fn an_expected_certificate_counts_only_for_the_ca_that_signed_it() {
 fn a_new_list_drops_what_it_does_not_show() {
     let (mut cluster, old, _) = rotating();
     let kept = cluster.request(("kept", 1), "ca", &old.leaf(), "");
-    cluster.holdings.begin_list(List::Certificates);
-    cluster.holdings.begin_list(List::CertificateRequests);
-    assert!(cluster.holdings.keep_request(&kept.metadata));
-    cluster.holdings.end_list(List::Certificates);
-    assert!(!cluster.holdings.is_whole());
-    cluster.holdings.end_list(List::CertificateRequests);
+    cluster
+        .certificate_cache
+        .begin_list(ListedKind::Certificates);
+    cluster
+        .certificate_cache
+        .begin_list(ListedKind::CertificateRequests);
+    assert!(cluster.certificate_cache.keep_request(&kept.metadata));
+    cluster.certificate_cache.end_list(ListedKind::Certificates);
+    assert!(!cluster.certificate_cache.is_whole());
+    cluster
+        .certificate_cache
+        .end_list(ListedKind::CertificateRequests);
     assert_eq!(cluster.counts("ca"), [1, 1, 0, 0]);
 }
 
 #[test]
-fn a_certificate_with_no_request_is_in_doubt_until_its_secret_is_read() {
+fn a_certificate_with_no_request_is_in_uncertainty_until_its_secret_is_read() {
     let (mut cluster, old, _) = rotating();
     let is_due = |cluster: &mut Cluster| {
         let mut line = reissue::queue::Line::default();
-        line.waiting = cluster.survey().unread;
+        line.waiting = cluster.scan().unread;
         line.next_turn(reissue::queue::Moment::ZERO).is_some()
     };
     let never_issued = json!({"conditions": [{"type": "Ready", "status": "False"}]});
     cluster.certificate("new", "ca", never_issued);
-    assert!(!cluster.census("ca").has_doubts);
+    assert!(!cluster.counted("ca").has_unknowns);
 
     cluster.certificate("restored", "ca", json!({}));
-    assert!(cluster.census("ca").has_doubts && !is_due(&mut cluster));
+    assert!(cluster.counted("ca").has_unknowns && !is_due(&mut cluster));
     cluster.wait(30);
     assert!(is_due(&mut cluster));
 
     let now = cluster.now;
     cluster
-        .holdings
+        .certificate_cache
         .certificate(&place("restored"))
         .unwrap()
         .fail_to_read(now);
     assert_eq!(cluster.counts("ca"), [1, 1, 0, 1]);
-    assert!(cluster.census("ca").has_doubts && !is_due(&mut cluster));
+    assert!(cluster.counted("ca").has_unknowns && !is_due(&mut cluster));
     cluster.wait(10);
     assert!(is_due(&mut cluster));
 
@@ -539,8 +548,8 @@ fn a_certificate_is_triggered_once_and_the_switch_waits_for_it() {
         None,
         "before its request shows"
     );
-    let census = cluster.census("ca");
-    assert_eq!(census.ready_for, None);
+    let counted = cluster.counted("ca");
+    assert_eq!(counted.ready_for, None);
 
     cluster.issue(("web", 2), "ca", &old, &[&old, &new]);
     assert_eq!(
@@ -548,7 +557,7 @@ fn a_certificate_is_triggered_once_and_the_switch_waits_for_it() {
         None,
         "once it is up to date"
     );
-    assert_eq!(cluster.census("ca").ready_for, Some(root_id(&new)));
+    assert_eq!(cluster.counted("ca").ready_for, Some(root_id(&new)));
 }
 
 #[test]
@@ -558,12 +567,12 @@ fn a_trigger_that_is_refused_or_overtaken_still_holds_the_switch() {
     cluster.certificate("web", "ca", status(1, &[READY]));
     assert!(cluster.holds_the_switch());
     cluster.trigger("ca", Reply::Refused).unwrap();
-    let census = cluster.census("ca");
-    assert!(census.ready_for.is_none() && census.is_refused);
+    let counted = cluster.counted("ca");
+    assert!(counted.ready_for.is_none() && counted.is_refused);
     assert_eq!(cluster.trigger("ca", Reply::Refused), None);
     cluster.wait(10);
     cluster.trigger("ca", Reply::Accepted).unwrap();
-    assert!(!cluster.census("ca").is_refused);
+    assert!(!cluster.counted("ca").is_refused);
 }
 
 #[test]
@@ -615,22 +624,22 @@ fn a_parent_counts_moves_and_waits_for_its_childrens_certificates() {
     cluster.issue(("web", 1), "child", &below, &[&old]);
     assert_eq!(cluster.counts("ca"), [1, 0, 0, 0]);
     assert_eq!(
-        cluster.census("ca").ready_for,
+        cluster.counted("ca").ready_for,
         None,
         "the child lacks the new root"
     );
 
     cluster.directory.issuers[1] = child(json!({"reissue": {}}), &[&old, &new]);
     assert_eq!(
-        cluster.survey().due.keys().collect::<Vec<_>>(),
+        cluster.scan().due.keys().collect::<Vec<_>>(),
         [&id("child")]
     );
     cluster.directory.issuers[1] = child(json!({}), &[&old, &new]);
     assert_eq!(cluster.trigger("ca", Reply::Accepted).unwrap(), "web");
     cluster.issue(("web", 2), "child", &below, &[&old, &new]);
-    assert_eq!(cluster.census("ca").ready_for, Some(root_id(&new)));
+    assert_eq!(cluster.counted("ca").ready_for, Some(root_id(&new)));
     assert_eq!(
-        cluster.census("ca").roots_in_use,
+        cluster.counted("ca").roots_in_use,
         [(root_id(&old), 1)].into()
     );
 }
@@ -639,7 +648,10 @@ fn a_parent_counts_moves_and_waits_for_its_childrens_certificates() {
 fn a_flood_stops_at_its_share_and_gives_way_to_a_smaller_namespace() {
     let root = TestCa::root();
     let issuer = signing("ca", json!({}), root.ca(None), None, &[&root]);
-    let mut cluster = Cluster::with([issuer], Holdings::within(Quota::new(80_000, 100_000)));
+    let mut cluster = Cluster::with(
+        [issuer],
+        CertificateCache::within(Quota::new(80_000, 100_000)),
+    );
     let never_issued = json!({"conditions": [{"type": "Ready", "status": "False"}]});
     for (namespace, count) in [("flood", 200), ("team", 20)] {
         cluster.namespace = namespace;
@@ -647,16 +659,18 @@ fn a_flood_stops_at_its_share_and_gives_way_to_a_smaller_namespace() {
             cluster.certificate(&index.to_string(), "ca", never_issued.clone());
         }
     }
-    let shelves = &cluster.holdings.shelves;
-    assert_eq!(shelves["team"].certificates.len(), 20);
-    assert!(shelves["team"].bytes() + shelves["flood"].bytes() <= 80_000);
-    let census = cluster.census("ca");
-    assert!(census.has_doubts && census.lacks_room);
+    let by_namespace = &cluster.certificate_cache.by_namespace;
+    assert_eq!(by_namespace["team"].certificates.len(), 20);
+    assert!(by_namespace["team"].bytes() + by_namespace["flood"].bytes() <= 80_000);
+    let counted = cluster.counted("ca");
+    assert!(counted.has_unknowns && counted.lacks_room);
 
-    cluster.holdings.begin_list(List::Certificates);
-    cluster.holdings.end_list(List::Certificates);
-    assert_eq!(cluster.census("ca"), Census::default(), "after a clean-up");
-    assert!(cluster.holdings.shelves.is_empty());
+    cluster
+        .certificate_cache
+        .begin_list(ListedKind::Certificates);
+    cluster.certificate_cache.end_list(ListedKind::Certificates);
+    assert_eq!(cluster.counted("ca"), Counts::default(), "after a clean-up");
+    assert!(cluster.certificate_cache.by_namespace.is_empty());
 }
 
 #[test]
@@ -667,13 +681,15 @@ fn what_a_secret_holds_is_paid_for_once_and_until_nothing_has_it() {
     let learn = |cluster: &mut Cluster, name, ca: &str| {
         cluster.certificate(name, "ca", status(1, &[READY]));
         let bytes = |cluster: &mut Cluster| {
-            cluster.survey();
-            cluster.holdings.shelves["team"].bytes().cast_signed()
+            cluster.scan();
+            cluster.certificate_cache.by_namespace["team"]
+                .bytes()
+                .cast_signed()
         };
         let (before, chain) = (bytes(cluster), STANDARD.encode(old.leaf()));
         let leaf =
             (cluster.reader).read(id("ca"), Some("team"), &chain, Some(ca), &cluster.directory);
-        (cluster.holdings).learn(&place(name), leaf, &cluster.directory);
+        (cluster.certificate_cache).learn(&place(name), leaf, &cluster.directory);
         bytes(cluster) - before
     };
     let cost = learn(&mut cluster, "first", &large);
@@ -728,27 +744,30 @@ fn only_what_the_issuer_gave_to_the_namespace_is_counted_or_keeps_a_root() {
         issuer.status.root_holds.as_mut().unwrap().upgraded_at = upgraded_at.map(str::to_owned);
         let mut cluster = Cluster::of([issuer]);
         let seen = cluster.request(("seen", 1), "ca", &own, &bundle(&[&old, &stranger]));
-        cluster.holdings.remove_request(&seen.metadata);
+        cluster.certificate_cache.remove_request(&seen.metadata);
         for name in ["first", "again"] {
             cluster.request((name, 1), "ca", chain, &bundle(&[&old, &stranger]));
         }
         let count = u64::from(is_counted);
         assert_eq!(cluster.counts("ca"), [count, count, 0, 0], "{row}");
-        let roots = cluster.survey().roots_in_cluster;
+        let roots = cluster.scan().roots_in_cluster;
         assert_eq!(roots.contains(&root_id(&old)), is_counted, "{row}");
     }
 }
 
 #[test]
-fn a_namespace_that_is_shut_out_raises_no_doubt() {
+fn a_namespace_that_is_shut_out_raises_no_uncertainty() {
     let root = TestCa::root();
     let spec = json!({"policy": {"allowedNamespaces": ["other"]}});
     let mut cluster = Cluster::of([signing("ca", spec, root.ca(None), None, &[&root])]);
     cluster.certificate("unreadable", "ca", status(1, &[READY]));
-    assert_eq!(cluster.census("ca"), Census::default());
-    let tracked = cluster.holdings.certificate(&place("unreadable")).unwrap();
+    assert_eq!(cluster.counted("ca"), Counts::default());
+    let tracked = cluster
+        .certificate_cache
+        .certificate(&place("unreadable"))
+        .unwrap();
     tracked.fail_to_read(cluster.now);
-    assert_eq!(cluster.census("ca"), Census::default());
+    assert_eq!(cluster.counted("ca"), Counts::default());
 }
 
 #[test]
@@ -756,7 +775,7 @@ fn a_root_stays_in_use_when_the_issuer_of_its_certificates_is_gone() {
     let (old, new) = (TestCa::root(), TestCa::root());
     let mut cluster = Cluster::of([signing("ca", json!({}), new.ca(None), None, &[&new, &old])]);
     cluster.issue(("web", 1), "deleted", &old.child(), &[&old]);
-    assert_eq!(cluster.survey().roots_in_cluster, [root_id(&old)].into());
+    assert_eq!(cluster.scan().roots_in_cluster, [root_id(&old)].into());
 }
 
 #[test]
@@ -764,9 +783,9 @@ fn a_count_from_before_the_staging_does_not_vouch_for_the_new_root() {
     let (old, new) = (TestCa::root(), TestCa::root());
     let ca = |staged| signing("ca", json!({}), old.ca(None), staged, &[&old, &new]);
     let mut cluster = Cluster::of([ca(None)]);
-    assert!(!Sight::Whole(cluster.census("ca")).is_ready_for(root_id(&new)));
+    assert!(!CountsState::Whole(cluster.counted("ca")).is_ready_for(root_id(&new)));
     cluster.directory.issuers[0] = ca(Some(&new));
-    assert!(Sight::Whole(cluster.census("ca")).is_ready_for(root_id(&new)));
+    assert!(CountsState::Whole(cluster.counted("ca")).is_ready_for(root_id(&new)));
 
     let first_issuance = json!({"conditions": [{"type": "Ready", "status": "False"}, {"type": "Issuing", "status": "True"}]});
     cluster.certificate("new", "ca", first_issuance);
@@ -793,14 +812,14 @@ fn an_outdated_certificate_waits_for_its_window_and_keeps_its_root() {
     let (mut cluster, old, _) = rotating();
     let windows = json!({"renewal": {"windows": [{"cron": "0 2 * * *", "windowDuration": "1h"}]}});
     cluster.certificate_with("web", "ca", &windows, status(1, &[READY]));
-    let survey = cluster.survey();
-    assert!(survey.due.is_empty() && !cluster.holds_the_switch());
-    assert_eq!(survey.censuses[&id("ca")].counts.deferred, 1);
-    assert_eq!(survey.roots_in_cluster, [root_id(&old)].into());
-    assert_eq!(survey.good_until, Some(at("2030-06-01T02:00:00Z")));
+    let scan = cluster.scan();
+    assert!(scan.due.is_empty() && !cluster.holds_the_switch());
+    assert_eq!(scan.all_counted[&id("ca")].counts.deferred, 1);
+    assert_eq!(scan.roots_in_cluster, [root_id(&old)].into());
+    assert_eq!(scan.good_until, Some(at("2030-06-01T02:00:00Z")));
 
     cluster.wait(2 * 3600);
-    assert_eq!(cluster.census("ca").counts.deferred, 0);
+    assert_eq!(cluster.counted("ca").counts.deferred, 0);
     assert_eq!(cluster.trigger("ca", Reply::Accepted).unwrap(), "web");
 }
 
@@ -821,7 +840,10 @@ fn a_certificate_awaits_only_its_own_next_request_while_it_is_issued() {
             uid: stamp(Some(uid)),
             revision: Some(revision),
         };
-        let tracked = cluster.holdings.certificate(&place("web")).unwrap();
+        let tracked = cluster
+            .certificate_cache
+            .certificate(&place("web"))
+            .unwrap();
         assert_eq!(tracked.awaits(&request, &id(issuer)), expected, "{row:?}");
     }
 }

@@ -4,7 +4,7 @@ use super::keys::refuse_distrusted;
 use super::{Draft, Halt, Signatory, settled};
 use crate::api::id::Id;
 use crate::authority::ca::renewal;
-use crate::authority::ca::spec::{self, Goal};
+use crate::authority::ca::spec::{self, DesiredCa};
 use crate::authority::problem::{Problem, reason};
 use crate::authority::tenancy::admission::Use;
 use crate::authority::tenancy::lineage;
@@ -137,7 +137,11 @@ impl Draft<'_> {
             return Err(Problem::new(reason::PARENT_NOT_READY, message).into());
         }
         Ok(Ca {
-            chain: self.intermediate(&Goal::of(ca.chain.certificate(), lifetime), key, &parent)?,
+            chain: self.intermediate(
+                &DesiredCa::of(ca.chain.certificate(), lifetime),
+                key,
+                &parent,
+            )?,
             ..under_parent
         })
     }

@@ -8,7 +8,7 @@ use crate::api::id::Id;
 use crate::api::issuer_status::IssuerStatus;
 use crate::authority::ca::saved::SavedKeyring;
 use crate::authority::directory::Directory;
-use crate::authority::inventory::census::Sight;
+use crate::authority::inventory::counts::CountsState;
 use crate::authority::problem::Problem;
 use crate::authority::settings::Settings;
 use crate::aws::clock::ClockState;
@@ -30,7 +30,7 @@ pub struct Facts<'a> {
     pub no_credentials: Option<&'a Problem>,
     /// Why KMS refused the latest request's signature, though the key looks usable.
     pub refusal: Option<String>,
-    pub certificates: Sight,
+    pub certificates: CountsState,
     /// Random, and the same throughout a pass.
     pub entropy: Entropy,
     pub answers: &'a Answers,
@@ -40,11 +40,11 @@ pub struct Facts<'a> {
 pub enum Action {
     LookUp(Lookup),
     TrySigning(Box<KeyRef>, DryRun),
-    ReadBundle(Outlet),
+    ReadBundle(BundleTarget),
     Certify(Signatory, Box<Unsigned>),
     SignCsr(Box<KeyRef>, Box<Unsigned>),
     /// The roots, as PEM.
-    Publish(Outlet, Arc<str>),
+    Publish(BundleTarget, Arc<str>),
     ReadKeyring,
     /// When the issuer's namespace was created.
     ReadNamespace,
@@ -63,11 +63,11 @@ pub struct Answers {
     pub dry_runs: Vec<(String, DryRun, Result<(), KmsError>)>,
     /// By key ARN.
     pub regions: Vec<(String, Option<Regions>)>,
-    pub bundles: Vec<(Outlet, BundleMap)>,
+    pub bundles: Vec<(BundleTarget, BundleMap)>,
     pub certificates: Vec<Signature<Certificate>>,
     /// PEM.
     pub csrs: Vec<Signature<String>>,
-    pub publications: Vec<(Outlet, Arc<str>, Result<(), Problem>)>,
+    pub publications: Vec<(BundleTarget, Arc<str>, Result<(), Problem>)>,
     pub keyring: KeyringAnswers,
 }
 
@@ -112,12 +112,12 @@ pub struct Signature<T> {
 
 /// An object in which pods find an issuer's roots.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outlet {
+pub enum BundleTarget {
     ConfigMap { namespace: String, name: String },
     ClusterTrustBundle,
 }
 
-impl Outlet {
+impl BundleTarget {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::ConfigMap { .. } => "ConfigMap",
@@ -126,7 +126,7 @@ impl Outlet {
     }
 }
 
-impl fmt::Display for Outlet {
+impl fmt::Display for BundleTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::ConfigMap { namespace, name } => write!(f, "{} {namespace}/{name}", self.kind()),
@@ -135,7 +135,7 @@ impl fmt::Display for Outlet {
     }
 }
 
-/// An outlet, as it was found.
+/// An target, as it was found.
 #[derive(Clone, Debug)]
 pub enum BundleMap {
     Missing,

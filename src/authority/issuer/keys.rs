@@ -5,7 +5,7 @@ use crate::api::given;
 use crate::api::id::Kind;
 use crate::api::issuer_status::Ancestor;
 use crate::authority::ca::{record, spec};
-use crate::authority::key_name::{self, Hearing};
+use crate::authority::key_name::{self, KeyLookupState};
 use crate::authority::problem::{Problem, reason};
 use crate::authority::tenancy::admission::{self, Use};
 use crate::authority::tenancy::key_use;
@@ -53,7 +53,7 @@ impl<'a> Draft<'a> {
         self.status.public_key_sha256 = known.map(|key| key.to_string());
         let key_id = spec::key_id(&issuer.spec)?;
         if let Some(problem) = self.facts.no_credentials {
-            self.hearing = Hearing::NoCredentials;
+            self.lookup_state = KeyLookupState::NoCredentials;
             self.find_key_to_claim(key_id)?;
             return Err(problem.clone().into());
         }
@@ -63,14 +63,14 @@ impl<'a> Draft<'a> {
                 signer::signing_key(found, given(&issuer.spec.signature_algorithm))?
             }
             Err(error) => {
-                let hearing = Hearing::of_failure(error.class);
-                self.hearing = hearing;
+                let lookup_state = KeyLookupState::of_failure(error.class);
+                self.lookup_state = lookup_state;
                 self.find_key_to_claim(key_id)?;
                 let ca = self
                     .keyring
                     .live()
                     .find(|ca| Some(ca.fingerprint()) == known);
-                ca.and_then(|ca| self.key_through_outage(ca, hearing))
+                ca.and_then(|ca| self.key_through_outage(ca, lookup_state))
                     .ok_or(error.clone())?
             }
         };
@@ -89,13 +89,14 @@ impl<'a> Draft<'a> {
     /// A cluster issuer whose own identity fails must still close its key to tenants on the controller's.
     fn find_key_to_claim(&mut self, key_id: &str) -> Result<(), Action> {
         let spec = &self.issuer.spec;
-        if self.issuer.id.kind != Kind::ClusterIssuer || self.hearing == Hearing::Outage {
+        if self.issuer.id.kind != Kind::ClusterIssuer || self.lookup_state == KeyLookupState::Outage
+        {
             return Ok(());
         }
         // When the controller's own credentials come back, they come back for tenants too.
         if !spec::has_own_identity(spec) {
-            if self.hearing == Hearing::NoCredentials {
-                self.hearing = Hearing::Outage;
+            if self.lookup_state == KeyLookupState::NoCredentials {
+                self.lookup_state = KeyLookupState::Outage;
             }
             return Ok(());
         }
@@ -108,7 +109,7 @@ impl<'a> Draft<'a> {
                 self.status.public_key_sha256 = Some(Fingerprint::of(&found.der).to_string())
             }
             Err(error) if error.class.is_transient() || error.class == Class::NoCredentials => {
-                self.hearing = Hearing::Outage
+                self.lookup_state = KeyLookupState::Outage
             }
             Err(_) => {}
         }
@@ -152,7 +153,7 @@ impl<'a> Draft<'a> {
                     .ok_or_else(unknown)?
             }
             Err(error) => self
-                .key_through_outage(ca, Hearing::of_failure(error.class))
+                .key_through_outage(ca, KeyLookupState::of_failure(error.class))
                 .ok_or(error.clone())?,
         };
         self.admit(&key, self.is_named_by_spec(&key))?;
@@ -161,8 +162,8 @@ impl<'a> Draft<'a> {
     }
 
     /// An outage says nothing against a key, so an issuer that was signing carries on with what status records.
-    fn key_through_outage(&self, ca: &Ca, hearing: Hearing) -> Option<KeyRef> {
-        let carries_on = hearing == Hearing::Outage
+    fn key_through_outage(&self, ca: &Ca, lookup_state: KeyLookupState) -> Option<KeyRef> {
+        let carries_on = lookup_state == KeyLookupState::Outage
             && self.facts.no_credentials.is_none()
             && self.issuer.was_ready();
         self.recorded_key(ca).filter(|_| carries_on)

@@ -2,6 +2,7 @@
 //! called again, or gives the outcome. It never waits, and the same input gives the same step.
 
 mod bundle;
+pub mod cached_signer;
 mod clock;
 mod current_ca;
 mod dry_run;
@@ -9,7 +10,6 @@ mod facts;
 mod keys;
 pub mod migration;
 mod next_ca;
-pub mod offer;
 mod progress;
 mod publishing;
 pub mod regions;
@@ -20,19 +20,19 @@ pub mod verdict;
 
 use std::sync::Arc;
 
+use self::cached_signer::{CachedSigner, IssuerVersion};
 pub use self::facts::{
-    Action, Answers, BundleMap, DryRun, Facts, Lookup, Outlet, Signatory, Signature,
+    Action, Answers, BundleMap, BundleTarget, DryRun, Facts, Lookup, Signatory, Signature,
 };
-use self::offer::{Basis, Offer};
 pub use self::progress::Progress;
 use self::verdict::Findings;
 use super::ca::rotation::Change;
 use super::ca::{record, renewal, spec};
-use super::health::{self, Health, Hindrances};
-use super::key_name::Hearing;
+use super::health::{self, Blockers, Health};
+use super::key_name::KeyLookupState;
 use super::problem::{Problem, reason};
 use super::request::pod;
-use super::revocation::clearance::Clearance;
+use super::revocation::snapshot::RevocationSnapshot;
 use super::tenancy::{lineage, policy};
 use crate::api::condition::Readiness;
 use crate::api::crds::CrdAge;
@@ -54,8 +54,8 @@ pub struct Outcome {
     pub status: IssuerStatus,
     pub readiness: Readiness,
     pub keyring: Keyring,
-    pub offer: Offer<SigningCa>,
-    pub hearing: Hearing,
+    pub cached: CachedSigner<SigningCa>,
+    pub lookup_state: KeyLookupState,
     /// For an issuer with `failoverRegions` that can sign.
     pub regions: Option<Regions>,
     pub changes: Vec<Change>,
@@ -125,7 +125,7 @@ struct Draft<'a> {
     /// This pass has put a CA certificate into the keyring.
     has_new_ca: bool,
     status: IssuerStatus,
-    hearing: Hearing,
+    lookup_state: KeyLookupState,
     regions: Option<Regions>,
     changes: Vec<Change>,
     /// Things to know that stop nothing.
@@ -149,7 +149,7 @@ impl<'a> Draft<'a> {
             keyring: Keyring::read(&issuer.status),
             has_new_ca: false,
             status: issuer.status.clone(),
-            hearing: Hearing::Answered,
+            lookup_state: KeyLookupState::Answered,
             regions: None,
             changes: Vec::new(),
             notes: Vec::new(),
@@ -161,7 +161,7 @@ impl<'a> Draft<'a> {
     }
 
     fn complete(mut self) -> Result<Outcome, Action> {
-        let outlets = self.outlets()?;
+        let bundle_targets = self.bundle_targets()?;
         let inherited = settled(self.inherit())?;
         self.prune();
 
@@ -180,35 +180,38 @@ impl<'a> Draft<'a> {
             self.retires_at = self.retire_roots();
         }
 
-        if !outlets.is_empty() {
+        if !bundle_targets.is_empty() {
             self.try_saving()?;
         }
         // Before anything is stored or offered, so that a root is out before it signs.
         let bundle = self.bundle();
-        let unpublished = self.publish(&outlets, &bundle)?;
+        let unpublished = self.publish(&bundle_targets, &bundle)?;
         let caveats = (current.iter()).flat_map(|current| current.ca.chain.caveats());
         self.notes.extend(caveats.map(|caveat| caveat.to_string()));
-        let offer = current.and_then(|current| self.offer(current, &bundle));
+        let cached = current.and_then(|current| self.cached(current, &bundle));
         let blocked = blocked.or_else(|| self.crl_obstacle());
         self.record_crls();
-        Ok(self.into_outcome(&bundle, offer, blocked, unpublished))
+        Ok(self.into_outcome(&bundle, cached, blocked, unpublished))
     }
 
-    fn offer(
+    fn cached(
         &self,
         current: current_ca::Current,
         bundle: &Arc<str>,
-    ) -> Result<Offer<SigningCa>, Problem> {
+    ) -> Result<CachedSigner<SigningCa>, Problem> {
         let (issuer, directory) = (self.issuer, self.facts.directory);
         let ancestors = lineage::standing(&issuer.id, &current.ca, directory)?;
         let lineage = std::iter::once(issuer).chain(ancestors.iter().map(Arc::as_ref));
         let ca = current.ca.chain.certificate().clone();
         self.require_first_crl(&ca)?;
-        let clearance = Clearance::of(&self.keyring, &current.ca.chain, &directory.ledgers());
-        let barred_keys = clearance.as_ref().map(|given| given.barred_keys.clone());
-        Ok(Offer {
-            clearance,
-            basis: lineage.map(Basis::of).collect(),
+        let revocation_snapshot =
+            RevocationSnapshot::of(&self.keyring, &current.ca.chain, &directory.ledgers());
+        let barred_keys = revocation_snapshot
+            .as_ref()
+            .map(|given| given.barred_keys.clone());
+        Ok(CachedSigner {
+            revocation_snapshot,
+            basis: lineage.map(IssuerVersion::of).collect(),
             tenant: current.tenant.map(Box::new),
             signer: Ok(Arc::new(SigningCa {
                 key: current.key,
@@ -233,7 +236,7 @@ impl<'a> Draft<'a> {
 
     fn health(&self, readiness: &Readiness, unpublished: Option<Problem>) -> Health {
         let key_id = spec::key_id(&self.issuer.spec);
-        let hindrances = Hindrances {
+        let blockers = Blockers {
             unmet: [
                 unpublished,
                 self.crl_trouble(),
@@ -245,13 +248,13 @@ impl<'a> Draft<'a> {
             .collect(),
             is_key_coming: key_id.is_ok_and(|alias| self.facts.directory.is_making_key(alias)),
         };
-        Health::of_issuer(readiness, &hindrances)
+        Health::of_issuer(readiness, &blockers)
     }
 
     fn into_outcome(
         mut self,
         bundle: &str,
-        offer: Result<Offer<SigningCa>, Problem>,
+        cached: Result<CachedSigner<SigningCa>, Problem>,
         blocked: Option<Problem>,
         unpublished: Option<Problem>,
     ) -> Outcome {
@@ -268,13 +271,13 @@ impl<'a> Draft<'a> {
         // Waiting requests repeat the message of an issuer that is not ready, so that has no counts.
         let of_certificates = self.count_certificates();
         self.notes
-            .extend(of_certificates.into_iter().filter(|_| offer.is_ok()));
+            .extend(of_certificates.into_iter().filter(|_| cached.is_ok()));
         let schedule = spec::schedule(&issuer.spec).ok();
         let readiness = verdict::readiness(&Findings {
             keyring: &self.keyring,
             schedule,
             blocked: blocked.as_ref(),
-            stopped: offer.as_ref().err(),
+            stopped: cached.as_ref().err(),
             refusal: self.facts.refusal.as_deref(),
             lacks_labels: policy::has_selector(issuer)
                 && self.facts.directory.are_namespaces_forbidden(),
@@ -308,8 +311,8 @@ impl<'a> Draft<'a> {
         let renewal = renewal::next_deadline(&self.keyring, lifetime, backdate, sign_after, now);
         Outcome {
             status,
-            offer: offer.unwrap_or_else(|_| Offer::none(issuer, &readiness.message)),
-            hearing: self.hearing,
+            cached: cached.unwrap_or_else(|_| CachedSigner::none(issuer, &readiness.message)),
+            lookup_state: self.lookup_state,
             regions: self.regions,
             changes: self.changes,
             progress: self.progress,

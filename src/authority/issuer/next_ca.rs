@@ -9,10 +9,10 @@ use crate::api::id::Id;
 use crate::api::issuer::ExternalCa;
 use crate::api::issuer_status::Base64;
 use crate::authority::ca::renewal::{self, Renewal};
-use crate::authority::ca::spec::{self, Goal};
+use crate::authority::ca::spec::{self, DesiredCa};
 use crate::authority::limits::MOST_KEYRING_BYTES;
 use crate::authority::problem::{Problem, reason};
-use crate::authority::revocation::{cas, clearance};
+use crate::authority::revocation::{cas, snapshot};
 use crate::authority::tenancy::lineage::{self, Parent};
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
@@ -25,18 +25,18 @@ use crate::signer::{Ca, KeyRef, Keyring};
 impl Draft<'_> {
     pub(super) fn advance(&mut self, key: &KeyRef) -> Result<(), Halt> {
         let spec = &self.issuer.spec;
-        let (goal, schedule) = (Goal::read(spec)?, spec::schedule(spec)?);
+        let (desired, schedule) = (DesiredCa::read(spec)?, spec::schedule(spec)?);
         let additional_roots = spec::additional_roots(spec)?;
         let (chain, ancestors) = if let Some(external) = &spec.external_ca {
             self.place(key, &[])?;
-            (self.external(external, &goal, key)?, Vec::new())
+            (self.external(external, &desired, key)?, Vec::new())
         } else if let Some(id) = spec::parent(self.issuer) {
             let parent = lineage::parent(self.issuer, id, self.facts.directory)?;
             self.join(key, &parent.ancestors)?;
-            (self.intermediate(&goal, key, &parent)?, parent.ancestors)
+            (self.intermediate(&desired, key, &parent)?, parent.ancestors)
         } else {
             self.place(key, &[])?;
-            (self.root(&goal, key, &additional_roots)?, Vec::new())
+            (self.root(&desired, key, &additional_roots)?, Vec::new())
         };
         let ca = Ca {
             chain,
@@ -63,12 +63,12 @@ impl Draft<'_> {
 
     fn root(
         &self,
-        goal: &Goal,
+        desired: &DesiredCa,
         key: &KeyRef,
         additional_roots: &[Certificate],
     ) -> Result<Chain, Halt> {
         let root = match renewal::root(
-            goal,
+            desired,
             &key.signing,
             &self.keyring,
             additional_roots,
@@ -76,7 +76,7 @@ impl Draft<'_> {
         )? {
             Renewal::Keep(root) => self.with_crl_sign(root, key)?,
             Renewal::Make(unsigned) => {
-                self.check_room_for(goal, key, &unsigned)?;
+                self.check_room_for(desired, key, &unsigned)?;
                 self.certify(Signatory::Own(key.clone().into()), unsigned)?
             }
         };
@@ -92,16 +92,16 @@ impl Draft<'_> {
 
     pub(super) fn intermediate(
         &self,
-        goal: &Goal,
+        desired: &DesiredCa,
         key: &KeyRef,
         parent: &Parent,
     ) -> Result<Chain, Halt> {
-        let goal = &goal.under(&parent.limits, &parent.chain)?;
+        let desired = &desired.under(&parent.limits, &parent.chain)?;
         let public = &key.signing.public;
         let above = self.facts.directory.issuer(&parent.id);
         let backdate = self.ca_backdate(Some(&parent.id))?;
         let (chain, keyring) = (&parent.chain, &self.keyring);
-        let renew = |kept| renewal::intermediate(goal, public, chain, kept, backdate, self.now);
+        let renew = |kept| renewal::intermediate(desired, public, chain, kept, backdate, self.now);
         let (url, none) = (
             above.and_then(|above| spec::crl_url(&above.spec, chain.certificate())),
             Keyring::default(),
@@ -125,10 +125,11 @@ impl Draft<'_> {
             }
         };
         if signer.barred_keys.contain(public) {
-            return Err(clearance::revoked_key().into());
+            return Err(snapshot::revoked_key().into());
         }
         let build = |entropy: &Entropy| {
-            goal.profile
+            desired
+                .profile
                 .intermediate(public, validity, signer.issuer(), entropy)
         };
         // A pass has one random value, and no two certificates that it makes may share a serial.
@@ -140,7 +141,7 @@ impl Draft<'_> {
             .for_each(|(byte, of_contents)| *byte = of_contents);
         let namespace = self.issuer.id.namespace.as_deref();
         let unsigned = build(&serial::bind(entropy, namespace, chain.certificate()))?;
-        self.check_room_for(goal, key, &unsigned)?;
+        self.check_room_for(desired, key, &unsigned)?;
 
         // Nothing else asks a child's new key to sign before it replaces one that works.
         if self.keyring.current.is_some()
@@ -149,7 +150,7 @@ impl Draft<'_> {
                 .live()
                 .all(|ca| ca.fingerprint() != key.fingerprint())
         {
-            self.sign_csr(key, goal.profile.csr(&key.signing)?)?;
+            self.sign_csr(key, desired.profile.csr(&key.signing)?)?;
         }
         Ok(parent
             .chain
@@ -159,10 +160,10 @@ impl Draft<'_> {
     fn external(
         &mut self,
         external: &ExternalCa,
-        goal: &Goal,
+        desired: &DesiredCa,
         key: &KeyRef,
     ) -> Result<Chain, Halt> {
-        let unsigned = goal.new_profile()?.csr(&key.signing)?;
+        let unsigned = desired.new_profile()?.csr(&key.signing)?;
         // Nobody should take one for another key or name to the outside CA.
         self.status
             .csr
@@ -185,13 +186,14 @@ impl Draft<'_> {
     /// A renewal takes its predecessor's place, so it always has room.
     fn check_room_for(
         &self,
-        goal: &Goal,
+        desired: &DesiredCa,
         key: &KeyRef,
         unsigned: &Unsigned,
     ) -> Result<(), Problem> {
         let mut live = self.keyring.live();
         if live.any(|ca| {
-            goal.profile
+            desired
+                .profile
                 .names(ca.chain.certificate(), &key.signing.public)
         }) {
             return Ok(());

@@ -3,30 +3,30 @@
 use super::Draft;
 use crate::api::inventory::CertificateCounts;
 use crate::api::issuer_status::IssuerStatus;
-use crate::api::request::List;
+use crate::api::request::ListedKind;
 use crate::api::stored::Issuer;
 use crate::authority::ca::record;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::Pace;
-use crate::authority::inventory::census::Sight;
+use crate::authority::inventory::counts::CountsState;
 use crate::authority::inventory::standing::CaId;
 use crate::authority::tenancy::distrust;
 use crate::pki::key::Fingerprint;
 
 /// What is lost if we may not list or watch a kind, and the resource that RBAC knows it as.
-const WITHOUT_LIST: [(List, &str, &str); 3] = [
+const WITHOUT_LIST: [(ListedKind, &str, &str); 3] = [
     (
-        List::CertificateRequests,
+        ListedKind::CertificateRequests,
         "no CertificateRequest is signed",
         "certificaterequests.cert-manager.io",
     ),
     (
-        List::Certificates,
+        ListedKind::Certificates,
         "no Certificate is counted or issued again, and no root is retired",
         "certificates.cert-manager.io",
     ),
     (
-        List::SigningRequests,
+        ListedKind::SigningRequests,
         "no Kubernetes CertificateSigningRequest is signed or counted",
         "certificatesigningrequests.certificates.k8s.io",
     ),
@@ -111,12 +111,12 @@ impl Draft<'_> {
 
     /// Brings `status.certificates` up to date, and gives the notes for the condition.
     pub(super) fn count_certificates(&mut self) -> Vec<String> {
-        let sight = &self.facts.certificates;
+        let counts_state = &self.facts.certificates;
         let before = self.status.certificates;
         // Older CRDs prune the counts, and each pass would write them again.
         if self.can_store("status.certificates") {
-            let stored = before.filter(|_| *sight != Sight::Forbidden);
-            self.status.certificates = sight.counts().or(stored);
+            let stored = before.filter(|_| *counts_state != CountsState::Forbidden);
+            self.status.certificates = counts_state.counts().or(stored);
         }
         let is_reissuing = Pace::of(self.issuer, self.facts.directory).is_some();
         if let Some(after) = self.status.certificates {
@@ -136,14 +136,20 @@ impl Draft<'_> {
         notes.extend(forbidden.map(|(_, loss, resource)| {
             format!("{loss}; grant the controller list and watch on {resource}")
         }));
-        if sight.census().is_some_and(|census| census.lacks_room) {
+        if counts_state
+            .counted()
+            .is_some_and(|counted| counted.lacks_room)
+        {
             notes.push(
                 "some certificates are not counted or issued again, and no root is retired, since their namespace has more \
                  Certificates and requests than there is room for; delete some, or raise the controller's memory limit, and restart it"
                     .to_owned(),
             );
         }
-        if sight.census().is_some_and(|census| census.is_refused) {
+        if counts_state
+            .counted()
+            .is_some_and(|counted| counted.is_refused)
+        {
             notes.push(
                 "some Certificates cannot be triggered; grant the controller patch on certificates/status in cert-manager.io, or read its log"
                     .to_owned(),
@@ -152,13 +158,13 @@ impl Draft<'_> {
         notes
     }
 
-    /// In the pass that takes them out, while the census still has all that used them.
+    /// In the pass that takes them out, while the count still has all that used them.
     fn warn_of_distrusted_roots(&mut self) {
-        let census = self.facts.certificates.census();
-        let Some(census) = census.filter(|_| !self.distrusted.is_empty()) else {
+        let counted = self.facts.certificates.counted();
+        let Some(counted) = counted.filter(|_| !self.distrusted.is_empty()) else {
             return;
         };
-        let mut in_use = census.roots_in_use.clone();
+        let mut in_use = counted.roots_in_use.clone();
         for root in record::certificates(&self.issuer.status.trust_bundle) {
             let key = root.key.fingerprint();
             if self.distrusted.contains(&key)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Action, BundleMap, Draft, Outlet};
+use super::{Action, BundleMap, BundleTarget, Draft};
 use crate::api::id::Kind;
 use crate::api::pod_apis::NO_BUNDLES;
 use crate::authority::ca::spec;
@@ -12,10 +12,10 @@ use crate::pki::certificate::{self, Certificate};
 
 impl<'a> Draft<'a> {
     /// Each place that the spec names, as it was found.
-    pub(super) fn outlets(&self) -> Result<Vec<&'a (Outlet, BundleMap)>, Action> {
+    pub(super) fn bundle_targets(&self) -> Result<Vec<&'a (BundleTarget, BundleMap)>, Action> {
         let (id, spec) = (&self.issuer.id, &self.issuer.spec);
         let namespace = id.home(&self.facts.settings.cluster_resource_namespace);
-        let config_map = spec::config_map_name(spec).map(|name| Outlet::ConfigMap {
+        let config_map = spec::config_map_name(spec).map(|name| BundleTarget::ConfigMap {
             namespace: namespace.to_owned(),
             name: name.to_owned(),
         });
@@ -23,33 +23,33 @@ impl<'a> Draft<'a> {
             id.kind == Kind::ClusterIssuer && spec::has_cluster_trust_bundle(spec);
         let named = config_map
             .into_iter()
-            .chain(is_cluster_wide.then_some(Outlet::ClusterTrustBundle));
-        let find = |outlet: Outlet| {
+            .chain(is_cluster_wide.then_some(BundleTarget::ClusterTrustBundle));
+        let find = |bundle_target: BundleTarget| {
             let mut read = self.facts.answers.bundles.iter();
-            read.find(|(known, _)| *known == outlet)
-                .ok_or(Action::ReadBundle(outlet))
+            read.find(|(known, _)| *known == bundle_target)
+                .ok_or(Action::ReadBundle(bundle_target))
         };
         named.map(find).collect()
     }
 
     fn writes_to(
         &self,
-        outlet: &Outlet,
+        bundle_target: &BundleTarget,
     ) -> impl Iterator<Item = (&'a Arc<str>, Option<&'a Problem>)> {
         let all = self.facts.answers.publications.iter();
-        all.filter(move |(to, ..)| to == outlet)
+        all.filter(move |(to, ..)| to == bundle_target)
             .map(|(_, written, result)| (written, result.as_ref().err()))
     }
 
-    fn failed_write(&self, outlet: &Outlet) -> Option<&'a Problem> {
-        self.writes_to(outlet).find_map(|(_, error)| error)
+    fn failed_write(&self, bundle_target: &BundleTarget) -> Option<&'a Problem> {
+        self.writes_to(bundle_target).find_map(|(_, error)| error)
     }
 
     /// Pods trust what they mount, so a root that we cannot get in there neither signs nor starts its overlap.
     /// A renewal need not wait, unless its older self has expired.
     pub(super) fn refuse_unpublished(&self, root: &Certificate) -> Result<(), Problem> {
-        for (outlet, found) in &self.facts.answers.bundles {
-            let (published, cause) = match (found, self.failed_write(outlet)) {
+        for (bundle_target, found) in &self.facts.answers.bundles {
+            let (published, cause) = match (found, self.failed_write(bundle_target)) {
                 (BundleMap::Ours { roots, .. }, Some(failure)) => (
                     Certificate::parse_all(roots.as_bytes()).unwrap_or_default(),
                     failure.cause,
@@ -65,7 +65,7 @@ impl<'a> Draft<'a> {
             {
                 let message = format!(
                     "a new root waits until it is in the trust bundle's {}",
-                    outlet.kind()
+                    bundle_target.kind()
                 );
                 return Err(Problem::new(reason::BUNDLE_UNPUBLISHED, message).caused_by(cause));
             }
@@ -76,12 +76,12 @@ impl<'a> Draft<'a> {
     /// Gives the reasons, if some of the places cannot be made to hold `roots`.
     pub(super) fn publish(
         &self,
-        outlets: &[&(Outlet, BundleMap)],
+        bundle_targets: &[&(BundleTarget, BundleMap)],
         roots: &Arc<str>,
     ) -> Result<Option<Problem>, Action> {
         let mut problems = Vec::new();
-        for (outlet, found) in outlets {
-            problems.extend(self.publish_to(outlet, found, roots)?);
+        for (bundle_target, found) in bundle_targets {
+            problems.extend(self.publish_to(bundle_target, found, roots)?);
         }
         let messages: Vec<_> = problems.iter().map(|one| one.message.as_str()).collect();
         let message = messages.join(". Also, ");
@@ -90,28 +90,28 @@ impl<'a> Draft<'a> {
 
     fn publish_to(
         &self,
-        outlet: &Outlet,
+        bundle_target: &BundleTarget,
         found: &BundleMap,
         roots: &Arc<str>,
     ) -> Result<Option<Problem>, Action> {
         let failed = |error: &str| {
             let message = format!(
-                "the trust bundle's {outlet} could not be written ({error}); this is retried"
+                "the trust bundle's {bundle_target} could not be written ({error}); this is retried"
             );
             Problem::new(reason::BUNDLE_CONFLICT, message)
         };
-        if let Some(failure) = self.failed_write(outlet) {
+        if let Some(failure) = self.failed_write(bundle_target) {
             return Ok(Some(failed(&failure.message).caused_by(failure.cause)));
         }
         // With no CA yet, pods go on with the roots of an earlier issuer of this name.
         if self.keyring.current.is_none() && !matches!(found, BundleMap::Unreadable(_)) {
             return Ok(None);
         }
-        let wanted = match outlet {
-            Outlet::ConfigMap { .. } => roots.clone(),
-            Outlet::ClusterTrustBundle => flagged_as_cas(roots),
+        let wanted = match bundle_target {
+            BundleTarget::ConfigMap { .. } => roots.clone(),
+            BundleTarget::ClusterTrustBundle => flagged_as_cas(roots),
         };
-        let is_published = match (self.writes_to(outlet).last(), found) {
+        let is_published = match (self.writes_to(bundle_target).last(), found) {
             (Some((written, _)), _) => *written == wanted,
             (
                 None,
@@ -125,7 +125,7 @@ impl<'a> Draft<'a> {
             (None, BundleMap::Unreadable(error)) => return Ok(Some(failed(error))),
             (None, BundleMap::Foreign) => {
                 let message = format!(
-                    "the {outlet} is not this issuer's own, so it is left alone; delete it, or choose another trustBundle.configMapName"
+                    "the {bundle_target} is not this issuer's own, so it is left alone; delete it, or choose another trustBundle.configMapName"
                 );
                 return Ok(Some(Problem::new(reason::BUNDLE_CONFLICT, message)));
             }
@@ -133,7 +133,7 @@ impl<'a> Draft<'a> {
         if is_published {
             Ok(None)
         } else {
-            Err(Action::Publish(outlet.clone(), wanted))
+            Err(Action::Publish(bundle_target.clone(), wanted))
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;
 use crate::signer::{Ca, Keyring};
 
-/// What the old CA signed last may still be on its way to the census.
+/// What the old CA signed last may still be on its way to the count.
 const SHORTEST_STAY: Duration = Duration::from_secs(5);
 /// Past the overlap. Without a bound, one namespace could keep a shared root from ever changing.
 const LONGEST_HOLD: Duration = Duration::from_hours(24);

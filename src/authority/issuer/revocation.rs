@@ -10,7 +10,7 @@ use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
 use crate::authority::ca::rotation::{self, Schedule};
 use crate::authority::problem::{API_OUTAGE, Problem, reason};
-use crate::authority::revocation::{cas, caveats, clearance};
+use crate::authority::revocation::{cas, caveats, snapshot};
 use crate::authority::tenancy::lineage;
 use crate::kms::Class;
 use crate::pki::ca::CaProfile;
@@ -50,7 +50,7 @@ fn is_for_good(cause: &str, conditions: &[Condition], now: Time) -> bool {
 
 impl Draft<'_> {
     pub(super) fn refuse_revoked(&self, chain: &Chain) -> Result<(), Problem> {
-        clearance::refuse_revoked(chain, &self.facts.directory.ledgers())
+        snapshot::refuse_revoked(chain, &self.facts.directory.ledgers())
     }
 
     fn lacks_crl_sign(&self, ca: &Certificate) -> bool {

@@ -4,7 +4,7 @@ use super::{Caller, Facts, Flow, Halt, Need, Neighbours, Planner, Request, recor
 use crate::api::given;
 use crate::api::key::{AliasTarget, KeyStatus};
 use crate::api::stored::Key;
-use crate::authority::key_name::Hearing;
+use crate::authority::key_name::KeyLookupState;
 use crate::authority::tenancy::key_use;
 use crate::kms::{self, Call, Class, Question, Reply};
 use crate::pki::key::Fingerprint;
@@ -22,7 +22,7 @@ enum Lookup<'a> {
 /// What a pass has learned of the alias. The registry gets it even if status cannot.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Finding {
-    pub hearing: Hearing,
+    pub lookup_state: KeyLookupState,
     /// A claimed key that the stored status lacks.
     pub unstored_target: Option<AliasTarget>,
 }
@@ -36,7 +36,7 @@ pub fn finding(key: &Key, facts: &Facts, neighbours: &dyn Neighbours) -> Option<
         now: facts.began,
     };
     let mut status = key.status.clone();
-    let is_answered = planner.survey(&mut status).ok()?;
+    let is_answered = planner.scan(&mut status).ok()?;
     let is_news = status.public_key_sha256 != key.status.public_key_sha256;
     let recorded = is_news.then_some(AliasTarget {
         key_id: status.key_id,
@@ -46,10 +46,10 @@ pub fn finding(key: &Key, facts: &Facts, neighbours: &dyn Neighbours) -> Option<
         .alias_target
         .filter(|target| key.status.alias_target.as_ref() != Some(target));
     Some(Finding {
-        hearing: if is_answered {
-            Hearing::Answered
+        lookup_state: if is_answered {
+            KeyLookupState::Answered
         } else {
-            Hearing::Outage
+            KeyLookupState::Outage
         },
         unstored_target: target.or(recorded),
     })
@@ -58,8 +58,8 @@ pub fn finding(key: &Key, facts: &Facts, neighbours: &dyn Neighbours) -> Option<
 impl<'a> Planner<'a> {
     /// Brings the claimed keys in `status` up to date. False if KMS left one in doubt.
     /// It halts only for a call.
-    pub(super) fn survey(&self, status: &mut KeyStatus) -> Flow<bool> {
-        let mut is_answered = self.survey_alias(status)?;
+    pub(super) fn scan(&self, status: &mut KeyStatus) -> Flow<bool> {
+        let mut is_answered = self.scan_alias(status)?;
         let has_list = self.key.spec.allowed_namespaces.is_some();
         if let (true, Some(recorded), None) =
             (has_list, recorded_key(status), &status.public_key_sha256)
@@ -72,7 +72,7 @@ impl<'a> Planner<'a> {
     }
 
     /// After an outage or a refusal, the earlier target stands.
-    fn survey_alias(&self, status: &mut KeyStatus) -> Result<bool, Need> {
+    fn scan_alias(&self, status: &mut KeyStatus) -> Result<bool, Need> {
         let alias = self.alias();
         if let Some(unstored) = &self.facts.unstored_target {
             status.alias_target = Some(unstored.clone());

@@ -13,12 +13,11 @@ pub(super) fn not_visible_yet() -> Halt {
 }
 
 impl<'a> Planner<'a> {
-    /// For a KMSKey that is not being deleted. Replicas do not wait for the `survey`, since the key's
+    /// For a KMSKey that is not being deleted. Replicas do not wait for the `scan`, since the key's
     /// own region may be the one that is lost.
-    pub(super) fn keep(&self, survey: Flow<()>, draft: &mut Draft) -> Flow<Readiness> {
-        spec::check_alias(self.alias())
-            .or_else(|problem| survey.clone().and(Err(problem.into())))?;
-        let key = survey.and_then(|()| self.keep_key(draft));
+    pub(super) fn keep(&self, scan: Flow<()>, draft: &mut Draft) -> Flow<Readiness> {
+        spec::check_alias(self.alias()).or_else(|problem| scan.clone().and(Err(problem.into())))?;
+        let key = scan.and_then(|()| self.keep_key(draft));
         let edits = key.clone().and_then(|key| {
             let applied = draft.status.applied.get_or_insert_default();
             self.send_edits(&key.arn, applied, &mut draft.notes)

@@ -98,7 +98,7 @@ pub fn plan(key: &Key, facts: &Facts, neighbours: &dyn Neighbours, now: Time) ->
         notes: Vec::new(),
     };
     // First, so that nothing else that is wrong can leave the claimed key open.
-    let survey = planner.survey(&mut draft.status).map(drop);
+    let scan = planner.scan(&mut draft.status).map(drop);
     let has_finalizer = key
         .metadata
         .finalizers
@@ -107,26 +107,26 @@ pub fn plan(key: &Key, facts: &Facts, neighbours: &dyn Neighbours, now: Time) ->
         .any(|name| name == FINALIZER);
 
     let outcome = if let Some(problem) = limits::why_unread(key) {
-        match survey {
+        match scan {
             Ok(()) => return Step::Report(problem),
             Err(halt) => Err(halt),
         }
     } else if facts.has_outdated_crds {
-        survey.and(Err(Problem::outdated_crds("KMSKeys are left alone").into()))
+        scan.and(Err(Problem::outdated_crds("KMSKeys are left alone").into()))
     } else if key.metadata.deletion_timestamp.is_none() {
-        match (survey, has_finalizer) {
+        match (scan, has_finalizer) {
             (Ok(()), false) => return Step::AddFinalizer,
             (Err(halt), false) => Err(halt),
-            (survey, true) => planner.keep(survey, &mut draft),
+            (scan, true) => planner.keep(scan, &mut draft),
         }
     } else if has_finalizer {
-        match survey.and_then(|()| planner.release(&mut draft)) {
+        match scan.and_then(|()| planner.release(&mut draft)) {
             Ok(()) => return Step::RemoveFinalizer(draft.notes),
             Err(halt) => Err(halt),
         }
     } else {
         let message = "the KMSKey is being deleted, and waits for another controller's finalizer";
-        survey.and(Err(Problem::new(reason::DELETING, message).into()))
+        scan.and(Err(Problem::new(reason::DELETING, message).into()))
     };
     planner.conclude(draft, outcome)
 }

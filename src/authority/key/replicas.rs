@@ -10,7 +10,7 @@ use crate::authority::problem::{Problem, reason};
 use crate::kms::{Change, Class, KeyInfo, KeyState, Question, Reply};
 
 /// The regions whose replica is not ready, and why.
-pub(super) type Setbacks = Vec<(String, Halt)>;
+pub(super) type ReplicaProblems = Vec<(String, Halt)>;
 
 impl<'a> Planner<'a> {
     /// The key's own region may be listed, so that one manifest serves clusters in each of them.
@@ -24,7 +24,7 @@ impl<'a> Planner<'a> {
     }
 
     /// `key` is the key in its own region, if that is well.
-    pub(super) fn keep_replicas(&self, key: &Flow<&KeyInfo>, draft: &mut Draft) -> Setbacks {
+    pub(super) fn keep_replicas(&self, key: &Flow<&KeyInfo>, draft: &mut Draft) -> ReplicaProblems {
         let Draft { status, notes } = draft;
         // Until its first Ready, a new key may still give way to another cluster's.
         let Some(arn) = status
@@ -46,7 +46,7 @@ impl<'a> Planner<'a> {
             }
         }
         let has_alias = status.aliases.contains(&self.key.spec.alias_name);
-        let mut setbacks = Vec::new();
+        let mut replica_problems = Vec::new();
         status.replicas.retain_mut(|replica| {
             if !self.listed_regions().any(|region| *region == replica.region) {
                 let message = "its region is not in replicaRegions, so it is left as it is; deletionPolicy: Delete still covers it";
@@ -59,16 +59,20 @@ impl<'a> Planner<'a> {
                     if let Ok(problem) = halt.clone().into_problem() {
                         replica.report(problem.into());
                     }
-                    setbacks.push((replica.region.clone(), halt));
+                    replica_problems.push((replica.region.clone(), halt));
                 }
             }
             true
         });
-        setbacks
+        replica_problems
     }
 
     /// What `Ready` says of a key that is well in its own region.
-    pub(super) fn judge_replicas(&self, key: &KeyInfo, setbacks: Setbacks) -> Flow<Readiness> {
+    pub(super) fn judge_replicas(
+        &self,
+        key: &KeyInfo,
+        replica_problems: ReplicaProblems,
+    ) -> Flow<Readiness> {
         if self.listed_regions().next().is_some() && !spec::is_multi_region(&key.arn) {
             let message = format!(
                 "the key signs, but has no replicas: {} was made for one region, which AWS cannot change. Only a rotation gets there: \
@@ -78,9 +82,12 @@ impl<'a> Planner<'a> {
             return Ok(Readiness::yes(reason::NOT_MULTI_REGION, message));
         }
         let is_new = |halt: &Halt| matches!(halt, Halt::Creating(_));
-        let regions: Vec<_> = setbacks.iter().map(|(region, _)| region.as_str()).collect();
+        let regions: Vec<_> = replica_problems
+            .iter()
+            .map(|(region, _)| region.as_str())
+            .collect();
         let regions = regions.join(", ");
-        match setbacks.iter().find(|(_, halt)| !is_new(halt)) {
+        match replica_problems.iter().find(|(_, halt)| !is_new(halt)) {
             Some((region, halt)) => {
                 let problem = halt.clone().into_problem()?;
                 let message = format!(
@@ -89,7 +96,7 @@ impl<'a> Planner<'a> {
                 );
                 Ok(Readiness::yes(reason::REPLICA_NOT_READY, message).caused_by(problem.cause))
             }
-            None if setbacks.is_empty() => {
+            None if replica_problems.is_empty() => {
                 Ok(Readiness::yes(reason::ISSUED, "the key is ready to sign"))
             }
             None => Err(Halt::Creating(format!(

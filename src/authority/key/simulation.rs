@@ -53,7 +53,7 @@ impl History {
 
     fn happen(&mut self) {
         let (world, random) = (&mut self.world, &mut self.random);
-        let is_in_doubt =
+        let is_in_uncertainty =
             |replica: &Replica| replica.creation.is_some() && replica.origin.is_none();
         match random.u16(0..300) {
             0..8 => self.pass = None,
@@ -77,7 +77,7 @@ impl History {
             ),
             26 => self.rival_replicates(),
             // Often, while it is in doubt whose the replica is.
-            35..60 if world.key().status.replicas.iter().any(is_in_doubt) => {
+            35..60 if world.key().status.replicas.iter().any(is_in_uncertainty) => {
                 self.rival_replicates()
             }
             27..29 => world.delete(),

@@ -6,7 +6,7 @@ use super::model::*;
 use super::*;
 use crate::api::id::{Id, Kind};
 use crate::api::key::{AliasTarget, Origin, UID_TAG};
-use crate::authority::key_name::Hearing;
+use crate::authority::key_name::KeyLookupState;
 use crate::kms::{Class, KeyState};
 
 const ROLE: &str = "arn:aws:iam::111122223333:role/keys";
@@ -230,13 +230,13 @@ fn a_key_that_is_pending_deletion_is_claimed_by_its_id() {
 }
 
 #[test]
-fn only_an_outage_leaves_the_alias_in_doubt() {
-    for (role, class, hearing) in [
-        (None, Class::Denied, Hearing::Answered),
-        (None, Class::Throttled, Hearing::Outage),
-        (None, Class::NoCredentials, Hearing::Outage),
-        (Some(ROLE), Class::Denied, Hearing::Answered),
-        (Some(ROLE), Class::Unavailable, Hearing::Outage),
+fn only_an_outage_leaves_the_alias_in_uncertainty() {
+    for (role, class, lookup_state) in [
+        (None, Class::Denied, KeyLookupState::Answered),
+        (None, Class::Throttled, KeyLookupState::Outage),
+        (None, Class::NoCredentials, KeyLookupState::Outage),
+        (Some(ROLE), Class::Denied, KeyLookupState::Answered),
+        (Some(ROLE), Class::Unavailable, KeyLookupState::Outage),
     ] {
         let mut world = World::new(json!({"allowedNamespaces": [], "roleArn": role}));
         let mut pass = world.begin(world.key());
@@ -245,7 +245,7 @@ fn only_an_outage_leaves_the_alias_in_doubt() {
             world.carry_out(&mut pass, step, &mut refuse(class, |_| true));
         }
         let found = finding(&pass.key, &pass.facts, &world.issuers).unwrap();
-        assert_eq!(found.hearing, hearing, "{role:?} {class:?}");
+        assert_eq!(found.lookup_state, lookup_state, "{role:?} {class:?}");
     }
 }
 

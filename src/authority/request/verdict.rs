@@ -37,7 +37,7 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Then {
+pub enum Requeue {
     /// Until the watch shows the request's next version, which is most often its last.
     AwaitWatch,
     AwaitIssuer,
@@ -48,11 +48,11 @@ pub enum Then {
 /// What to write, if anything, and what to do after.
 pub struct Decision {
     pub verdict: Option<Verdict>,
-    pub then: Then,
+    pub then: Requeue,
 }
 
 impl Decision {
-    pub fn say_nothing(then: Then) -> Self {
+    pub fn say_nothing(then: Requeue) -> Self {
         Self {
             verdict: None,
             then,
@@ -62,7 +62,7 @@ impl Decision {
     pub fn finish(verdict: Verdict) -> Self {
         Self {
             verdict: Some(verdict),
-            then: Then::AwaitWatch,
+            then: Requeue::AwaitWatch,
         }
     }
 
@@ -78,7 +78,7 @@ impl Decision {
         Self::finish(Verdict::Refused { reason, message })
     }
 
-    pub fn pend(message: impl ToString, then: Then) -> Self {
+    pub fn pend(message: impl ToString, then: Requeue) -> Self {
         Self {
             verdict: Some(Verdict::Pending(message.to_string())),
             then,
@@ -93,7 +93,7 @@ pub fn to_sign(request: &Request) -> Result<&Approved, Decision> {
         Task::Fail(message) => Decision::fail(message),
         Task::SayKindIsMissing => Decision::pend(
             format_args!("{NO_KIND}; use KMSIssuer or KMSClusterIssuer"),
-            Then::AwaitWatch,
+            Requeue::AwaitWatch,
         ),
         Task::Refuse { reason, message } => Decision::refuse(reason, message),
         Task::FindKey => {
@@ -110,14 +110,14 @@ pub fn ready_signer<Signer>(
 ) -> Result<Arc<Signer>, Decision> {
     Err(match availability {
         Availability::Ready(signer) => return Ok(signer),
-        Availability::Undecided => Decision::say_nothing(Then::AwaitIssuer),
+        Availability::Undecided => Decision::say_nothing(Requeue::AwaitIssuer),
         // A bad CSR need not wait to be told so.
         Availability::NotReady(why) => {
             let fault = match &approved.input {
                 Input::Csr(csr) => csr.verify().err(),
                 Input::PodKey(_) => None,
             };
-            fault.map_or_else(|| Decision::pend(why, Then::AwaitIssuer), Decision::fail)
+            fault.map_or_else(|| Decision::pend(why, Requeue::AwaitIssuer), Decision::fail)
         }
     })
 }
@@ -135,7 +135,7 @@ pub fn access(approved: &Approved, answer: Result<bool, String>) -> Result<(), D
         }),
         Err(error) => Decision::pend(
             format!("the requester's access could not be checked ({error}); this is retried"),
-            Then::Retry,
+            Requeue::Retry,
         ),
     })
 }
@@ -152,11 +152,11 @@ pub fn not_signed(approved: &Approved, error: &IssueError) -> Decision {
         // The specs allow these names, so a CA that does is on its way. The kubelet never asks twice.
         (Input::PodKey(_), IssueError::Leaf(LeafError::Breached(breach))) => {
             let message = format!("waiting for a CA that may sign for this pod, since {breach}");
-            return Decision::pend(message, Then::AwaitIssuer);
+            return Decision::pend(message, Requeue::AwaitIssuer);
         }
         (_, IssueError::NotForPods) => {
             let message = format!("{}: {error}", approved.issuer);
-            return Decision::pend(message, Then::AwaitIssuer);
+            return Decision::pend(message, Requeue::AwaitIssuer);
         }
         _ => {}
     }
@@ -165,12 +165,12 @@ pub fn not_signed(approved: &Approved, error: &IssueError) -> Decision {
         Next::Wait if matches!(error, IssueError::Leaf(LeafError::ChainEnding(_))) => {
             Decision::pend(
                 "the CA's chain runs out in under five seconds; waiting for it to be renewed",
-                Then::AwaitIssuer,
+                Requeue::AwaitIssuer,
             )
         }
         Next::Fail => Decision::fail(error),
-        Next::Wait => Decision::pend(error, Then::AwaitIssuer),
-        Next::Retry | Next::RetryAndCheckKey => Decision::pend(error, Then::Retry),
+        Next::Wait => Decision::pend(error, Requeue::AwaitIssuer),
+        Next::Retry | Next::RetryAndCheckKey => Decision::pend(error, Requeue::Retry),
     }
 }
 
@@ -194,21 +194,26 @@ pub fn asks_the_same(before: &Request, now: &Approved) -> bool {
 
 /// The last message that a waiting request was given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Said {
+pub struct LastMessage {
     message_hash: u64,
     writes: u32,
     stands_until: Instant,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Telling {
+pub enum WhenToWrite {
     AlreadySaid,
     NotBefore(Instant),
-    Now(Said),
+    Now(LastMessage),
 }
 
 /// Keeps an issuer that changes all the time from costing a write for each request and change.
-pub fn when_to_tell(request: &Request, message: &str, said: Option<Said>, now: Instant) -> Telling {
+pub fn when_to_tell(
+    request: &Request,
+    message: &str,
+    said: Option<LastMessage>,
+    now: Instant,
+) -> WhenToWrite {
     let message_hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(message);
     let is_said = match request.kind {
         RequestKind::CertManager => {
@@ -220,12 +225,12 @@ pub fn when_to_tell(request: &Request, message: &str, said: Option<Said>, now: I
         }
     };
     match said {
-        _ if is_said => Telling::AlreadySaid,
-        Some(said) if now < said.stands_until => Telling::NotBefore(said.stands_until),
+        _ if is_said => WhenToWrite::AlreadySaid,
+        Some(said) if now < said.stands_until => WhenToWrite::NotBefore(said.stands_until),
         _ => {
             let writes = said.map_or(0, |said| said.writes);
             let pause = FIRST_PAUSE.saturating_mul(2u32.saturating_pow(writes));
-            Telling::Now(Said {
+            WhenToWrite::Now(LastMessage {
                 message_hash,
                 writes: writes.saturating_add(1),
                 stands_until: now + pause.min(LONGEST_PAUSE),

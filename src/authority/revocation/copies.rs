@@ -1,8 +1,8 @@
 //! Takes revocations back from a `ca.crl` that knows more than the stored ledgers do, as when those
 //! were deleted or restored while no replica ran. Nothing in it is believed without its signature.
 
+use super::capacity::{self, CrlCapacity, EntryQuota};
 use super::cas::CrlCa;
-use super::room::{self, Allowance, Room};
 use crate::api::stored::Issuer;
 use crate::authority::ledger::{Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, Tenant};
 use crate::pki::ca_id::CrlId;
@@ -72,7 +72,8 @@ pub fn read(text: &str, issuer: &Issuer, cas: &[CrlCa], ledgers: &Ledgers, now: 
         let mut ledger = ledger_of(crl, &revoked, ca, ledgers, now);
         let is_kept =
             |one: &&Revoked| known.is_some_and(|known| known.entry(&one.serial).is_some());
-        let mut growth = room::size(&ledger).saturating_sub(revoked.iter().filter(is_kept).count());
+        let mut growth =
+            capacity::size(&ledger).saturating_sub(revoked.iter().filter(is_kept).count());
         if let Some(ours) = known.filter(|ours| is_later && would_unrevoke(&ledger, ours, now)) {
             let (kept, left_out) = beside(ours, &ledger, ca, issuer);
             if left_out > 0 {
@@ -84,7 +85,7 @@ pub fn read(text: &str, issuer: &Issuer, cas: &[CrlCa], ledgers: &Ledgers, now: 
             growth = kept.waiting.len() - ours.waiting.len();
             ledger = kept;
         }
-        match Allowance::of(ca.namespace.as_deref(), ledgers).spend(growth, true) {
+        match EntryQuota::of(ca.namespace.as_deref(), ledgers).spend(growth, true) {
             Ok(()) => findings.ledgers.push((ca.id, ledger)),
             Err(problem) => note(&format!("does not fit, since {}", problem.message)),
         }
@@ -108,7 +109,7 @@ fn beside(ours: &Ledger, theirs: &Ledger, ca: &CrlCa, issuer: &Issuer) -> (Optio
     // The CA's owner may add more than the key can sign. The rest waits for room.
     let key = tenant.and_then(|_| SigningKey::new(&ca.certificate.key, None));
     let limit = key.and_then(|key| crl::most_entries(&ca.certificate, &key));
-    let mut room = Room::new(limit.unwrap_or(MOST_ENTRIES), Some(ours));
+    let mut room = CrlCapacity::new(limit.unwrap_or(MOST_ENTRIES), Some(ours));
 
     let (mut kept, mut left_out) = (ours.clone(), 0);
     for (serial, entry) in &theirs.listed {

@@ -1,12 +1,12 @@
 //! Revocation: what each CA has revoked, who may add to that, and when a CRL is signed.
 
+mod capacity;
 pub mod cas;
 pub mod caveats;
-pub mod clearance;
+pub mod check;
 pub mod copies;
-pub mod order;
 pub mod plan;
-mod room;
+pub mod snapshot;
 
 /// The `reason` of a KMSRevocation's `Ready` condition, beside those in `problem::reason`.
 pub mod reason {

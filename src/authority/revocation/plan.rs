@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::capacity::{CrlCapacity, EntryQuota};
 use super::cas::{self, CrlCa};
-use super::order::{self, Held, Judge, LONGEST_BACKDATE, Order, Standing, Verdict};
-use super::room::{Allowance, Room};
+use super::check::{
+    self, AllowedRevocation, KnownCertificate, LONGEST_BACKDATE, RevocationCheck, Standing, Verdict,
+};
 use crate::api::given;
 use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
@@ -47,7 +49,7 @@ pub struct Facts<'a> {
 }
 
 /// Gives the cluster's certificates with these serials.
-type Find<'a> = dyn Fn(&BTreeSet<Serial>) -> Vec<(Serial, Held)> + 'a;
+type Find<'a> = dyn Fn(&BTreeSet<Serial>) -> Vec<(Serial, KnownCertificate)> + 'a;
 
 #[derive(Default)]
 pub struct Plan {
@@ -83,7 +85,7 @@ struct Page<'a> {
     ca: &'a CrlCa,
     key: Option<KeyRef>,
     ledger: Option<&'a Arc<Ledger>>,
-    room: Room,
+    room: CrlCapacity,
     added: Entries,
     revocations: Vec<(Arc<Revocation>, Serial)>,
 }
@@ -98,7 +100,7 @@ impl<'a> Page<'a> {
         let fitting = fitting.and_then(|key| crl::most_entries(&ca.certificate, key));
         let arn = ca.key_arn.clone();
         Self {
-            room: Room::new(fitting.unwrap_or(MOST_ENTRIES), ledger.map(Arc::as_ref)),
+            room: CrlCapacity::new(fitting.unwrap_or(MOST_ENTRIES), ledger.map(Arc::as_ref)),
             key: signing.map(|signing| KeyRef { arn, signing }),
             added: Entries::new(),
             revocations: Vec::new(),
@@ -108,7 +110,7 @@ impl<'a> Page<'a> {
     }
 
     /// True if it is news.
-    fn add(&mut self, entry: &Entry, allowance: &mut Allowance<'_>) -> Result<bool, Problem> {
+    fn add(&mut self, entry: &Entry, allowance: &mut EntryQuota<'_>) -> Result<bool, Problem> {
         let serial = entry.revoked.serial;
         let known = self.added.get(&serial);
         let entry = match known.or_else(|| self.ledger?.entry(&serial)) {
@@ -149,7 +151,7 @@ impl IssuerCas {
 /// What the verdicts on an issuer's KMSRevocations take from the issuer. While it stays the same,
 /// only time and the cluster's certificates can change a verdict that is not `Pending`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Basis {
+pub struct PlanInputs {
     obstacle: Option<Problem>,
     /// Each with its end, and whether it is staged.
     cas: Vec<(CrlId, Time, bool)>,
@@ -157,12 +159,12 @@ pub struct Basis {
     pub refresh_period: Option<Duration>,
 }
 
-impl Basis {
+impl PlanInputs {
     pub fn of(IssuerCas { id, issuer, cas }: &IssuerCas) -> Self {
         let lifetime = (issuer.as_deref().filter(|_| !cas.is_empty()))
             .map(|issuer| crls::lifetime(issuer).unwrap_or(crls::DEFAULT_LIFETIME));
         Self {
-            obstacle: order::obstacle(id, issuer.as_deref(), cas),
+            obstacle: check::obstacle(id, issuer.as_deref(), cas),
             cas: (cas.iter().map(|ca| (ca.id, ca.not_after, ca.is_staged))).collect(),
             refresh_period: lifetime.map(refresh_period),
         }
@@ -171,7 +173,7 @@ impl Basis {
 
 pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Time) -> Plan {
     let ledgers = facts.directory.ledgers();
-    let obstacle = order::obstacle(&id, issuer.as_deref(), &cas);
+    let obstacle = check::obstacle(&id, issuer.as_deref(), &cas);
     let Some(issuer) = issuer.as_deref().filter(|_| obstacle.is_none()) else {
         let refused = obstacle.into_iter().map(Standing::Refused).cycle();
         return Plan {
@@ -181,9 +183,9 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
     };
     // A slip in the lifetime must not let the CRLs run out. The issuer's condition names it.
     let lifetime = crls::lifetime(issuer).unwrap_or(crls::DEFAULT_LIFETIME);
-    let mut allowance = Allowance::of(id.namespace.as_deref(), &ledgers);
+    let mut allowance = EntryQuota::of(id.namespace.as_deref(), &ledgers);
     let lifetime = lifetime.max(allowance.shortest_lifetime());
-    let judge = Judge {
+    let judge = RevocationCheck {
         issuer,
         home: id.home(&facts.settings.cluster_resource_namespace),
         cas: &cas,
@@ -223,22 +225,22 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
 }
 
 /// The certificates that unfinished revocations name, as far as the cluster has them.
-fn look_up(judge: &Judge<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, Held> {
+fn look_up(judge: &RevocationCheck<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, KnownCertificate> {
     let unfinished = |revocation: &Arc<Revocation>| {
         // A certificate that the cluster did not show at first may turn up later.
-        let needs_key = is_compromise(order::code(revocation.spec.reason));
+        let needs_key = is_compromise(check::code(revocation.spec.reason));
         let is_done = |serial: &Serial| {
             let mut recorded = judge.recorded(serial);
             let is_whole = |entry: &Entry| !entry.is_unseen && (entry.key.is_some() || !needs_key);
             revocation.was_ready() && recorded.any(|(_, entry)| is_whole(entry))
         };
-        order::serial(revocation).ok().filter(|one| !is_done(one))
+        check::serial(revocation).ok().filter(|one| !is_done(one))
     };
     let serials: BTreeSet<_> = facts.revocations.iter().filter_map(unfinished).collect();
     if serials.is_empty() {
         return BTreeMap::new();
     }
-    let is_ours = |held: &Held| {
+    let is_ours = |held: &KnownCertificate| {
         judge
             .cas
             .iter()
@@ -254,7 +256,7 @@ fn look_up(judge: &Judge<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, Held> {
             let signed_it = |ca: &&CrlCa| certificate.is_issued_by(&ca.certificate);
             let found = serial.and_then(|serial| Some((serial, judge.cas.iter().find(signed_it)?)));
             if let Some((serial, signer)) = found {
-                let of_child = Held {
+                let of_child = KnownCertificate {
                     signer: signer.id,
                     not_after: certificate.validity.not_after,
                     key: KeyMark::of(&certificate.key),
@@ -270,9 +272,9 @@ fn look_up(judge: &Judge<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, Held> {
 /// A full CRL does not keep the entry from the others.
 fn enter(
     revocation: &Arc<Revocation>,
-    order: &Order,
+    order: &AllowedRevocation,
     pages: &mut [Page<'_>],
-    allowance: &mut Allowance<'_>,
+    allowance: &mut EntryQuota<'_>,
 ) -> Result<(), Problem> {
     let mut outcome = Ok(());
     let is_signer = |page: &&mut Page<'_>| order.signers.contains(&page.ca.id);
@@ -293,7 +295,7 @@ fn enter(
 fn list_under_namesakes(
     pages: &mut [Page<'_>],
     ledgers: &Ledgers,
-    allowance: &mut Allowance<'_>,
+    allowance: &mut EntryQuota<'_>,
     now: Time,
 ) {
     for index in 0..pages.len() {
@@ -358,10 +360,10 @@ fn due_at(page: &Page<'_>, issuer: &Issuer, lifetime: Duration, now: Time) -> Ti
 
 fn draft(
     page: Page<'_>,
-    judge: &Judge<'_>,
+    judge: &RevocationCheck<'_>,
     facts: &Facts<'_>,
     lifetime: Duration,
-    allowance: &mut Allowance<'_>,
+    allowance: &mut EntryQuota<'_>,
 ) -> Result<Draft, Problem> {
     let (issuer, now) = (judge.issuer, judge.now);
     let unusable = || Problem::new(reason::KEY_UNUSABLE, "KMS cannot sign with its kind of key");

@@ -5,9 +5,9 @@ use std::time::Duration;
 use rcgen::SigningKey as _;
 use serde_json::{Value, json};
 
-use super::order::Held;
+use super::capacity::EntryQuota;
+use super::check::KnownCertificate;
 use super::plan::{Facts, IssuerCas, Plan, plan};
-use super::room::Allowance;
 use super::{cas, copies};
 use crate::api::id::Id;
 use crate::api::revocation::Revocation;
@@ -31,7 +31,7 @@ struct Cluster {
     key: TestKey,
     ca: Ca,
     id: CrlId,
-    held: BTreeMap<Serial, Held>,
+    held: BTreeMap<Serial, KnownCertificate>,
     revocations: Vec<Arc<Revocation>>,
     now: Time,
 }
@@ -90,7 +90,7 @@ impl Cluster {
     }
 
     fn hold(&mut self, serial: Serial, not_after: Time) -> KeyMark {
-        let held = Held {
+        let held = KnownCertificate {
             signer: self.id,
             not_after,
             key: KeyMark(crate::pki::ca_id::short_hash(&[serial
@@ -322,7 +322,7 @@ fn a_namespace_with_long_crls_cannot_have_them_refreshed_every_few_seconds() {
         let mut ledgers = Ledgers::default();
         ledgers.put(cluster.id, ledger);
         let shortest = |namespace| {
-            Allowance::of(namespace, &ledgers)
+            EntryQuota::of(namespace, &ledgers)
                 .shortest_lifetime()
                 .as_secs()
         };
@@ -526,7 +526,7 @@ fn made_up_serials_in_two_namespaces_leave_memory_for_real_revocations() {
     let entry = *cluster.ledger().entries().next().unwrap();
     let mut ledgers = Ledgers::default();
     for namespace in ["a", "b"] {
-        let mut allowance = Allowance::of(Some(namespace), &ledgers);
+        let mut allowance = EntryQuota::of(Some(namespace), &ledgers);
         let mut ledger = Ledger::clone(&cluster.ledger());
         ledger.header.namespace = Some(namespace.to_owned());
         let fitting = (1..).take_while(|_| allowance.spend(1, true).is_ok());
@@ -536,7 +536,7 @@ fn made_up_serials_in_two_namespaces_leave_memory_for_real_revocations() {
         ledgers.put(Cluster::new(TestKey::p256()).id, ledger);
     }
     for namespace in ["a", "c"] {
-        let mut allowance = Allowance::of(Some(namespace), &ledgers);
+        let mut allowance = EntryQuota::of(Some(namespace), &ledgers);
         assert!(allowance.spend(1000, true).is_err());
         assert_eq!(allowance.spend(10_000, false), Ok(()));
     }

@@ -8,10 +8,10 @@ use crate::api::given;
 use crate::api::id::{Id, Kind};
 use crate::api::key::AliasTarget;
 use crate::api::stored::{Issuer, Key};
-use crate::authority::ca::spec::{self, Goal};
-use crate::authority::claim::{Claim, Doubt, Name};
+use crate::authority::ca::spec::{self, DesiredCa};
+use crate::authority::claim::{Claim, Name, UnresolvedKey};
 use crate::authority::directory::Directory;
-use crate::authority::key_name::{self, Hearing, KeyName, fingerprint};
+use crate::authority::key_name::{self, KeyLookupState, KeyName, fingerprint};
 use crate::authority::problem::{Problem, reason};
 use crate::kms;
 use crate::pki::certificate::Certificate;
@@ -117,13 +117,13 @@ pub fn admit_new(
     }
     let may_hold_it = |claim: &Claim| {
         !claim.lists(&wanted.namespace)
-            && match &claim.doubt {
-                Doubt::None => false,
-                Doubt::Unheard | Doubt::Anywhere => true,
-                Doubt::In(region) => key_arn.is_none_or(|arn| kms::may_be_in(arn, region)),
+            && match &claim.uncertainty {
+                UnresolvedKey::None => false,
+                UnresolvedKey::Unheard | UnresolvedKey::Anywhere => true,
+                UnresolvedKey::In(region) => key_arn.is_none_or(|arn| kms::may_be_in(arn, region)),
             }
     };
-    directory.find_doubtful_claim(&may_hold_it).map_or(Ok(()), |claim| {
+    directory.find_uncertain_claim(&may_hold_it).map_or(Ok(()), |claim| {
         let message = format!(
             "waiting to learn which key {} holds, since it may be this one; see its Ready condition",
             claim.owner

@@ -3,7 +3,7 @@
 use crate::api::given;
 use crate::api::stored::{Issuer, Key};
 use crate::authority::ca::{crls, record};
-use crate::authority::key_name::{Hearing, KeyName, fingerprint, resolved_key};
+use crate::authority::key_name::{KeyLookupState, KeyName, fingerprint, resolved_key};
 use crate::authority::revocation::cas;
 use crate::kms::{self, Class};
 use crate::pki::key::Fingerprint;
@@ -73,13 +73,13 @@ pub fn uses(issuer: &Issuer, key: &Key) -> bool {
 }
 
 /// Whether `issuer` names an alias that KMS has not resolved for it yet.
-pub fn is_unresolved(issuer: &Issuer, hearing: Hearing) -> bool {
+pub fn is_unresolved(issuer: &Issuer, lookup_state: KeyLookupState) -> bool {
     let ca = &issuer.status.current;
-    let is_unanswered = match hearing {
-        Hearing::NotYet | Hearing::Outage => true,
+    let is_unanswered = match lookup_state {
+        KeyLookupState::NotYet | KeyLookupState::Outage => true,
         // Only for a CA of the Go issuer's, which records no key.
-        Hearing::NoCredentials => ca.certificate.is_some() && ca.key_arn.is_none(),
-        Hearing::Answered => false,
+        KeyLookupState::NoCredentials => ca.certificate.is_some() && ca.key_arn.is_none(),
+        KeyLookupState::Answered => false,
     };
     is_unanswered
         && given(&issuer.spec.key_id).is_some_and(kms::is_alias)

@@ -13,7 +13,7 @@ use crate::authority::directory::Directory;
 use crate::authority::inventory::made_for::MadeFor;
 use crate::authority::inventory::standing::Traced;
 use crate::authority::inventory::tracked::is_object_name;
-use crate::authority::inventory::{self, Place};
+use crate::authority::inventory::{self, CertificateName};
 use crate::authority::tenancy::policy::service_account;
 use crate::cli::cluster::{cannot_list, for_each};
 use crate::cluster::secrets;
@@ -156,7 +156,7 @@ async fn in_secret(
     issuers: &dyn Directory,
 ) -> Option<Found> {
     let (metadata, secret_name) = (&wanted.object.metadata, &wanted.object.spec.secret_name);
-    let place = Place {
+    let place = CertificateName {
         namespace: metadata.namespace.as_deref()?.into(),
         name: metadata.name.as_deref()?.into(),
     };

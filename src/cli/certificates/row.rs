@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::find::Found;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::evidence::{Evidence, OwnCas, is_shut_out};
-use crate::authority::inventory::standing::{Standard, Traced};
+use crate::authority::inventory::standing::{ExpectedChain, Traced};
 use crate::cli::published::Revoked;
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;
@@ -79,7 +79,7 @@ fn is_given(found: &Found, issuers: &dyn Directory) -> bool {
 
 fn state(
     found: &Found,
-    standard: Option<&Standard>,
+    standard: Option<&ExpectedChain>,
     is_given: bool,
     revoked: &Revoked,
     now: Time,
@@ -119,7 +119,7 @@ impl Row {
         let row = |found: &Found| {
             let standard = standards
                 .entry(found.issuer.clone())
-                .or_insert_with(|| Standard::of(&*issuers.issuer(&found.issuer)?, issuers));
+                .or_insert_with(|| ExpectedChain::of(&*issuers.issuer(&found.issuer)?, issuers));
             Self::new(
                 found,
                 state(

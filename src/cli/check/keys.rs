@@ -14,14 +14,14 @@ const NAMED: &str = "key";
 const SIGNING: &str = "signing key";
 
 /// Asks KMS about an issuer's keys. It signs nothing.
-pub struct Trial<'a> {
+pub struct KeyCheck<'a> {
     pub client: kube::Client,
     pub kms: &'a kms::Clients,
     pub cluster_resource_namespace: String,
     pub is_in_pod: bool,
 }
 
-impl Trial<'_> {
+impl KeyCheck<'_> {
     pub async fn keys_of(&self, issuer: &Issuer) -> Vec<Line> {
         let mut lines = Vec::new();
         let failure =

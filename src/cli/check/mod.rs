@@ -22,7 +22,7 @@ use futures::{StreamExt, stream};
 use self::accounts::Account;
 use self::controller::Settings;
 use self::findings::{Findings, Format, Status};
-use self::keys::Trial;
+use self::keys::KeyCheck;
 use super::cluster::for_each;
 use super::flags::Flags;
 use super::in_pod;
@@ -187,7 +187,7 @@ impl Check<'_> {
 
     async fn issuers(&mut self, kms: &kms::Clients, issuers: &[Issuer]) {
         self.aws_credentials(kms, issuers).await;
-        let trial = Trial {
+        let trial = KeyCheck {
             client: self.client.clone(),
             kms,
             cluster_resource_namespace: self.settings.cluster_resource_namespace.clone(),

@@ -92,7 +92,7 @@ fn message_of(condition: &Condition) -> &str {
     message.or(condition.reason.as_deref()).unwrap_or_default()
 }
 
-struct Judge {
+struct RequestCheck {
     issuers: Issuers,
     needs_approval: bool,
     stuck_after: Duration,
@@ -101,7 +101,7 @@ struct Judge {
     revisions: BTreeMap<(String, String), i64>,
 }
 
-impl Judge {
+impl RequestCheck {
     fn mistake(&self, seen: &Seen, awaits_approval: bool) -> Option<Mistake> {
         mistake(
             &seen.issuer_ref(),
@@ -257,7 +257,7 @@ impl Check<'_> {
         pod_api: Option<Version>,
         stuck_after: Duration,
     ) {
-        let mut judge = Judge {
+        let mut judge = RequestCheck {
             issuers: Issuers {
                 ours: issuers.iter().map(|issuer| issuer.id.clone()).collect(),
                 cert_managers: self.cert_managers_issuers().await,

@@ -291,13 +291,13 @@ impl Need<'_> {
 }
 
 /// Remembers what an account may do everywhere, which answers for thousands of issuers at once.
-struct Asker<'a> {
+struct AccessCache<'a> {
     client: kube::Client,
     account: &'a Account,
     everywhere: BTreeMap<[&'static str; 3], bool>,
 }
 
-impl Asker<'_> {
+impl AccessCache<'_> {
     async fn lacking(&mut self, need: &Need<'_>) -> Result<Vec<&'static str>, ApiError> {
         let mut lacking = Vec::new();
         for verb in need.verbs.split(' ') {
@@ -326,7 +326,7 @@ impl Asker<'_> {
 impl Check<'_> {
     pub(super) async fn rights(&mut self, controller: &Controller, issuers: &[Issuer]) {
         let Controller { account, settings } = controller;
-        let mut asker = Asker {
+        let mut asker = AccessCache {
             client: self.client.clone(),
             account,
             everywhere: BTreeMap::new(),

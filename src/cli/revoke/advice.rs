@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::found::FoundCertificate;
 use super::manifest::Manifest;
-use super::sighting::Sighting;
 use crate::api::certificate::CertificateObject;
 use crate::authority::ledger::{is_compromise, is_withdrawal};
-use crate::authority::revocation::order::code;
+use crate::authority::revocation::check::code;
 use crate::cli::certificates::find::Found;
 use crate::cli::flags::Flags;
 use crate::cli::published::Revoked;
@@ -24,21 +24,21 @@ fn owner(found: &Found) -> Option<(&str, &str)> {
 
 pub async fn warnings(
     client: &kube::Client,
-    sighting: &Sighting,
+    to_revoke: &FoundCertificate,
     manifest: &Manifest,
     flags: &Flags,
 ) -> Vec<String> {
-    let (surroundings, mut warnings) = (&sighting.surroundings, Vec::new());
-    if let Err(why) = &surroundings.certificates {
+    let (visible, mut warnings) = (&to_revoke.visible, Vec::new());
+    if let Err(why) = &visible.certificates {
         return vec![format!(
             "nothing else was looked for that has this key, since {why}"
         )];
     }
-    let held = sighting.copies().next().map(|(_, traced)| &traced.leaf);
-    let Some(certificate) = sighting.certificate.as_ref().or(held) else {
+    let held = to_revoke.copies().next().map(|(_, traced)| &traced.leaf);
+    let Some(certificate) = to_revoke.certificate.as_ref().or(held) else {
         return vec![format!(
             "this cluster holds no certificate with the serial {}, so its key is not known and may be certified again",
-            sighting.serial
+            to_revoke.serial
         )];
     };
     let is_leaked = is_compromise(code(manifest.reason));
@@ -46,7 +46,7 @@ pub async fn warnings(
         warnings.push("this cluster does not hold the certificate, so the issuer does not learn its key and may certify it again".to_owned());
     }
 
-    let with_key = surroundings
+    let with_key = visible
         .readable()
         .filter(|(found, traced)| traced.leaf.key == certificate.key && !found.is_superseded);
     let owners: BTreeSet<_> = with_key.filter_map(|(found, _)| owner(found)).collect();
@@ -61,7 +61,7 @@ pub async fn warnings(
             ));
         }
     }
-    let current = sighting.copies().filter(|(found, _)| !found.is_superseded);
+    let current = to_revoke.copies().filter(|(found, _)| !found.is_superseded);
     for (namespace, name) in current.filter_map(|(found, _)| owner(found)).take(1) {
         let keeps_key = keeps_its_key(client, namespace, name).await;
         warnings.extend(not_replaced(
@@ -72,19 +72,17 @@ pub async fn warnings(
         ));
     }
 
-    let owners: BTreeSet<_> = sighting
+    let owners: BTreeSet<_> = to_revoke
         .copies()
         .filter_map(|(found, _)| owner(found))
         .collect();
     // A renewed intermediate lives on in the chains that were issued before.
-    let links = surroundings
-        .readable()
-        .flat_map(|(_, traced)| &traced.above);
+    let links = visible.readable().flat_map(|(_, traced)| &traced.above);
     let earlier = links.filter(|ca| ca.key == certificate.key && *ca != certificate);
     let earlier = earlier.filter(|ca| !ca.is_root() && !ca.has_expired(now()));
     warnings.extend(still_valid(&earlier.filter_map(Serial::of).collect()));
 
-    let mut related: Vec<_> = surroundings.readable().collect();
+    let mut related: Vec<_> = visible.readable().collect();
     related.retain(|(found, traced)| {
         let is_earlier =
             found.is_superseded && owner(found).is_some_and(|owner| owners.contains(&owner));
@@ -94,10 +92,10 @@ pub async fn warnings(
     });
     if !related.is_empty() {
         let (scope, home) = (
-            surroundings.scope.as_deref(),
+            visible.scope.as_deref(),
             flags.cluster_resource_namespace.as_deref(),
         );
-        let revoked = Revoked::read(client, scope, home, &surroundings.issuers).await;
+        let revoked = Revoked::read(client, scope, home, &visible.issuers).await;
         related.retain(|(found, traced)| revoked.cause(traced, &found.issuer).is_none());
         let serials: BTreeSet<_> = related
             .iter()

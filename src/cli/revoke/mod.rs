@@ -2,8 +2,8 @@
 //! waits until the CRL lists it.
 
 mod advice;
+mod found;
 mod manifest;
-mod sighting;
 mod signer;
 mod subject;
 mod submit;
@@ -16,8 +16,8 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
 
+use self::found::FoundCertificate;
 use self::manifest::{Format, Manifest};
-use self::sighting::Sighting;
 use self::signer::Signer;
 use self::target::{Named, Target};
 use super::certificates::IssuerFilter;
@@ -85,30 +85,30 @@ pub async fn run(flags: &Flags, options: &Options) -> Result<(), String> {
 async fn revoke(flags: &Flags, options: &Options) -> Result<(), String> {
     let target = Target::of(options)?;
     let client = super::connect(flags).await?;
-    let sighting = Sighting::of(&client, target, options).await?;
-    if let Some(certificate) = &sighting.certificate {
+    let to_revoke = FoundCertificate::of(&client, target, options).await?;
+    if let Some(certificate) = &to_revoke.certificate {
         subject::refuse_root(certificate)?;
     }
-    let signer = signer::find(&sighting, options.issuer.as_ref())?;
-    let certificate = signer.certificate(&sighting);
+    let signer = signer::find(&to_revoke, options.issuer.as_ref())?;
+    let certificate = signer.certificate(&to_revoke);
     if let Some(certificate) = certificate {
         subject::check(certificate, options, now())?;
     }
     let home = home(&client, &signer, flags).await;
     let manifest = Manifest {
-        namespace: namespace_for(&sighting, &signer, home.as_deref(), options),
+        namespace: namespace_for(&to_revoke, &signer, home.as_deref(), options),
         issuer: signer.id.clone(),
-        serial: sighting.serial,
+        serial: to_revoke.serial,
         reason: options.reason,
     };
     eprintln!("{}", subject::describe(certificate, manifest.serial));
-    for warning in advice::warnings(&client, &sighting, &manifest, flags).await {
+    for warning in advice::warnings(&client, &to_revoke, &manifest, flags).await {
         eprintln!("Warning: {}", one_line(&warning));
     }
 
     let (id, serial, issuer) = (manifest.id(), manifest.serial, &manifest.issuer);
     let mut outcome = if options.dry_run.is_some() {
-        signer.check_namespace(&sighting, &manifest.namespace, home.as_deref())?;
+        signer.check_namespace(&to_revoke, &manifest.namespace, home.as_deref())?;
         match submit::try_out(&client, &manifest).await {
             // Whoever applies the printed object has rights of their own.
             Err(refusal) if refusal.is_forbidden && options.output.is_some() => {
@@ -150,7 +150,7 @@ async fn home(client: &kube::Client, signer: &Signer, flags: &Flags) -> Option<S
 
 /// Where a KMSRevocation has the right to name this serial. If that is not known, the controller's refusal says.
 fn namespace_for(
-    sighting: &Sighting,
+    to_revoke: &FoundCertificate,
     signer: &Signer,
     home: Option<&str>,
     options: &Options,
@@ -160,6 +160,6 @@ fn namespace_for(
         .as_deref()
         .filter(|_| options.name.is_none());
     let known = signer.id.namespace.as_deref().or(asked_for);
-    let known = known.or_else(|| sighting.recipient(signer.ca.as_ref()?));
-    known.or(home).unwrap_or(&sighting.namespace).to_owned()
+    let known = known.or_else(|| to_revoke.recipient(signer.ca.as_ref()?));
+    known.or(home).unwrap_or(&to_revoke.namespace).to_owned()
 }

@@ -1,6 +1,6 @@
 //! Which issuer to revoke a certificate at.
 
-use super::sighting::{Sighting, all_cas};
+use super::found::{FoundCertificate, all_cas};
 use crate::api::id::{Id, Kind};
 use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
@@ -18,25 +18,25 @@ pub struct Signer {
 
 impl Signer {
     /// The certificate to revoke, if it is known.
-    pub fn certificate<'a>(&self, sighting: &'a Sighting) -> Option<&'a Certificate> {
+    pub fn certificate<'a>(&self, to_revoke: &'a FoundCertificate) -> Option<&'a Certificate> {
         let is_its_own =
             |one: &&Certificate| self.ca.as_ref().is_none_or(|ca| one.is_issued_by(ca));
-        sighting.candidates().into_iter().find(is_its_own)
+        to_revoke.candidates().into_iter().find(is_its_own)
     }
 
     /// Whether the controller would take a KMSRevocation of this serial from `namespace`.
     pub fn check_namespace(
         &self,
-        sighting: &Sighting,
+        to_revoke: &FoundCertificate,
         namespace: &str,
         home: Option<&str>,
     ) -> Result<(), String> {
         // A team that cannot read the issuer has its CAs in the chains that it was given.
-        let from_issuer = sighting.surroundings.readable();
+        let from_issuer = to_revoke.visible.readable();
         let from_issuer = from_issuer.filter(|(found, _)| found.issuer == self.id);
         let in_chains = from_issuer.filter_map(|(_, traced)| traced.above.first());
         let mut cas = self.ca.iter().chain(in_chains);
-        let (serial, issuer) = (sighting.serial, &self.id);
+        let (serial, issuer) = (to_revoke.serial, &self.id);
         if home == Some(namespace) || cas.any(|ca| serial.went_to(namespace, CrlId::of(ca))) {
             return Ok(());
         }
@@ -53,33 +53,35 @@ impl Signer {
     }
 }
 
-fn all(sighting: &Sighting) -> Vec<Signer> {
-    let cas = all_cas(&sighting.surroundings.issuers).into_iter();
+fn all(to_revoke: &FoundCertificate) -> Vec<Signer> {
+    let cas = all_cas(&to_revoke.visible.issuers).into_iter();
     cas.map(|(id, ca)| Signer { id, ca: Some(ca) }).collect()
 }
 
 /// A signature shows it if the certificate is at hand, and otherwise the end of the serial may.
-fn has_signed(sighting: &Sighting, id: &Id, ca: &Certificate) -> bool {
-    if let Some(certificate) = &sighting.certificate {
+fn has_signed(to_revoke: &FoundCertificate, id: &Id, ca: &Certificate) -> bool {
+    if let Some(certificate) = &to_revoke.certificate {
         return certificate.is_issued_by(ca);
     }
-    sighting.candidates().iter().any(|one| one.is_issued_by(ca))
+    to_revoke
+        .candidates()
+        .iter()
+        .any(|one| one.is_issued_by(ca))
         || match &id.namespace {
-            Some(namespace) => sighting.serial.went_to(namespace, CrlId::of(ca)),
-            None => sighting.recipient(ca).is_some(),
+            Some(namespace) => to_revoke.serial.went_to(namespace, CrlId::of(ca)),
+            None => to_revoke.recipient(ca).is_some(),
         }
 }
 
-fn candidates(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> Vec<Signer> {
+fn candidates(to_revoke: &FoundCertificate, wanted: Option<&IssuerFilter>) -> Vec<Signer> {
     let is_wanted = |signer: &Signer| wanted.is_none_or(|wanted| wanted.names(&signer.id));
-    let (mut shown, mut others): (Vec<_>, Vec<_>) = (all(sighting).into_iter().filter(is_wanted))
-        .partition(|one| one.ca.iter().any(|ca| has_signed(sighting, &one.id, ca)));
+    let (mut shown, mut others): (Vec<_>, Vec<_>) = (all(to_revoke).into_iter().filter(is_wanted))
+        .partition(|one| one.ca.iter().any(|ca| has_signed(to_revoke, &one.id, ca)));
     // A team may use cluster issuers that it cannot read.
-    let is_hidden = |id: &Id| {
-        id.kind == Kind::ClusterIssuer && sighting.surroundings.issuers.issuer(id).is_none()
-    };
+    let is_hidden =
+        |id: &Id| id.kind == Kind::ClusterIssuer && to_revoke.visible.issuers.issuer(id).is_none();
     if shown.is_empty() {
-        let named = sighting.copies().map(|(found, traced)| Signer {
+        let named = to_revoke.copies().map(|(found, traced)| Signer {
             id: found.issuer.clone(),
             ca: traced.above.first().cloned(),
         });
@@ -90,24 +92,24 @@ fn candidates(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> Vec<Signer>
     };
     // The user's word is taken, unless a signature speaks against it.
     others.dedup_by(|one, other| one.id == other.id);
-    others.retain(|_| sighting.candidates().is_empty());
+    others.retain(|_| to_revoke.candidates().is_empty());
     let hidden = wanted.cluster_issuer().filter(is_hidden);
     others.extend(hidden.map(|id| Signer { id, ca: None }));
     others
 }
 
-pub fn find(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> Result<Signer, String> {
-    let issuers = &sighting.surroundings.issuers;
+pub fn find(to_revoke: &FoundCertificate, wanted: Option<&IssuerFilter>) -> Result<Signer, String> {
+    let issuers = &to_revoke.visible.issuers;
     let lacks_crl = |id: &Id| {
         issuers
             .issuer(id)
             .is_some_and(|issuer| !crls::has_crls(&issuer))
     };
-    let was_asked = |id: &Id| sighting.copies().any(|(found, _)| found.issuer == *id);
-    let mut all = candidates(sighting, wanted);
+    let was_asked = |id: &Id| to_revoke.copies().any(|(found, _)| found.issuer == *id);
+    let mut all = candidates(to_revoke, wanted);
     all.sort_by_key(|one| (lacks_crl(&one.id), !was_asked(&one.id)));
     let Some(best) = all.first() else {
-        return Err(none_found(sighting, wanted));
+        return Err(none_found(to_revoke, wanted));
     };
     // Issuers that share a CA share its CRL, so any of them will do.
     let crl_of = |signer: &Signer| signer.ca.as_ref().map(|ca| CrlId::of(ca).kin());
@@ -117,7 +119,7 @@ pub fn find(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> Result<Signer
     {
         return Err(format!(
             "both {} and {} may have signed the serial {}; choose with --issuer KIND/NAME and -n",
-            best.id, other.id, sighting.serial
+            best.id, other.id, to_revoke.serial
         ));
     }
     if lacks_crl(&best.id) {
@@ -129,12 +131,12 @@ pub fn find(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> Result<Signer
     Ok(best.clone())
 }
 
-fn none_found(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> String {
-    let place = match &sighting.surroundings.scope {
+fn none_found(to_revoke: &FoundCertificate, wanted: Option<&IssuerFilter>) -> String {
+    let place = match &to_revoke.visible.scope {
         Some(namespace) => format!("from the namespace {namespace}"),
         None => "in the cluster".to_owned(),
     };
-    match (wanted, &sighting.certificate) {
+    match (wanted, &to_revoke.certificate) {
         (Some(_), _) => format!(
             "the issuer in --issuer was not found {place}, or did not sign this certificate; check its name, and -n"
         ),
@@ -145,7 +147,7 @@ fn none_found(sighting: &Sighting, wanted: Option<&IssuerFilter>) -> String {
         ),
         (None, None) => format!(
             "no certificate with the serial {} was found {place}; check it, and name its issuer with --issuer",
-            sighting.serial
+            to_revoke.serial
         ),
     }
 }

@@ -19,7 +19,7 @@ use crate::controllers::{crds, requests};
 use crate::kms;
 use crate::registry::{self, Registry, Store};
 use crate::runtime::events::Events;
-use crate::runtime::lifecycle::{Lifecycle, Vitals};
+use crate::runtime::lifecycle::{Lifecycle, ProbeState};
 
 /// Runs until shutdown, then finishes what is in flight.
 pub async fn run(
@@ -28,9 +28,9 @@ pub async fn run(
     kms: kms::Clients,
     registry: Arc<Registry>,
     lifecycle: &Lifecycle,
-    vitals: &Arc<Vitals>,
+    probe_state: &Arc<ProbeState>,
 ) {
-    vitals.is_loading.store(true, Relaxed);
+    probe_state.is_loading.store(true, Relaxed);
     let kms = Arc::new(kms);
     let store = Store {
         events: Arc::new(Events::start(client.clone())),
@@ -64,7 +64,7 @@ pub async fn run(
         registry: store.registry.clone(),
         events: store.events.clone(),
         lifecycle: lifecycle.clone(),
-        vitals: vitals.clone(),
+        probe_state: probe_state.clone(),
         needs_approval: flags.enable_approved_check,
     };
 
@@ -87,7 +87,7 @@ pub async fn run(
         let Some(((), pods)) = lifecycle.shutdown.run_until_cancelled(loaded).await else {
             return;
         };
-        vitals.is_loading.store(false, Relaxed);
+        probe_state.is_loading.store(false, Relaxed);
         tracing::info!("issuers and keys are loaded");
         // In a task of its own, or each of its thousands of wakes would poll every other controller.
         let requests = AbortOnDropHandle::new(tokio::spawn(Arc::new(requests).run(pods)));

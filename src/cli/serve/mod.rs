@@ -17,7 +17,7 @@ use crate::authority::ca::crls;
 use self::probes::Probes;
 use super::flags::Flags;
 use crate::authority::revocation::cas;
-use crate::controllers::crls::Shelf;
+use crate::controllers::crls::LedgerStore;
 use crate::controllers::public::{self, Public};
 use crate::fair::budget;
 use crate::registry::Registry;
@@ -84,7 +84,7 @@ pub async fn run(flags: &Flags) -> Result<(), String> {
         .leader_elect
         .then(|| Elector::new(client.clone(), namespace, probes.lease_trouble.clone()));
     probes
-        .vitals
+        .probe_state
         .is_loading
         .store(elector.is_none(), std::sync::atomic::Ordering::Relaxed);
     // CRLs, probes and metrics are served until the process ends.
@@ -114,8 +114,8 @@ pub async fn run(flags: &Flags) -> Result<(), String> {
         Some(mut elector) => {
             let namespace = super::cluster_resource_namespace(flags);
             let (reader, known) = (client.clone(), registry.clone());
-            let shelf = || Shelf::new(reader.clone(), known.clone(), &namespace);
-            let standing_by = stand_by(&mut elector, shelf());
+            let ledger_store = || LedgerStore::new(reader.clone(), known.clone(), &namespace);
+            let standing_by = stand_by(&mut elector, ledger_store());
             if let Some(leadership) = shutdown.run_until_cancelled(standing_by).await {
                 let lost = tokio::select! {
                     lost = elector.hold() => Some(lost),
@@ -124,7 +124,9 @@ pub async fn run(flags: &Flags) -> Result<(), String> {
                 if let Some(lost) = lost {
                     probes.stop_leading();
                     if known.any_issuer(crls::has_crls) {
-                        shutdown.run_until_cancelled(hand_over(shelf())).await;
+                        shutdown
+                            .run_until_cancelled(hand_over(ledger_store()))
+                            .await;
                     }
                     return Err(lost.to_string());
                 }
@@ -139,20 +141,20 @@ pub async fn run(flags: &Flags) -> Result<(), String> {
 }
 
 /// A standby follows the stored CRLs, so that it can put them back after a restore of etcd.
-async fn stand_by(elector: &mut Elector, shelf: Shelf) -> Leadership {
+async fn stand_by(elector: &mut Elector, ledger_store: LedgerStore) -> Leadership {
     tokio::select! {
         leadership = elector.acquire() => leadership,
-        never = shelf.watch() => match never {},
+        never = ledger_store.watch() => match never {},
     }
 }
 
 /// For a leader that has lost the Lease, and signs nothing more.
-async fn hand_over(shelf: Shelf) {
+async fn hand_over(ledger_store: LedgerStore) {
     METRICS.leader.set(0);
     tracing::warn!(
         "the Lease is lost; exiting once the API server is known to have the latest CRLs"
     );
-    let _ = tokio::time::timeout(HAND_OVER_DEADLINE, shelf.hand_over()).await;
+    let _ = tokio::time::timeout(HAND_OVER_DEADLINE, ledger_store.hand_over()).await;
 }
 
 async fn lead(
@@ -175,7 +177,7 @@ async fn lead(
         kms,
         registry,
         &lifecycle,
-        &probes.vitals,
+        &probes.probe_state,
     );
     let consul = async {
         if flags.webhook_bind_address.0.is_some() {

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::controllers::public::Public;
 use crate::runtime::http::{Port, Reply, ServingCertificate, not_found, text};
-use crate::runtime::lifecycle::Vitals;
+use crate::runtime::lifecycle::ProbeState;
 
 pub const PORT: Port = Port {
     name: "probes",
@@ -21,7 +21,7 @@ const LONGEST_STALL: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Default)]
 pub struct Probes {
-    pub vitals: Arc<Vitals>,
+    pub probe_state: Arc<ProbeState>,
     pub lease_trouble: Arc<Mutex<Option<String>>>,
     pub webhook_certificate: Option<Arc<ServingCertificate>>,
     pub public: Option<Arc<Public>>,
@@ -44,13 +44,13 @@ impl Probes {
     /// The request loop ends with the Lease. That is no stall, and a restart would lose the CRLs
     /// that are still to be put back.
     pub fn stop_leading(&self) {
-        *self.vitals.heartbeat.lock() = None;
+        *self.probe_state.heartbeat.lock() = None;
     }
 
     /// Only what a restart would cure. An outage of KMS or the API server is not that.
     fn why_dead(&self) -> Option<String> {
         let is_stalled = self
-            .vitals
+            .probe_state
             .heartbeat
             .lock()
             .is_some_and(|last| last.elapsed() > LONGEST_STALL);
@@ -62,7 +62,7 @@ impl Probes {
             "shutting down"
         } else if let Some(trouble) = &*self.lease_trouble.lock() {
             return Some(format!("the Lease: {trouble}"));
-        } else if self.vitals.is_loading.load(Relaxed) {
+        } else if self.probe_state.is_loading.load(Relaxed) {
             "issuers and keys are not loaded yet; see the log"
         } else if self
             .webhook_certificate
@@ -92,7 +92,7 @@ mod tests {
         let probes = Probes::default();
         let status = || probes.route("/healthz").status().as_u16();
         assert_eq!(status(), 200);
-        *probes.vitals.heartbeat.lock() = Some(tokio::time::Instant::now());
+        *probes.probe_state.heartbeat.lock() = Some(tokio::time::Instant::now());
         tokio::time::advance(Duration::from_secs(59)).await;
         assert_eq!(status(), 200);
         tokio::time::advance(Duration::from_secs(2)).await;

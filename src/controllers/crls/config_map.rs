@@ -90,7 +90,7 @@ impl<'a> Files<'a> {
             let ledgers = self.crls.store.registry.ledgers();
             let findings = copies::read(text, self.issuer, &self.cas, &ledgers, now());
             for (id, ledger) in findings.ledgers {
-                self.crls.shelf.learn(id, ledger);
+                self.crls.ledger_store.learn(id, ledger);
             }
             // Somebody else's is not overwritten, and the condition says so.
             let owner = found.as_ref().and_then(|found| owner_of(&found.metadata));

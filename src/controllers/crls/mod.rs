@@ -1,10 +1,10 @@
 //! Keeps each issuer's CRLs: plan, sign, store the ledger, then tell the KMSRevocations.
 
 mod config_map;
-mod gathering;
+mod debounce;
 mod revocations;
-mod shelf;
 mod signing;
+mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,10 +16,10 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use self::config_map::{Files, KnownTexts};
-use self::gathering::Gathering;
+use self::debounce::Debounce;
 use self::revocations::Revocations;
-pub use self::shelf::Shelf;
 use self::signing::Attempts;
+pub use self::store::LedgerStore;
 use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Issuer, SpecVersion};
@@ -29,7 +29,7 @@ use crate::authority::health;
 use crate::authority::ledger::Report;
 use crate::authority::problem::Problem;
 use crate::authority::revocation::cas;
-use crate::authority::revocation::plan::{Basis, Facts, IssuerCas, Plan, plan};
+use crate::authority::revocation::plan::{Facts, IssuerCas, Plan, PlanInputs, plan};
 use crate::authority::settings::Settings;
 use crate::kms;
 use crate::pki::ca_id::CrlId;
@@ -72,7 +72,7 @@ pub struct Crls {
     store: Store,
     settings: Settings,
     reach: Reach,
-    shelf: Shelf,
+    ledger_store: LedgerStore,
     revocations: Arc<Revocations>,
     wakes: Arc<Wakes>,
     /// How many unpublished KMSRevocations name each issuer that does not exist.
@@ -99,7 +99,7 @@ pub struct Memory {
     attempts: BTreeMap<CrlId, Attempts>,
     /// An edit or an annotation asks for a fresh try.
     edits: (SpecVersion, u64),
-    gathering: Gathering,
+    debounce: Debounce,
     texts: KnownTexts,
     has_read_files: bool,
     /// When a CRL is next due, if the last pass left nothing else to do.
@@ -117,7 +117,7 @@ impl Crls {
             .subscribe(move |registry, change| notice(registry, change, &woken, &named));
         let namespace = &settings.cluster_resource_namespace;
         Arc::new(Self {
-            shelf: Shelf::new(store.client.clone(), store.registry.clone(), namespace),
+            ledger_store: LedgerStore::new(store.client.clone(), store.registry.clone(), namespace),
             store,
             settings,
             reach,
@@ -129,12 +129,12 @@ impl Crls {
 
     /// Never ends.
     pub async fn watch(&self) {
-        tokio::join!(self.shelf.watch(), self.revocations.watch());
+        tokio::join!(self.ledger_store.watch(), self.revocations.watch());
     }
 
     /// Nothing signs before this, or a revoked CA could.
     pub async fn loaded(&self) {
-        self.shelf.loaded().await;
+        self.ledger_store.loaded().await;
     }
 
     pub async fn run(self: Arc<Self>, lifecycle: &Lifecycle) {
@@ -142,7 +142,7 @@ impl Crls {
         let lists = async {
             tokio::join!(registry.claims_heard(), self.recover_from_children());
             if self.revocations.loaded_with_work().await {
-                registry.inventory().surveyed().await;
+                registry.inventory().scanned().await;
             }
         };
         let lists = tokio::time::timeout(LONGEST_WAIT_AT_START, lists);
@@ -218,7 +218,7 @@ impl Reconciler for Crls {
     type Memory = Memory;
 
     async fn reconcile(&self, id: &Id, memory: &mut Memory) -> Result<Next, ApiError> {
-        if let Some(wait) = memory.gathering.wait(Instant::now()) {
+        if let Some(wait) = memory.debounce.wait(Instant::now()) {
             return Ok(Next::After(wait));
         }
         let registry = &*self.store.registry;
@@ -232,7 +232,7 @@ impl Reconciler for Crls {
 
         let issuer = seen.issuer.clone();
         let count = self.revocations.count_naming(id);
-        let revocations = self.revocations.open_for(id, Basis::of(&seen));
+        let revocations = self.revocations.open_for(id, PlanInputs::of(&seen));
         let mut plan = self.plan(seen, &revocations, is_routine);
         let has_drafts = !plan.drafts.is_empty();
 
@@ -243,7 +243,7 @@ impl Reconciler for Crls {
             self.carry_out(issuer, &mut plan, memory).await?;
             if batch > 0 {
                 let had_company = batch > 1 || self.revocations.count_naming(id) > count;
-                memory.gathering.signed(had_company, Instant::now());
+                memory.debounce.signed(had_company, Instant::now());
             }
             file_trouble = Files::new(self, issuer, &mut memory.texts).keep().await?;
         }
@@ -343,7 +343,7 @@ impl Crls {
         }
         overtaken?;
         for ca in plan.cas.clone() {
-            if let Err(problem) = self.shelf.restore(ca.id).await? {
+            if let Err(problem) = self.ledger_store.restore(ca.id).await? {
                 let both = plan.troubles.remove(&ca.id).into_iter().chain([problem]);
                 plan.troubles
                     .extend(health::worst(both).map(|worst| (ca.id, worst)));

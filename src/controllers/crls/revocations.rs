@@ -1,7 +1,7 @@
 //! Watches KMSRevocations and writes their status, apart from the signing, which never waits for it.
 
-mod agenda;
-mod held;
+mod cache;
+mod pending;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,13 +12,13 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use self::held::Held;
+use self::cache::RevocationCache;
 use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
 use crate::api::{GROUP, VERSION};
 use crate::authority::problem::{Problem, reason};
-use crate::authority::revocation::order::Verdict;
-use crate::authority::revocation::plan::Basis;
+use crate::authority::revocation::check::Verdict;
+use crate::authority::revocation::plan::PlanInputs;
 use crate::fair::{Full, budget};
 use crate::registry::Store;
 use crate::runtime::clock::now;
@@ -37,7 +37,7 @@ const RELIST_INTERVAL: Duration = Duration::from_secs(30);
 pub struct Revocations {
     store: Store,
     issuers: Queue<Id>,
-    held: Mutex<Held>,
+    held: Mutex<RevocationCache>,
     untold: Mutex<HashMap<Id, Verdict>>,
     statuses: Queue<Id>,
     is_loaded: CancellationToken,
@@ -61,19 +61,21 @@ impl Revocations {
         self.held.lock().all().any(|one| !one.was_ready())
     }
 
-    pub fn open_for(&self, issuer: &Id, basis: Basis) -> Vec<Arc<Revocation>> {
+    pub fn open_for(&self, issuer: &Id, basis: PlanInputs) -> Vec<Arc<Revocation>> {
         self.held.lock().open_for(issuer, basis, Instant::now())
     }
 
     pub fn ask_for_review(&self, issuer: &Id) {
-        if let Some(agenda) = self.held.lock().agenda(issuer) {
-            agenda.wants_review = true;
+        if let Some(pending_checks) = self.held.lock().pending_checks(issuer) {
+            pending_checks.wants_review = true;
         }
     }
 
     pub fn time_until_review(&self, issuer: &Id) -> Duration {
         let mut held = self.held.lock();
-        let due = held.agenda(issuer).and_then(|agenda| agenda.next_review());
+        let due = held
+            .pending_checks(issuer)
+            .and_then(|pending_checks| pending_checks.next_review());
         due.map_or(Duration::MAX, |due| due - Instant::now())
     }
 
@@ -163,8 +165,8 @@ impl Revocations {
                 self.queue(verdict);
             }
         }
-        let agenda = held.agenda(issuer);
-        agenda.map_or(0, |agenda| agenda.unpublished.len())
+        let pending_checks = held.pending_checks(issuer);
+        pending_checks.map_or(0, |pending_checks| pending_checks.unpublished.len())
     }
 
     pub async fn write_statuses(self: Arc<Self>, lifecycle: &Lifecycle) {

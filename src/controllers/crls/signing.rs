@@ -81,7 +81,7 @@ impl Crls {
         draft: &Draft,
         attempts: &mut Attempts,
     ) -> Result<Crl, Failure> {
-        self.shelf.refuse_damaged(draft.ca.id)?;
+        self.ledger_store.refuse_damaged(draft.ca.id)?;
         let (arn, unsigned) = (&draft.key.arn, draft.unsigned()?);
         let client = (self.reach)(issuer.clone(), arn.clone()).await?;
         attempts.client = Some(client.clone());
@@ -122,7 +122,7 @@ impl Crls {
             };
             line.log();
         }
-        let stored = (self.shelf).write(draft.ca.id, draft.before.as_deref(), ledger);
+        let stored = (self.ledger_store).write(draft.ca.id, draft.before.as_deref(), ledger);
         let stored = stored.await?;
         if stored.is_ok() {
             attempts.logged.clear();

@@ -1,4 +1,4 @@
-//! Which issuers a survey bears on. Each costs a pass, so the others hear nothing.
+//! Which issuers a scan bears on. Each costs a pass, so the others hear nothing.
 
 use std::collections::HashMap;
 use std::time::Instant;
@@ -7,23 +7,23 @@ use crate::api::id::{Id, Kind};
 use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
-use crate::authority::inventory::census::Sight;
+use crate::authority::inventory::counts::CountsState;
 use crate::registry::{COUNT_INTERVAL, Registry};
 
 #[derive(Default)]
 pub struct Announcer {
     /// What each issuer was last told, if there was anything to tell.
     told: HashMap<Id, u64>,
-    /// So that an issuer which cannot store its counts is not woken by every survey.
+    /// So that an issuer which cannot store its counts is not woken by every scan.
     asked_to_count: HashMap<Id, Instant>,
 }
 
-fn has_stale_counts(issuer: &Issuer, sight: &Sight) -> bool {
+fn has_stale_counts(issuer: &Issuer, counts_state: &CountsState) -> bool {
     let stored = issuer.status.certificates;
-    match sight {
-        Sight::Loading => false,
-        Sight::Forbidden => stored.is_some(),
-        Sight::Whole(census) => stored != Some(census.counts),
+    match counts_state {
+        CountsState::Loading => false,
+        CountsState::Forbidden => stored.is_some(),
+        CountsState::Whole(counted) => stored != Some(counted.counts),
     }
 }
 
@@ -33,13 +33,13 @@ impl Announcer {
         let (inventory, earlier) = (registry.inventory(), std::mem::take(&mut self.told));
         self.asked_to_count
             .retain(|_, at| at.elapsed() < COUNT_INTERVAL);
-        let uneventful = Sight::Loading.stamp(false, false);
+        let uneventful = CountsState::Loading.stamp(false, false);
         let mut waits = Vec::new();
         let ids = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| registry.ids(kind));
         for issuer in ids.iter().flatten().filter_map(|id| registry.issuer(id)) {
-            let (id, sight) = (&issuer.id, inventory.sight(&issuer.id));
+            let (id, counts_state) = (&issuer.id, inventory.counts_state(&issuer.id));
             let has_old_root = issuer.status.retired.iter().any(|ca| ca.root.is_some());
-            let stamp = sight.stamp(
+            let stamp = counts_state.stamp(
                 issuer.status.rotation.is_some(),
                 has_old_root && spec::retires_roots(&issuer.spec),
             );
@@ -48,12 +48,14 @@ impl Announcer {
             }
             let mut is_news = *earlier.get(id).unwrap_or(&uneventful) != stamp;
             if registry.crd_keeps(id.kind, "status.certificates")
-                && has_stale_counts(&issuer, &sight)
+                && has_stale_counts(&issuer, &counts_state)
             {
                 let asked = self.asked_to_count.get(id).map(|at| *at + COUNT_INTERVAL);
                 match asked.max(inventory.counts_rest_until(id)) {
                     Some(until) => waits.push(until),
-                    None if sight.census().is_some_and(|census| census.withholds_counts) => {}
+                    None if counts_state
+                        .counted()
+                        .is_some_and(|counted| counted.withholds_counts) => {}
                     None => {
                         self.asked_to_count.insert(id.clone(), Instant::now());
                         is_news = true;

@@ -1,5 +1,5 @@
 //! Keeps the registry's inventory: watches Certificates, reads the Secrets of those that have no
-//! stored request, and tells each issuer when its census matters. Requests come by their own watch.
+//! stored request, and tells each issuer when its count matters. Requests come by their own watch.
 
 mod announcer;
 pub mod reissue;
@@ -12,15 +12,15 @@ use kube::api::ListParams;
 use self::announcer::Announcer;
 use crate::api::GROUP;
 use crate::api::certificate::CertificateObject;
-use crate::api::request::List;
-use crate::authority::inventory::survey::Surveyor;
+use crate::api::request::ListedKind;
+use crate::authority::inventory::scan::Scanner;
 use crate::registry::{Change, Registry};
 use crate::runtime::backoff::Backoff;
 use crate::runtime::clock::time_until;
 use crate::runtime::kube_api::{api, call};
 use crate::runtime::watch::{OptionalWatch, Shown, Watch};
 
-/// A survey walks every record, so it rests a hundred times as long as it took, within these bounds.
+/// A scan walks every record, so it rests a hundred times as long as it took, within these bounds.
 const SHORTEST_REST: Duration = Duration::from_millis(50);
 const LONGEST_REST: Duration = Duration::from_secs(2);
 /// A suspended node's timers do not follow the wall clock.
@@ -30,13 +30,13 @@ const LONGEST_SLEEP: Duration = Duration::from_hours(1);
 pub async fn run(client: &kube::Client, registry: &Registry) {
     registry.subscribe(|registry, change| {
         if let Change::Signer(_) | Change::Crl { .. } | Change::Crds = change {
-            registry.inventory().ask_for_survey();
+            registry.inventory().ask_for_scan();
         }
     });
     tokio::join!(
         watch(client, registry),
         secrets::read(client, registry.inventory()),
-        survey(registry)
+        scan(registry)
     );
 }
 
@@ -44,12 +44,12 @@ async fn watch(client: &kube::Client, registry: &Registry) {
     let certificates = api::<CertificateObject>(client, &(), None);
     let selector = await_access(&certificates, registry).await;
     let inventory = registry.inventory();
-    inventory.set_forbidden(List::Certificates, false);
+    inventory.set_forbidden(ListedKind::Certificates, false);
     let mut watch = OptionalWatch::new(Watch::overlapping(certificates, "Certificates", selector));
     loop {
         match watch.next().await {
             Shown::Event(event) => inventory.see_certificate(&event),
-            Shown::Forbidden(is_so) => inventory.set_forbidden(List::Certificates, is_so),
+            Shown::Forbidden(is_so) => inventory.set_forbidden(ListedKind::Certificates, is_so),
         }
     }
 }
@@ -65,18 +65,20 @@ async fn await_access(api: &kube::Api<CertificateObject>, registry: &Registry) -
             Err(error) if error.code() != Some(403) => return None,
             Err(error) if !std::mem::replace(&mut has_warned, true) => {
                 tracing::warn!(%error, "certificates are not counted or issued again until Certificates may be listed and watched");
-                registry.inventory().set_forbidden(List::Certificates, true);
+                registry
+                    .inventory()
+                    .set_forbidden(ListedKind::Certificates, true);
             }
             Err(_) => tokio::time::sleep(backoff.next()).await,
         }
     }
 }
 
-async fn survey(registry: &Registry) {
-    let (mut surveyor, mut announcer) = (Surveyor::default(), Announcer::default());
+async fn scan(registry: &Registry) {
+    let (mut scanner, mut announcer) = (Scanner::default(), Announcer::default());
     loop {
         let started = Instant::now();
-        let good_until = registry.inventory().survey(&mut surveyor);
+        let good_until = registry.inventory().scan(&mut scanner);
         let look_again = announcer.tell(registry);
         let rest = (started.elapsed() * 100).clamp(SHORTEST_REST, LONGEST_REST);
         tokio::time::sleep(rest).await;
@@ -89,6 +91,6 @@ async fn survey(registry: &Registry) {
             .into_iter()
             .flatten()
             .fold(LONGEST_SLEEP, Duration::min);
-        let _ = tokio::time::timeout(pause, registry.inventory().wants_survey()).await;
+        let _ = tokio::time::timeout(pause, registry.inventory().wants_scan()).await;
     }
 }

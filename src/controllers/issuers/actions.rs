@@ -7,7 +7,7 @@ use crate::api::FIELD_MANAGER;
 use crate::api::id::Id;
 use crate::api::stored::Issuer;
 use crate::authority::issuer::{
-    Action, Answers, Facts, Lookup, Outcome, Outlet, Signatory, Signature, Step, plan,
+    Action, Answers, BundleTarget, Facts, Lookup, Outcome, Signatory, Signature, Step, plan,
 };
 use crate::authority::problem::{Problem, reason};
 use crate::aws;
@@ -80,9 +80,9 @@ impl Actions<'_> {
                     answers.keyring.failure = keyrings.write(&wanted, false).await?.err();
                     answers.keyring.written = Some(wanted.summary().digest);
                 }
-                Step::Do(Action::ReadBundle(outlet)) => {
+                Step::Do(Action::ReadBundle(bundle_target)) => {
                     let found;
-                    if let Outlet::ConfigMap { namespace, name } = &outlet {
+                    if let BundleTarget::ConfigMap { namespace, name } = &bundle_target {
                         let read =
                             BundleConfigMap::read(client, id, namespace, name.clone()).await?;
                         (config_map, found) = (Some(read.0), read.1);
@@ -90,12 +90,14 @@ impl Actions<'_> {
                         (cluster_bundle, found) =
                             self.issuers.cluster_bundles.read(client, id).await?;
                     }
-                    answers.bundles.push((outlet, found));
+                    answers.bundles.push((bundle_target, found));
                 }
-                Step::Do(Action::Publish(outlet, wanted)) => {
-                    let written = match (&outlet, &mut config_map, &mut cluster_bundle) {
-                        (Outlet::ConfigMap { .. }, Some(map), _) => map.write(id, &wanted).await,
-                        (Outlet::ClusterTrustBundle, _, Some(bundle)) => {
+                Step::Do(Action::Publish(bundle_target, wanted)) => {
+                    let written = match (&bundle_target, &mut config_map, &mut cluster_bundle) {
+                        (BundleTarget::ConfigMap { .. }, Some(map), _) => {
+                            map.write(id, &wanted).await
+                        }
+                        (BundleTarget::ClusterTrustBundle, _, Some(bundle)) => {
                             bundle.write(id, &wanted).await
                         }
                         _ => Ok(()),
@@ -105,11 +107,11 @@ impl Actions<'_> {
                     };
                     match written {
                         Err(error) if error.code() == Some(409) => return Err(error),
-                        written => {
-                            answers
-                                .publications
-                                .push((outlet, wanted, written.map_err(problem)))
-                        }
+                        written => answers.publications.push((
+                            bundle_target,
+                            wanted,
+                            written.map_err(problem),
+                        )),
                     }
                 }
             }
@@ -127,7 +129,7 @@ impl Actions<'_> {
             clock: aws::clock::state(),
             no_credentials: self.access.as_ref().err(),
             refusal: registry.refusal(&self.issuer.id),
-            certificates: registry.inventory().sight(&self.issuer.id),
+            certificates: registry.inventory().counts_state(&self.issuer.id),
             entropy,
             answers,
         };

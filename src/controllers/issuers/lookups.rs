@@ -45,16 +45,16 @@ pub struct Lookups {
 }
 
 impl Lookups {
-    pub fn begin_pass(&mut self, issuer: &Issuer, doubts_them: bool) {
+    pub fn begin_pass(&mut self, issuer: &Issuer, unknowns_them: bool) {
         let stamp = (issuer.metadata.generation, issuer.annotations_hash);
         let was_edited = std::mem::replace(&mut self.stamp, stamp) != stamp;
-        if doubts_them {
+        if unknowns_them {
             self.doubted_at = Some(Instant::now());
         }
         for known in &mut self.remembered {
             if was_edited {
                 (known.expires, known.backoff) = (known.asked_at, Backoff::default());
-            } else if doubts_them {
+            } else if unknowns_them {
                 known.expires = known.expires.min(known.asked_at + SHORTEST_GAP);
             }
         }

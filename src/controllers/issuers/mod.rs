@@ -26,9 +26,9 @@ use crate::api::id::Id;
 use crate::api::issuer::IssuerSpec;
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::Issuer;
-use crate::authority::issuer::offer::Offer;
+use crate::authority::issuer::cached_signer::CachedSigner;
 use crate::authority::issuer::{Outcome, verdict};
-use crate::authority::key_name::Hearing;
+use crate::authority::key_name::KeyLookupState;
 use crate::authority::limits;
 use crate::authority::problem::{Problem, reason};
 use crate::authority::settings::Settings;
@@ -116,7 +116,7 @@ impl Reconciler for Issuers {
 
     async fn reconcile(&self, id: &Id, lookups: &mut Lookups) -> Result<Next, ApiError> {
         let _turn = self.large.await_turn(id, &*self.store.registry).await;
-        let doubts_keys = self.triggers.doubting_keys.lock().remove(id);
+        let unknowns_keys = self.triggers.doubting_keys.lock().remove(id);
         self.triggers.awaiting_claims.lock().remove(id);
         let Some(mut object) = self.store.open(id) else {
             report_metrics(id, None);
@@ -132,7 +132,7 @@ impl Reconciler for Issuers {
             Err(error) => return self.give_up(&mut object, error.into()).await,
         };
 
-        lookups.begin_pass(&issuer, doubts_keys || aws::clock::needs_a_reply());
+        lookups.begin_pass(&issuer, unknowns_keys || aws::clock::needs_a_reply());
         let mut actions = Actions {
             issuers: self,
             issuer: &issuer,
@@ -145,8 +145,8 @@ impl Reconciler for Issuers {
             lookups,
         };
         let outcome = actions.run(entropy).await?;
-        let offer = reachable(&outcome, &actions).await;
-        self.store(&mut object, &outcome, offer).await?;
+        let cached = reachable(&outcome, &actions).await;
+        self.store(&mut object, &outcome, cached).await?;
         announce(&object, &issuer, &outcome).await;
 
         let pauses = [
@@ -191,15 +191,15 @@ impl Issuers {
         &self,
         object: &mut IssuerObject<'_>,
         outcome: &Outcome,
-        offer: Offer<Signer>,
+        cached: CachedSigner<Signer>,
     ) -> Result<(), ApiError> {
         let (registry, issuer) = (&self.store.registry, object.get());
         let id = &issuer.id;
         if outcome.awaits_claims {
             self.triggers.awaiting_claims.lock().insert(id.clone());
         }
-        if let Err(why) = &offer.signer {
-            registry.offer(id, Offer::none(&issuer, why));
+        if let Err(why) = &cached.signer {
+            registry.cached(id, CachedSigner::none(&issuer, why));
         }
         if let Err(error) = object
             .write_status(&outcome.status, Guard::SameVersion)
@@ -215,8 +215,8 @@ impl Issuers {
             }
             return Err(error);
         }
-        registry.set_hearing(&issuer, outcome.hearing);
-        registry.offer(id, offer);
+        registry.set_lookup_state(&issuer, outcome.lookup_state);
+        registry.cached(id, cached);
         // A claim that came during the write could not know that it bears on this issuer.
         if matches!(registry.signer(id), Availability::Undecided) {
             self.triggers.wake(id.clone());
@@ -238,8 +238,8 @@ impl Issuers {
             object.refresh().await?;
             return Ok(Next::RetryWithin(self.key_check_interval));
         }
-        registry.offer(&issuer.id, Offer::none(&issuer, &problem.message));
-        registry.set_hearing(&issuer, Hearing::Answered);
+        registry.cached(&issuer.id, CachedSigner::none(&issuer, &problem.message));
+        registry.set_lookup_state(&issuer, KeyLookupState::Answered);
         report_metrics(&issuer.id, Some(&IssuerState::default()));
         regions::report_metrics(&issuer.id, None);
         object.report(problem).await?;
@@ -248,9 +248,9 @@ impl Issuers {
 }
 
 /// The planner's offer, with a client for its key.
-async fn reachable(outcome: &Outcome, actions: &Actions<'_>) -> Offer<Signer> {
+async fn reachable(outcome: &Outcome, actions: &Actions<'_>) -> CachedSigner<Signer> {
     let signer = async {
-        let ca = outcome.offer.signer.clone()?;
+        let ca = outcome.cached.signer.clone()?;
         let key = actions
             .reach(ca.key.clone())
             .await
@@ -258,10 +258,10 @@ async fn reachable(outcome: &Outcome, actions: &Actions<'_>) -> Offer<Signer> {
         let keyring = outcome.keyring.clone();
         Ok(Arc::new(Signer { keyring, ca, key }))
     };
-    Offer {
-        basis: outcome.offer.basis.clone(),
-        tenant: outcome.offer.tenant.clone(),
-        clearance: outcome.offer.clearance.clone(),
+    CachedSigner {
+        basis: outcome.cached.basis.clone(),
+        tenant: outcome.cached.tenant.clone(),
+        revocation_snapshot: outcome.cached.revocation_snapshot.clone(),
         signer: signer.await,
     }
 }

@@ -15,7 +15,7 @@ use super::{Requests, status};
 use crate::api::pod_apis::Version;
 use crate::api::request::{RequestKind, RequestObject};
 use crate::authority::request::verdict::{
-    self, Decision, Signed, Telling, Then, Verdict, asks_the_same,
+    self, Decision, Requeue, Signed, Verdict, WhenToWrite, asks_the_same,
 };
 use crate::authority::request::{Approved, Request, Task, triage};
 use crate::pki::time::Time;
@@ -54,7 +54,7 @@ impl Requests {
     }
 
     /// A pod's key may be in a field that only the earlier version of the API shows.
-    async fn with_key(&self, request: &Arc<Request>) -> Result<Arc<Request>, Then> {
+    async fn with_key(&self, request: &Arc<Request>) -> Result<Arc<Request>, Requeue> {
         match (request.kind, &request.task) {
             (RequestKind::Pod(Version::V1), Task::FindKey) => {
                 self.read_as(RequestKind::Pod(Version::V1Beta1), request)
@@ -66,7 +66,7 @@ impl Requests {
 
     /// By a list of one name, which the API server answers from its cache and which needs no
     /// permission beyond the watch's.
-    async fn read_as(&self, kind: RequestKind, request: &Request) -> Result<Arc<Request>, Then> {
+    async fn read_as(&self, kind: RequestKind, request: &Request) -> Result<Arc<Request>, Requeue> {
         let namespace = request.namespace.as_deref();
         let name = request.name.replace('\\', r"\\");
         let name = name.replace(',', r"\,").replace('=', r"\=");
@@ -79,14 +79,14 @@ impl Requests {
         let mut found = call(api.list(&params)).await.map_err(|error| {
             let name = &request.name;
             tracing::warn!(namespace, name, %error, "a request could not be read; this is retried");
-            Then::Retry
+            Requeue::Retry
         })?;
         let found = found.items.pop();
         found
             .and_then(|object| triage(kind, object, self.needs_approval))
             .filter(|found| found.resource_version == request.resource_version)
             .map(Arc::new)
-            .ok_or(Then::AwaitWatch)
+            .ok_or(Requeue::AwaitWatch)
     }
 
     async fn sign(&self, request: &Arc<Request>, job: &mut Job) -> Result<Box<Signed>, Decision> {
@@ -149,10 +149,10 @@ impl Requests {
     }
 
     async fn await_turn(&self, signer: &Signer, job: &Job) -> Result<(), Decision> {
-        let turn = job.turnstiles.pass(signer.key.await_turn());
+        let turn = job.gates.pass(signer.key.await_turn());
         let turn = self.lifecycle.shutdown.run_until_cancelled(turn).await;
         turn.filter(|()| self.lifecycle.leadership.is_held())
-            .ok_or(Decision::say_nothing(Then::Retry))
+            .ok_or(Decision::say_nothing(Requeue::Retry))
     }
 
     /// The one KMS call.
@@ -172,7 +172,7 @@ impl Requests {
             issuer: &approved.issuer.to_string(),
         };
         let terms = (self.registry).with_labels(&self.client, &signer.ca, approved);
-        let terms = (terms.await).map_err(|unknown| Decision::pend(unknown, Then::Retry))?;
+        let terms = (terms.await).map_err(|unknown| Decision::pend(unknown, Requeue::Retry))?;
         let start = Instant::now();
         let issuing = signer.issue(&approved.input, terms, purpose, now());
         let issued = issuing.await.map_err(|error| {
@@ -192,9 +192,9 @@ impl Requests {
         let mut said = outcome.job.said;
         if let Verdict::Pending(message) = &verdict {
             match verdict::when_to_tell(request, message, said, Instant::now()) {
-                Telling::AlreadySaid => return,
-                Telling::NotBefore(time) => return outcome.rewrite_at = Some(time),
-                Telling::Now(new) => said = Some(new),
+                WhenToWrite::AlreadySaid => return,
+                WhenToWrite::NotBefore(time) => return outcome.rewrite_at = Some(time),
+                WhenToWrite::Now(new) => said = Some(new),
             }
         }
         outcome.then = match self.write(request, &verdict).await {
@@ -202,13 +202,13 @@ impl Requests {
                 (outcome.job.said, outcome.had_news) = (said, true);
                 return status::announce(&self.events, request, &verdict);
             }
-            Some(Err(error)) if error.is_overtaken() => Then::AwaitWatch,
+            Some(Err(error)) if error.is_overtaken() => Requeue::AwaitWatch,
             Some(Err(error)) => {
                 tracing::warn!(%request, %error, "the status could not be written; this is retried");
                 status::announce_refused_write(&self.events, request, &error);
-                Then::Retry
+                Requeue::Retry
             }
-            None => Then::Retry,
+            None => Requeue::Retry,
         };
         if let Verdict::Issued(signed) = verdict {
             outcome.job.signed = Some(signed);

@@ -15,12 +15,12 @@ use std::time::{Duration, Instant};
 
 use self::entries::{Entries, Entry, Stage};
 use self::lane::{Lane, Tag};
+pub use self::slots::IssuerGates;
 use self::slots::Slots;
-pub use self::slots::Turnstiles;
 use crate::api::id::Id;
 use crate::api::request::RequestKind;
 use crate::authority::request::Request;
-use crate::authority::request::verdict::{Said, Signed, Then};
+use crate::authority::request::verdict::{LastMessage, Requeue, Signed};
 use crate::fair::budget;
 
 /// A large request takes several slots, so that the running ones are bounded in bytes too.
@@ -32,9 +32,9 @@ const MOST_LEFT_OUT: usize = 100_000;
 /// One try at one request.
 pub struct Job {
     pub request: Arc<Request>,
-    pub said: Option<Said>,
+    pub said: Option<LastMessage>,
     pub signed: Option<Box<Signed>>,
-    pub turnstiles: Turnstiles,
+    pub gates: IssuerGates,
     uid: Tag,
     lane: Lane,
     slots: u8,
@@ -42,7 +42,7 @@ pub struct Job {
 
 pub struct Outcome {
     pub job: Job,
-    pub then: Then,
+    pub then: Requeue,
     /// Whether the try told the request anything new. If so, others in its lane may be due the same.
     pub had_news: bool,
     /// When a message that had to be held back may be written.
@@ -50,7 +50,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn of(job: Job, then: Then) -> Self {
+    pub fn of(job: Job, then: Requeue) -> Self {
         Self {
             job,
             then,
@@ -209,7 +209,7 @@ impl Backlog {
             request: entry.request.clone(),
             said: entry.history.as_ref().and_then(|past| past.said),
             signed: entry.history.as_mut().and_then(|past| past.signed.take()),
-            turnstiles: self.slots.take(lane, entry.slots.into()),
+            gates: self.slots.take(lane, entry.slots.into()),
             uid,
             lane,
             slots: entry.slots,
@@ -230,19 +230,21 @@ impl Backlog {
             return;
         };
         let stage = match then {
-            Then::AwaitWatch if entry.request.resource_version == job.request.resource_version => {
+            Requeue::AwaitWatch
+                if entry.request.resource_version == job.request.resource_version =>
+            {
                 Stage::AwaitingWatch
             }
-            Then::AwaitWatch => Stage::Queued,
+            Requeue::AwaitWatch => Stage::Queued,
             _ if has_issuer_changed || entry.lane != job.lane => Stage::Queued,
-            Then::AwaitIssuer | Then::Retry => Stage::Waiting,
+            Requeue::AwaitIssuer | Requeue::Retry => Stage::Waiting,
         };
-        if then == Then::Retry || job.said.is_some() || job.signed.is_some() {
+        if then == Requeue::Retry || job.said.is_some() || job.signed.is_some() {
             let history = entry.history.get_or_insert_default();
             (history.said, history.signed) = (job.said, job.signed);
             history.due = match then {
-                Then::Retry => Some(now + history.backoff.next()),
-                Then::AwaitIssuer | Then::AwaitWatch => outcome.rewrite_at,
+                Requeue::Retry => Some(now + history.backoff.next()),
+                Requeue::AwaitIssuer | Requeue::AwaitWatch => outcome.rewrite_at,
             };
         }
         self.enter(job.uid, entry, stage);

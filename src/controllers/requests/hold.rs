@@ -9,8 +9,8 @@ use crate::api::certificate::CertificateObject;
 use crate::api::id::Id;
 use crate::api::request::RequestKind;
 use crate::authority::inventory::tracked::{Tracked, is_object_name};
-use crate::authority::inventory::{Place, issuer_named};
-use crate::authority::request::verdict::{Decision, Then};
+use crate::authority::inventory::{CertificateName, issuer_named};
+use crate::authority::request::verdict::{Decision, Requeue};
 use crate::authority::request::{Request, Task};
 use crate::registry::Hold;
 use crate::runtime::clock::now;
@@ -38,7 +38,7 @@ impl Requests {
         let is_for_certificate = self.is_for_certificate(request, &hold).await;
         let is_for_certificate = is_for_certificate.map_err(|error| {
             let message = format!("its Certificate could not be read ({error}); this is retried");
-            Decision::pend(message, Then::Retry)
+            Decision::pend(message, Requeue::Retry)
         })?;
         if is_for_certificate {
             return Ok(());
@@ -50,7 +50,7 @@ impl Requests {
         let message = format!(
             "waiting for {issuer} to store how long this certificate needs its root; see that issuer's Ready condition"
         );
-        Err(Decision::pend(message, Then::Retry))
+        Err(Decision::pend(message, Requeue::Retry))
     }
 
     /// Anyone can name a Certificate as a request's owner, so the Certificate must be waiting for it.
@@ -64,7 +64,7 @@ impl Requests {
         else {
             return Ok(false);
         };
-        let place = Place {
+        let place = CertificateName {
             namespace: namespace.as_str().into(),
             name: (*made_for.name).into(),
         };
@@ -85,7 +85,7 @@ impl Requests {
     /// By a list of one name, which needs no permission beyond the watch's. None if we lack that too.
     async fn read_certificate(
         &self,
-        place: &Place,
+        place: &CertificateName,
     ) -> Result<Option<(CertificateObject, Id)>, ApiError> {
         let api = api::<CertificateObject>(&self.client, &(), Some(&place.namespace));
         let params = ListParams::default().fields(&format!("metadata.name={}", place.name));

@@ -26,7 +26,7 @@ use crate::authority::request::triage;
 use crate::registry::{Change, Registry};
 use crate::runtime::events::Events;
 use crate::runtime::kube_api::{api, call};
-use crate::runtime::lifecycle::{Lifecycle, Vitals};
+use crate::runtime::lifecycle::{Lifecycle, ProbeState};
 use crate::runtime::watch::{OptionalWatch, Shown, Watch};
 use crate::telemetry::metrics::METRICS;
 
@@ -35,7 +35,7 @@ pub struct Requests {
     pub registry: Arc<Registry>,
     pub events: Arc<Events>,
     pub lifecycle: Lifecycle,
-    pub vitals: Arc<Vitals>,
+    pub probe_state: Arc<ProbeState>,
     pub needs_approval: bool,
 }
 
@@ -59,7 +59,7 @@ impl Requests {
                 Some(now) = sleep_until(backlog.next_due()) => backlog.wake_due(now),
                 Some(Ok(outcome)) = running.join_next() => backlog.finish(outcome, Instant::now()),
                 _ = every_second.tick() => {
-                    *self.vitals.heartbeat.lock() = Some(Instant::now().into());
+                    *self.probe_state.heartbeat.lock() = Some(Instant::now().into());
                     backlog.continue_reviews();
                     if backlog.wants_list(listed_at.elapsed()) {
                         listed_at = Instant::now();

@@ -125,7 +125,7 @@ impl Pattern {
     /// None when `name` is of another kind. What cannot be compared is covered by every exclusion
     /// and by no permission.
     fn covers(&self, name: &Self, side: Side) -> Option<bool> {
-        let in_doubt = side == Side::Excluded;
+        let in_uncertainty = side == Side::Excluded;
         Some(match (self, name) {
             (Self::Dns(base), Self::Dns(dns)) => base.covers_dns(dns, side),
             (Self::Email(Some((None, base))), Self::Email(Some((_, host))))
@@ -134,13 +134,13 @@ impl Pattern {
                 base.0 == email.0 && base.1.text == email.1.text
             }
             (Self::Ip(Some(range)), Self::Ip(Some(ip))) => {
-                range.contains(ip) || (in_doubt && range.contains(&ip.addr().to_canonical()))
+                range.contains(ip) || (in_uncertainty && range.contains(&ip.addr().to_canonical()))
             }
             (Self::Directory(base), Self::Directory(name)) => name.starts_with(base),
-            (Self::Other(base), Self::Other(kind)) if base == kind => in_doubt,
+            (Self::Other(base), Self::Other(kind)) if base == kind => in_uncertainty,
             (Self::Email(_), Self::Email(_))
             | (Self::Uri(_), Self::Uri(_))
-            | (Self::Ip(_), Self::Ip(_)) => in_doubt,
+            | (Self::Ip(_), Self::Ip(_)) => in_uncertainty,
             _ => return None,
         })
     }

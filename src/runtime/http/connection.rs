@@ -18,7 +18,7 @@ use tokio::time::{Instant, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 
-use super::occupancy::{Held, NoRoom, Seat};
+use super::limits::{BytesPermit, ConnectionPermit, NoRoom};
 use super::{Port, Reply, Request, text};
 
 /// The most that a request's headers may have, and the size of each buffer.
@@ -65,41 +65,45 @@ impl Refusal {
 }
 
 impl<Route: Fn(Request) -> F, F: Future<Output = Reply>> Service<Route> {
-    pub async fn attend(self: Arc<Self>, mut stream: TcpStream, seat: Arc<Seat>) {
+    pub async fn attend(self: Arc<Self>, mut stream: TcpStream, permit: Arc<ConnectionPermit>) {
         let _ = stream.set_nodelay(true);
         tokio::select! {
             biased;
-            () = seat.closed.cancelled() => {}
-            () = awaited_too_long(&seat) => {}
-            () = self.open(&mut stream, &seat) => return,
+            () = permit.closed.cancelled() => {}
+            () = awaited_too_long(&permit) => {}
+            () = self.open(&mut stream, &permit) => return,
         }
         // Or the kernel would keep what the client has not read.
         let _ = stream.set_zero_linger();
     }
 
-    async fn open(&self, stream: &mut TcpStream, seat: &Arc<Seat>) {
+    async fn open(&self, stream: &mut TcpStream, permit: &Arc<ConnectionPermit>) {
         if let Some(tls) = &self.tls {
             let handshake = tls.accept_with(&mut *stream, |session| {
                 session.set_buffer_limit(Some(BUFFER_BYTES));
             });
             match self.shutdown.run_until_cancelled(Box::pin(handshake)).await {
-                Some(Ok(stream)) => self.converse(Box::new(stream), seat).await,
+                Some(Ok(stream)) => self.converse(Box::new(stream), permit).await,
                 Some(Err(error)) => {
                     tracing::debug!(port = self.port.name, %error, "a handshake failed")
                 }
                 None => {}
             }
         } else {
-            self.converse(&mut *stream, seat).await;
+            self.converse(&mut *stream, permit).await;
         }
         let mut nowhere = tokio::io::sink();
         let discard = timeout(LINGER, tokio::io::copy(stream, &mut nowhere));
         self.shutdown.run_until_cancelled(discard).await;
     }
 
-    async fn converse(&self, stream: impl AsyncRead + AsyncWrite + Unpin, seat: &Arc<Seat>) {
+    async fn converse(
+        &self,
+        stream: impl AsyncRead + AsyncWrite + Unpin,
+        permit: &Arc<ConnectionPermit>,
+    ) {
         let respond = service_fn(|request| async {
-            Ok::<_, Infallible>(self.respond(request, seat).await.map(Full::new))
+            Ok::<_, Infallible>(self.respond(request, permit).await.map(Full::new))
         });
         let mut connection = pin!(
             http1::Builder::new()
@@ -111,10 +115,12 @@ impl<Route: Fn(Request) -> F, F: Future<Output = Reply>> Service<Route> {
                 .serve_connection(TokioIo::new(stream), respond)
         );
         match self.shutdown.run_until_cancelled(connection.as_mut()).await {
-            Some(Err(error)) if error.is_parse_too_large() => seat.occupancy.warn(format_args!(
-                "a request was refused for more than 100 headers, or {} KiB of them",
-                BUFFER_BYTES >> 10
-            )),
+            Some(Err(error)) if error.is_parse_too_large() => {
+                permit.port_limits.warn(format_args!(
+                    "a request was refused for more than 100 headers, or {} KiB of them",
+                    BUFFER_BYTES >> 10
+                ))
+            }
             Some(_) => {}
             None => {
                 connection.as_mut().graceful_shutdown();
@@ -123,30 +129,34 @@ impl<Route: Fn(Request) -> F, F: Future<Output = Reply>> Service<Route> {
         }
     }
 
-    async fn respond(&self, request: http::Request<Incoming>, seat: &Arc<Seat>) -> Reply {
+    async fn respond(
+        &self,
+        request: http::Request<Incoming>,
+        permit: &Arc<ConnectionPermit>,
+    ) -> Reply {
         let (head, body) = request.into_parts();
-        let reply = match receive(body, self.port.largest_body, seat).await {
+        let reply = match receive(body, self.port.largest_body, permit).await {
             Ok((body, _held)) => {
-                seat.start_work();
+                permit.start_work();
                 (self.route)(Request::from_parts(head, body)).await
             }
             Err(refusal) => refusal.reply(),
         };
-        seat.await_client(&seat.closed);
+        permit.await_client(&permit.closed);
         // The connection's own buffers are larger than a small reply.
         if reply.body().len() <= BUFFER_BYTES || !reply.body().is_unique() {
             return reply;
         }
-        match seat.hold(reply.body().len()) {
+        match permit.hold(reply.body().len()) {
             Ok(_held) => reply.map(|body| Bytes::from_owner(Unsent { body, _held })),
             Err(no_room) => Refusal::from(no_room).reply(),
         }
     }
 }
 
-async fn awaited_too_long(seat: &Seat) {
+async fn awaited_too_long(permit: &ConnectionPermit) {
     loop {
-        let due = seat.awaited_since().unwrap_or_else(Instant::now) + LONGEST_WAIT;
+        let due = permit.awaited_since().unwrap_or_else(Instant::now) + LONGEST_WAIT;
         if due <= Instant::now() {
             return;
         }
@@ -157,8 +167,8 @@ async fn awaited_too_long(seat: &Seat) {
 async fn receive(
     mut body: Incoming,
     largest: usize,
-    seat: &Arc<Seat>,
-) -> Result<(Bytes, Vec<Held>), Refusal> {
+    permit: &Arc<ConnectionPermit>,
+) -> Result<(Bytes, Vec<BytesPermit>), Refusal> {
     let mut held = Vec::new();
     let mut make_room = |whole: &mut Vec<u8>, needed: usize| {
         if needed > largest {
@@ -166,7 +176,7 @@ async fn receive(
         }
         if needed > whole.capacity() {
             let capacity = needed.max(2 * whole.capacity()).min(largest);
-            held.push(seat.hold(capacity - whole.capacity())?);
+            held.push(permit.hold(capacity - whole.capacity())?);
             whole.reserve_exact(capacity - whole.len());
         }
         Ok(())
@@ -184,7 +194,7 @@ async fn receive(
         Ok(Bytes::from(whole))
     };
     let reclaimed = CancellationToken::new();
-    seat.await_client(&reclaimed);
+    permit.await_client(&reclaimed);
     let whole = tokio::select! {
         biased;
         () = reclaimed.cancelled() => Err(NoRoom.into()),
@@ -196,7 +206,7 @@ async fn receive(
 /// A reply's body, which counts against the port until hyper has written all of it.
 struct Unsent {
     body: Bytes,
-    _held: Held,
+    _held: BytesPermit,
 }
 
 impl AsRef<[u8]> for Unsent {

@@ -1,11 +1,11 @@
 //! The one HTTP server, plain or TLS, behind every port.
 //!
 //! A route gets a whole request and gives a whole reply, so it never waits on a client. What
-//! clients can make a port hold meanwhile is bounded in `occupancy`.
+//! clients can make a port hold meanwhile is bounded in `limits`.
 
 mod certificate;
 mod connection;
-mod occupancy;
+mod limits;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -21,7 +21,7 @@ use tokio_util::task::TaskTracker;
 
 pub use self::certificate::ServingCertificate;
 use self::connection::Service;
-use self::occupancy::Occupancy;
+use self::limits::PortLimits;
 
 /// The kernel's buffers count against the container's memory too, and would grow to megabytes.
 const SOCKET_BUFFER_BYTES: u32 = 64 << 10;
@@ -116,18 +116,18 @@ impl Server {
             route,
             shutdown: shutdown.clone(),
         });
-        let (occupancy, connections) = (Occupancy::new(port), TaskTracker::new());
+        let (port_limits, connections) = (PortLimits::new(port), TaskTracker::new());
         let accept = async {
             loop {
                 match listener.accept().await {
                     Ok((stream, peer)) => {
-                        let seat = occupancy.admit(peer.ip());
-                        connections.spawn(service.clone().attend(stream, seat));
+                        let permit = port_limits.admit(peer.ip());
+                        connections.spawn(service.clone().attend(stream, permit));
                         // Lets this connection be read, and the one that made room be closed.
                         tokio::task::yield_now().await;
                     }
                     Err(error) => {
-                        occupancy.warn(format_args!("cannot accept a connection: {error}"));
+                        port_limits.warn(format_args!("cannot accept a connection: {error}"));
                         tokio::time::sleep(PAUSE_AFTER_ACCEPT_ERROR).await;
                     }
                 }

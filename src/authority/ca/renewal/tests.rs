@@ -6,8 +6,8 @@ use crate::pki::testing::{TestKey, at, csr_params, during, profile};
 use crate::pki::time::DEFAULT_BACKDATE;
 use crate::signer::Ca;
 
-fn goal(spec: Value) -> Goal {
-    Goal::read(&serde_json::from_value(spec).unwrap()).unwrap()
+fn desired(spec: Value) -> DesiredCa {
+    DesiredCa::read(&serde_json::from_value(spec).unwrap()).unwrap()
 }
 
 fn holding(chain: Chain) -> Keyring {
@@ -42,13 +42,13 @@ fn foreign_root(key: &TestKey, names: &[&str]) -> Certificate {
 
 #[test]
 fn clusters_make_the_same_root_throughout_a_window() {
-    let (key, goal) = (
+    let (key, desired) = (
         TestKey::generate(&rcgen::PKCS_ED25519),
-        goal(json!({"commonName": "ca", "duration": "87600h", "renewBefore": "4380h"})),
+        desired(json!({"commonName": "ca", "duration": "87600h", "renewBefore": "4380h"})),
     );
     let on = |now| {
         made(
-            root(&goal, &key.signing, &Keyring::default(), &[], at(now)),
+            root(&desired, &key.signing, &Keyring::default(), &[], at(now)),
             &key,
         )
         .unwrap()
@@ -86,14 +86,14 @@ fn a_stored_root_is_kept_while_it_fits_and_is_not_due() {
             false,
         ),
     ] {
-        let step = root(&goal(spec.clone()), &key.signing, &keyring, &[], at(now));
+        let step = root(&desired(spec.clone()), &key.signing, &keyring, &[], at(now));
         assert_eq!(made(step, &key).is_none(), is_kept, "{spec} {now}");
     }
 }
 
 #[test]
 fn a_renewed_root_keeps_the_bytes_that_leaves_chain_by() {
-    let (key, goal) = (TestKey::p256(), goal(json!({"commonName": "ca"})));
+    let (key, desired) = (TestKey::p256(), desired(json!({"commonName": "ca"})));
     let old = foreign_root(&key, &["CN:ca"]);
     let stored = holding(Chain::new(old.clone(), Vec::new()));
     for (keyring, additional, is_successor) in [
@@ -102,7 +102,13 @@ fn a_renewed_root_keeps_the_bytes_that_leaves_chain_by() {
         (&Keyring::default(), &[], false),
     ] {
         let new = made(
-            root(&goal, &key.signing, keyring, additional, at("2031-06-01")),
+            root(
+                &desired,
+                &key.signing,
+                keyring,
+                additional,
+                at("2031-06-01"),
+            ),
             &key,
         )
         .unwrap();
@@ -118,11 +124,11 @@ fn a_renewed_root_keeps_the_bytes_that_leaves_chain_by() {
 
 #[test]
 fn a_nameless_root_is_renewed_but_never_started() {
-    let (key, goal) = (TestKey::p256(), goal(json!({})));
+    let (key, desired) = (TestKey::p256(), desired(json!({})));
     let keyring = holding(Chain::new(foreign_root(&key, &[]), Vec::new()));
     assert!(
         made(
-            root(&goal, &key.signing, &keyring, &[], at("2031-06-01")),
+            root(&desired, &key.signing, &keyring, &[], at("2031-06-01")),
             &key
         )
         .unwrap()
@@ -130,7 +136,7 @@ fn a_nameless_root_is_renewed_but_never_started() {
         .is_empty()
     );
     let problem = root(
-        &goal,
+        &desired,
         &key.signing,
         &Keyring::default(),
         &[],
@@ -145,13 +151,13 @@ fn a_nameless_root_is_renewed_but_never_started() {
 
 #[test]
 fn a_root_may_start_before_1970() {
-    let (key, goal) = (
+    let (key, desired) = (
         TestKey::p256(),
-        goal(json!({"commonName": "ca", "duration": "1664400h", "renewBefore": "24h"})),
+        desired(json!({"commonName": "ca", "duration": "1664400h", "renewBefore": "24h"})),
     );
     let first = made(
         root(
-            &goal,
+            &desired,
             &key.signing,
             &Keyring::default(),
             &[],
@@ -164,7 +170,7 @@ fn a_root_may_start_before_1970() {
     assert_eq!(
         made(
             root(
-                &goal,
+                &desired,
                 &key.signing,
                 &holding(Chain::new(first, Vec::new())),
                 &[],
@@ -179,7 +185,8 @@ fn a_root_may_start_before_1970() {
 #[test]
 fn an_intermediate_is_renewed_only_when_that_gains_time() {
     let (parent_key, key) = (TestKey::p256(), TestKey::p256());
-    let goal = goal(json!({"commonName": "child", "duration": "240h", "renewBefore": "120h"}));
+    let desired =
+        desired(json!({"commonName": "child", "duration": "240h", "renewBefore": "120h"}));
     for (parent_end, stored_end, now, wanted_end) in [
         ("2031-01-01", "2030-01-11", "2030-01-05", None),
         ("2031-01-01", "2030-01-11", "2030-01-06", Some("2030-01-16")),
@@ -190,13 +197,13 @@ fn an_intermediate_is_renewed_only_when_that_gains_time() {
         let parent = parent_key.root(&profile("parent"), during("2029-01-01", parent_end));
         let keyring = holding(parent_key.child(
             &parent,
-            &goal.profile,
+            &desired.profile,
             &key,
             during("2030-01-01", stored_end),
         ));
         let (public, backdate) = (key.public(), Duration::ZERO);
         let renewed =
-            match intermediate(&goal, public, &parent, &keyring, backdate, at(now)).unwrap() {
+            match intermediate(&desired, public, &parent, &keyring, backdate, at(now)).unwrap() {
                 Renewal::Keep(_) => None,
                 Renewal::Make(validity) => Some(validity),
             };
@@ -211,18 +218,19 @@ fn an_intermediate_is_renewed_only_when_that_gains_time() {
 #[test]
 fn a_backdated_intermediate_is_kept_until_it_is_due() {
     let (parent_key, key) = (TestKey::p256(), TestKey::p256());
-    let goal = goal(json!({"commonName": "child", "duration": "240h", "renewBefore": "120h"}));
+    let desired =
+        desired(json!({"commonName": "child", "duration": "240h", "renewBefore": "120h"}));
     let parent = parent_key.root(&profile("parent"), during("2029-01-01", "2031-01-01"));
     let plan = |keyring: &Keyring, now| {
         let backdate = Duration::from_hours(1);
-        match intermediate(&goal, key.public(), &parent, keyring, backdate, at(now)).unwrap() {
+        match intermediate(&desired, key.public(), &parent, keyring, backdate, at(now)).unwrap() {
             Renewal::Keep(_) => None,
             Renewal::Make(validity) => Some(validity),
         }
     };
     let first = plan(&Keyring::default(), "2030-01-02").unwrap();
     assert_eq!(first, during("2030-01-01T23:00:00Z", "2030-01-12"));
-    let keyring = holding(parent_key.child(&parent, &goal.profile, &key, first));
+    let keyring = holding(parent_key.child(&parent, &desired.profile, &key, first));
     assert_eq!(plan(&keyring, "2030-01-02"), None);
     assert_eq!(plan(&keyring, "2030-01-06T23:59:59Z"), None);
     let second = during("2030-01-06T23:00:00Z", "2030-01-17");
@@ -232,14 +240,15 @@ fn a_backdated_intermediate_is_kept_until_it_is_due() {
 #[test]
 fn the_default_backdate_renews_no_intermediate_that_was_stored_without_one() {
     let (parent_key, key) = (TestKey::p256(), TestKey::p256());
-    let goal = goal(json!({"commonName": "child", "duration": "240h", "renewBefore": "120h"}));
+    let desired =
+        desired(json!({"commonName": "child", "duration": "240h", "renewBefore": "120h"}));
     for (parent_end, stored_end) in [("2031-01-01", "2030-01-11"), ("2030-01-08", "2030-01-08")] {
         let parent = parent_key.root(&profile("parent"), during("2029-01-01", parent_end));
         let stored = during("2030-01-01", stored_end);
-        let keyring = holding(parent_key.child(&parent, &goal.profile, &key, stored));
+        let keyring = holding(parent_key.child(&parent, &desired.profile, &key, stored));
         for now in [at("2030-01-01"), at("2030-01-02")] {
             let plan = intermediate(
-                &goal,
+                &desired,
                 key.public(),
                 &parent,
                 &keyring,

@@ -14,7 +14,7 @@ pub type Moment = Duration;
 
 type ByNamespace<T> = FairQueue<Arc<str>, T>;
 
-/// Who is waiting. Each survey makes it anew.
+/// Who is waiting. Each scan makes it anew.
 #[derive(Debug)]
 pub struct Waiting<T> {
     per_minute: u32,
@@ -52,7 +52,7 @@ impl<T> Waiting<T> {
     }
 }
 
-/// Remembers the pace and whose turn it was, from one survey to the next.
+/// Remembers the pace and whose turn it was, from one scan to the next.
 #[derive(Debug)]
 pub struct Line<T> {
     pub waiting: Waiting<T>,
@@ -118,7 +118,7 @@ mod tests {
     }
 
     #[test]
-    fn urgent_ones_go_first_and_namespaces_take_turns_across_surveys() {
+    fn urgent_ones_go_first_and_namespaces_take_turns_across_scans() {
         let mut left = vec!["a1", "a2", "a3", "b1", "c1!", "c2", "b2!"];
         let (mut line, start, mut order) = (Line::default(), Moment::ZERO, Vec::new());
         for second in 0..7 {

@@ -38,8 +38,11 @@ fn verdict(
     admitted.map_or_else(|problem| problem.reason, |()| "")
 }
 
-fn cluster(key_id: &str, status: Value, hearing: Hearing) -> Claim {
-    Claim::of_cluster_issuer(&issuer("root", json!({"keyId": key_id}), status), hearing)
+fn cluster(key_id: &str, status: Value, lookup_state: KeyLookupState) -> Claim {
+    Claim::of_cluster_issuer(
+        &issuer("root", json!({"keyId": key_id}), status),
+        lookup_state,
+    )
 }
 
 #[test]
@@ -55,7 +58,7 @@ fn a_claimed_key_needs_a_kmskey_that_lists_the_namespace() {
                 json!({"aliasName": "alias/k", "allowedNamespaces": namespaces}),
                 known.clone(),
             ),
-            Hearing::Answered,
+            KeyLookupState::Answered,
             None,
         )
         .unwrap()
@@ -65,7 +68,7 @@ fn a_claimed_key_needs_a_kmskey_that_lists_the_namespace() {
         listing(json!(["other"])),
         listing(json!([])),
     );
-    let held = cluster("alias/root", known.clone(), Hearing::Answered);
+    let held = cluster("alias/root", known.clone(), KeyLookupState::Answered);
     let pem = pair
         .root(&profile("ca"), during("2030-01-01", "2031-01-01"))
         .certificate()
@@ -75,21 +78,21 @@ fn a_claimed_key_needs_a_kmskey_that_lists_the_namespace() {
         let spec = json!({"keyId": "alias/root", "commonName": name, "trustBundle": {"additionalRoots": pem}});
         Claim::of_cluster_issuer(
             &issuer("root", spec, json!({"conditions": observed("Issued")})),
-            Hearing::Answered,
+            KeyLookupState::Answered,
         )
     };
     let (restored, partner) = (trusting("ca"), trusting("another CA"));
     let retired = cluster(
         "alias/root",
         json!({"retired": [{"certificate": root}], "conditions": observed("Issued")}),
-        Hearing::Answered,
+        KeyLookupState::Answered,
     );
     let with_moved_alias = |namespaces| {
         let spec = json!({"aliasName": "alias/k", "allowedNamespaces": namespaces});
         let status = json!({"aliasTarget": {"publicKeySHA256": fingerprint.to_string()}});
         Claim::of_key(
             &stored("KMSKey", "k", spec, status),
-            Hearing::Answered,
+            KeyLookupState::Answered,
             None,
         )
         .unwrap()
@@ -140,26 +143,31 @@ fn a_claimed_key_needs_a_kmskey_that_lists_the_namespace() {
 #[test]
 fn a_claimant_that_has_not_found_its_key_holds_up_only_what_may_be_that_key() {
     let key = &TestKey::p256();
-    for (key_id, hearing, if_new, if_established) in [
-        ("alias/root", Hearing::NotYet, "AwaitingClaims", ""),
-        ("alias/root", Hearing::Outage, "AwaitingClaims", ""),
+    for (key_id, lookup_state, if_new, if_established) in [
+        ("alias/root", KeyLookupState::NotYet, "AwaitingClaims", ""),
+        ("alias/root", KeyLookupState::Outage, "AwaitingClaims", ""),
         (
             "arn:aws:kms:us-east-1:111122223333:alias/root",
-            Hearing::Outage,
+            KeyLookupState::Outage,
             "",
             "",
         ),
-        ("5678", Hearing::Outage, "", ""),
-        ("alias/root", Hearing::Answered, "", ""),
+        ("5678", KeyLookupState::Outage, "", ""),
+        ("alias/root", KeyLookupState::Answered, "", ""),
         (
             "alias/mine",
-            Hearing::Answered,
+            KeyLookupState::Answered,
             "KeyNotAllowed",
             "KeyNotAllowed",
         ),
-        ("1234", Hearing::Answered, "KeyNotAllowed", "KeyNotAllowed"),
+        (
+            "1234",
+            KeyLookupState::Answered,
+            "KeyNotAllowed",
+            "KeyNotAllowed",
+        ),
     ] {
-        let claim = cluster(key_id, json!({}), hearing);
+        let claim = cluster(key_id, json!({}), lookup_state);
         let when = |is_established| {
             verdict(
                 json!({"keyId": "alias/mine"}),
@@ -172,7 +180,7 @@ fn a_claimant_that_has_not_found_its_key_holds_up_only_what_may_be_that_key() {
         assert_eq!(
             (when(false), when(true)),
             (if_new, if_established),
-            "{key_id} {hearing:?}"
+            "{key_id} {lookup_state:?}"
         );
     }
 }

@@ -44,20 +44,25 @@ fn an_alias_is_unresolved_until_kms_answers_or_refuses() {
     let resolved =
         json!({"conditions": observed("KMSUnavailable"), "publicKeySHA256": "bb".repeat(32)});
     let from_go = json!({"certificate": "Cg=="});
-    for (spec, status, hearing, expected) in [
-        (&alias, &nothing, Hearing::NotYet, true),
-        (&alias, &nothing, Hearing::Outage, true),
-        (&alias, &resolved, Hearing::Outage, false),
-        (&alias, &nothing, Hearing::NoCredentials, false),
-        (&alias, &from_go, Hearing::NoCredentials, true),
-        (&alias, &from_go, Hearing::Answered, false),
-        (&json!({"keyId": "5678"}), &nothing, Hearing::NotYet, false),
+    for (spec, status, lookup_state, expected) in [
+        (&alias, &nothing, KeyLookupState::NotYet, true),
+        (&alias, &nothing, KeyLookupState::Outage, true),
+        (&alias, &resolved, KeyLookupState::Outage, false),
+        (&alias, &nothing, KeyLookupState::NoCredentials, false),
+        (&alias, &from_go, KeyLookupState::NoCredentials, true),
+        (&alias, &from_go, KeyLookupState::Answered, false),
+        (
+            &json!({"keyId": "5678"}),
+            &nothing,
+            KeyLookupState::NotYet,
+            false,
+        ),
     ] {
         let issuer = issuer("team/ca", spec.clone(), status.clone());
         assert_eq!(
-            is_unresolved(&issuer, hearing),
+            is_unresolved(&issuer, lookup_state),
             expected,
-            "{spec} {status} {hearing:?}"
+            "{spec} {status} {lookup_state:?}"
         );
     }
 }

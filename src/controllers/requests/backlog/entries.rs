@@ -9,7 +9,7 @@ use super::lane::{Lane, Tag};
 use super::room::Room;
 use crate::api::request::RequestKind;
 use crate::authority::request::Request;
-use crate::authority::request::verdict::{Said, Signed};
+use crate::authority::request::verdict::{LastMessage, Signed};
 use crate::runtime::backoff::Backoff;
 
 /// An entry and its place in the indexes, whose nodes are about half full.
@@ -44,7 +44,7 @@ pub struct Entry {
 pub struct History {
     pub backoff: Backoff,
     pub due: Option<Instant>,
-    pub said: Option<Said>,
+    pub said: Option<LastMessage>,
     /// Not written yet. It is kept so that KMS is not asked twice.
     pub signed: Option<Box<Signed>>,
 }

@@ -36,21 +36,21 @@ impl Holder {
     }
 }
 
-struct Held {
+struct SlotUsage {
     slots: usize,
     /// On its way down from `MOST_PER_ISSUER` to `REFILL_AT`. Only an issuer is held back by it.
     is_draining: bool,
-    turnstile: Arc<Semaphore>,
+    gate: Arc<Semaphore>,
 }
 
 /// The KMS quota serves callers in order of arrival. Few of a lane or namespace are let into that
 /// line at once, so that they take turns there too.
-pub struct Turnstiles {
+pub struct IssuerGates {
     lane: Arc<Semaphore>,
     namespace: Arc<Semaphore>,
 }
 
-impl Turnstiles {
+impl IssuerGates {
     pub async fn pass<T>(&self, wait: impl Future<Output = T>) -> T {
         let _lane = self.lane.acquire().await;
         let _namespace = self.namespace.acquire().await;
@@ -75,7 +75,7 @@ struct Place {
 pub struct Slots {
     line: BTreeSet<Place>,
     places: BTreeMap<Lane, Place>,
-    held: BTreeMap<Holder, Held>,
+    held: BTreeMap<Holder, SlotUsage>,
     taken: usize,
     gave_back: BTreeSet<Holder>,
     turns: u64,
@@ -122,26 +122,26 @@ impl Slots {
         None
     }
 
-    pub fn take(&mut self, lane: Lane, slots: usize) -> Turnstiles {
+    pub fn take(&mut self, lane: Lane, slots: usize) -> IssuerGates {
         self.taken += slots;
         let [of_lane, of_namespace, _] = Holder::all_of(lane).map(|holder| {
-            let held = self.held.entry(holder).or_insert_with(|| Held {
+            let held = self.held.entry(holder).or_insert_with(|| SlotUsage {
                 slots: 0,
                 is_draining: false,
-                turnstile: Arc::new(Semaphore::new(match holder {
+                gate: Arc::new(Semaphore::new(match holder {
                     Holder::Namespace(_) => PER_NAMESPACE_AT_THE_QUOTA,
                     Holder::Lane(_) | Holder::Issuer(_) => 1,
                 })),
             });
             held.slots += slots;
             held.is_draining |= held.slots >= MOST_PER_ISSUER;
-            held.turnstile.clone()
+            held.gate.clone()
         });
         if self.places.contains_key(&lane) {
             self.leave(lane);
             self.join(lane);
         }
-        Turnstiles {
+        IssuerGates {
             lane: of_lane,
             namespace: of_namespace,
         }

@@ -63,7 +63,7 @@ impl Backlog {
         from_fn(|| self.start()).collect()
     }
 
-    fn end(&mut self, job: Job, then: Then, had_news: bool) {
+    fn end(&mut self, job: Job, then: Requeue, had_news: bool) {
         let outcome = Outcome {
             had_news,
             ..Outcome::of(job, then)
@@ -72,7 +72,7 @@ impl Backlog {
     }
 
     /// Ends every job in the same way until none starts, and returns how many there were.
-    fn drain(&mut self, then: Then, had_news: bool) -> usize {
+    fn drain(&mut self, then: Requeue, had_news: bool) -> usize {
         let one = || self.start().map(|job| self.end(job, then, had_news));
         from_fn(one).count()
     }
@@ -107,11 +107,11 @@ fn a_write_that_a_restore_undid_is_made_again_but_not_one_that_a_list_only_lags(
     for (is_written_before_the_list, expected) in [(true, 1), (false, 0)] {
         let (mut backlog, job) = running_one();
         if is_written_before_the_list {
-            backlog.end(job, Then::AwaitWatch, true);
+            backlog.end(job, Requeue::AwaitWatch, true);
             backlog.begin_list(RequestKind::CertManager);
         } else {
             backlog.begin_list(RequestKind::CertManager);
-            backlog.end(job, Then::AwaitWatch, true);
+            backlog.end(job, Requeue::AwaitWatch, true);
         }
         backlog.put(request("team/ca/a", 1));
         assert_eq!(backlog.start_all().len(), expected);
@@ -130,7 +130,7 @@ fn a_late_namespace_gets_an_even_share() {
             running.extend(backlog.start_all());
             let job = running.pop_front().unwrap();
             late += usize::from(job.request.namespace.as_deref() == Some("late"));
-            backlog.end(job, Then::AwaitWatch, true);
+            backlog.end(job, Requeue::AwaitWatch, true);
         }
         assert!((280..=520).contains(&late), "{crowd}: {late}");
     }
@@ -143,7 +143,7 @@ fn a_busy_issuer_starts_its_requests_in_bursts_and_a_newcomer_waits_for_none() {
     let mut running = backlog.start_all();
     let mut bursts = Vec::new();
     for ended in 1..=40 {
-        backlog.end(running.remove(0), Then::AwaitWatch, true);
+        backlog.end(running.remove(0), Requeue::AwaitWatch, true);
         let started = backlog.start_all();
         bursts.extend((!started.is_empty()).then_some((ended, started.len())));
         running.extend(started);
@@ -184,7 +184,7 @@ fn only_the_largest_lane_gives_way() {
     let mut small = 0;
     while let Some(job) = backlog.start() {
         small += usize::from(job.request.name.starts_with("small"));
-        backlog.end(job, Then::AwaitWatch, true);
+        backlog.end(job, Requeue::AwaitWatch, true);
     }
     assert_eq!(small, 1100);
 }
@@ -193,9 +193,9 @@ fn only_the_largest_lane_gives_way() {
 fn requests_that_cannot_be_signed_now_give_way_to_a_new_one() {
     let mut backlog = Backlog::default();
     backlog.fill("team/ca/#", 1000, 35_000);
-    backlog.drain(Then::AwaitIssuer, true);
+    backlog.drain(Requeue::AwaitIssuer, true);
     backlog.fill("team/ca/new#", 10, 35_000);
-    assert_eq!(backlog.drain(Then::AwaitWatch, true), 10);
+    assert_eq!(backlog.drain(Requeue::AwaitWatch, true), 10);
 }
 
 #[test]
@@ -203,7 +203,7 @@ fn the_manuals_number_of_ordinary_requests_needs_no_second_list() {
     let mut backlog = Backlog::default();
     // An RSA-2048 CSR with one name.
     backlog.fill("team/ca/a-certificate-request-#", 12_000, 660);
-    assert_eq!(backlog.drain(Then::AwaitWatch, true), 12_000);
+    assert_eq!(backlog.drain(Requeue::AwaitWatch, true), 12_000);
 }
 
 #[test]
@@ -224,7 +224,7 @@ fn requests_beyond_the_bound_are_counted_and_listed_again() {
                 job.request.namespace.as_deref().unwrap(),
                 job.request.name
             );
-            backlog.end(job, Then::AwaitWatch, true);
+            backlog.end(job, Requeue::AwaitWatch, true);
             backlog.remove(&uid);
             served.insert(uid);
         }
@@ -252,11 +252,11 @@ fn requests_beyond_the_bound_are_counted_and_listed_again() {
 fn an_issuers_change_costs_one_try_unless_it_helps() {
     let mut backlog = Backlog::default();
     backlog.fill("team/ca/#", 100, 940);
-    assert_eq!(backlog.drain(Then::AwaitIssuer, true), 100);
+    assert_eq!(backlog.drain(Requeue::AwaitIssuer, true), 100);
     backlog.issuer_changed(&ca());
-    assert_eq!(backlog.drain(Then::AwaitIssuer, false), 1);
+    assert_eq!(backlog.drain(Requeue::AwaitIssuer, false), 1);
     backlog.issuer_changed(&ca());
-    assert_eq!(backlog.drain(Then::AwaitWatch, true), 100);
+    assert_eq!(backlog.drain(Requeue::AwaitWatch, true), 100);
 }
 
 #[test]
@@ -265,10 +265,10 @@ fn every_waiting_request_sees_a_change_once_even_if_none_has_news() {
     backlog.fill("one/ca/#", 3, 940);
     backlog.fill("two/ca/#", 2, 940);
     backlog.fill("two/other/#", 2, 940);
-    backlog.drain(Then::AwaitIssuer, true);
+    backlog.drain(Requeue::AwaitIssuer, true);
     backlog.issuer_changed(&ca());
     let tries_each_second = [(); 5].map(|()| {
-        let tries = backlog.drain(Then::AwaitIssuer, false);
+        let tries = backlog.drain(Requeue::AwaitIssuer, false);
         backlog.continue_reviews();
         tries
     });
@@ -278,7 +278,7 @@ fn every_waiting_request_sees_a_change_once_even_if_none_has_news() {
 #[test]
 fn a_stale_copy_of_a_written_request_is_not_signed_again() {
     let (mut backlog, job) = running_one();
-    backlog.end(job, Then::AwaitWatch, true);
+    backlog.end(job, Requeue::AwaitWatch, true);
     backlog.put(request("team/ca/a", 1));
     backlog.issuer_changed(&ca());
     assert!(backlog.start().is_none());
@@ -300,7 +300,7 @@ fn a_request_made_again_never_gets_its_namesakes_certificate() {
         uid: "another".to_owned(),
         ..request("team/ca/a", 2)
     });
-    backlog.end(with_certificate(job), Then::AwaitWatch, false);
+    backlog.end(with_certificate(job), Requeue::AwaitWatch, false);
     assert!(backlog.start().unwrap().signed.is_none());
 }
 
@@ -312,7 +312,7 @@ fn a_conflict_keeps_the_certificate_whenever_the_new_version_comes() {
             backlog.put(request("team/ca/a", 2));
             assert!(backlog.start().is_none());
         }
-        backlog.end(with_certificate(job), Then::AwaitWatch, false);
+        backlog.end(with_certificate(job), Requeue::AwaitWatch, false);
         backlog.put(request("team/ca/a", 2));
         let again = backlog.start().unwrap();
         assert_eq!(again.request.resource_version, "2");
@@ -324,14 +324,14 @@ fn a_conflict_keeps_the_certificate_whenever_the_new_version_comes() {
 fn an_issuer_that_turns_ready_during_an_attempt_is_not_missed() {
     let (mut backlog, job) = running_one();
     backlog.issuer_changed(&ca());
-    backlog.end(job, Then::AwaitIssuer, false);
+    backlog.end(job, Requeue::AwaitIssuer, false);
     assert!(backlog.start().is_some());
 }
 
 #[test]
 fn the_echo_of_a_pending_write_does_not_cut_the_backoff_short() {
     let (mut backlog, job) = running_one();
-    backlog.end(job, Then::Retry, true);
+    backlog.end(job, Requeue::Retry, true);
     backlog.put(request("team/ca/a", 2));
     assert!(backlog.start().is_none());
     backlog.wake_due(backlog.next_due().unwrap());
@@ -367,7 +367,7 @@ proptest! {
                 5 => backlog.issuer_changed(&issuer(to)),
                 _ if running.is_empty() => {}
                 _ => {
-                    let then = if step == 6 { Then::Retry } else { Then::AwaitIssuer };
+                    let then = if step == 6 { Requeue::Retry } else { Requeue::AwaitIssuer };
                     backlog.end(running.swap_remove(name % running.len()), then, to == 0);
                 }
             }
@@ -375,10 +375,10 @@ proptest! {
             backlog.keep_to_bound();
         }
         for job in running {
-            backlog.end(job, Then::AwaitIssuer, false);
+            backlog.end(job, Requeue::AwaitIssuer, false);
         }
         (0..3).for_each(|index| backlog.issuer_changed(&issuer(index)));
-        prop_assert_eq!(backlog.drain(Then::AwaitWatch, true), backlog.len());
+        prop_assert_eq!(backlog.drain(Requeue::AwaitWatch, true), backlog.len());
         backlog.begin_list(RequestKind::CertManager);
         backlog.end_list(RequestKind::CertManager);
         prop_assert_eq!((backlog.len(), backlog.entries.bytes()), (0, 0));

@@ -8,26 +8,26 @@ use kube::core::ObjectMeta;
 
 use super::leaf::Leaf;
 use super::made_for::MadeFor;
-use super::shelf::{self, Entry, Finished, Shelf};
+use super::records::{self, Entry, Finished, NamespaceRecords};
 use super::tracked::Tracked;
-use super::{LONGEST_NAME, Place, issuer_named, shared, stamp};
+use super::{CertificateName, LONGEST_NAME, issuer_named, shared, stamp};
 use crate::api::certificate::CertificateObject;
 use crate::api::id::Id;
-use crate::api::request::{CERTIFICATE_ANNOTATION, List, REVISION_ANNOTATION, RequestKind};
+use crate::api::request::{CERTIFICATE_ANNOTATION, ListedKind, REVISION_ANNOTATION, RequestKind};
 use crate::authority::directory::Directory;
 use crate::fair::{Quota, budget};
 use crate::pki::time::Time;
 
-pub struct Holdings {
+pub struct CertificateCache {
     /// What is in no namespace is under the empty name.
-    pub(super) shelves: BTreeMap<Arc<str>, Shelf>,
+    pub(super) by_namespace: BTreeMap<Arc<str>, NamespaceRecords>,
     quota: Quota,
-    whole: BTreeSet<List>,
+    whole: BTreeSet<ListedKind>,
     /// When an issuance that we triggered last ended well.
     pub(super) last_progress: Option<Time>,
 }
 
-impl Default for Holdings {
+impl Default for CertificateCache {
     fn default() -> Self {
         Self::within(budget::CERTIFICATES.quota())
     }
@@ -37,10 +37,10 @@ fn namespace(metadata: &ObjectMeta) -> &str {
     metadata.namespace.as_deref().unwrap_or_default()
 }
 
-impl Holdings {
+impl CertificateCache {
     pub(super) fn within(quota: Quota) -> Self {
         Self {
-            shelves: BTreeMap::new(),
+            by_namespace: BTreeMap::new(),
             quota,
             whole: BTreeSet::new(),
             last_progress: None,
@@ -51,39 +51,44 @@ impl Holdings {
         self.whole.len() == 4
     }
 
-    pub fn begin_list(&mut self, list: List) {
+    pub fn begin_list(&mut self, list: ListedKind) {
         self.whole.remove(&list);
-        for shelf in self.shelves.values_mut() {
-            shelf.uncounted.retain(|(of, _)| *of != list);
-            for entry in shelf.certificates.values_mut() {
-                entry.is_unlisted |= list == List::Certificates;
+        for records in self.by_namespace.values_mut() {
+            records.uncounted.retain(|(of, _)| *of != list);
+            for entry in records.certificates.values_mut() {
+                entry.is_unlisted |= list == ListedKind::Certificates;
             }
-            for entry in shelf.requests.values_mut() {
+            for entry in records.requests.values_mut() {
                 entry.is_unlisted |= list == entry.record.list;
             }
         }
     }
 
-    pub fn end_list(&mut self, list: List) {
+    pub fn end_list(&mut self, list: ListedKind) {
         self.whole.insert(list);
-        self.on_each_shelf(|shelf| shelf.drop_unlisted(list));
+        self.on_each_records(|records| records.drop_unlisted(list));
     }
 
-    pub(super) fn on_each_shelf(&mut self, change: impl Fn(&mut Shelf)) {
-        for namespace in self.shelves.keys().cloned().collect::<Vec<_>>() {
-            self.on_shelf(&namespace, &change);
+    pub(super) fn on_each_records(&mut self, change: impl Fn(&mut NamespaceRecords)) {
+        for namespace in self.by_namespace.keys().cloned().collect::<Vec<_>>() {
+            self.on_records(&namespace, &change);
         }
     }
 
-    /// Every change of a shelf's size goes through here, so that the quota follows it.
-    fn on_shelf<T>(&mut self, namespace: &str, change: impl FnOnce(&mut Shelf) -> T) -> T {
-        let found = self.shelves.remove_entry(namespace);
-        let (namespace, mut shelf) = found.unwrap_or_else(|| (namespace.into(), Shelf::default()));
-        self.quota.release(Some(&namespace), shelf.bytes());
-        let result = change(&mut shelf);
-        if !shelf.is_empty() {
-            self.quota.force(Some(&namespace), shelf.bytes());
-            self.shelves.insert(namespace, shelf);
+    /// Every change of a records's size goes through here, so that the quota follows it.
+    fn on_records<T>(
+        &mut self,
+        namespace: &str,
+        change: impl FnOnce(&mut NamespaceRecords) -> T,
+    ) -> T {
+        let found = self.by_namespace.remove_entry(namespace);
+        let (namespace, mut records) =
+            found.unwrap_or_else(|| (namespace.into(), NamespaceRecords::default()));
+        self.quota.release(Some(&namespace), records.bytes());
+        let result = change(&mut records);
+        if !records.is_empty() {
+            self.quota.force(Some(&namespace), records.bytes());
+            self.by_namespace.insert(namespace, records);
         }
         result
     }
@@ -96,10 +101,12 @@ impl Holdings {
         leaf: Option<&Leaf>,
         directory: &dyn Directory,
     ) -> bool {
-        let of_leaf = self.on_shelf(namespace, |shelf| leaf.map(|leaf| shelf.extra_bytes(leaf)));
+        let of_leaf = self.on_records(namespace, |records| {
+            leaf.map(|leaf| records.extra_bytes(leaf))
+        });
         let bytes = bytes + of_leaf.unwrap_or(0);
         while let Some(largest) = self.quota.who_gives_way(Some(namespace), bytes) {
-            let dropped = self.on_shelf(&largest, Shelf::shrink);
+            let dropped = self.on_records(&largest, NamespaceRecords::shrink);
             for (list, issuer) in dropped {
                 self.leave_uncounted(&largest, list, &issuer, directory);
             }
@@ -110,27 +117,27 @@ impl Holdings {
     fn leave_uncounted(
         &mut self,
         namespace: &str,
-        list: List,
+        list: ListedKind,
         issuer: &Id,
         directory: &dyn Directory,
     ) {
         if let Some(known) = directory.issuer(issuer) {
-            self.on_shelf(namespace, |shelf| {
-                shelf.uncounted.insert((list, known.id.clone()))
+            self.on_records(namespace, |records| {
+                records.uncounted.insert((list, known.id.clone()))
             });
         }
     }
 
     /// True if we have its certificate already. A request gets one once, so it is not read again.
     pub fn keep_request(&mut self, metadata: &ObjectMeta) -> bool {
-        let shelf = self.shelves.get_mut(namespace(metadata));
-        let known = shelf.and_then(|shelf| shelf.requests.get_mut(&stamp(&metadata.uid)));
+        let records = self.by_namespace.get_mut(namespace(metadata));
+        let known = records.and_then(|records| records.requests.get_mut(&stamp(&metadata.uid)));
         known.map(|entry| entry.is_unlisted = false).is_some()
     }
 
     pub fn add_request(
         &mut self,
-        list: List,
+        list: ListedKind,
         metadata: &ObjectMeta,
         leaf: Leaf,
         directory: &dyn Directory,
@@ -140,25 +147,25 @@ impl Holdings {
             leaf,
             made_for: MadeFor::of(metadata),
         };
-        let (namespace, bytes) = (namespace(metadata), shelf::request_bytes(&finished));
+        let (namespace, bytes) = (namespace(metadata), records::request_bytes(&finished));
         if !self.make_room(namespace, bytes, Some(&finished.leaf), directory) {
             return self.leave_uncounted(namespace, list, &finished.leaf.issuer, directory);
         }
-        self.on_shelf(namespace, |shelf| {
-            shelf.share_origin(&mut finished.leaf);
-            let entry = shelf.admit(finished, bytes);
-            let replaced = shelf.requests.insert(stamp(&metadata.uid), entry)?;
-            Some(shelf.release(replaced))
+        self.on_records(namespace, |records| {
+            records.share_origin(&mut finished.leaf);
+            let entry = records.admit(finished, bytes);
+            let replaced = records.requests.insert(stamp(&metadata.uid), entry)?;
+            Some(records.release(replaced))
         });
     }
 
     /// True if we had it.
     pub fn remove_request(&mut self, metadata: &ObjectMeta) -> bool {
-        self.on_shelf(namespace(metadata), |shelf| {
-            let entry = shelf.requests.remove(&stamp(&metadata.uid))?;
-            let finished = shelf.release(entry);
+        self.on_records(namespace(metadata), |records| {
+            let entry = records.requests.remove(&stamp(&metadata.uid))?;
+            let finished = records.release(entry);
             // The Secret keeps what its request had, so that costs no read.
-            if let Some((tracked, true)) = finished.certificate_in(&mut shelf.certificates) {
+            if let Some((tracked, true)) = finished.certificate_in(&mut records.certificates) {
                 tracked.learn(Some(finished.leaf));
             }
             Some(())
@@ -190,9 +197,9 @@ impl Holdings {
     }
 
     fn take_certificate(&mut self, namespace: &str, name: &str) -> Option<Tracked> {
-        self.on_shelf(namespace, |shelf| {
-            let entry = shelf.certificates.remove(name)?;
-            Some(shelf.release(entry))
+        self.on_records(namespace, |records| {
+            let entry = records.certificates.remove(name)?;
+            Some(records.release(entry))
         })
     }
 
@@ -203,23 +210,33 @@ impl Holdings {
         mut tracked: Tracked,
         directory: &dyn Directory,
     ) {
-        let bytes = shelf::certificate_bytes(name, &tracked);
+        let bytes = records::certificate_bytes(name, &tracked);
         if !self.make_room(namespace, bytes, tracked.leaf.as_ref(), directory) {
-            return self.leave_uncounted(namespace, List::Certificates, &tracked.issuer, directory);
+            return self.leave_uncounted(
+                namespace,
+                ListedKind::Certificates,
+                &tracked.issuer,
+                directory,
+            );
         }
-        self.on_shelf(namespace, |shelf| {
+        self.on_records(namespace, |records| {
             if let Some(leaf) = &mut tracked.leaf {
-                shelf.share_origin(leaf);
+                records.share_origin(leaf);
             }
-            let entry = shelf.admit(tracked, bytes);
-            shelf.certificates.insert(name.into(), entry);
+            let entry = records.admit(tracked, bytes);
+            records.certificates.insert(name.into(), entry);
         });
     }
 
     /// Records what a Certificate's Secret holds.
-    pub fn learn(&mut self, place: &Place, leaf: Option<Leaf>, directory: &dyn Directory) {
-        let shelf = self.shelves.get(&place.namespace);
-        let entry = shelf.and_then(|shelf| shelf.certificates.get(&place.name));
+    pub fn learn(
+        &mut self,
+        place: &CertificateName,
+        leaf: Option<Leaf>,
+        directory: &dyn Directory,
+    ) {
+        let records = self.by_namespace.get(&place.namespace);
+        let entry = records.and_then(|records| records.certificates.get(&place.name));
         // It is read again if the list that is under way still has it.
         if entry.is_some_and(|entry| entry.is_unlisted) {
             return;
@@ -237,15 +254,15 @@ impl Holdings {
     }
 
     pub fn leaves(&self) -> impl Iterator<Item = &Leaf> {
-        self.shelves.values().flat_map(|shelf| {
-            let of_requests = shelf.requests.values().map(|entry| &entry.record.leaf);
-            let of_secrets = shelf.certificates.values();
+        self.by_namespace.values().flat_map(|records| {
+            let of_requests = records.requests.values().map(|entry| &entry.record.leaf);
+            let of_secrets = records.certificates.values();
             of_requests.chain(of_secrets.filter_map(|entry| entry.record.leaf.as_ref()))
         })
     }
 
-    pub fn certificate(&mut self, place: &Place) -> Option<&mut Tracked> {
-        let shelf = self.shelves.get_mut(&place.namespace)?;
-        Some(&mut shelf.certificates.get_mut(&place.name)?.record)
+    pub fn certificate(&mut self, place: &CertificateName) -> Option<&mut Tracked> {
+        let records = self.by_namespace.get_mut(&place.namespace)?;
+        Some(&mut records.certificates.get_mut(&place.name)?.record)
     }
 }

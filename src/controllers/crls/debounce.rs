@@ -13,13 +13,13 @@ const CALM: Duration = Duration::from_secs(1);
 const LONGEST_RUN: u32 = 64;
 
 #[derive(Default)]
-pub struct Gathering {
+pub struct Debounce {
     pause: Duration,
     until: Option<Instant>,
     run: u32,
 }
 
-impl Gathering {
+impl Debounce {
     pub fn wait(&self, now: Instant) -> Option<Duration> {
         Some(self.until?.saturating_duration_since(now)).filter(|wait| !wait.is_zero())
     }
@@ -47,18 +47,18 @@ mod tests {
 
     /// How many signatures of 25 ms it takes for `count` revocations that come `gap` ms apart.
     fn signatures(count: u64, gap: u64) -> u64 {
-        let (mut gathering, start) = (Gathering::default(), Instant::now());
+        let (mut debounce, start) = (Debounce::default(), Instant::now());
         let arrived = |millisecond: u64| count.min(millisecond / gap + 1);
         let (mut millisecond, mut listed, mut signatures) = (0, 0, 0);
         while listed < count {
             let at = |millisecond| start + Duration::from_millis(millisecond);
             let batch = arrived(millisecond) - listed;
-            if batch == 0 || gathering.wait(at(millisecond)).is_some() {
+            if batch == 0 || debounce.wait(at(millisecond)).is_some() {
                 millisecond += 1;
                 continue;
             }
             (millisecond, listed, signatures) = (millisecond + 25, listed + batch, signatures + 1);
-            gathering.signed(batch > 1 || arrived(millisecond) > listed, at(millisecond));
+            debounce.signed(batch > 1 || arrived(millisecond) > listed, at(millisecond));
         }
         signatures
     }

@@ -9,7 +9,7 @@ use super::leaf::Leaf;
 use super::standing::Origin;
 use super::tracked::Tracked;
 use crate::api::id::Id;
-use crate::api::request::List;
+use crate::api::request::ListedKind;
 
 /// What the allocator adds to each block, on average.
 const PER_BLOCK: usize = 16;
@@ -17,12 +17,12 @@ const PER_BLOCK: usize = 16;
 const PER_SLOT: usize = 72;
 
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct NamespaceRecords {
     pub certificates: BTreeMap<Arc<str>, Entry<Tracked>>,
     /// By a stamp of the UID.
     pub requests: BTreeMap<u64, Entry<Finished>>,
     /// The issuers that have certificates here for which there was no room, until their list is read again.
-    pub uncounted: BTreeSet<(List, Id)>,
+    pub uncounted: BTreeSet<(ListedKind, Id)>,
     /// Each is kept, and paid for, once.
     origins: BTreeSet<Arc<Origin>>,
     bytes: usize,
@@ -37,7 +37,7 @@ pub(super) struct Entry<T> {
 
 /// The blocks are the record, its name, its Secret's name, its version, and two for an unknown issuer's name.
 pub(super) fn certificate_bytes(name: &str, tracked: &Tracked) -> usize {
-    /// What a survey keeps of one that is due.
+    /// What a scan keeps of one that is due.
     const IN_LINE: usize = 48;
     PER_SLOT + 6 * PER_BLOCK + IN_LINE + size_of::<Tracked>() + name.len() + tracked.text_bytes()
 }
@@ -53,7 +53,7 @@ fn origin_bytes(origin: &Origin) -> usize {
     PER_SLOT + 4 * PER_BLOCK + origin.bytes()
 }
 
-impl Shelf {
+impl NamespaceRecords {
     pub fn bytes(&self) -> usize {
         self.bytes
     }
@@ -99,9 +99,9 @@ impl Shelf {
         *entry.record
     }
 
-    pub fn drop_unlisted(&mut self, list: List) {
+    pub fn drop_unlisted(&mut self, list: ListedKind) {
         let certificates = self.certificates.extract_if(.., |_, entry| {
-            entry.is_unlisted && list == List::Certificates
+            entry.is_unlisted && list == ListedKind::Certificates
         });
         let requests = self.requests.extract_if(.., |_, entry| {
             entry.is_unlisted && list == entry.record.list
@@ -114,14 +114,14 @@ impl Shelf {
     }
 
     /// Lets go of an eighth of its records, requests first. Gives the list and the issuer of each.
-    pub fn shrink(&mut self) -> BTreeSet<(List, Id)> {
+    pub fn shrink(&mut self) -> BTreeSet<(ListedKind, Id)> {
         let mut dropped = BTreeSet::new();
         for _ in 0..(self.requests.len() + self.certificates.len()).div_ceil(8) {
             if let Some((_, entry)) = self.requests.pop_last() {
                 let finished = self.release(entry);
                 dropped.insert((finished.list, finished.leaf.issuer));
             } else if let Some((_, entry)) = self.certificates.pop_last() {
-                dropped.insert((List::Certificates, self.release(entry).issuer));
+                dropped.insert((ListedKind::Certificates, self.release(entry).issuer));
             }
         }
         self.drop_unused_origins();
@@ -134,7 +134,7 @@ impl Shelf {
 }
 
 pub(super) struct Finished {
-    pub list: List,
+    pub list: ListedKind,
     pub leaf: Leaf,
     pub made_for: Option<MadeFor>,
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use tokio::time::Instant;
 
-use super::agenda::Agenda;
+use super::pending::PendingChecks;
 use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
 use crate::api::stored::is_later_version;
-use crate::authority::revocation::order::Verdict;
-use crate::authority::revocation::plan::Basis;
+use crate::authority::revocation::check::Verdict;
+use crate::authority::revocation::plan::PlanInputs;
 use crate::authority::revocation::reason::PENDING;
 use crate::fair::{Full, Quota, budget};
 
@@ -21,9 +21,9 @@ const INDEX_BYTES: usize = 280;
 /// A namespace that was full is listed again once it has this much room.
 const ROOM_WORTH_A_LIST: usize = 2 << 20;
 
-pub struct Held {
+pub struct RevocationCache {
     all: BTreeMap<Id, Slot>,
-    by_issuer: BTreeMap<Id, Agenda>,
+    by_issuer: BTreeMap<Id, PendingChecks>,
     quota: Quota,
     /// Namespaces in which one found no room.
     crowded: BTreeSet<Option<Arc<str>>>,
@@ -31,7 +31,7 @@ pub struct Held {
     turned_away: Vec<(Arc<Revocation>, Full)>,
 }
 
-impl Default for Held {
+impl Default for RevocationCache {
     fn default() -> Self {
         Self {
             all: BTreeMap::new(),
@@ -51,28 +51,33 @@ struct Slot {
     is_deleted: bool,
 }
 
-impl Held {
+impl RevocationCache {
     pub fn all(&self) -> impl Iterator<Item = &Arc<Revocation>> {
         self.all.values().map(|slot| &slot.revocation)
     }
 
     /// Those that the next pass over `issuer` must judge.
-    pub fn open_for(&mut self, issuer: &Id, basis: Basis, now: Instant) -> Vec<Arc<Revocation>> {
-        let Some(agenda) = self.by_issuer.get_mut(issuer) else {
+    pub fn open_for(
+        &mut self,
+        issuer: &Id,
+        basis: PlanInputs,
+        now: Instant,
+    ) -> Vec<Arc<Revocation>> {
+        let Some(pending_checks) = self.by_issuer.get_mut(issuer) else {
             return Vec::new();
         };
-        agenda.review(basis, now);
-        let slots = agenda.open.iter().filter_map(|id| self.all.get(id));
+        pending_checks.review(basis, now);
+        let slots = pending_checks.open.iter().filter_map(|id| self.all.get(id));
         slots.map(|slot| slot.revocation.clone()).collect()
     }
 
-    pub fn agenda(&mut self, issuer: &Id) -> Option<&mut Agenda> {
+    pub fn pending_checks(&mut self, issuer: &Id) -> Option<&mut PendingChecks> {
         self.by_issuer.get_mut(issuer)
     }
 
     pub fn count_naming(&self, issuer: &Id) -> usize {
-        let agenda = self.by_issuer.get(issuer);
-        agenda.map_or(0, |agenda| agenda.all.len())
+        let pending_checks = self.by_issuer.get(issuer);
+        pending_checks.map_or(0, |pending_checks| pending_checks.all.len())
     }
 
     fn slot_of(&mut self, revocation: &Revocation) -> Option<&mut Slot> {
@@ -110,7 +115,7 @@ impl Held {
             }
         }
         let (id, issuer) = (revocation.id.clone(), revocation.issuer());
-        // One that is only a later version keeps its place on the agenda.
+        // One that is only a later version keeps its place on the pending checks.
         let earlier = if is_news {
             self.remove(&id)
         } else {
@@ -122,14 +127,14 @@ impl Held {
         if bytes > earlier
             && let Err(full) = self.make_room(id.namespace.as_deref(), bytes)
         {
-            self.take_off_agenda(&revocation);
+            self.take_off_pending_checks(&revocation);
             self.turn_away(revocation, full);
             return None;
         }
         self.quota.force(id.namespace.as_deref(), bytes);
-        let agenda = self.by_issuer.entry(issuer.clone()).or_default();
-        agenda.all.insert(id.clone());
-        agenda.open.extend(is_news.then(|| id.clone()));
+        let pending_checks = self.by_issuer.entry(issuer.clone()).or_default();
+        pending_checks.all.insert(id.clone());
+        pending_checks.open.extend(is_news.then(|| id.clone()));
         let slot = Slot {
             revocation,
             bytes,
@@ -171,7 +176,7 @@ impl Held {
 
     fn remove(&mut self, id: &Id) -> Option<Slot> {
         let slot = self.release(id)?;
-        self.take_off_agenda(&slot.revocation);
+        self.take_off_pending_checks(&slot.revocation);
         Some(slot)
     }
 
@@ -181,11 +186,11 @@ impl Held {
         Some(slot)
     }
 
-    fn take_off_agenda(&mut self, revocation: &Revocation) {
+    fn take_off_pending_checks(&mut self, revocation: &Revocation) {
         let issuer = revocation.issuer();
-        if let Some(agenda) = self.by_issuer.get_mut(&issuer) {
-            agenda.remove(&revocation.id);
-            if agenda.all.is_empty() {
+        if let Some(pending_checks) = self.by_issuer.get_mut(&issuer) {
+            pending_checks.remove(&revocation.id);
+            if pending_checks.all.is_empty() {
                 self.by_issuer.remove(&issuer);
             }
         }
@@ -200,8 +205,8 @@ impl Held {
             .is_none_or(|said| said.has_reason(PENDING));
         if !slot.is_deleted {
             self.remove(id);
-        } else if let Some(agenda) = self.agenda(&revocation.issuer()) {
-            agenda.open.insert(id.clone());
+        } else if let Some(pending_checks) = self.pending_checks(&revocation.issuer()) {
+            pending_checks.open.insert(id.clone());
         }
         (!revocation.was_ready()).then(|| revocation.issuer())
     }
@@ -209,10 +214,10 @@ impl Held {
     /// Takes it as needing no further pass, unless `judged` then says otherwise.
     pub fn close(&mut self, revocation: &Revocation) {
         if self.slot_of(revocation).is_some()
-            && let Some(agenda) = self.agenda(&revocation.issuer())
+            && let Some(pending_checks) = self.pending_checks(&revocation.issuer())
         {
-            agenda.open.remove(&revocation.id);
-            agenda.unpublished.remove(&revocation.id);
+            pending_checks.open.remove(&revocation.id);
+            pending_checks.unpublished.remove(&revocation.id);
         }
     }
 
@@ -226,11 +231,11 @@ impl Held {
         if is_deleted && !is_open {
             self.remove(&verdict.revocation.id);
         } else if !verdict.readiness.ready
-            && let Some(agenda) = self.agenda(&verdict.revocation.issuer())
+            && let Some(pending_checks) = self.pending_checks(&verdict.revocation.issuer())
         {
             let id = || verdict.revocation.id.clone();
-            agenda.open.extend(verdict.is_under_way.then(id));
-            agenda.unpublished.extend((!is_deleted).then(id));
+            pending_checks.open.extend(verdict.is_under_way.then(id));
+            pending_checks.unpublished.extend((!is_deleted).then(id));
         }
         is_deleted
     }
@@ -274,9 +279,9 @@ mod tests {
 
     #[test]
     fn one_more_is_judged_alone_with_those_that_are_under_way() {
-        let (mut held, now) = (Held::default(), Instant::now());
+        let (mut held, now) = (RevocationCache::default(), Instant::now());
         let issuer = revocation("a/0", 0).issuer();
-        let basis = Basis::of(&IssuerCas::of(
+        let basis = PlanInputs::of(&IssuerCas::of(
             &issuer,
             &crate::registry::Registry::default(),
             at("2030-01-01"),
@@ -294,7 +299,10 @@ mod tests {
                     ..refusal
                 });
             }
-            (open.len(), held.agenda(&issuer).unwrap().unpublished.len())
+            (
+                open.len(),
+                held.pending_checks(&issuer).unwrap().unpublished.len(),
+            )
         };
         assert_eq!(pass(0..1000, false), (1000, 1000));
         assert_eq!(pass(1000..1001, true), (1, 1001));
@@ -304,7 +312,7 @@ mod tests {
 
     #[test]
     fn one_that_is_deleted_early_is_kept_until_it_is_recorded_or_refused() {
-        let (mut held, one) = (Held::default(), revocation("a/one", 0));
+        let (mut held, one) = (RevocationCache::default(), revocation("a/one", 0));
         held.put(one.clone());
         assert_eq!(held.delete(&one.id), Some(one.issuer()));
         for (reason, left) in [(PENDING, 1), ("NoCRL", 0)] {
@@ -317,7 +325,7 @@ mod tests {
 
     #[test]
     fn a_full_namespace_turns_away_only_its_own() {
-        let mut held = Held::default();
+        let mut held = RevocationCache::default();
         for (path, mib) in [("a/1", 12), ("a/2", 11), ("a/3", 2), ("b/1", 3)] {
             held.put(revocation(path, mib << 20));
         }
@@ -334,7 +342,7 @@ mod tests {
 
     #[test]
     fn a_namespace_that_was_full_is_listed_again_once_it_has_room() {
-        let mut held = Held::default();
+        let mut held = RevocationCache::default();
         for path in ["a/1", "a/2"] {
             held.put(revocation(path, 23 << 20));
         }
@@ -351,7 +359,7 @@ mod tests {
             one.metadata.resource_version = Some(version.to_owned());
             Arc::new(one)
         };
-        let mut held = Held::default();
+        let mut held = RevocationCache::default();
         held.put(at_version(
             "9",
             json!({"revokedAt": "2030-01-01T00:00:00Z"}),

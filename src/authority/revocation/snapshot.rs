@@ -62,7 +62,7 @@ pub fn refuse_revoked(chain: &Chain, ledgers: &Ledgers) -> Result<(), Problem> {
 
 /// The ledgers as a signer found them. It stops the moment that they say otherwise.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Clearance {
+pub struct RevocationSnapshot {
     own: Vec<CrlId>,
     links: Vec<Link>,
     pub barred_keys: BarredKeys,
@@ -73,7 +73,7 @@ fn barred_keys(own: &[CrlId], ledgers: &Ledgers) -> BarredKeys {
     BarredKeys::of(all.map(|ledger| &ledger.barred_keys))
 }
 
-impl Clearance {
+impl RevocationSnapshot {
     /// None if no ledger bears on the issuer.
     pub fn of(keyring: &Keyring, chain: &Chain, ledgers: &Ledgers) -> Option<Box<Self>> {
         if ledgers.is_empty() {

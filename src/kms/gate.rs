@@ -7,9 +7,9 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 #[derive(Default)]
-pub struct Turnstile(Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>);
+pub struct FairGate(Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>);
 
-impl Turnstile {
+impl FairGate {
     /// None is the cluster issuers, which count as one namespace.
     pub async fn pass<T>(&self, namespace: Option<&str>, wait: impl Future<Output = T>) -> T {
         let gate = {
@@ -32,10 +32,10 @@ mod tests {
 
     #[tokio::test]
     async fn a_newcomer_waits_for_one_of_a_crowd() {
-        let (turnstile, line) = (Turnstile::default(), tokio::sync::Mutex::new(String::new()));
+        let (gate, line) = (FairGate::default(), tokio::sync::Mutex::new(String::new()));
         let served = ["a", "a", "a", "b"].map(|namespace| {
             let line = &line;
-            turnstile.pass(Some(namespace), async move {
+            gate.pass(Some(namespace), async move {
                 let mut order = line.lock().await;
                 tokio::task::yield_now().await;
                 order.push_str(namespace);

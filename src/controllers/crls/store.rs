@@ -26,7 +26,7 @@ use crate::runtime::clock::now;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
 use crate::runtime::watch::Watch;
 
-pub struct Shelf {
+pub struct LedgerStore {
     api: Api<ConfigMap>,
     namespace: String,
     registry: Arc<Registry>,
@@ -42,7 +42,7 @@ struct Stored {
     age: Option<(u64, u64)>,
 }
 
-impl Shelf {
+impl LedgerStore {
     /// The ledgers that `registry` has already are put back, unless the stored ones know as much.
     pub fn new(client: kube::Client, registry: Arc<Registry>, namespace: &str) -> Self {
         Self {

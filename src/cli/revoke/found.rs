@@ -13,19 +13,19 @@ use crate::pki::serial::Serial;
 use crate::registry::Registry;
 use crate::signer::Keyring;
 
-pub struct Sighting {
+pub struct FoundCertificate {
     pub serial: Serial,
     /// None if only the serial is known.
     pub certificate: Option<Certificate>,
     /// The user's: from `-n`, or the kubeconfig.
     pub namespace: String,
-    pub surroundings: Surroundings,
+    pub visible: VisibleObjects,
     /// The issuers' own certificates that have this serial, in any namespace that the user may read.
     cas: Vec<Certificate>,
 }
 
 /// What the user may see of the cluster.
-pub struct Surroundings {
+pub struct VisibleObjects {
     /// None for all namespaces.
     pub scope: Option<String>,
     pub issuers: Registry,
@@ -49,7 +49,7 @@ pub fn all_cas(issuers: &Registry) -> Vec<(Id, Certificate)> {
     all
 }
 
-impl Surroundings {
+impl VisibleObjects {
     async fn read(client: &kube::Client, scope: Option<&str>) -> Result<Self, String> {
         let issuers = cluster::issuers(client, scope).await?;
         Ok(Self {
@@ -114,7 +114,7 @@ impl Surroundings {
     }
 }
 
-impl Sighting {
+impl FoundCertificate {
     pub async fn of(
         client: &kube::Client,
         target: Target,
@@ -124,11 +124,11 @@ impl Sighting {
             .namespace
             .as_deref()
             .unwrap_or(client.default_namespace());
-        let own = Surroundings::read(client, Some(namespace));
-        let surroundings = if options.namespace.is_some() || options.name.is_some() {
+        let own = VisibleObjects::read(client, Some(namespace));
+        let visible = if options.namespace.is_some() || options.name.is_some() {
             own.await?
         } else {
-            match Surroundings::read(client, None).await {
+            match VisibleObjects::read(client, None).await {
                 Err(_) if !options.all_namespaces => own.await?,
                 everywhere => everywhere?,
             }
@@ -142,27 +142,27 @@ impl Sighting {
         let (serial, certificate) = match target {
             Target::Serial(serial) => (serial, None),
             Target::File(certificate) => known(certificate)?,
-            Target::Named(named) => known(surroundings.certificate_of(&named, namespace)?)?,
+            Target::Named(named) => known(visible.certificate_of(&named, namespace)?)?,
         };
         // A cluster issuer's child may be in any namespace, and its serial looks like any other.
-        let everywhere = match (&certificate, &surroundings.scope) {
+        let everywhere = match (&certificate, &visible.scope) {
             (None, Some(_)) => cluster::issuers(client, None).await.ok(),
             _ => None,
         };
-        let cas = all_cas(everywhere.as_ref().unwrap_or(&surroundings.issuers));
+        let cas = all_cas(everywhere.as_ref().unwrap_or(&visible.issuers));
         let cas = cas.into_iter().map(|(_, ca)| ca);
         Ok(Self {
             cas: cas.filter(|ca| Serial::of(ca) == Some(serial)).collect(),
             serial,
             certificate,
             namespace: namespace.to_owned(),
-            surroundings,
+            visible,
         })
     }
 
     /// Where the cluster holds it. By serial alone these may be several certificates, of several CAs.
     pub fn copies(&self) -> impl Iterator<Item = (&Found, &Traced)> {
-        self.surroundings
+        self.visible
             .readable()
             .filter(|(_, traced)| match &self.certificate {
                 Some(certificate) => traced.leaf == *certificate,
@@ -175,7 +175,7 @@ impl Sighting {
         if let Some(certificate) = &self.certificate {
             return vec![certificate];
         }
-        let stored = self.surroundings.readable();
+        let stored = self.visible.readable();
         let stored = stored.flat_map(|(_, traced)| traced.above.iter().chain([&traced.leaf]));
         let stored = stored.filter(|one| Serial::of(one) == Some(self.serial));
         self.cas.iter().chain(stored).collect()
@@ -184,7 +184,7 @@ impl Sighting {
     /// The namespace that `ca` issued it to, if its serial says so of any that comes to mind.
     pub fn recipient(&self, ca: &Certificate) -> Option<&str> {
         let others = self
-            .surroundings
+            .visible
             .readable()
             .filter_map(|(found, _)| found.namespace.as_deref());
         let (mut all, ca) = (

@@ -1,17 +1,17 @@
-//! One walk over all that we hold. It gives each issuer's census, and the Certificates that are due
+//! One walk over all that we hold. It gives each issuer's count, and the Certificates that are due
 //! to be triggered or to have their Secret read.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::census::Census;
+use super::cache::CertificateCache;
+use super::counts::Counts;
 use super::evidence::{OwnCas, is_shut_out};
-use super::holdings::Holdings;
 use super::leaf::Leaf;
+use super::records::NamespaceRecords;
 use super::reissue::queue::Waiting;
-use super::shelf::Shelf;
-use super::standing::{CaId, Outdated, Standard};
+use super::standing::{CaId, ExpectedChain, Outdated};
 use super::tracked::Tracked;
 use super::{Pace, above, reissue, stamp};
 use crate::api::id::Id;
@@ -25,14 +25,14 @@ use crate::pki::time::Time;
 use crate::signer::Ca;
 
 const SECRET_READS_PER_MINUTE: u32 = 3000;
-/// Reading a Certificate's renewal windows is slow, so the rest wait for the next survey.
+/// Reading a Certificate's renewal windows is slow, so the rest wait for the next scan.
 const MOST_RENEWALS_READ: usize = 256;
 /// Of those, for one namespace. Each gets one even if none is left.
 const MOST_RENEWALS_READ_HERE: usize = 32;
 
-pub struct Survey {
+pub struct Scan {
     /// An issuer that is not here has no certificates.
-    pub censuses: BTreeMap<Id, Census>,
+    pub all_counted: BTreeMap<Id, Counts>,
     /// That any certificate chains to, whether or not its issuer still exists.
     pub roots_in_cluster: BTreeSet<CaId>,
     /// By the issuer whose pace applies.
@@ -43,7 +43,7 @@ pub struct Survey {
     pub good_until: Option<Time>,
 }
 
-/// A Certificate to trigger, if it still holds the certificate that the survey saw.
+/// A Certificate to trigger, if it still holds the certificate that the scan saw.
 #[derive(Debug)]
 pub struct Due {
     pub name: Arc<str>,
@@ -55,27 +55,27 @@ pub struct Due {
 
 /// Keeps what is parsed from each issuer's status until that changes.
 #[derive(Default)]
-pub struct Surveyor {
+pub struct Scanner {
     parsed: HashMap<Id, Arc<Parsed>>,
 }
 
 struct Parsed {
     versions: u64,
     own_cas: OwnCas,
-    standard: Option<Standard>,
+    standard: Option<ExpectedChain>,
     change: u64,
     staged_root: Option<CaId>,
 }
 
 /// One issuer's own certificates.
-struct Tally {
+struct IssuerCounts {
     issuer: Arc<Issuer>,
     parsed: Arc<Parsed>,
     /// Otherwise a trigger would leave a request waiting.
     can_sign: bool,
     /// None with no `reissue`.
     pace: Option<Pace>,
-    census: Census,
+    counted: Counts,
     /// Some Certificate is worth waiting for before a switch.
     has_healthy: bool,
     /// A healthy Certificate lacks its bundle.
@@ -90,7 +90,7 @@ struct Faults {
     otherwise: Option<Outdated>,
 }
 
-struct Walk<'a> {
+struct RunningScan<'a> {
     ledgers: Arc<Ledgers>,
     directory: &'a dyn Directory,
     can_sign: &'a dyn Fn(&Id) -> bool,
@@ -105,26 +105,26 @@ struct Walk<'a> {
     /// What is counted in that namespace, since a certificate can be copied.
     counted: BTreeSet<Serial>,
     earlier: HashMap<Id, Arc<Parsed>>,
-    tallies: BTreeMap<Id, Tally>,
-    survey: Survey,
+    tallies: BTreeMap<Id, IssuerCounts>,
+    scan: Scan,
 }
 
-impl Surveyor {
-    /// Each issuer in `rotating` gets a census even if it has no certificates.
-    pub fn survey(
+impl Scanner {
+    /// Each issuer in `rotating` gets a count even if it has no certificates.
+    pub fn scan(
         &mut self,
-        holdings: &mut Holdings,
+        certificate_cache: &mut CertificateCache,
         directory: &dyn Directory,
         can_sign: &dyn Fn(&Id) -> bool,
         rotating: &[Id],
         now: Time,
-    ) -> Survey {
-        holdings.on_each_shelf(Shelf::drop_unused_origins);
-        let mut walk = Walk {
+    ) -> Scan {
+        certificate_cache.on_each_records(NamespaceRecords::drop_unused_origins);
+        let mut walk = RunningScan {
             ledgers: directory.ledgers(),
             directory,
             can_sign,
-            last_progress: holdings.last_progress,
+            last_progress: certificate_cache.last_progress,
             now,
             renewals_read: 0,
             renewals_read_here: 0,
@@ -133,16 +133,16 @@ impl Surveyor {
             counted: BTreeSet::new(),
             earlier: std::mem::take(&mut self.parsed),
             tallies: BTreeMap::new(),
-            survey: Survey {
-                censuses: BTreeMap::new(),
+            scan: Scan {
+                all_counted: BTreeMap::new(),
                 roots_in_cluster: BTreeSet::new(),
                 due: BTreeMap::new(),
                 unread: Waiting::new(SECRET_READS_PER_MINUTE),
                 good_until: None,
             },
         };
-        for (namespace, shelf) in &mut holdings.shelves {
-            walk.shelf(namespace, shelf);
+        for (namespace, records) in &mut certificate_cache.by_namespace {
+            walk.records(namespace, records);
         }
         for id in rotating {
             walk.tally(id);
@@ -150,7 +150,7 @@ impl Surveyor {
         walk.add_up();
         let tallies = walk.tallies.into_iter();
         self.parsed = tallies.map(|(id, tally)| (id, tally.parsed)).collect();
-        walk.survey
+        walk.scan
     }
 }
 
@@ -162,7 +162,7 @@ impl Parsed {
         let versions = stamp(versions);
         let unchanged = earlier.filter(|earlier| earlier.versions == versions);
         unchanged.unwrap_or_else(|| {
-            let standard = Standard::of(issuer, directory);
+            let standard = ExpectedChain::of(issuer, directory);
             let staged = issuer.status.rotation.as_ref();
             let staged = staged.and_then(|staged| Ca::read(&staged.ca));
             Arc::new(Self {
@@ -176,16 +176,16 @@ impl Parsed {
     }
 }
 
-impl Walk<'_> {
+impl RunningScan<'_> {
     /// None for an issuer that does not exist, so that made-up names take no memory.
-    fn tally(&mut self, id: &Id) -> Option<&mut Tally> {
+    fn tally(&mut self, id: &Id) -> Option<&mut IssuerCounts> {
         if !self.tallies.contains_key(id) {
             let issuer = self.directory.issuer(id)?;
-            let tally = Tally {
+            let tally = IssuerCounts {
                 parsed: Parsed::of(&issuer, self.earlier.remove(id), self.directory),
                 can_sign: (self.can_sign)(id),
                 pace: Pace::of(&issuer, self.directory),
-                census: Census::default(),
+                counted: Counts::default(),
                 has_healthy: false,
                 is_behind: false,
                 issuer,
@@ -210,24 +210,24 @@ impl Walk<'_> {
         tally.is_some_and(|tally| tally.parsed.own_cas.gave(leaf.evidence, is_shut_out))
     }
 
-    /// True if `time` has come. If not, the survey is good only until then.
+    /// True if `time` has come. If not, the scan is good only until then.
     fn has_come(&mut self, time: Time) -> bool {
         if time > self.now {
-            let until = self.survey.good_until.get_or_insert(time);
+            let until = self.scan.good_until.get_or_insert(time);
             *until = time.min(*until);
         }
         time <= self.now
     }
 
-    fn shelf(&mut self, namespace: &Arc<str>, shelf: &mut Shelf) {
+    fn records(&mut self, namespace: &Arc<str>, records: &mut NamespaceRecords) {
         self.namespace = namespace.clone();
         self.shut_out.clear();
         self.counted.clear();
         self.renewals_read_here = 0;
-        for request in shelf.requests.values().map(|entry| &entry.record) {
-            match request.certificate_in(&mut shelf.certificates) {
+        for request in records.requests.values().map(|entry| &entry.record) {
+            match request.certificate_in(&mut records.certificates) {
                 None => self.count(&request.leaf),
-                Some((tracked, true)) if tracked.doubt.is_some() => {
+                Some((tracked, true)) if tracked.uncertainty.is_some() => {
                     tracked.learn(Some(request.leaf.clone()));
                 }
                 Some((tracked, _)) if request.is_next_for(tracked) => {
@@ -240,41 +240,41 @@ impl Walk<'_> {
                 Some(_) => {}
             }
         }
-        for (name, entry) in &mut shelf.certificates {
-            self.doubt(name, &entry.record);
+        for (name, entry) in &mut records.certificates {
+            self.uncertainty(name, &entry.record);
             self.certificate(name, &mut entry.record);
         }
-        for (_, issuer) in &shelf.uncounted {
+        for (_, issuer) in &records.uncounted {
             if !self.is_shut_out(issuer)
-                && let Some(Tally { census, .. }) = self.tally(issuer)
+                && let Some(IssuerCounts { counted, .. }) = self.tally(issuer)
             {
-                census.has_doubts = true;
-                census.lacks_room = true;
+                counted.has_unknowns = true;
+                counted.lacks_room = true;
             }
         }
     }
 
-    /// Gives its issuer's census, if it is valid and to be counted there.
-    fn keep_root_of(&mut self, leaf: &Leaf) -> Option<&mut Census> {
+    /// Gives its issuer's count, if it is valid and to be counted there.
+    fn keep_root_of(&mut self, leaf: &Leaf) -> Option<&mut Counts> {
         let is_given = self.is_given(leaf);
         // The mark shows that this namespace got it, even if its issuer is gone.
         if !(is_given || leaf.evidence.is_marked) || self.has_come(leaf.end()) {
             return None;
         }
-        self.survey.roots_in_cluster.extend(leaf.origin.root());
+        self.scan.roots_in_cluster.extend(leaf.origin.root());
         if !is_given || leaf.serial.is_some_and(|one| !self.counted.insert(one)) {
             return None;
         }
-        let census = &mut self.tally(&leaf.issuer)?.census;
+        let counted = &mut self.tally(&leaf.issuer)?.counted;
         if let Some(root) = leaf.origin.root() {
-            *census.roots_in_use.entry(root).or_default() += 1;
+            *counted.roots_in_use.entry(root).or_default() += 1;
         }
-        Some(census)
+        Some(counted)
     }
 
     fn count(&mut self, leaf: &Leaf) {
         let faults = self.faults(leaf);
-        if let Some(Census { counts, .. }) = self.keep_root_of(leaf) {
+        if let Some(Counts { counts, .. }) = self.keep_root_of(leaf) {
             counts.total += 1;
             counts.outdated += u64::from(faults.revoked.is_some() || faults.otherwise.is_some());
             counts.untrusted += u64::from(faults.otherwise == Some(Outdated::Untrusted));
@@ -296,28 +296,28 @@ impl Walk<'_> {
         Faults { revoked, otherwise }
     }
 
-    fn doubt(&mut self, name: &Arc<str>, tracked: &Tracked) {
-        let Some(doubt) = tracked.doubt else {
+    fn uncertainty(&mut self, name: &Arc<str>, tracked: &Tracked) {
+        let Some(uncertainty) = tracked.uncertainty else {
             return;
         };
         let (last_progress, now) = (self.last_progress, self.now);
-        let has_failed = doubt.failed_reads > 0;
-        let is_first_look = doubt.was_listed && !has_failed;
+        let has_failed = uncertainty.failed_reads > 0;
+        let is_first_look = uncertainty.was_listed && !has_failed;
         // One that is shut out now may hold a certificate from before, so it gets that one look.
         let is_heeded = is_first_look || !self.is_shut_out(&tracked.issuer);
         let Some(tally) = self.tally(&tracked.issuer) else {
             return;
         };
         if is_heeded {
-            tally.census.has_doubts = true;
-            tally.census.withholds_counts |= is_first_look;
-            tally.census.counts.unknown += u64::from(has_failed);
+            tally.counted.has_unknowns = true;
+            tally.counted.withholds_counts |= is_first_look;
+            tally.counted.counts.unknown += u64::from(has_failed);
             if tracked.is_healthy(tally.parsed.change, last_progress, now) {
                 (tally.has_healthy, tally.is_behind) = (true, true);
             }
         }
-        if self.has_come(doubt.read_at) {
-            let unread = &mut self.survey.unread;
+        if self.has_come(uncertainty.read_at) {
+            let unread = &mut self.scan.unread;
             unread.push(&self.namespace, !has_failed, name.clone());
         }
     }
@@ -348,7 +348,7 @@ impl Walk<'_> {
         let pace = pace.or_else(|| why.is_urgent().then(|| Pace::default_for(&tracked.issuer)));
         if pace.is_some() && !why.is_urgent() && self.is_deferred(tracked) {
             if let Some(tally) = self.tally(&tracked.issuer) {
-                tally.census.counts.deferred += u64::from(is_given);
+                tally.counted.counts.deferred += u64::from(is_given);
             }
             return;
         }
@@ -398,7 +398,7 @@ impl Walk<'_> {
         let Some(tally) = self.tally(&tracked.issuer) else {
             return;
         };
-        tally.census.is_refused |= tracked.was_refused();
+        tally.counted.is_refused |= tracked.was_refused();
         let change = tally.parsed.change;
         let due_at = tracked.due_at(change).filter(|_| tally.can_sign);
         if due_at.is_some_and(|time| self.has_come(time)) {
@@ -408,34 +408,34 @@ impl Walk<'_> {
                 change,
                 why,
             };
-            let waiting = self.survey.due.entry(pace.set_by);
+            let waiting = self.scan.due.entry(pace.set_by);
             waiting
                 .or_insert_with(|| Waiting::new(pace.per_minute))
                 .push(&self.namespace, why.is_urgent(), due);
         }
     }
 
-    /// Adds each issuer's own certificates to its census, and to those of the issuers above it.
+    /// Adds each issuer's own certificates to its count, and to those of the issuers above it.
     fn add_up(&mut self) {
         let issuers = self.tallies.values().map(|tally| &tally.issuer);
         let parents: BTreeSet<_> = issuers.flat_map(|issuer| above(issuer)).collect();
         for id in &parents {
             self.tally(id);
         }
-        let (censuses, mut held) = (&mut self.survey.censuses, BTreeSet::new());
+        let (all_counted, mut held) = (&mut self.scan.all_counted, BTreeSet::new());
         for (id, tally) in &self.tallies {
-            let own = &tally.census;
+            let own = &tally.counted;
             let issuer = &*tally.issuer;
             let mut lineage = BTreeSet::from([id.clone()]);
             lineage.extend(above(issuer));
             // An issuer that cannot sign cannot bring its Certificates up to date.
             let has_healthy = tally.has_healthy && issuer.was_ready();
             for id in &lineage {
-                let census = censuses.entry(id.clone()).or_default();
-                census.counts += own.counts;
-                census.withholds_counts |= own.withholds_counts;
-                census.is_refused |= own.is_refused;
-                census.lacks_room |= own.lacks_room;
+                let counted = all_counted.entry(id.clone()).or_default();
+                counted.counts += own.counts;
+                counted.withholds_counts |= own.withholds_counts;
+                counted.is_refused |= own.is_refused;
+                counted.lacks_room |= own.lacks_room;
                 let staged = self.tallies.get(id).and_then(|of| of.parsed.staged_root);
                 if has_healthy && !staged.is_some_and(|root| tally.has_handed_out(root)) {
                     held.insert(id.clone());
@@ -443,20 +443,20 @@ impl Walk<'_> {
             }
             lineage.extend(formerly_above(issuer, self.directory));
             for id in lineage {
-                let census = censuses.entry(id).or_default();
-                census.has_doubts |= own.has_doubts;
+                let counted = all_counted.entry(id).or_default();
+                counted.has_unknowns |= own.has_unknowns;
                 for (root, count) in &own.roots_in_use {
-                    *census.roots_in_use.entry(*root).or_default() += count;
+                    *counted.roots_in_use.entry(*root).or_default() += count;
                 }
             }
         }
-        for (id, census) in censuses.iter_mut().filter(|(id, _)| !held.contains(id)) {
-            census.ready_for = self.tallies.get(id).and_then(|of| of.parsed.staged_root);
+        for (id, counted) in all_counted.iter_mut().filter(|(id, _)| !held.contains(id)) {
+            counted.ready_for = self.tallies.get(id).and_then(|of| of.parsed.staged_root);
         }
     }
 }
 
-impl Tally {
+impl IssuerCounts {
     fn has_handed_out(&self, root: CaId) -> bool {
         let standard = self.parsed.standard.as_ref();
         !self.is_behind && standard.is_some_and(|standard| standard.trusts(root))

@@ -26,7 +26,7 @@ const BETWEEN_WARNINGS: Duration = Duration::from_secs(10);
 #[error("this port holds its limit of {} MiB of bodies and replies", MOST_BYTES >> 20)]
 pub struct NoRoom;
 
-pub struct Occupancy {
+pub struct PortLimits {
     port: Port,
     clients: Mutex<Clients>,
     last_warning: Mutex<Option<Instant>>,
@@ -65,7 +65,7 @@ fn next_to_go(clients: &Clients, holds: fn(&Client) -> usize, now: Instant) -> O
     worst.map(|(id, _)| *id)
 }
 
-impl Occupancy {
+impl PortLimits {
     pub fn new(port: Port) -> Arc<Self> {
         Arc::new(Self {
             port,
@@ -74,8 +74,8 @@ impl Occupancy {
         })
     }
 
-    /// The new seat is closed at once only if no other has less right to stay.
-    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Arc<Seat> {
+    /// The new permit is closed at once only if no other has less right to stay.
+    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Arc<ConnectionPermit> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let (closed, now) = (CancellationToken::new(), Instant::now());
@@ -97,8 +97,8 @@ impl Occupancy {
                 gone.address
             ));
         }
-        Arc::new(Seat {
-            occupancy: self.clone(),
+        Arc::new(ConnectionPermit {
+            port_limits: self.clone(),
             id,
             closed,
         })
@@ -115,15 +115,15 @@ impl Occupancy {
 }
 
 /// One connection's place on its port.
-pub struct Seat {
-    pub occupancy: Arc<Occupancy>,
+pub struct ConnectionPermit {
+    pub port_limits: Arc<PortLimits>,
     id: u64,
     pub closed: CancellationToken,
 }
 
-impl Seat {
+impl ConnectionPermit {
     fn with<T>(&self, act: impl FnOnce(&mut Client) -> T) -> Option<T> {
-        self.occupancy.clients.lock().get_mut(&self.id).map(act)
+        self.port_limits.clients.lock().get_mut(&self.id).map(act)
     }
 
     pub fn awaited_since(&self) -> Option<Instant> {
@@ -144,14 +144,14 @@ impl Seat {
 
     /// Makes room for `bytes` more. A lone holder may pass the limit, or a large reply could never
     /// be sent.
-    pub fn hold(self: &Arc<Self>, bytes: usize) -> Result<Held, NoRoom> {
-        let mut clients = self.occupancy.clients.lock();
+    pub fn hold(self: &Arc<Self>, bytes: usize) -> Result<BytesPermit, NoRoom> {
+        let mut clients = self.port_limits.clients.lock();
         clients.get_mut(&self.id).ok_or(NoRoom)?.bytes += bytes;
         while clients.values().map(|client| client.bytes).sum::<usize>() > MOST_BYTES.max(bytes) {
             let id = next_to_go(&clients, |client| client.bytes, Instant::now()).ok_or(NoRoom)?;
             let client = clients.get_mut(&id).ok_or(NoRoom)?;
             client.bytes = 0;
-            self.occupancy.warn(format_args!(
+            self.port_limits.warn(format_args!(
                 "{NoRoom}, so a request from {} was ended",
                 client.address
             ));
@@ -160,23 +160,23 @@ impl Seat {
             }
             client.reclaim.cancel();
         }
-        Ok(Held(self.clone(), bytes))
+        Ok(BytesPermit(self.clone(), bytes))
     }
 }
 
 /// Counts against the port until it is dropped.
-pub struct Held(Arc<Seat>, usize);
+pub struct BytesPermit(Arc<ConnectionPermit>, usize);
 
-impl Drop for Held {
+impl Drop for BytesPermit {
     fn drop(&mut self) {
-        let Self(seat, bytes) = &*self;
-        seat.with(|client| client.bytes = client.bytes.saturating_sub(*bytes));
+        let Self(permit, bytes) = &*self;
+        permit.with(|client| client.bytes = client.bytes.saturating_sub(*bytes));
     }
 }
 
-impl Drop for Seat {
+impl Drop for ConnectionPermit {
     fn drop(&mut self) {
-        self.occupancy.clients.lock().remove(&self.id);
+        self.port_limits.clients.lock().remove(&self.id);
     }
 }
 
@@ -184,17 +184,17 @@ impl Drop for Seat {
 mod tests {
     use super::*;
 
-    fn port_of(most_connections: usize) -> impl Fn(u8) -> Arc<Seat> {
-        let occupancy = Occupancy::new(Port {
+    fn port_of(most_connections: usize) -> impl Fn(u8) -> Arc<ConnectionPermit> {
+        let port_limits = PortLimits::new(Port {
             name: "test",
             most_connections,
             largest_body: 0,
         });
-        move |host| occupancy.admit([192, 0, 2, host].into())
+        move |host| port_limits.admit([192, 0, 2, host].into())
     }
 
-    fn closed<const N: usize>(seats: [&Arc<Seat>; N]) -> [bool; N] {
-        seats.map(|seat| seat.closed.is_cancelled())
+    fn closed<const N: usize>(permits: [&Arc<ConnectionPermit>; N]) -> [bool; N] {
+        permits.map(|permit| permit.closed.is_cancelled())
     }
 
     #[tokio::test(start_paused = true)]
@@ -203,7 +203,9 @@ mod tests {
         let kubelet = connect(1);
         let flood: Vec<_> = (0..100).map(|_| connect(2)).collect();
         assert!(!kubelet.closed.is_cancelled());
-        let first_open = flood.iter().position(|seat| !seat.closed.is_cancelled());
+        let first_open = flood
+            .iter()
+            .position(|permit| !permit.closed.is_cancelled());
         assert_eq!(first_open, Some(97));
     }
 
@@ -221,7 +223,7 @@ mod tests {
     async fn work_in_hand_gives_way_to_another_address_but_not_to_its_own() {
         let connect = port_of(2);
         let busy = [connect(1), connect(1)];
-        busy.iter().for_each(|seat| seat.start_work());
+        busy.iter().for_each(|permit| permit.start_work());
         assert_eq!(
             closed([&connect(1), &busy[0], &busy[1]]),
             [true, false, false]
@@ -236,8 +238,8 @@ mod tests {
     async fn bytes_are_taken_from_the_address_that_holds_the_most() {
         let connect = port_of(10);
         let [review, old, new, idle] = [1, 2, 2, 2].map(connect);
-        let held =
-            [(&review, 3), (&old, 8), (&new, 8)].map(|(seat, mib)| seat.hold(mib << 20).unwrap());
+        let held = [(&review, 3), (&old, 8), (&new, 8)]
+            .map(|(permit, mib)| permit.hold(mib << 20).unwrap());
         assert_eq!(
             closed([&review, &old, &new, &idle]),
             [false, true, false, false]

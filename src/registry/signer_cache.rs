@@ -7,54 +7,54 @@ use parking_lot::Mutex;
 
 use crate::api::id::Id;
 use crate::authority::directory::Directory;
-use crate::authority::issuer::offer::{self, Offer};
+use crate::authority::issuer::cached_signer::{self, CachedSigner};
 pub use crate::signer::availability::Availability;
 
 /// Generic so that the simulation, which has no KMS to reach, can keep what the planner gives.
-pub struct Offers<Signer> {
-    offers: Mutex<BTreeMap<Id, Arc<Offer<Signer>>>>,
+pub struct SignerCache<Signer> {
+    signer_cache: Mutex<BTreeMap<Id, Arc<CachedSigner<Signer>>>>,
     refusals: Mutex<BTreeMap<Id, String>>,
 }
 
-impl<Signer> Default for Offers<Signer> {
+impl<Signer> Default for SignerCache<Signer> {
     fn default() -> Self {
         Self {
-            offers: Mutex::default(),
+            signer_cache: Mutex::default(),
             refusals: Mutex::default(),
         }
     }
 }
 
-impl<Signer: PartialEq> Offers<Signer> {
+impl<Signer: PartialEq> SignerCache<Signer> {
     /// True if it differs from the last. One for an issuer that was deleted meanwhile is dropped.
-    pub fn set(&self, id: &Id, offer: Offer<Signer>, directory: &dyn Directory) -> bool {
-        if offer.signer.is_err() {
+    pub fn set(&self, id: &Id, cached: CachedSigner<Signer>, directory: &dyn Directory) -> bool {
+        if cached.signer.is_err() {
             self.clear_refusal(id);
         }
         let exists = directory.issuer(id).is_some();
-        let mut offers = self.offers.lock();
-        let is_new = exists && offers.get(id).is_none_or(|last| **last != offer);
+        let mut signer_cache = self.signer_cache.lock();
+        let is_new = exists && signer_cache.get(id).is_none_or(|last| **last != cached);
         if is_new {
-            offers.insert(id.clone(), Arc::new(offer));
+            signer_cache.insert(id.clone(), Arc::new(cached));
         }
         is_new
     }
 
     pub fn find(&self, id: &Id, directory: &dyn Directory) -> Availability<Signer> {
-        let last = self.offers.lock().get(id).cloned();
-        offer::availability(id, last.as_deref(), directory)
+        let last = self.signer_cache.lock().get(id).cloned();
+        cached_signer::availability(id, last.as_deref(), directory)
     }
 
     #[cfg(test)]
     pub fn copy_from(&self, other: &Self, id: &Id) {
-        let offer = other.offers.lock().get(id).cloned();
-        self.offers
+        let cached = other.signer_cache.lock().get(id).cloned();
+        self.signer_cache
             .lock()
-            .extend(offer.map(|offer| (id.clone(), offer)));
+            .extend(cached.map(|cached| (id.clone(), cached)));
     }
 
     pub fn forget(&self, id: &Id) {
-        self.offers.lock().remove(id);
+        self.signer_cache.lock().remove(id);
         self.clear_refusal(id);
     }
 

@@ -26,7 +26,7 @@ pub(super) const LONGEST_BACKDATE: Duration = Duration::from_mins(5);
 
 /// A certificate that this cluster holds, with its signature checked.
 #[derive(Clone, Copy, Debug)]
-pub struct Held {
+pub struct KnownCertificate {
     pub signer: CrlId,
     pub not_after: Time,
     pub key: KeyMark,
@@ -36,7 +36,7 @@ pub struct Held {
 
 /// A KMSRevocation that is allowed.
 #[derive(Clone, Debug)]
-pub(super) struct Order {
+pub(super) struct AllowedRevocation {
     pub entry: Entry,
     /// The CAs that may have signed the certificate. Each must list it.
     pub signers: Vec<CrlId>,
@@ -44,7 +44,7 @@ pub(super) struct Order {
 
 #[derive(Clone, Debug)]
 pub(super) enum Standing {
-    Ordered(Order),
+    Ordered(AllowedRevocation),
     /// The certificate has expired. Ordering it again would bring it back to a CRL that it has left.
     Leaving,
     /// Its entry has left every CRL.
@@ -53,7 +53,7 @@ pub(super) enum Standing {
 }
 
 /// The issuer that KMSRevocations name, as one pass finds it.
-pub(super) struct Judge<'a> {
+pub(super) struct RevocationCheck<'a> {
     pub issuer: &'a Issuer,
     /// Where a KMSRevocation may name any serial.
     pub home: &'a str,
@@ -97,14 +97,18 @@ pub(super) fn obstacle(id: &Id, issuer: Option<&Issuer>, cas: &[CrlCa]) -> Optio
     cas.is_empty().then(|| Problem::new(PENDING, message))
 }
 
-impl Judge<'_> {
+impl RevocationCheck<'_> {
     /// The CAs whose ledger has this serial, with the entry.
     pub fn recorded(&self, serial: &Serial) -> impl Iterator<Item = (&CrlCa, &Entry)> {
         let entry = |ca: &CrlCa| self.ledgers.get(ca.id)?.entry(serial);
         self.cas.iter().filter_map(move |ca| Some((ca, entry(ca)?)))
     }
 
-    pub fn judge(&self, revocation: &Revocation, held: &BTreeMap<Serial, Held>) -> Standing {
+    pub fn judge(
+        &self,
+        revocation: &Revocation,
+        held: &BTreeMap<Serial, KnownCertificate>,
+    ) -> Standing {
         let serial = match serial(revocation) {
             Ok(serial) => serial,
             Err(problem) => return Standing::Refused(problem),
@@ -123,8 +127,8 @@ impl Judge<'_> {
         &self,
         revocation: &Revocation,
         serial: Serial,
-        held: Option<&Held>,
-    ) -> Result<Order, Problem> {
+        held: Option<&KnownCertificate>,
+    ) -> Result<AllowedRevocation, Problem> {
         let namespace = revocation.id.namespace.as_deref().unwrap_or_default();
         let tenant = (namespace != self.home).then(|| Tenant::of(namespace));
         // A stored certificate proves nothing, since anyone can copy one into a Secret.
@@ -165,7 +169,7 @@ impl Judge<'_> {
             key: barred.map(|held| held.key),
         };
         let signers = signers.iter().map(|ca| ca.id).collect();
-        Ok(Order { entry, signers })
+        Ok(AllowedRevocation { entry, signers })
     }
 
     fn not_allowed(&self, serial: Serial, namespace: &str) -> Problem {
@@ -258,7 +262,7 @@ impl Verdict {
     }
 }
 
-impl Order {
+impl AllowedRevocation {
     fn progress<'a>(
         &self,
         ledgers: &'a Ledgers,

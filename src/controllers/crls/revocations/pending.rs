@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::api::id::Id;
-use crate::authority::revocation::plan::Basis;
+use crate::authority::revocation::plan::PlanInputs;
 
 /// For each KMSRevocation, between two reviews. It keeps them under a hundredth of a core.
 const SHORTEST_PAUSE_EACH: Duration = Duration::from_millis(10);
@@ -15,7 +15,7 @@ const SHORTEST_PAUSE_EACH: Duration = Duration::from_millis(10);
 const USUAL_PAUSE: Duration = Duration::from_mins(10);
 
 #[derive(Default)]
-pub struct Agenda {
+pub struct PendingChecks {
     /// Every KMSRevocation that names the issuer.
     pub all: BTreeSet<Id>,
     /// Those that have no lasting verdict.
@@ -24,12 +24,12 @@ pub struct Agenda {
     pub unpublished: BTreeSet<Id>,
     /// Something has changed that may bear on any of them, such as the cluster's certificates.
     pub wants_review: bool,
-    last_review: Option<(Basis, Instant)>,
+    last_review: Option<(PlanInputs, Instant)>,
 }
 
-impl Agenda {
+impl PendingChecks {
     /// Opens them all, if a review is due.
-    pub fn review(&mut self, basis: Basis, now: Instant) {
+    pub fn review(&mut self, basis: PlanInputs, now: Instant) {
         let has_same_basis = (self.last_review.as_ref()).is_some_and(|(last, _)| *last == basis);
         if has_same_basis && self.next_review().is_none_or(|due| now < due) {
             return;
@@ -72,10 +72,10 @@ mod tests {
     #[test]
     fn reviews_follow_the_basis_and_the_clock_and_are_rarer_for_many() {
         let id = issuer("ca", json!({}), json!({})).id;
-        let missing = Basis::of(&IssuerCas::of(&id, &Registry::default(), at("2030-01-01")));
+        let missing = PlanInputs::of(&IssuerCas::of(&id, &Registry::default(), at("2030-01-01")));
         let mut daily = missing.clone();
         daily.refresh_period = Some(Duration::from_hours(24));
-        let (mut agenda, start) = (Agenda::default(), Instant::now());
+        let (mut pending_checks, start) = (PendingChecks::default(), Instant::now());
         for (second, basis, count, is_asked, expected) in [
             (0, &missing, 10_000, false, true),
             (5000, &missing, 10_001, true, false),
@@ -86,12 +86,17 @@ mod tests {
             (5700, &daily, 10_000, false, true),
             (5701, &daily, 10, true, true),
         ] {
-            agenda.wants_review |= is_asked;
+            pending_checks.wants_review |= is_asked;
             let now = start + Duration::from_secs(second);
             let name = |number: u32| Id::new(Kind::Revocation, Some("a"), &number.to_string());
-            (agenda.all, agenda.open) = ((0..count).map(name).collect(), BTreeSet::new());
-            agenda.review(basis.clone(), now);
-            assert_eq!(agenda.open == agenda.all, expected, "at {second}");
+            (pending_checks.all, pending_checks.open) =
+                ((0..count).map(name).collect(), BTreeSet::new());
+            pending_checks.review(basis.clone(), now);
+            assert_eq!(
+                pending_checks.open == pending_checks.all,
+                expected,
+                "at {second}"
+            );
         }
     }
 }

@@ -5,20 +5,20 @@ use std::sync::Arc;
 use crate::api::id::Id;
 use crate::api::stored::{Issuer, SpecVersion};
 use crate::authority::directory::Directory;
-use crate::authority::revocation::clearance::Clearance;
+use crate::authority::revocation::snapshot::RevocationSnapshot;
 use crate::authority::tenancy::admission::{self, Use};
 use crate::signer::availability::Availability;
 
 /// The version of an issuer's spec that a signer was made from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Basis {
+pub struct IssuerVersion {
     id: Id,
     uid: Box<str>,
     version: SpecVersion,
     is_set_aside: bool,
 }
 
-impl Basis {
+impl IssuerVersion {
     pub fn of(issuer: &Issuer) -> Self {
         Self {
             id: issuer.id.clone(),
@@ -36,23 +36,23 @@ impl Basis {
 }
 
 #[derive(PartialEq)]
-pub struct Offer<Signer> {
+pub struct CachedSigner<Signer> {
     /// The issuer, then the ancestors whose policies the signer has.
-    pub basis: Vec<Basis>,
+    pub basis: Vec<IssuerVersion>,
     /// For a tenant on the controller's identity, the key that a new claim could take away.
     pub tenant: Option<Box<Use>>,
     /// What a revocation could change.
-    pub clearance: Option<Box<Clearance>>,
+    pub revocation_snapshot: Option<Box<RevocationSnapshot>>,
     /// Or why there is none.
     pub signer: Result<Arc<Signer>, String>,
 }
 
-impl<Signer> Offer<Signer> {
+impl<Signer> CachedSigner<Signer> {
     pub fn none(issuer: &Issuer, why: impl ToString) -> Self {
         Self {
-            basis: vec![Basis::of(issuer)],
+            basis: vec![IssuerVersion::of(issuer)],
             tenant: None,
-            clearance: None,
+            revocation_snapshot: None,
             signer: Err(why.to_string()),
         }
     }
@@ -60,7 +60,7 @@ impl<Signer> Offer<Signer> {
 
 pub fn availability<Signer>(
     id: &Id,
-    last: Option<&Offer<Signer>>,
+    last: Option<&CachedSigner<Signer>>,
     directory: &dyn Directory,
 ) -> Availability<Signer> {
     if directory.issuer(id).is_none() {
@@ -68,16 +68,19 @@ pub fn availability<Signer>(
             "{id} was not found; create it, or correct the request's issuer"
         ));
     }
-    let still_holds = |offer: &&Offer<Signer>| {
-        offer.basis.iter().all(|basis| basis.still_holds(directory))
-            && offer
+    let still_holds = |cached: &&CachedSigner<Signer>| {
+        cached
+            .basis
+            .iter()
+            .all(|basis| basis.still_holds(directory))
+            && cached
                 .tenant
                 .as_ref()
                 .is_none_or(|key| admission::admit(key, directory).is_ok())
-            && (offer.clearance.as_ref())
+            && (cached.revocation_snapshot.as_ref())
                 .is_none_or(|given| given.still_holds(&directory.ledgers()))
     };
-    match last.filter(still_holds).map(|offer| &offer.signer) {
+    match last.filter(still_holds).map(|cached| &cached.signer) {
         Some(Ok(signer)) => Availability::Ready(signer.clone()),
         Some(Err(why)) => Availability::NotReady(format!("{id} is not ready: {why}")),
         None => Availability::Undecided,

@@ -18,7 +18,7 @@ const BYTES_IN_MEMORY_PER_ENTRY: usize =
 const ENTRIES_PER_SECOND_OF_LIFE: u32 = 32;
 
 /// The room in one CRL.
-pub struct Room {
+pub struct CrlCapacity {
     limit: usize,
     used: usize,
     by_tenant: BTreeMap<Tenant, usize>,
@@ -26,7 +26,7 @@ pub struct Room {
     unseen: usize,
 }
 
-impl Room {
+impl CrlCapacity {
     pub fn new(limit: usize, ledger: Option<&Ledger>) -> Self {
         let mut room = Self {
             limit,
@@ -78,7 +78,7 @@ impl Room {
 
 /// What a namespace's KMSIssuers may still add to their CRLs, which every replica holds in memory.
 /// A ledger outlives its issuer, so without this a tenant could fill the cluster by renaming its CA.
-pub struct Allowance<'a> {
+pub struct EntryQuota<'a> {
     namespace: Option<&'a str>,
     quota: Quota,
     /// For the entries among those whose certificates the cluster has not shown.
@@ -92,7 +92,7 @@ pub fn size(ledger: &Ledger) -> usize {
     ENTRIES_PER_CRL + listed + ledger.waiting.len() + ledger.spent_keys.len()
 }
 
-impl<'a> Allowance<'a> {
+impl<'a> EntryQuota<'a> {
     pub fn of(namespace: Option<&'a str>, ledgers: &Ledgers) -> Self {
         let (mut quota, mut unseen) = (budget::CRLS.quota(), budget::UNSEEN_IN_CRLS.quota());
         for ledger in ledgers.all().filter(|_| namespace.is_some()) {
