@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::reason::Reason;
 use crate::pki::time::Time;
 use crate::telemetry::text::one_line;
 
@@ -42,8 +43,8 @@ impl Condition {
         self.status == "True"
     }
 
-    pub fn has_reason(&self, reason: &str) -> bool {
-        self.reason.as_deref() == Some(reason)
+    pub fn has_reason(&self, reason: Reason) -> bool {
+        self.reason.as_deref() == Some(reason.as_str())
     }
 }
 
@@ -55,14 +56,14 @@ pub fn find<'a>(conditions: &'a [Condition], type_: &str) -> Option<&'a Conditio
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Readiness {
     pub ready: bool,
-    pub reason: &'static str,
+    pub reason: Reason,
     /// The reason behind `reason`, which tells whether it will pass. It is not stored.
-    pub cause: &'static str,
+    pub cause: Reason,
     pub message: String,
 }
 
 impl Readiness {
-    pub fn yes(reason: &'static str, message: impl ToString) -> Self {
+    pub fn yes(reason: Reason, message: impl ToString) -> Self {
         Self {
             ready: true,
             reason,
@@ -71,14 +72,14 @@ impl Readiness {
         }
     }
 
-    pub fn no(reason: &'static str, message: impl ToString) -> Self {
+    pub fn no(reason: Reason, message: impl ToString) -> Self {
         Self {
             ready: false,
             ..Self::yes(reason, message)
         }
     }
 
-    pub fn caused_by(self, cause: &'static str) -> Self {
+    pub fn caused_by(self, cause: Reason) -> Self {
         Self { cause, ..self }
     }
 
@@ -109,7 +110,7 @@ impl Readiness {
         Condition {
             type_: READY.to_owned(),
             status: status.to_owned(),
-            reason: Some(self.reason.to_owned()),
+            reason: Some(self.reason.as_str().to_owned()),
             message: Some(one_line(&self.message)),
             last_transition_time: Some(since.unwrap_or_else(|| now.to_string())),
             observed_generation: generation,
@@ -138,13 +139,13 @@ mod tests {
 
     #[test]
     fn a_condition_holds_one_bounded_line_and_is_not_written_again() {
-        let readiness = Readiness::no("Pending", "no issuer a\nb".repeat(1000));
+        let readiness = Readiness::no(Reason::Pending, "no issuer a\nb".repeat(1000));
         let condition =
             readiness.to_condition(None, None, crate::pki::testing::at("2030-01-01T00:00:00Z"));
         let message = condition.message.as_ref().unwrap();
         assert!(message.starts_with(r"no issuer a\nb") && message.len() <= 2048);
         assert!(readiness.is_said_by(Some(&condition)));
-        assert!(!Readiness::no("Pending", "other").is_said_by(Some(&condition)));
+        assert!(!Readiness::no(Reason::Pending, "other").is_said_by(Some(&condition)));
     }
 
     #[test]
@@ -161,8 +162,8 @@ mod tests {
             (&long, &long, false),
         ] {
             let now = crate::pki::testing::at("2030-01-01T00:00:00Z");
-            let said = Readiness::yes("Issued", before).to_condition(None, None, now);
-            let adds = Readiness::yes("Issued", after).adds("replica", Some(&said));
+            let said = Readiness::yes(Reason::Issued, before).to_condition(None, None, now);
+            let adds = Readiness::yes(Reason::Issued, after).adds("replica", Some(&said));
             assert_eq!(adds, is_added, "{before}, then {after}");
         }
     }

@@ -190,7 +190,7 @@ impl Replica {
 
     pub fn report(&mut self, readiness: Readiness) {
         self.ready = readiness.ready;
-        self.reason = Some(readiness.reason.to_owned());
+        self.reason = Some(readiness.reason.as_str().to_owned());
         self.message = Some(readiness.message);
     }
 }

@@ -14,6 +14,7 @@ pub mod key;
 pub mod pod_apis;
 pub mod pod_certificates;
 pub mod policy;
+pub mod reason;
 #[cfg(test)]
 mod reference;
 pub mod request;

@@ -1,36 +1,74 @@
 //! Whether an object is what its spec asks for, by the conventions of kstatus, which Flux follows.
 //! `Ready` cannot say that, since it stays true for as long as the old CA or key signs.
 
-use super::problem::{API_OUTAGE, Problem, reason};
+use super::problem::Problem;
 use super::revocation;
 use crate::api::condition::{self, Condition, Conditions, RECONCILING, Readiness, STALLED};
 use crate::api::crds::CrdAge;
+use crate::api::reason::Reason;
 use crate::api::stored::Stored;
 use crate::pki::time::Time;
 
-/// With `Ready` true, these leave nothing to do.
-const SETTLED: [&str; 4] = [
-    reason::ISSUED,
-    reason::ROTATING,
-    reason::REVOKED,
-    reason::EXPIRED,
-];
-/// These are steps on the usual way, or pass with nobody's help.
-const PASSING: [&str; 10] = [
-    API_OUTAGE,
-    reason::KMS_UNAVAILABLE,
-    reason::AWAITING_CLAIMS,
-    reason::AWAITING_CHAIN,
-    reason::PARENT_NOT_READY,
-    reason::CREATING,
-    reason::IN_USE,
-    reason::DELETING,
-    reason::AWAITING_CRL,
-    revocation::reason::PENDING,
-];
-
+/// Whether it is a step on the usual way, or passes with nobody's help.
 pub fn passes(problem: &Problem) -> bool {
-    PASSING.contains(&problem.cause)
+    match problem.cause {
+        Reason::ApiOutage
+        | Reason::KmsUnavailable
+        | Reason::AwaitingClaims
+        | Reason::AwaitingChain
+        | Reason::ParentNotReady
+        | Reason::Creating
+        | Reason::InUse
+        | Reason::Deleting
+        | Reason::AwaitingCrl
+        | Reason::Pending => true,
+        Reason::Issued
+        | Reason::Rotating
+        | Reason::ChangeBlocked
+        | Reason::NamespacesForbidden
+        | Reason::SigningRefused
+        | Reason::UpdateFailed
+        | Reason::InvalidSpec
+        | Reason::KeyUnavailable
+        | Reason::CredentialsUnavailable
+        | Reason::ClockSkew
+        | Reason::LimitExceeded
+        | Reason::StatusUnwritable
+        | Reason::OutdatedCrds
+        | Reason::KeyUnusable
+        | Reason::KeyNotAllowed
+        | Reason::KeyDistrusted
+        | Reason::ParentRefused
+        | Reason::InvalidChain
+        | Reason::TrustBundleUnpublished
+        | Reason::KeyringUnsaved
+        | Reason::CrlUnpublished
+        | Reason::PodCertificatesUnavailable
+        | Reason::Revoked
+        | Reason::TrustBundleConflict
+        | Reason::Expired
+        | Reason::AwaitingRotation
+        | Reason::KeyDisabled
+        | Reason::KeyPendingDeletion
+        | Reason::KeyMismatch
+        | Reason::AliasInUse
+        | Reason::AliasConflict
+        | Reason::ReplicaNotReady
+        | Reason::NotMultiRegion
+        | Reason::NotListed
+        | Reason::DeletionFailed
+        | Reason::IssuerNotFound
+        | Reason::NoCrl
+        | Reason::NotAllowed
+        | Reason::InvalidUnverifiedUserAnnotations
+        | Reason::UnsupportedKeyType
+        | Reason::InvalidSignerName
+        | Reason::DeniedReference
+        | Reason::PolicyRefused
+        | Reason::SigningError
+        | Reason::Failed
+        | Reason::Denied => false,
+    }
 }
 
 /// The first that needs someone, so that an outage does not hide it, or else the first.
@@ -61,7 +99,13 @@ impl Health {
     }
 
     pub fn of_issuer(readiness: &Readiness, blockers: &Blockers) -> Self {
-        let is_settled = readiness.ready && SETTLED.contains(&readiness.reason);
+        let settled = [
+            Reason::Issued,
+            Reason::Rotating,
+            Reason::Revoked,
+            Reason::Expired,
+        ];
+        let is_settled = readiness.ready && settled.contains(&readiness.reason);
         let of_ready = (!is_settled)
             .then(|| Problem::new(readiness.reason, &readiness.message).caused_by(readiness.cause));
         let Some(problem) = worst(of_ready.into_iter().chain(blockers.unmet.clone())) else {
@@ -69,7 +113,7 @@ impl Health {
         };
         // A KMSKey gives its key to namespaces only once it has recorded that key.
         let awaits_key = blockers.is_key_coming
-            && [reason::KEY_UNAVAILABLE, reason::KEY_NOT_ALLOWED].contains(&problem.cause);
+            && [Reason::KeyUnavailable, Reason::KeyNotAllowed].contains(&problem.cause);
         if awaits_key || passes(&problem) {
             Self::Reconciling(problem)
         } else {
@@ -137,50 +181,56 @@ mod tests {
     #[test]
     fn an_issuer_is_stalled_when_someone_has_to_act() {
         for (ready, said, cause, is_key_coming, expected) in [
-            (true, "Issued", None, false, "Current"),
-            (true, "Rotating", None, false, "Current"),
-            (true, "SigningRefused", None, false, "Stalled"),
+            (true, Reason::Issued, None, false, "Current"),
+            (true, Reason::Rotating, None, false, "Current"),
+            (true, Reason::SigningRefused, None, false, "Stalled"),
             (
                 true,
-                "ChangeBlocked",
-                Some("KeyUnavailable"),
+                Reason::ChangeBlocked,
+                Some(Reason::KeyUnavailable),
                 false,
                 "Stalled",
             ),
             (
                 true,
-                "ChangeBlocked",
-                Some("KeyUnavailable"),
+                Reason::ChangeBlocked,
+                Some(Reason::KeyUnavailable),
                 true,
                 "Reconciling",
             ),
-            (true, "ChangeBlocked", Some("InvalidSpec"), true, "Stalled"),
             (
                 true,
-                "ChangeBlocked",
-                Some("KMSUnavailable"),
+                Reason::ChangeBlocked,
+                Some(Reason::InvalidSpec),
+                true,
+                "Stalled",
+            ),
+            (
+                true,
+                Reason::ChangeBlocked,
+                Some(Reason::KmsUnavailable),
                 false,
                 "Reconciling",
             ),
             (
                 false,
-                "KeyUnavailable",
-                Some("KeyUnavailable"),
+                Reason::KeyUnavailable,
+                Some(Reason::KeyUnavailable),
                 true,
                 "Reconciling",
             ),
-            (false, "KeyNotAllowed", None, true, "Reconciling"),
-            (false, "KeyNotAllowed", None, false, "Stalled"),
-            (false, "Expired", None, false, "Stalled"),
-            (false, "ParentNotReady", None, false, "Reconciling"),
+            (false, Reason::KeyNotAllowed, None, true, "Reconciling"),
+            (false, Reason::KeyNotAllowed, None, false, "Stalled"),
+            (false, Reason::Expired, None, false, "Stalled"),
+            (false, Reason::ParentNotReady, None, false, "Reconciling"),
             (
                 false,
-                "ParentNotReady",
-                Some("InvalidSpec"),
+                Reason::ParentNotReady,
+                Some(Reason::InvalidSpec),
                 false,
                 "Stalled",
             ),
-            (false, "AwaitingChain", None, false, "Reconciling"),
+            (false, Reason::AwaitingChain, None, false, "Reconciling"),
         ] {
             let readiness = Readiness {
                 ready,
@@ -191,13 +241,13 @@ mod tests {
                 is_key_coming,
             };
             let found = format!("{:?}", Health::of_issuer(&readiness, &blockers));
-            assert!(found.starts_with(expected), "{said} {cause:?}: {found}");
+            assert!(found.starts_with(expected), "{said:?} {cause:?}: {found}");
         }
     }
 
     #[test]
     fn an_outage_of_the_api_server_stalls_nothing_and_hides_nothing() {
-        let unwritten = |is_outage| Problem::of_api_call(reason::CRL_UNPUBLISHED, "why", is_outage);
+        let unwritten = |is_outage| Problem::of_api_call(Reason::CrlUnpublished, "why", is_outage);
         for (outages, expected) in [
             (vec![true], Health::Reconciling(unwritten(true))),
             (vec![false], Health::Stalled(unwritten(false))),
@@ -207,19 +257,19 @@ mod tests {
                 unmet: outages.into_iter().map(unwritten).collect(),
                 is_key_coming: false,
             };
-            let ready = Readiness::yes(reason::ISSUED, "ok");
+            let ready = Readiness::yes(Reason::Issued, "ok");
             assert_eq!(Health::of_issuer(&ready, &blockers), expected);
         }
     }
 
     #[test]
     fn waiting_for_a_crl_that_cannot_be_stored_is_stalled() {
-        let refused = Problem::of_api_call(reason::CRL_UNPUBLISHED, "why", false);
+        let refused = Problem::of_api_call(Reason::CrlUnpublished, "why", false);
         let blockers = Blockers {
             unmet: vec![refused.clone()],
             is_key_coming: false,
         };
-        let waiting = Readiness::no(reason::AWAITING_CRL, "why");
+        let waiting = Readiness::no(Reason::AwaitingCrl, "why");
         let health = Health::of_issuer(&waiting, &blockers);
         assert_eq!(health, Health::Stalled(refused));
     }
@@ -231,7 +281,7 @@ mod tests {
             Health::of(&readiness).conditions(&readiness, &object, at(time))
         };
         let (early, late) = ("2030-01-01T00:00:00Z", "2031-01-01T00:00:00Z");
-        let broken = || Readiness::no(reason::INVALID_SPEC, "why");
+        let broken = || Readiness::no(Reason::InvalidSpec, "why");
         let first = conditions(
             broken(),
             json!([{"type": "Other", "status": "True"}]),
@@ -239,15 +289,15 @@ mod tests {
         );
         assert_eq!(types(&first), ["Ready", "Stalled", "Other"]);
         assert_eq!(conditions(broken(), json!(first), late), first);
-        let waiting = conditions(Readiness::no(reason::CREATING, "why"), json!(first), late);
+        let waiting = conditions(Readiness::no(Reason::Creating, "why"), json!(first), late);
         assert_eq!(types(&waiting), ["Ready", "Reconciling", "Other"]);
-        let well = conditions(Readiness::yes(reason::ISSUED, "ok"), json!(waiting), late);
+        let well = conditions(Readiness::yes(Reason::Issued, "ok"), json!(waiting), late);
         assert_eq!(types(&well), ["Ready", "Other"]);
     }
 
     #[test]
     fn older_crds_get_only_what_they_keep() {
-        let broken = Readiness::no(reason::INVALID_SPEC, "why");
+        let broken = Readiness::no(Reason::InvalidSpec, "why");
         let of_go = issuer(&json!({"conditions": [{"type": "Ready", "status": "True"}]}));
         let now = at("2030-01-01T00:00:00Z");
         assert_eq!(

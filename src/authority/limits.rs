@@ -1,6 +1,7 @@
 //! Bounds on what issuers may hold, so that none outgrows etcd or the controller's memory.
 
-use super::problem::{Problem, reason};
+use super::problem::Problem;
+use crate::api::reason::Reason;
 use crate::api::stored::{Issuer, Stored};
 use crate::fair::budget;
 
@@ -18,7 +19,7 @@ pub fn why_unread<Spec, Status>(object: &Stored<Spec, Status>) -> Option<Problem
             "{}, so this one is left as it is and does not sign; delete some, or shorten their policies and trust bundles",
             budget::ISSUERS.describe(full, "KMSIssuers")
         );
-        return Some(Problem::new(reason::LIMIT_EXCEEDED, message));
+        return Some(Problem::new(Reason::LimitExceeded, message));
     }
     let error = object.unreadable.as_ref()?;
     Some(Problem::invalid(format_args!(
@@ -29,5 +30,5 @@ pub fn why_unread<Spec, Status>(object: &Stored<Spec, Status>) -> Option<Problem
 /// Whether its condition says that a limit keeps it from signing.
 pub fn says_it_is_set_aside(issuer: &Issuer) -> bool {
     let ready = issuer.current_ready();
-    ready.is_some_and(|ready| !ready.is_true() && ready.has_reason(reason::LIMIT_EXCEEDED))
+    ready.is_some_and(|ready| !ready.is_true() && ready.has_reason(Reason::LimitExceeded))
 }

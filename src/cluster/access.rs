@@ -6,8 +6,9 @@ use kube::Api;
 use kube::api::PostParams;
 
 use crate::api::given;
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::aws::{Identity, StaticCredentials, TokenError, TokenSource};
 use crate::kms::{Access, FailoverRegions};
 use crate::runtime::kube_api::{ApiError, call};
@@ -119,7 +120,7 @@ async fn read_secret(
     };
     Ok(found.map_err(|why| {
         let message = format!("the Secret {namespace}/{name} {why}");
-        Problem::new(reason::CREDENTIALS_UNAVAILABLE, message)
+        Problem::new(Reason::CredentialsUnavailable, message)
     }))
 }
 

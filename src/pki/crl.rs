@@ -7,7 +7,7 @@ use std::str::FromStr;
 use bytes::Bytes;
 use der::asn1::{Any, OctetString, Uint};
 use der::{Decode, Encode, Sequence};
-pub use x509_cert::ext::pkix::CrlReason as Reason;
+pub use x509_cert::ext::pkix::CrlReason;
 use x509_cert::ext::pkix::name::{DistributionPointName, GeneralName};
 use x509_cert::ext::pkix::{CrlDistributionPoints, CrlNumber};
 use x509_cert::spki::AlgorithmIdentifierOwned;
@@ -72,12 +72,12 @@ pub struct RevokedCertificate {
 pub struct Revoked {
     pub serial: Serial,
     pub date: Time,
-    pub reason: Reason,
+    pub reason: CrlReason,
 }
 
 impl Revoked {
     pub fn encode(&self) -> der::Result<RevokedCertificate> {
-        let reason = Some(self.reason).filter(|reason| *reason != Reason::Unspecified);
+        let reason = Some(self.reason).filter(|reason| *reason != CrlReason::Unspecified);
         let reason = reason.map(|reason| Extension::new(&reason, false));
         Ok(RevokedCertificate {
             serial: Uint::new(self.serial.bytes())?,
@@ -92,7 +92,7 @@ impl Revoked {
             serial: Serial::from_bytes(encoded.serial.as_bytes())
                 .ok_or(der::Tag::Integer.value_error())?,
             date: Time::from_asn1(&encoded.date)?,
-            reason: asn1::decode(extensions)?.unwrap_or(Reason::Unspecified),
+            reason: asn1::decode(extensions)?.unwrap_or(CrlReason::Unspecified),
         })
     }
 }
@@ -235,7 +235,7 @@ mod tests {
         }
     }
 
-    fn revoked(serial: &str, reason: Reason) -> Revoked {
+    fn revoked(serial: &str, reason: CrlReason) -> Revoked {
         Revoked {
             serial: serial.parse().unwrap(),
             date: at("2050-01-01"),
@@ -248,8 +248,8 @@ mod tests {
         let key = TestKey::p256();
         let chain = key.root(&profile("ca"), during("2030-01-01", "2060-01-01"));
         let two = vec![
-            revoked("80", Reason::Unspecified),
-            revoked(&"f".repeat(38), Reason::KeyCompromise),
+            revoked("80", CrlReason::Unspecified),
+            revoked(&"f".repeat(38), CrlReason::KeyCompromise),
         ];
         for (entries, with_reason) in [(Vec::new(), None), (two, Some(vec![false, true]))] {
             let unsigned = edition(2030)
@@ -276,7 +276,7 @@ mod tests {
         let chain = key.root(&profile("ca"), during("2030-01-01", "2060-01-01"));
         let most = most_entries(chain.certificate(), &key.signing).unwrap();
         let fits = |count| {
-            let entries = vec![revoked(&"f".repeat(40), Reason::Superseded); count];
+            let entries = vec![revoked(&"f".repeat(40), CrlReason::Superseded); count];
             let unsigned = edition(2050).listing(entries, chain.certificate(), &key.signing);
             unsigned.is_ok()
         };

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::{Change, Registry};
 use crate::api::id::{Id, Kind};
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::certified::{self, Certified};
 use crate::authority::ca::saved::Summary;
 use crate::authority::key_name::KeyName;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::tenancy::placement;
 use crate::fair::{Full, Quota};
 use crate::pki::key::Fingerprint;
@@ -105,7 +106,7 @@ impl Registry {
             "the saved keyrings of {whose}, those of deleted KMSIssuers included, have reached the limit of {limit} MiB; \
              have an administrator delete some, as docs/rotation.md#saved-keyrings says"
         );
-        Err(Problem::new(reason::LIMIT_EXCEEDED, message))
+        Err(Problem::new(Reason::LimitExceeded, message))
     }
 
     pub(super) fn note_certified(&self, id: &Id, before: Option<&Issuer>, after: Option<&Issuer>) {

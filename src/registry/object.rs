@@ -12,11 +12,12 @@ use serde_json::json;
 use super::{Registry, Source};
 use crate::api::condition::Readiness;
 use crate::api::id::{Id, Kind};
+use crate::api::reason::Reason;
 use crate::api::stored::{Issuer, Key, Stored};
 use crate::api::{GROUP, VERSION};
 use crate::authority::directory::Directory;
 use crate::authority::health::{self, Health};
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::runtime::clock::now;
 use crate::runtime::events::{Events, Notice, Subject};
 use crate::runtime::kube_api::{ApiError, api, call};
@@ -176,14 +177,18 @@ where
     pub async fn announce(&self, before: &Stored<Spec, Status>, readiness: &Readiness) {
         if !readiness.is_said_by(before.ready()) {
             let is_well = [
-                reason::ISSUED,
-                reason::ROTATING,
-                reason::CREATING,
-                reason::AWAITING_CRL,
+                Reason::Issued,
+                Reason::Rotating,
+                Reason::Creating,
+                Reason::AwaitingCrl,
             ]
             .contains(&readiness.reason);
-            self.notify(Notice::new(!is_well, readiness.reason, &readiness.message))
-                .await;
+            self.notify(Notice::new(
+                !is_well,
+                readiness.reason.as_str(),
+                &readiness.message,
+            ))
+            .await;
         }
     }
 

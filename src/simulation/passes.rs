@@ -5,6 +5,7 @@ use super::world::{World, key_id};
 use crate::api::crds::CrdAge;
 use crate::api::id::Id;
 use crate::api::key::AliasTarget;
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::saved::SavedKeyring;
 use crate::authority::directory::Directory;
@@ -13,7 +14,7 @@ use crate::authority::issuer::{
     Action, Answers, BundleMap, Facts, Outcome, Signatory, Signature, Step, plan, verdict,
 };
 use crate::authority::key_name::KeyLookupState;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::settings::Settings;
 use crate::kms::Class;
 use crate::pki::testing::at;
@@ -97,7 +98,7 @@ impl World {
                 .push(format!("  crash before the status of {id} is stored"));
             return self.restart();
         }
-        self.situations.push(outcome.readiness.reason);
+        self.situations.push(outcome.readiness.reason.as_str());
         self.situations.extend(
             outcome
                 .changes
@@ -162,7 +163,7 @@ impl World {
         let is_secret_missing =
             issuer.spec.credentials_secret_ref.is_some() && self.cluster.is_secret_missing;
         let no_credentials =
-            is_secret_missing.then(|| Problem::new(reason::CREDENTIALS_UNAVAILABLE, "no Secret"));
+            is_secret_missing.then(|| Problem::new(Reason::CredentialsUnavailable, "no Secret"));
         let refusal = self
             .cluster
             .are_requests_refused
@@ -215,7 +216,7 @@ impl World {
             Action::TrySavingKeyring(_) | Action::SaveKeyring(_)
                 if self.cluster.are_keyrings_frozen =>
             {
-                answers.keyring.failure = Some(Problem::new(reason::KEYRING_UNSAVED, "frozen"));
+                answers.keyring.failure = Some(Problem::new(Reason::KeyringUnsaved, "frozen"));
                 self.situations.push("Unsaved");
             }
             Action::TrySavingKeyring(_) => answers.keyring.is_tried = true,
@@ -235,7 +236,7 @@ impl World {
             Action::Publish(bundle_target, wanted) => {
                 let saved_keyrings = self.cluster.saved_keyrings(&bundle_target);
                 let written = if saved_keyrings.is_frozen {
-                    Err(Problem::new(reason::BUNDLE_CONFLICT, "frozen"))
+                    Err(Problem::new(Reason::TrustBundleConflict, "frozen"))
                 } else {
                     saved_keyrings.bundles.insert(id.clone(), wanted.clone());
                     Ok(())

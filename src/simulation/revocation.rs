@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use super::aws::KEYS;
 use super::world::World;
 use crate::api::id::Id;
+use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
 use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
@@ -359,7 +360,9 @@ impl History {
         let ledgers = self.world.controller.registry.ledgers();
         for verdict in plan.verdicts(&ledgers, self.world.now) {
             let serial = verdict.revocation.spec.serial_number.parse().unwrap();
-            self.world.situations.push(verdict.readiness.reason);
+            self.world
+                .situations
+                .push(verdict.readiness.reason.as_str());
             // The issuer's own namespace may name a serial at an issuer that has lost its CA since.
             let signer = self.records.certificates[&serial].signer;
             if verdict.status.revoked_at.is_some() && plan.cas.iter().any(|ca| ca.id == signer) {
@@ -459,7 +462,7 @@ impl History {
             }
             let is_revoked = issuer
                 .ready()
-                .is_some_and(|ready| ready.has_reason("Revoked"));
+                .is_some_and(|ready| ready.has_reason(Reason::Revoked));
             situations.extend(is_revoked.then_some("ChildRevoked"));
         }
         self.world.situations.append(&mut situations);

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::spec::DesiredCa;
 use crate::api::issuer::ExternalCa;
-use crate::authority::problem::{Problem, reason};
+use crate::api::reason::Reason;
+use crate::authority::problem::Problem;
 use crate::pki::ca::CaProfile;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
@@ -93,7 +94,7 @@ pub fn intermediate(
     now: Time,
 ) -> Result<Renewal<Validity>, Problem> {
     let profile = desired.new_profile()?;
-    let refused = |message: String| Problem::new(reason::PARENT_REFUSED, message);
+    let refused = |message: String| Problem::new(Reason::ParentRefused, message);
     if parent
         .iter()
         .any(|above| above.subject.reads_like(profile.subject()))
@@ -109,7 +110,7 @@ pub fn intermediate(
     let limit = parent.not_after();
     if limit <= now {
         return Err(Problem::new(
-            reason::PARENT_NOT_READY,
+            Reason::ParentNotReady,
             format_args!("the parent's chain expired at {limit}; renew it"),
         ));
     }
@@ -148,9 +149,9 @@ pub fn external(external: &ExternalCa, key: &PublicKey, now: Time) -> Result<Cha
         .filter(|text| !text.trim().is_empty())
     else {
         let message = "waiting for externalCA.chain: have the outside CA sign status.csr, then paste the result and its chain there";
-        return Err(Problem::new(reason::AWAITING_CHAIN, message));
+        return Err(Problem::new(Reason::AwaitingChain, message));
     };
-    let invalid = |message: String| Problem::new(reason::INVALID_CHAIN, message);
+    let invalid = |message: String| Problem::new(Reason::InvalidChain, message);
     let pasted = Certificate::parse_all(text.as_bytes()).map_err(|error| {
         invalid(format!(
             "externalCA.chain {error}; paste whole PEM certificates"

@@ -16,7 +16,7 @@ use crate::authority::directory::Directory;
 use crate::authority::ledger::{Ledgers, is_compromise, is_withdrawal};
 use crate::authority::revocation::check::KnownCertificate;
 use crate::pki::certificate::Certificate;
-use crate::pki::crl::Reason;
+use crate::pki::crl::CrlReason;
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
@@ -150,7 +150,7 @@ impl Leaf {
     }
 
     /// Why it is revoked, if it is. Where lists differ, a withdrawal counts first, and then a compromise.
-    pub fn revocation(&self, ledgers: &Ledgers) -> Option<Reason> {
+    pub fn revocation(&self, ledgers: &Ledgers) -> Option<CrlReason> {
         let (signer, serial) = self.origin.signer().zip(self.serial)?;
         let entries = ledgers.kin(signer).filter_map(|one| one.entry(&serial));
         let reasons = entries.map(|entry| entry.revoked.reason);

@@ -19,7 +19,7 @@ use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledgers;
 use crate::authority::tenancy::lineage;
-use crate::pki::crl::Reason;
+use crate::pki::crl::CrlReason;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
 use crate::signer::Ca;
@@ -86,7 +86,7 @@ struct IssuerCounts {
 #[derive(Clone, Copy, Default)]
 struct Faults {
     /// Why it is itself revoked.
-    revoked: Option<Reason>,
+    revoked: Option<CrlReason>,
     otherwise: Option<Outdated>,
 }
 

@@ -1,7 +1,8 @@
 //! Keeps a wrong clock from changing an issuer's CAs or taking roots out of its bundle.
 
 use super::Draft;
-use crate::authority::problem::{Problem, reason};
+use crate::api::reason::Reason;
+use crate::authority::problem::Problem;
 use crate::aws::clock::ClockState;
 use crate::pki::time::Time;
 
@@ -23,7 +24,7 @@ impl Draft<'_> {
             ClockState::Right => Ok(()),
             ClockState::Wrong(error) => Err(error.into()),
             ClockState::Unconfirmed => Err(Problem::new(
-                reason::KMS_UNAVAILABLE,
+                Reason::KmsUnavailable,
                 "no CA changes until KMS has answered, which confirms the controller's clock; this is retried",
             )),
         }

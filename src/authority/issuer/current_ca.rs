@@ -3,9 +3,10 @@
 use super::keys::refuse_distrusted;
 use super::{Draft, Halt, Signatory, settled};
 use crate::api::id::Id;
+use crate::api::reason::Reason;
 use crate::authority::ca::renewal;
 use crate::authority::ca::spec::{self, DesiredCa};
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::tenancy::admission::Use;
 use crate::authority::tenancy::lineage;
 use crate::pki::chain::Chain;
@@ -28,7 +29,7 @@ impl Draft<'_> {
         if let Some(problem) = self.facts.no_credentials {
             return Err(problem.clone().into());
         }
-        let none = || Problem::new(reason::AWAITING_ROTATION, "there is no CA yet");
+        let none = || Problem::new(Reason::AwaitingRotation, "there is no CA yet");
         let mut ca = self.keyring.current.clone().ok_or_else(none)?;
         refuse_distrusted(Some(ca.fingerprint()).filter(|key| self.distrusted.contains(key)))?;
         let key = match named {
@@ -47,14 +48,14 @@ impl Draft<'_> {
                 "the CA's chain expired at {}; renew it, or the certificate above it",
                 ca.chain.not_after()
             );
-            return Err(Problem::new(reason::EXPIRED, message).into());
+            return Err(Problem::new(Reason::Expired, message).into());
         }
         if self
             .parents()
             .has_dropped(ca.chain.root(), ca.ancestors.first())
         {
             let message = "the parent no longer trusts this CA's root; see why it cannot certify this issuer again";
-            return Err(Problem::new(reason::PARENT_NOT_READY, message).into());
+            return Err(Problem::new(Reason::ParentNotReady, message).into());
         }
         let tenant = self.tenant_use(&key, self.is_named_by_spec(&key));
         let tenant = tenant.map(|tenant| tenant.placed(placement));
@@ -134,7 +135,7 @@ impl Draft<'_> {
         self.refuse_unpublished(parent.chain.root())?;
         if self.keyring.must_stage(&under_parent) {
             let message = format!("{} has another root now", parent.id);
-            return Err(Problem::new(reason::PARENT_NOT_READY, message).into());
+            return Err(Problem::new(Reason::ParentNotReady, message).into());
         }
         Ok(Ca {
             chain: self.intermediate(

@@ -4,9 +4,10 @@ use super::{Action, Draft, Halt, Lookup};
 use crate::api::given;
 use crate::api::id::Kind;
 use crate::api::issuer_status::Ancestor;
+use crate::api::reason::Reason;
 use crate::authority::ca::{record, spec};
 use crate::authority::key_name::{self, KeyLookupState};
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::tenancy::admission::{self, Use};
 use crate::authority::tenancy::key_use;
 use crate::authority::tenancy::placement::{self, Placement};
@@ -18,7 +19,7 @@ use crate::signer::{self, Ca, KeyRef};
 pub(super) fn refuse_distrusted(key: Option<Fingerprint>) -> Result<(), Problem> {
     key.map_or(Ok(()), |key| {
         let message = format!("the key with SHA-256 {key} is in trustBundle.distrustedKeys and never signs; rotate to another");
-        Err(Problem::new(reason::KEY_DISTRUSTED, message))
+        Err(Problem::new(Reason::KeyDistrusted, message))
     })
 }
 
@@ -120,7 +121,7 @@ impl<'a> Draft<'a> {
     pub(super) fn outgoing_key(&self, ca: &Ca) -> Result<KeyRef, Halt> {
         let unknown = || {
             let message = "status.certificate is for another key than keyId names, and that key's ARN is unknown";
-            Problem::new(reason::AWAITING_ROTATION, message)
+            Problem::new(Reason::AwaitingRotation, message)
         };
         let arn = ca.key_arn.as_deref().ok_or_else(unknown)?;
         // If that region has just failed to answer, asking it again would only double the wait.

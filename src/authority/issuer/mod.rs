@@ -30,7 +30,7 @@ use super::ca::rotation::Change;
 use super::ca::{record, renewal, spec};
 use super::health::{self, Blockers, Health};
 use super::key_name::KeyLookupState;
-use super::problem::{Problem, reason};
+use super::problem::Problem;
 use super::request::pod;
 use super::revocation::snapshot::RevocationSnapshot;
 use super::tenancy::{lineage, policy};
@@ -38,6 +38,7 @@ use crate::api::condition::Readiness;
 use crate::api::crds::CrdAge;
 use crate::api::issuer_status::{Base64, IssuerStatus};
 use crate::api::pod_apis::Obstacle;
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::kms::Regions;
 use crate::pki::key::Fingerprint;
@@ -231,7 +232,7 @@ impl<'a> Draft<'a> {
         let of_cluster = self.facts.directory.pod_obstacle().map(Obstacle::note);
         let of_spec = || pod::why_never_signed(self.issuer, None);
         let why = of_cluster.or_else(of_spec)?;
-        Some(Problem::new(reason::PODS_UNSERVED, why))
+        Some(Problem::new(Reason::PodCertificatesUnavailable, why))
     }
 
     fn health(&self, readiness: &Readiness, unpublished: Option<Problem>) -> Health {
@@ -317,7 +318,7 @@ impl<'a> Draft<'a> {
             changes: self.changes,
             progress: self.progress,
             is_troubled: blocked.is_some() || !readiness.ready || is_unwritten,
-            awaits_claims: blocked.is_some_and(|problem| problem.reason == reason::AWAITING_CLAIMS),
+            awaits_claims: blocked.is_some_and(|problem| problem.reason == Reason::AwaitingClaims),
             deadline: [renewal, self.retires_at, self.held_until]
                 .into_iter()
                 .flatten()

@@ -8,10 +8,11 @@ use crate::api::crds::CrdAge;
 use crate::api::id::Id;
 use crate::api::issuer::ExternalCa;
 use crate::api::issuer_status::Base64;
+use crate::api::reason::Reason;
 use crate::authority::ca::renewal::{self, Renewal};
 use crate::authority::ca::spec::{self, DesiredCa};
 use crate::authority::limits::MOST_KEYRING_BYTES;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::revocation::{cas, snapshot};
 use crate::authority::tenancy::lineage::{self, Parent};
 use crate::pki::certificate::Certificate;
@@ -114,7 +115,7 @@ impl Draft<'_> {
             Renewal::Keep(certificate) => return Ok(parent.chain.extended(certificate)),
             Renewal::Make(validity) => validity,
         };
-        let not_ready = |message: String| Problem::new(reason::PARENT_NOT_READY, message);
+        let not_ready = |message: String| Problem::new(Reason::ParentNotReady, message);
         let signer = match (self.facts.signer_of)(&parent.id) {
             Availability::Ready(signer) if signer.chain == parent.chain => signer,
             Availability::NotReady(why) => {
@@ -230,7 +231,7 @@ impl Draft<'_> {
              undo the edit, shorten the subject, or wait until old CAs have left status.retired",
             MOST_KEYRING_BYTES >> 10
         );
-        Err(Problem::new(reason::LIMIT_EXCEEDED, message))
+        Err(Problem::new(Reason::LimitExceeded, message))
     }
 
     pub(super) fn certify(

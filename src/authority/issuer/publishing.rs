@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::{Action, BundleMap, BundleTarget, Draft};
 use crate::api::id::Kind;
 use crate::api::pod_apis::NO_BUNDLES;
+use crate::api::reason::Reason;
 use crate::authority::ca::spec;
 use crate::authority::health;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::pki::certificate::{self, Certificate};
 
 impl<'a> Draft<'a> {
@@ -54,7 +55,7 @@ impl<'a> Draft<'a> {
                     Certificate::parse_all(roots.as_bytes()).unwrap_or_default(),
                     failure.cause,
                 ),
-                (BundleMap::Unreadable(_), _) => (Vec::new(), reason::BUNDLE_UNPUBLISHED),
+                (BundleMap::Unreadable(_), _) => (Vec::new(), Reason::TrustBundleUnpublished),
                 _ => continue,
             };
             let signing = self.keyring.current.iter().map(|ca| ca.chain.root());
@@ -67,7 +68,7 @@ impl<'a> Draft<'a> {
                     "a new root waits until it is in the trust bundle's {}",
                     bundle_target.kind()
                 );
-                return Err(Problem::new(reason::BUNDLE_UNPUBLISHED, message).caused_by(cause));
+                return Err(Problem::new(Reason::TrustBundleUnpublished, message).caused_by(cause));
             }
         }
         Ok(())
@@ -98,7 +99,7 @@ impl<'a> Draft<'a> {
             let message = format!(
                 "the trust bundle's {bundle_target} could not be written ({error}); this is retried"
             );
-            Problem::new(reason::BUNDLE_CONFLICT, message)
+            Problem::new(Reason::TrustBundleConflict, message)
         };
         if let Some(failure) = self.failed_write(bundle_target) {
             return Ok(Some(failed(&failure.message).caused_by(failure.cause)));
@@ -127,7 +128,7 @@ impl<'a> Draft<'a> {
                 let message = format!(
                     "the {bundle_target} is not this issuer's own, so it is left alone; delete it, or choose another trustBundle.configMapName"
                 );
-                return Ok(Some(Problem::new(reason::BUNDLE_CONFLICT, message)));
+                return Ok(Some(Problem::new(Reason::TrustBundleConflict, message)));
             }
         };
         if is_published {

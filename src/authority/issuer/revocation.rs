@@ -6,10 +6,11 @@ use super::{Action, Draft, Halt, Signatory, settled};
 use crate::api::condition::{Condition, READY, STALLED};
 use crate::api::crl::CrlStatus;
 use crate::api::given;
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
 use crate::authority::ca::rotation::{self, Schedule};
-use crate::authority::problem::{API_OUTAGE, Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::revocation::{cas, caveats, snapshot};
 use crate::authority::tenancy::lineage;
 use crate::kms::Class;
@@ -30,16 +31,16 @@ const LASTING: Duration = Duration::from_mins(10);
 
 /// Whether a CA that `cause` has stopped is given up. The issuer's conditions say since when it has not signed.
 fn is_for_good(cause: &str, conditions: &[Condition], now: Time) -> bool {
-    const DEFINITE: [&str; 3] = [reason::REVOKED, reason::KEY_DISTRUSTED, reason::EXPIRED];
-    const OUTAGES: [&str; 4] = [
-        API_OUTAGE,
-        reason::KMS_UNAVAILABLE,
-        reason::CREDENTIALS_UNAVAILABLE,
-        reason::AWAITING_CLAIMS,
+    const DEFINITE: [Reason; 3] = [Reason::Revoked, Reason::KeyDistrusted, Reason::Expired];
+    const OUTAGES: [Reason; 4] = [
+        Reason::ApiOutage,
+        Reason::KmsUnavailable,
+        Reason::CredentialsUnavailable,
+        Reason::AwaitingClaims,
     ];
     let says_so = |one: &&Condition| match one.type_.as_str() {
         READY => !one.is_true(),
-        STALLED => one.has_reason(reason::SIGNING_REFUSED),
+        STALLED => one.has_reason(Reason::SigningRefused),
         _ => false,
     };
     let since = |one: &Condition| Time::parse(one.last_transition_time.as_deref()?);
@@ -76,7 +77,7 @@ impl Draft<'_> {
         if live.any(|ca| self.lacks_crl_sign(ca.chain.certificate())) {
             let message = "its certificate lacks the key usage cRLSign, so it has no CRL and revokes nothing; \
                            have the outside CA sign status.csr with that usage, or remove crl";
-            return Some(Problem::new(reason::INVALID_CHAIN, message));
+            return Some(Problem::new(Reason::InvalidChain, message));
         }
         crls::lifetime(self.issuer).err()
     }
@@ -87,7 +88,7 @@ impl Draft<'_> {
         let has_crls = self.issuer.spec.crl.is_some() && ca.may_sign_crls();
         if has_crls && ledgers().get(CrlId::of(ca)).is_none() {
             let message = "requests wait for this CA's first CRL";
-            return Err(Problem::new(reason::AWAITING_CRL, message));
+            return Err(Problem::new(Reason::AwaitingCrl, message));
         }
         Ok(())
     }
@@ -147,7 +148,7 @@ impl Draft<'_> {
             }
             Err(problem) => Some(problem),
         };
-        let refused = self.facts.refusal.as_ref().map(|_| reason::SIGNING_REFUSED);
+        let refused = self.facts.refusal.as_ref().map(|_| Reason::SigningRefused);
         let Some(cause) = stopped.map(|problem| problem.cause).or(refused) else {
             return Ok(true);
         };
@@ -258,17 +259,17 @@ mod tests {
 
     #[test]
     fn only_a_definite_or_lasting_cause_gives_up_the_current_ca() {
-        let (refused, orphaned) = (reason::SIGNING_REFUSED, reason::PARENT_NOT_READY);
+        let (refused, orphaned) = (Reason::SigningRefused, Reason::ParentNotReady);
         for (cause, type_, status, minutes, expected) in [
-            (reason::REVOKED, READY, "True", 0, true),
-            (reason::KEY_DISTRUSTED, READY, "True", 0, true),
-            (reason::EXPIRED, READY, "True", 0, true),
+            (Reason::Revoked, READY, "True", 0, true),
+            (Reason::KeyDistrusted, READY, "True", 0, true),
+            (Reason::Expired, READY, "True", 0, true),
             (orphaned, READY, "True", 60, false),
             (orphaned, READY, "False", 9, false),
             (orphaned, READY, "False", 10, true),
             (refused, STALLED, "True", 9, false),
             (refused, STALLED, "True", 10, true),
-            (reason::KMS_UNAVAILABLE, READY, "False", 60, false),
+            (Reason::KmsUnavailable, READY, "False", 60, false),
         ] {
             let start = at("2030-01-01");
             let condition = Condition {

@@ -1,8 +1,9 @@
 //! Words an issuer's `Ready` condition and Events.
 
 use crate::api::condition::Readiness;
+use crate::api::reason::Reason;
 use crate::authority::ca::rotation::{Change, Schedule};
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::tenancy::policy::NAMESPACES_FORBIDDEN;
 use crate::signer::{Keyring, Staged};
 
@@ -59,7 +60,7 @@ pub fn readiness(findings: &Findings<'_>) -> Readiness {
         {
             blocked.clone().into()
         }
-        (Some(stopped), Some(blocked), _) if stopped.reason == reason::AWAITING_ROTATION => {
+        (Some(stopped), Some(blocked), _) if stopped.reason == Reason::AwaitingRotation => {
             blocked.clone().into()
         }
         (Some(stopped), Some(blocked), _) => Readiness::no(
@@ -68,7 +69,7 @@ pub fn readiness(findings: &Findings<'_>) -> Readiness {
         )
         .caused_by(stopped.cause),
         (Some(stopped), None, Some(staged)) => Readiness::no(
-            reason::AWAITING_ROTATION,
+            Reason::AwaitingRotation,
             format_args!(
                 "the old CA cannot sign ({}), so requests wait: {}",
                 stopped.message,
@@ -78,33 +79,29 @@ pub fn readiness(findings: &Findings<'_>) -> Readiness {
         .caused_by(stopped.cause),
         (Some(stopped), None, None) => stopped.clone().into(),
         (None, Some(blocked), _) => Readiness::yes(
-            reason::CHANGE_BLOCKED,
+            Reason::ChangeBlocked,
             format_args!("the current CA still signs, but {}", blocked.message),
         )
         .caused_by(blocked.cause),
         (None, None, Some(staged)) => Readiness::yes(
-            reason::ROTATING,
+            Reason::Rotating,
             format_args!(
                 "the old CA still signs; {}",
                 staging(keyring, staged, schedule)
             ),
         ),
-        (None, None, None) => Readiness::yes(reason::ISSUED, "the CA is ready to sign"),
+        (None, None, None) => Readiness::yes(Reason::Issued, "the CA is ready to sign"),
     };
     let refused = refusal.map(|why| {
         (
-            reason::SIGNING_REFUSED,
+            Reason::SigningRefused,
             format!("requests wait, since {why}"),
         )
     });
-    let unlabelled = lacks_labels.then(|| {
-        (
-            reason::NAMESPACES_FORBIDDEN,
-            NAMESPACES_FORBIDDEN.to_owned(),
-        )
-    });
+    let unlabelled =
+        lacks_labels.then(|| (Reason::NamespacesForbidden, NAMESPACES_FORBIDDEN.to_owned()));
     if let Some((why, mut message)) = refused.or(unlabelled).filter(|_| readiness.ready) {
-        if readiness.reason != reason::ISSUED {
+        if readiness.reason != Reason::Issued {
             message = format!("{message}. Also, {}", readiness.message);
         }
         readiness = Readiness::yes(why, message);

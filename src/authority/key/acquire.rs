@@ -3,7 +3,8 @@
 
 use super::{Attempt, Draft, Flow, Halt, Need, Note, Planner, Request, spec};
 use crate::api::key::{Creation, KeyStatus, Origin, UID_TAG};
-use crate::authority::problem::{Problem, reason};
+use crate::api::reason::Reason;
+use crate::authority::problem::Problem;
 use crate::kms::{Call, Change, Class, KeyInfo, Question};
 use crate::pki::time::Time;
 
@@ -107,7 +108,7 @@ impl<'a> Planner<'a> {
                 self.alias()
             );
             Ok(Search::Impossible(Problem::new(
-                reason::KEY_UNAVAILABLE,
+                Reason::KeyUnavailable,
                 message,
             )))
         };
@@ -168,7 +169,7 @@ impl<'a> Planner<'a> {
                     "{holder} already has the alias {}; use another aliasName, or delete one of the two",
                     self.alias()
                 );
-                Err(Problem::new(reason::ALIAS_IN_USE, message).into())
+                Err(Problem::new(Reason::AliasInUse, message).into())
             }
         }
     }

@@ -4,7 +4,8 @@ use super::{Draft, Flow, Halt, Need, Note, Planner, recorded_key, spec};
 use crate::api::condition::Readiness;
 use crate::api::given;
 use crate::api::key::{Applied, Creation, Origin};
-use crate::authority::problem::{Problem, reason};
+use crate::api::reason::Reason;
+use crate::authority::problem::Problem;
 use crate::kms::{Call, Change, Class, KeyInfo, KeyState, Question, Reply};
 use crate::pki::key::Fingerprint;
 
@@ -44,7 +45,7 @@ impl<'a> Planner<'a> {
         if let Err(halt) = edits {
             let Problem { cause, message, .. } = halt.into_problem()?;
             return Ok(Readiness::yes(
-                reason::UPDATE_FAILED,
+                Reason::UpdateFailed,
                 format_args!("the key signs, but an edit has not reached KMS: {message}"),
             )
             .caused_by(cause));
@@ -100,7 +101,7 @@ impl<'a> Planner<'a> {
         let message = format!(
             "the key {recorded} was not found; check the region and account, or delete this KMSKey and apply it again for a new key"
         );
-        Problem::new(reason::KEY_UNAVAILABLE, message).into()
+        Problem::new(Reason::KeyUnavailable, message).into()
     }
 
     pub(super) fn unless_new(&self, halt: Halt, creation: &Option<Creation>) -> Halt {
@@ -148,7 +149,7 @@ impl<'a> Planner<'a> {
             self.alias(),
             other.arn
         );
-        Problem::new(reason::ALIAS_CONFLICT, message).into()
+        Problem::new(Reason::AliasConflict, message).into()
     }
 
     pub(super) fn check_alias_may_return(
@@ -164,7 +165,7 @@ impl<'a> Planner<'a> {
                 "{alias} was deleted, and an adopted key is left as it is; give {} that alias again, or use another aliasName",
                 key.arn
             );
-            return Err(Problem::new(reason::ALIAS_CONFLICT, message).into());
+            return Err(Problem::new(Reason::AliasConflict, message).into());
         }
         Ok(())
     }

@@ -16,10 +16,11 @@ pub use self::facts::{Attempt, Caller, Facts, Neighbours, Request, Settings};
 pub use self::spec::{AliasPlace, holds_alias};
 use super::health::{self, Health};
 use super::limits;
-use super::problem::{Problem, reason};
+use super::problem::Problem;
 use crate::api::condition::Readiness;
 use crate::api::given;
 use crate::api::key::{Creation, FINALIZER, KeyStatus};
+use crate::api::reason::Reason;
 use crate::api::stored::Key;
 use crate::kms::{self, Call, Change, KeyInfo, KmsError, Question, Reply};
 use crate::pki::time::Time;
@@ -126,7 +127,7 @@ pub fn plan(key: &Key, facts: &Facts, neighbours: &dyn Neighbours, now: Time) ->
         }
     } else {
         let message = "the KMSKey is being deleted, and waits for another controller's finalizer";
-        scan.and(Err(Problem::new(reason::DELETING, message).into()))
+        scan.and(Err(Problem::new(Reason::Deleting, message).into()))
     };
     planner.conclude(draft, outcome)
 }
@@ -180,7 +181,7 @@ impl Halt {
     fn into_problem(self) -> Result<Problem, Need> {
         match self {
             Self::Needs(need) => Err(need),
-            Self::Creating(message) => Ok(Problem::new(reason::CREATING, message)),
+            Self::Creating(message) => Ok(Problem::new(Reason::Creating, message)),
             Self::Kms(error) => Ok(error.into()),
             Self::Problem(problem) => Ok(problem),
         }
@@ -249,7 +250,7 @@ impl<'a> Planner<'a> {
         write.status.observed_generation =
             health::observed_generation(self.key, self.facts.settings.crds);
         // Retrying cannot make a key multi-Region.
-        let is_done = [reason::ISSUED, reason::NOT_MULTI_REGION].contains(&readiness.reason);
+        let is_done = [Reason::Issued, Reason::NotMultiRegion].contains(&readiness.reason);
         Step::Finish {
             write,
             readiness,

@@ -8,7 +8,8 @@ use super::{Draft, Flow, Halt, Need, Note, Planner, recorded_key, spec};
 use crate::api::given;
 use crate::api::id::Id;
 use crate::api::key::{Creation, KeyStatus, Origin, Replica};
-use crate::authority::problem::{Problem, reason};
+use crate::api::reason::Reason;
+use crate::authority::problem::Problem;
 use crate::kms::{Change, KeyInfo, KeyState, Reply};
 
 const MOST_NAMED: usize = 10;
@@ -16,7 +17,7 @@ const MOST_NAMED: usize = 10;
 fn failed(cause: impl Display) -> Halt {
     let message =
         format!("{cause}. To leave the key in KMS and finish now, set deletionPolicy: Retain");
-    Problem::new(reason::DELETION_FAILED, message).into()
+    Problem::new(Reason::DeletionFailed, message).into()
 }
 
 fn in_use(users: &[Id]) -> Halt {
@@ -27,7 +28,7 @@ fn in_use(users: &[Id]) -> Halt {
          With crl, a retired key stays in use until its CA expires or the key is distrusted",
         names.join(", ")
     );
-    Problem::new(reason::IN_USE, message).into()
+    Problem::new(Reason::InUse, message).into()
 }
 
 fn kept(key: &str, why: impl Display) -> Note {
@@ -145,7 +146,7 @@ impl Planner<'_> {
                 "deletion waits to learn which key {issuer} uses; see its Ready condition. Repair or delete that issuer, \
                  or set deletionPolicy: Retain to leave the key in KMS and finish now"
             );
-            return Err(Problem::new(reason::IN_USE, message).into());
+            return Err(Problem::new(Reason::InUse, message).into());
         }
         // One may have found its key between the two looks.
         let users = self.neighbours.users(self.key);
@@ -184,7 +185,7 @@ impl Planner<'_> {
         self.free_aliases(key, aliases, unsettled_until.is_some()).map_err(|halt| match halt {
             Halt::Kms(error) => {
                 let message = format!("{error}. To leave the alias and finish now, set deletionPolicy: Retain. Either way, {notice}");
-                Problem::new(reason::DELETION_FAILED, message).into()
+                Problem::new(Reason::DeletionFailed, message).into()
             }
             other => other,
         })

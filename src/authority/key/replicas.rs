@@ -6,7 +6,8 @@ use super::maintain::not_visible_yet;
 use super::{Attempt, Draft, Flow, Halt, Need, Note, Planner, spec};
 use crate::api::condition::Readiness;
 use crate::api::key::{Origin, Replica, UID_TAG};
-use crate::authority::problem::{Problem, reason};
+use crate::api::reason::Reason;
+use crate::authority::problem::Problem;
 use crate::kms::{Change, Class, KeyInfo, KeyState, Question, Reply};
 
 /// The regions whose replica is not ready, and why.
@@ -50,11 +51,11 @@ impl<'a> Planner<'a> {
         status.replicas.retain_mut(|replica| {
             if !self.listed_regions().any(|region| *region == replica.region) {
                 let message = "its region is not in replicaRegions, so it is left as it is; deletionPolicy: Delete still covers it";
-                replica.report(Readiness::no(reason::NOT_LISTED, message));
+                replica.report(Readiness::no(Reason::NotListed, message));
                 return replica.may_be_ours();
             }
             match self.keep_replica(key, has_alias, replica, notes) {
-                Ok(()) => replica.report(Readiness::yes(reason::ISSUED, "the replica is ready to sign")),
+                Ok(()) => replica.report(Readiness::yes(Reason::Issued, "the replica is ready to sign")),
                 Err(halt) => {
                     if let Ok(problem) = halt.clone().into_problem() {
                         replica.report(problem.into());
@@ -79,7 +80,7 @@ impl<'a> Planner<'a> {
                  make another KMSKey with replicaRegions, and rotate the issuers to it; or remove replicaRegions",
                 key.arn
             );
-            return Ok(Readiness::yes(reason::NOT_MULTI_REGION, message));
+            return Ok(Readiness::yes(Reason::NotMultiRegion, message));
         }
         let is_new = |halt: &Halt| matches!(halt, Halt::Creating(_));
         let regions: Vec<_> = replica_problems
@@ -94,10 +95,10 @@ impl<'a> Planner<'a> {
                     "the key signs, but is not ready in {regions}; see status.replicas. In {region}: {}",
                     problem.message
                 );
-                Ok(Readiness::yes(reason::REPLICA_NOT_READY, message).caused_by(problem.cause))
+                Ok(Readiness::yes(Reason::ReplicaNotReady, message).caused_by(problem.cause))
             }
             None if replica_problems.is_empty() => {
-                Ok(Readiness::yes(reason::ISSUED, "the key is ready to sign"))
+                Ok(Readiness::yes(Reason::Issued, "the key is ready to sign"))
             }
             None => Err(Halt::Creating(format!(
                 "waiting for KMS to show the new replica in {regions}"
@@ -239,7 +240,7 @@ impl<'a> Planner<'a> {
         if new.policy.is_none() {
             let Reply::Policy(policy) = self.ask(&key.arn, Question::Policy)? else {
                 return Err(Problem::new(
-                    reason::KEY_UNAVAILABLE,
+                    Reason::KeyUnavailable,
                     format_args!("KMS shows no policy for {}; set spec.policy", key.arn),
                 )
                 .into());
@@ -285,7 +286,7 @@ fn waits_for(key: &Flow<&KeyInfo>) -> Halt {
     match key {
         Err(Halt::Needs(_)) => Need::Calls(Vec::new()).into(),
         _ => Problem::new(
-            reason::KEY_UNAVAILABLE,
+            Reason::KeyUnavailable,
             "it waits for the key to be ready in its own region; see the Ready condition",
         )
         .into(),

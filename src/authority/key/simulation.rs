@@ -10,6 +10,7 @@ use serde_json::json;
 use super::model::*;
 use super::*;
 use crate::api::key::Replica;
+use crate::api::reason::Reason;
 use crate::kms::Class;
 
 const HISTORIES: u64 = 1000;
@@ -259,9 +260,9 @@ impl History {
                 "seed {seed}: the alias's key is not claimed"
             );
         }
-        if reason != reason::ISSUED {
+        if reason != Reason::Issued.as_str() {
             let has_rival = kms.keys.iter().any(|key| key.info.id == "mrk-rival");
-            let is_single = reason == reason::NOT_MULTI_REGION
+            let is_single = reason == Reason::NotMultiRegion.as_str()
                 && aliased.is_some_and(|key| key.info.primary_arn.is_none());
             assert!(
                 has_rival || is_single,

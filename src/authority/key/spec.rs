@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::Note;
 use crate::api::given;
 use crate::api::key::{Applied, DEFAULT_KEY_SPEC, KEY_SPECS, KeySpec, UID_TAG};
+use crate::api::reason::Reason;
 use crate::api::stored::Key;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::kms::{self, KeyInfo, KeyState, NewKey};
 use crate::pki::key::sha256;
 use crate::pki::name::abridge;
@@ -82,7 +83,7 @@ pub fn check_key_spec(spec: &KeySpec) -> Result<(), Problem> {
 
 pub fn check_adoptable(spec: &KeySpec, found: &KeyInfo) -> Result<(), Problem> {
     let (alias, wanted, KeyInfo { arn, usage, .. }) = (&spec.alias_name, key_spec(spec), found);
-    let mismatch = |message: String| Err(Problem::new(reason::KEY_MISMATCH, message));
+    let mismatch = |message: String| Err(Problem::new(Reason::KeyMismatch, message));
     if found.spec != wanted || usage != "SIGN_VERIFY" {
         return mismatch(format!(
             "{alias} already names {arn}, which is {} for {usage}, not {wanted} for SIGN_VERIFY; use another aliasName, or make the KMSKey again with that key's spec",
@@ -93,7 +94,7 @@ pub fn check_adoptable(spec: &KeySpec, found: &KeyInfo) -> Result<(), Problem> {
         let message = format!(
             "{alias} already names {arn}, which is pending deletion; cancel that, delete the alias, or use another aliasName"
         );
-        return Err(Problem::new(reason::KEY_PENDING_DELETION, message));
+        return Err(Problem::new(Reason::KeyPendingDeletion, message));
     }
     Ok(())
 }
@@ -103,24 +104,23 @@ pub fn check_state(key: &KeyInfo) -> Result<(), Problem> {
     let (reason, message) = match &key.state {
         KeyState::Enabled if usage == "SIGN_VERIFY" => return Ok(()),
         KeyState::Enabled => (
-            reason::KEY_MISMATCH,
+            Reason::KeyMismatch,
             format!(
                 "{arn} has the usage {usage} and cannot sign; make a KMSKey with another alias"
             ),
         ),
         KeyState::Disabled => (
-            reason::KEY_DISABLED,
+            Reason::KeyDisabled,
             format!(
                 "{arn} is disabled; unless it was compromised, enable it with: aws kms enable-key --key-id {arn}"
             ),
         ),
-        KeyState::PendingDeletion { unix_time } => (
-            reason::KEY_PENDING_DELETION,
-            deletion_notice(arn, *unix_time),
-        ),
-        KeyState::Creating => (reason::CREATING, format!("KMS is still making {arn}")),
+        KeyState::PendingDeletion { unix_time } => {
+            (Reason::KeyPendingDeletion, deletion_notice(arn, *unix_time))
+        }
+        KeyState::Creating => (Reason::Creating, format!("KMS is still making {arn}")),
         KeyState::Other(state) => (
-            reason::KEY_UNAVAILABLE,
+            Reason::KeyUnavailable,
             format!("{arn} is in the state {state} and cannot sign yet; look at it in KMS"),
         ),
     };

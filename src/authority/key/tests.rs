@@ -140,7 +140,7 @@ fn a_crd_that_prunes_the_attempt_stops_the_call() {
     pass.facts
         .status_was_stored(&write.status, &KeyStatus::default(), attempts);
     assert!(
-        matches!(world.plan(&pass), Step::Finish { readiness, .. } if readiness.reason == "OutdatedCRDs")
+        matches!(world.plan(&pass), Step::Finish { readiness, .. } if readiness.reason.as_str() == "OutdatedCRDs")
     );
 }
 

@@ -12,7 +12,7 @@ use crate::api::id::Id;
 use crate::api::issuer_status::Base64;
 use crate::authority::problem::Problem;
 use crate::pki::ca_id::{CrlId, short_hash};
-use crate::pki::crl::{Crl, Reason, Revoked};
+use crate::pki::crl::{Crl, CrlReason, Revoked};
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
@@ -43,15 +43,15 @@ pub struct Entry {
     pub key: Option<KeyMark>,
 }
 
-pub fn is_compromise(reason: Reason) -> bool {
-    matches!(reason, Reason::KeyCompromise | Reason::CaCompromise)
+pub fn is_compromise(reason: CrlReason) -> bool {
+    matches!(reason, CrlReason::KeyCompromise | CrlReason::CaCompromise)
 }
 
 /// Whether a revocation for this reason means that the holder is to have no certificate.
-pub fn is_withdrawal(reason: Reason) -> bool {
+pub fn is_withdrawal(reason: CrlReason) -> bool {
     matches!(
         reason,
-        Reason::PrivilegeWithdrawn | Reason::CessationOfOperation
+        CrlReason::PrivilegeWithdrawn | CrlReason::CessationOfOperation
     )
 }
 

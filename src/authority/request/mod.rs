@@ -15,6 +15,7 @@ use crate::api::GROUP;
 use crate::api::condition::{self, Condition, READY};
 use crate::api::id::{Id, Kind};
 use crate::api::pod_certificates::issuer_of_signer;
+use crate::api::reason::Reason;
 use crate::api::request::{
     DURATION_ANNOTATION, IS_CA_ANNOTATION, RequestKind, RequestObject, RequestSpec, RequestStatus,
 };
@@ -52,7 +53,7 @@ pub enum Task {
     Fail(String),
     /// A pod asks for what we never give.
     Refuse {
-        reason: &'static str,
+        reason: Reason,
         message: String,
     },
     /// `v1` hides the key of a kubelet from before 1.36, which `v1beta1` shows.
@@ -184,12 +185,12 @@ fn cert_manager_task(
         return None;
     }
     if let Some(ready) = condition::find(&status.conditions, READY) {
-        if ready.has_reason("Failed") && status.failure_time.is_none() {
+        if ready.has_reason(Reason::Failed) && status.failure_time.is_none() {
             return Some(Task::AddFailureTime(ready.last_transition_time.clone()));
         }
         if ready.is_true()
-            || ["Issued", "Failed", "Denied"]
-                .iter()
+            || [Reason::Issued, Reason::Failed, Reason::Denied]
+                .into_iter()
                 .any(|reason| ready.has_reason(reason))
         {
             return None;

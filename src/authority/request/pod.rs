@@ -10,6 +10,7 @@ use super::{Approved, Requester, Task, is};
 use crate::api::given;
 use crate::api::id::Id;
 use crate::api::pod_certificates::issuer_of_signer;
+use crate::api::reason::Reason;
 use crate::api::request::{RequestSpec, RequestStatus};
 use crate::api::stored::Issuer;
 use crate::pki::name::abridge;
@@ -21,15 +22,6 @@ use crate::signer::Input;
 
 /// Kubernetes' default for `maxExpirationSeconds`.
 const DEFAULT_DURATION: Duration = Duration::from_hours(24);
-
-/// The `reason` of a `Denied` condition. Kubernetes defines the first two.
-pub mod reason {
-    pub const ANNOTATIONS: &str = "InvalidUnverifiedUserAnnotations";
-    pub const KEY_TYPE: &str = "UnsupportedKeyType";
-    pub const SIGNER_NAME: &str = "InvalidSignerName";
-    pub const OTHER_NAMESPACE: &str = "DeniedReference";
-    pub const POLICY: &str = "PolicyRefused";
-}
 
 /// The pod that a request is for.
 #[derive(Debug)]
@@ -76,12 +68,12 @@ pub(super) fn task(
     {
         return None;
     }
-    let issuer = issuer.map_err(|message| refuse(reason::SIGNER_NAME, message));
+    let issuer = issuer.map_err(|message| refuse(Reason::InvalidSignerName, message));
     let order = issuer.and_then(|issuer| order(issuer, namespace.unwrap_or_default(), spec));
     Some(order.map_or_else(|task| task, |order| Task::Sign(Box::new(order))))
 }
 
-fn refuse(reason: &'static str, message: String) -> Task {
+fn refuse(reason: Reason, message: String) -> Task {
     Task::Refuse { reason, message }
 }
 
@@ -95,14 +87,14 @@ fn order(issuer: Id, namespace: &str, spec: RequestSpec) -> Result<Approved, Tas
         let message = format!(
             "{issuer} signs only for pods of its own namespace; name a KMSIssuer in {namespace}, or a KMSClusterIssuer"
         );
-        return Err(refuse(reason::OTHER_NAMESPACE, message));
+        return Err(refuse(Reason::DeniedReference, message));
     }
     if let Some(key) = spec.unverified_user_annotations.iter().flatten().next() {
         let message = format!(
             "this signer takes no userAnnotations; remove {:?} from the pod's podCertificate volume",
             abridge(key.0)
         );
-        return Err(refuse(reason::ANNOTATIONS, message));
+        return Err(refuse(Reason::InvalidUnverifiedUserAnnotations, message));
     }
     let key = key(&spec)?;
     let seconds = spec.max_expiration_seconds.map(u64::from);
@@ -141,7 +133,7 @@ fn key(spec: &RequestSpec) -> Result<PodKey, Task> {
         (None, None) => return Err(Task::FindKey),
     };
     key.map_err(|error| match error {
-        PodError::Key(_) => refuse(reason::KEY_TYPE, error.to_string()),
+        PodError::Key(_) => refuse(Reason::UnsupportedKeyType, error.to_string()),
         _ => Task::Fail(error.to_string()),
     })
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::issuer_ref::NO_KIND;
 use super::{Approved, Request, Task, pod};
 use crate::api::condition::Readiness;
+use crate::api::reason::Reason;
 use crate::api::request::RequestKind;
 use crate::pki::leaf::LeafError;
 use crate::pki::policy::RefusalKind;
@@ -21,12 +22,12 @@ pub enum Verdict {
     Issued(Box<Signed>),
     Pending(String),
     Failed {
-        reason: &'static str,
+        reason: Reason,
         message: String,
     },
     /// By us, where a request can say so: only a pod's can.
     Refused {
-        reason: &'static str,
+        reason: Reason,
         message: String,
     },
     /// By an approver.
@@ -68,12 +69,12 @@ impl Decision {
 
     pub fn fail(message: impl ToString) -> Self {
         Self::finish(Verdict::Failed {
-            reason: "SigningError",
+            reason: Reason::SigningError,
             message: message.to_string(),
         })
     }
 
-    fn refuse(reason: &'static str, message: impl ToString) -> Self {
+    fn refuse(reason: Reason, message: impl ToString) -> Self {
         let message = message.to_string();
         Self::finish(Verdict::Refused { reason, message })
     }
@@ -95,7 +96,7 @@ pub fn to_sign(request: &Request) -> Result<&Approved, Decision> {
             format_args!("{NO_KIND}; use KMSIssuer or KMSClusterIssuer"),
             Requeue::AwaitWatch,
         ),
-        Task::Refuse { reason, message } => Decision::refuse(reason, message),
+        Task::Refuse { reason, message } => Decision::refuse(*reason, message),
         Task::FindKey => {
             Decision::fail("the request has neither stubPKCS10Request nor pkixPublicKey")
         }
@@ -127,7 +128,7 @@ pub fn access(approved: &Approved, answer: Result<bool, String>) -> Result<(), D
     Err(match answer {
         Ok(true) => return Ok(()),
         Ok(false) => Decision::finish(Verdict::Failed {
-            reason: "DeniedReference",
+            reason: Reason::DeniedReference,
             message: format!(
                 "{:?} may not reference {}; in its namespace, allow them the verb reference on signers.cert-manager.io by its name",
                 approved.requester.username, approved.issuer
@@ -144,9 +145,9 @@ pub fn not_signed(approved: &Approved, error: &IssueError) -> Decision {
     match (&approved.input, error) {
         (Input::PodKey(_), IssueError::Policy(refusal)) => {
             return match refusal.kind {
-                RefusalKind::KeyType => Decision::refuse(pod::reason::KEY_TYPE, refusal),
+                RefusalKind::KeyType => Decision::refuse(Reason::UnsupportedKeyType, refusal),
                 RefusalKind::Constraint => Decision::fail(refusal),
-                _ => Decision::refuse(pod::reason::POLICY, refusal),
+                _ => Decision::refuse(Reason::PolicyRefused, refusal),
             };
         }
         // The specs allow these names, so a CA that does is on its way. The kubelet never asks twice.
@@ -217,7 +218,7 @@ pub fn when_to_tell(
     let message_hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(message);
     let is_said = match request.kind {
         RequestKind::CertManager => {
-            Readiness::no("Pending", message).is_said_by(request.ready.as_deref())
+            Readiness::no(Reason::Pending, message).is_said_by(request.ready.as_deref())
         }
         // Its status cannot say that it waits, so it is told by an Event.
         RequestKind::Kubernetes | RequestKind::Pod(_) => {

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::api::reason::Reason;
 use crate::authority::ledger::{Entry, Ledger, Ledgers, Tenant};
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::fair::budget::{self, Budget};
 use crate::fair::{Full, Quota};
 use crate::pki::serial::Serial;
@@ -72,7 +73,7 @@ impl CrlCapacity {
             ),
             _ => return Ok(()),
         };
-        Err(Problem::new(reason::LIMIT_EXCEEDED, message))
+        Err(Problem::new(Reason::LimitExceeded, message))
     }
 }
 
@@ -146,5 +147,5 @@ fn no_room(budget: Budget, full: Full, things: &str) -> Problem {
         "{}; have the cluster's operator delete the ConfigMaps of CAs that are gone",
         budget.describe(full, things)
     );
-    Problem::new(reason::LIMIT_EXCEEDED, message)
+    Problem::new(Reason::LimitExceeded, message)
 }

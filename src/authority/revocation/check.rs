@@ -5,18 +5,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::cas::{self, CrlCa};
-use super::reason::{ISSUER_NOT_FOUND, NO_CRL, NOT_ALLOWED, PENDING};
 use crate::api::condition::Readiness;
 use crate::api::id::Id;
+use crate::api::reason::Reason;
 use crate::api::revocation::{Revocation, RevocationReason, RevocationStatus};
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
 use crate::authority::health::Health;
 use crate::authority::ledger::{Entry, Ledgers, Tenant, is_compromise};
 use crate::authority::limits;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::pki::ca_id::CrlId;
-use crate::pki::crl::{Reason, Revoked};
+use crate::pki::crl::{CrlReason, Revoked};
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
@@ -64,15 +64,15 @@ pub(super) struct RevocationCheck<'a> {
     pub now: Time,
 }
 
-pub fn code(reason: RevocationReason) -> Reason {
+pub fn code(reason: RevocationReason) -> CrlReason {
     match reason {
-        RevocationReason::Unspecified => Reason::Unspecified,
-        RevocationReason::KeyCompromise => Reason::KeyCompromise,
-        RevocationReason::CaCompromise => Reason::CaCompromise,
-        RevocationReason::AffiliationChanged => Reason::AffiliationChanged,
-        RevocationReason::Superseded => Reason::Superseded,
-        RevocationReason::CessationOfOperation => Reason::CessationOfOperation,
-        RevocationReason::PrivilegeWithdrawn => Reason::PrivilegeWithdrawn,
+        RevocationReason::Unspecified => CrlReason::Unspecified,
+        RevocationReason::KeyCompromise => CrlReason::KeyCompromise,
+        RevocationReason::CaCompromise => CrlReason::CaCompromise,
+        RevocationReason::AffiliationChanged => CrlReason::AffiliationChanged,
+        RevocationReason::Superseded => CrlReason::Superseded,
+        RevocationReason::CessationOfOperation => CrlReason::CessationOfOperation,
+        RevocationReason::PrivilegeWithdrawn => CrlReason::PrivilegeWithdrawn,
     }
 }
 
@@ -87,14 +87,15 @@ pub(super) fn obstacle(id: &Id, issuer: Option<&Issuer>, cas: &[CrlCa]) -> Optio
     let Some(issuer) = issuer else {
         let message =
             format!("{id} was not found; check issuerRef, whose kind defaults to KMSIssuer");
-        return Some(Problem::new(ISSUER_NOT_FOUND, message));
+        return Some(Problem::new(Reason::IssuerNotFound, message));
     };
     if !crls::has_crls(issuer) && limits::why_unread(issuer).is_none() {
         let message = format!("{id} publishes no CRL; set its spec.crl, and this takes effect");
-        return Some(Problem::new(NO_CRL, message));
+        return Some(Problem::new(Reason::NoCrl, message));
     }
     let message = format!("{id} has no CA that can sign a CRL; see its Ready condition");
-    cas.is_empty().then(|| Problem::new(PENDING, message))
+    cas.is_empty()
+        .then(|| Problem::new(Reason::Pending, message))
 }
 
 impl RevocationCheck<'_> {
@@ -163,7 +164,8 @@ impl RevocationCheck<'_> {
                 date: recorded.first().map_or(self.date, |one| one.1.revoked.date),
                 reason,
             },
-            not_after: not_after.ok_or_else(|| Problem::new(PENDING, "no CA has signed yet"))?,
+            not_after: not_after
+                .ok_or_else(|| Problem::new(Reason::Pending, "no CA has signed yet"))?,
             is_unseen: held.is_none(),
             tenant,
             key: barred.map(|held| held.key),
@@ -178,7 +180,7 @@ impl RevocationCheck<'_> {
             "the serial {serial} is not known as that of a certificate from {issuer} for the namespace {namespace}; \
              check it and issuerRef, or have this created in the namespace {home}, where any serial may be named"
         );
-        Problem::new(NOT_ALLOWED, message)
+        Problem::new(Reason::NotAllowed, message)
     }
 
     fn refuse_own(&self, serial: Serial) -> Result<(), Problem> {
@@ -192,7 +194,7 @@ impl RevocationCheck<'_> {
         };
         let issuer = &self.issuer.id;
         let message = format!("{serial} is the serial of {issuer}'s own certificate; {fix}");
-        Err(Problem::new(NOT_ALLOWED, message))
+        Err(Problem::new(Reason::NotAllowed, message))
     }
 }
 
@@ -251,7 +253,7 @@ impl Verdict {
             Standing::Expired(time) => {
                 let message =
                     format!("the certificate had expired by {time}, so no CRL needs to list it");
-                (Readiness::yes(reason::EXPIRED, message), None)
+                (Readiness::yes(Reason::Expired, message), None)
             }
             Standing::Ordered(order) => order.progress(ledgers, troubles),
         };
@@ -276,13 +278,16 @@ impl AllowedRevocation {
         };
         let readiness = match self.signers.iter().find(|id| !is_listed(id)) {
             None => Readiness::yes(
-                reason::REVOKED,
+                Reason::Revoked,
                 format_args!("the published CRL lists {serial}"),
             ),
             Some(id) => {
                 let why = troubles.get(id).map(|problem| problem.message.as_str());
                 let why = why.unwrap_or("it is about to be signed");
-                Readiness::no(PENDING, format_args!("a CRL does not list it yet: {why}"))
+                Readiness::no(
+                    Reason::Pending,
+                    format_args!("a CRL does not list it yet: {why}"),
+                )
             }
         };
         (readiness, self.signers.iter().find_map(recorded))

@@ -12,6 +12,7 @@ use super::check::{
 };
 use crate::api::given;
 use crate::api::id::{Id, Kind};
+use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
 use crate::api::stored::Issuer;
 use crate::authority::ca::{crls, record};
@@ -20,7 +21,7 @@ use crate::authority::key_name;
 use crate::authority::ledger::{
     Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, is_compromise,
 };
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::settings::Settings;
 use crate::authority::tenancy::admission::{self, Use};
 use crate::authority::tenancy::{key_use, placement};
@@ -366,7 +367,7 @@ fn draft(
     allowance: &mut EntryQuota<'_>,
 ) -> Result<Draft, Problem> {
     let (issuer, now) = (judge.issuer, judge.now);
-    let unusable = || Problem::new(reason::KEY_UNUSABLE, "KMS cannot sign with its kind of key");
+    let unusable = || Problem::new(Reason::KeyUnusable, "KMS cannot sign with its kind of key");
     let key = page.key.ok_or_else(unusable)?;
     let earlier = page.ledger.map(|ledger| &ledger.header);
     let signed_last = earlier.is_some_and(|header| header.signed_by == issuer.uid());

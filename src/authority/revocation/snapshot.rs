@@ -1,7 +1,8 @@
 //! What revocations mean for signing: a revoked CA stops, and a revoked key is not certified again.
 
+use crate::api::reason::Reason;
 use crate::authority::ledger::Ledgers;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::pki::ca_id::CrlId;
 use crate::pki::chain::Chain;
 use crate::pki::key::KeyMark;
@@ -39,7 +40,7 @@ impl Link {
 pub fn revoked_key() -> Problem {
     let message = "this CA's certificate is revoked, so it does not sign and its key is not certified again; \
                    set keyId to a new key";
-    Problem::new(reason::REVOKED, message)
+    Problem::new(Reason::Revoked, message)
 }
 
 pub fn refuse_revoked(chain: &Chain, ledgers: &Ledgers) -> Result<(), Problem> {
@@ -51,7 +52,7 @@ pub fn refuse_revoked(chain: &Chain, ledgers: &Ledgers) -> Result<(), Problem> {
         None => Ok(()),
         Some((0, _)) => Err(revoked_key()),
         Some((_, (_, above))) => Err(Problem::new(
-            reason::PARENT_NOT_READY,
+            Reason::ParentNotReady,
             format_args!(
                 "the CA {:?}, above this one, is revoked; give it a new key",
                 above.subject.to_string()

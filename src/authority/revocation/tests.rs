@@ -17,7 +17,7 @@ use crate::authority::settings::Settings;
 use crate::authority::testing::{issuer, stored};
 use crate::pki::ca_id::CrlId;
 use crate::pki::chain::Chain;
-use crate::pki::crl::Reason;
+use crate::pki::crl::CrlReason;
 use crate::pki::key::KeyMark;
 use crate::pki::serial::{self, Serial};
 use crate::pki::testing::{TestKey, at, during, profile};
@@ -136,7 +136,7 @@ impl Cluster {
             let revocation = Arc::make_mut(&mut self.revocations[index]);
             revocation.conditions = verdict.status.conditions.clone();
             revocation.status = verdict.status;
-            reasons.push(verdict.readiness.reason);
+            reasons.push(verdict.readiness.reason.as_str());
         }
         reasons
     }
@@ -191,7 +191,7 @@ fn a_tenant_that_has_a_claimed_cas_certificate_gets_no_draft() {
     cluster.revoke("a", "1234", "unspecified");
     let plan = cluster.plan(&thief);
     assert!(plan.drafts.is_empty());
-    assert_eq!(plan.troubles[&cluster.id].reason, "KeyNotAllowed");
+    assert_eq!(plan.troubles[&cluster.id].reason.as_str(), "KeyNotAllowed");
 }
 
 #[test]
@@ -244,9 +244,9 @@ fn a_later_compromise_amends_the_entry_and_nothing_takes_that_back() {
     let serial = cluster.serial_for("a", 1);
     cluster.hold(serial, at("2031-01-01"));
     for (reason, listed, barred) in [
-        ("superseded", Reason::Superseded, 0),
-        ("keyCompromise", Reason::KeyCompromise, 1),
-        ("unspecified", Reason::KeyCompromise, 1),
+        ("superseded", CrlReason::Superseded, 0),
+        ("keyCompromise", CrlReason::KeyCompromise, 1),
+        ("unspecified", CrlReason::KeyCompromise, 1),
     ] {
         cluster.revoke("a", serial, reason);
         assert_eq!(count(&cluster.pass(), "Revoked"), cluster.revocations.len());

@@ -7,12 +7,13 @@ use super::placement::Placement;
 use crate::api::given;
 use crate::api::id::{Id, Kind};
 use crate::api::key::AliasTarget;
+use crate::api::reason::Reason;
 use crate::api::stored::{Issuer, Key};
 use crate::authority::ca::spec::{self, DesiredCa};
 use crate::authority::claim::{Claim, Name, UnresolvedKey};
 use crate::authority::directory::Directory;
 use crate::authority::key_name::{self, KeyLookupState, KeyName, fingerprint};
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::kms;
 use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;
@@ -100,7 +101,7 @@ pub fn admit(wanted: &Use, directory: &dyn Directory) -> Result<Admission, Probl
         ),
     };
     Err(Problem::new(
-        reason::KEY_NOT_ALLOWED,
+        Reason::KeyNotAllowed,
         format_args!("the namespace {namespace} may not use this key: {why}"),
     ))
 }
@@ -128,7 +129,7 @@ pub fn admit_new(
             "waiting to learn which key {} holds, since it may be this one; see its Ready condition",
             claim.owner
         );
-        Err(Problem::new(reason::AWAITING_CLAIMS, message))
+        Err(Problem::new(Reason::AwaitingClaims, message))
     })
 }
 

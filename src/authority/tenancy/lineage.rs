@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::policy;
 use crate::api::id::{Id, Kind};
 use crate::api::issuer_status::Ancestor;
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::{record, spec};
 use crate::authority::directory::Directory;
 use crate::authority::limits::{self, MOST_LEVELS};
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::pki::ca::CaLimits;
 use crate::pki::chain::Chain;
 use crate::pki::policy::Policy;
@@ -73,7 +74,7 @@ fn keeps_its_parent(issuer: &Issuer) -> bool {
 
 fn find(id: &Id, directory: &dyn Directory) -> Result<Arc<Issuer>, Problem> {
     let not_ready = |message: String| {
-        Problem::new(reason::PARENT_NOT_READY, message).caused_by(reason::INVALID_SPEC)
+        Problem::new(Reason::ParentNotReady, message).caused_by(Reason::InvalidSpec)
     };
     let found = directory.issuer(id).ok_or_else(|| {
         not_ready(format!(
@@ -105,14 +106,14 @@ pub fn accepts(parent: &Issuer, child: &Id) -> Result<(), Problem> {
         }
     };
     is_accepted.then_some(()).ok_or_else(|| {
-        Problem::new(reason::PARENT_REFUSED, format_args!("{parent} does not allow {child} as a child; add {path:?} to its policy.allowedChildren"))
+        Problem::new(Reason::ParentRefused, format_args!("{parent} does not allow {child} as a child; add {path:?} to its policy.allowedChildren"))
     })
 }
 
 fn cycle(path: &[Id]) -> Problem {
     let names: Vec<_> = path.iter().map(Id::path).collect();
     Problem::new(
-        reason::PARENT_REFUSED,
+        Reason::ParentRefused,
         format_args!(
             "parentRef makes a cycle ({}); remove one link",
             names.join(" -> ")
@@ -124,7 +125,7 @@ fn too_deep() -> Problem {
     let message = format!(
         "a hierarchy has at most {MOST_LEVELS} levels of issuers, and this one is below them; name a parent higher up"
     );
-    Problem::new(reason::LIMIT_EXCEEDED, message)
+    Problem::new(Reason::LimitExceeded, message)
 }
 
 /// Refuses a cycle, or too many levels, without waiting for each level above to get its CA.
@@ -156,7 +157,7 @@ pub fn parent(issuer: &Issuer, id: Id, directory: &dyn Directory) -> Result<Pare
     accepts(&parent, &issuer.id)?;
     let ca = Ca::read(&parent.status.current).ok_or_else(|| {
         Problem::new(
-            reason::PARENT_NOT_READY,
+            Reason::ParentNotReady,
             format_args!("the parent {id} has no CA certificate yet; see its Ready condition"),
         )
     })?;
@@ -216,9 +217,9 @@ pub fn standing(
         for (below, link) in links.iter().enumerate().take(level + 1).rev() {
             if let Err(breach) = chain.permit_ca(&link.subject, &link.alt_names()) {
                 return Err(match below.checked_sub(1) {
-                    None => Problem::new(reason::PARENT_REFUSED, breach),
+                    None => Problem::new(Reason::ParentRefused, breach),
                     Some(index) => Problem::new(
-                        reason::PARENT_NOT_READY,
+                        Reason::ParentNotReady,
                         format_args!(
                             "{}, above this issuer, is refused by its own parent; see its Ready condition",
                             ancestors[index].id
@@ -244,7 +245,7 @@ pub fn policies(
                 "{}, above this issuer, has a bad policy: {}",
                 above.id, problem.message
             );
-            Problem::new(reason::PARENT_NOT_READY, message).caused_by(problem.cause)
+            Problem::new(Reason::ParentNotReady, message).caused_by(problem.cause)
         })
     });
     std::iter::once(directory.policy(issuer))

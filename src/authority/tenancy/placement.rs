@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use crate::api::id::{Id, Kind};
 use crate::api::issuer_status::{Ancestor, IssuerStatus};
+use crate::api::reason::Reason;
 use crate::authority::ca::certified::{Certified, cluster_issuers};
 use crate::authority::ca::record;
 use crate::authority::directory::Directory;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
 
@@ -84,7 +85,7 @@ pub fn may_join(
          KMSClusterIssuer {nearest} past its policy; set keyId to a new key",
         certified.until
     );
-    Err(Problem::new(reason::KEY_NOT_ALLOWED, message))
+    Err(Problem::new(Reason::KeyNotAllowed, message))
 }
 
 /// Only an issuer that was itself certified with the key signs its CRLs, also once it has retired that CA.
@@ -109,7 +110,7 @@ fn refusal(Certified { under, until, .. }: &Certified) -> Problem {
         "this key is certified under KMSClusterIssuer {under} until {until}, and until then it signs only under that issuer; \
          set parentRef to lead there, or use another key"
     );
-    Problem::new(reason::KEY_NOT_ALLOWED, message)
+    Problem::new(Reason::KeyNotAllowed, message)
 }
 
 #[cfg(test)]

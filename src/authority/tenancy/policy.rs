@@ -4,9 +4,10 @@ use crate::api::given;
 use crate::api::id::{Id, Kind};
 use crate::api::policy::selector::{Operator, Selector};
 use crate::api::policy::{self, AllowedLists};
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::pki::ca::CaLimits;
 use crate::pki::policy::{AllowedRules, BadRule, GrantRules, Policy, Requirement, Rules};
 
@@ -72,10 +73,10 @@ pub fn permit_depth(issuer: &Issuer, below: &[Id]) -> Result<(), Problem> {
     for (levels, id) in (1..).zip(below.iter().rev()) {
         limits.permit_depth(&owner, levels).map_err(|breach| {
             if levels == below.len() {
-                return Problem::new(reason::PARENT_REFUSED, breach);
+                return Problem::new(Reason::ParentRefused, breach);
             }
             Problem::new(
-                reason::PARENT_NOT_READY,
+                Reason::ParentNotReady,
                 format_args!("{id}, above this issuer, is refused by its own parent: {breach}"),
             )
         })?;

@@ -2,9 +2,10 @@
 
 use super::{Check, Line};
 use crate::api::given;
+use crate::api::reason::Reason;
 use crate::api::stored::{Issuer, Key};
 use crate::authority::ca::spec;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::tenancy::distrust;
 use crate::cluster::access;
 use crate::kms::{self, Class};
@@ -56,7 +57,7 @@ impl KeyCheck<'_> {
     ) -> Result<String, Problem> {
         let access = access::read(&self.client, issuer, &self.cluster_resource_namespace).await;
         let access =
-            access.map_err(|error| Problem::new(reason::CREDENTIALS_UNAVAILABLE, error))??;
+            access.map_err(|error| Problem::new(Reason::CredentialsUnavailable, error))??;
         let client = self.kms.reach(key_id, &access).await?;
         let found = client.public_key(key_id).await?;
         let key = signer::signing_key(&found, algorithm)?.in_kms();

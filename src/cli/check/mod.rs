@@ -28,8 +28,8 @@ use super::flags::Flags;
 use super::in_pod;
 use crate::api::crds::UPDATE_COMMAND;
 use crate::api::id::Kind;
+use crate::api::reason::Reason;
 use crate::api::stored::{Issuer, Key, Stored};
-use crate::authority::problem::reason;
 use crate::cluster::crds;
 use crate::pki::time::parse_duration;
 use crate::runtime::kube_api::{api, call};
@@ -218,9 +218,9 @@ impl Check<'_> {
         let text = text.unwrap_or_default();
         let is_well = ready.is_true()
             && !object.is_stalled()
-            && [reason::ISSUED, reason::ROTATING]
+            && [Reason::Issued, Reason::Rotating]
                 .iter()
-                .any(|reason| ready.has_reason(reason));
+                .any(|reason| ready.has_reason(*reason));
         self.report(&object.id, if is_well { Ok(text) } else { Err(text) });
     }
 }

@@ -15,6 +15,7 @@ use crate::api::GROUP;
 use crate::api::condition::{self, Condition, READY};
 use crate::api::pod_apis::{CERTIFICATES_GROUP, Version};
 use crate::api::pod_certificates::issuer_of_signer;
+use crate::api::reason::Reason;
 use crate::api::request::{CERTIFICATE_ANNOTATION, IssuerRef, REVISION_ANNOTATION};
 use crate::api::stored::Issuer;
 use crate::authority::request::issuer_ref::{Issuers, Mistake, mistake};
@@ -75,7 +76,7 @@ impl Seen {
     fn refusal(&self) -> Option<String> {
         let ready = condition::find(&self.conditions, READY);
         let failure = ready
-            .filter(|ready| ready.has_reason("Failed"))
+            .filter(|ready| ready.has_reason(Reason::Failed))
             .map(message_of);
         let failure = failure
             .or(self.says("Failed"))

@@ -10,7 +10,7 @@ use crate::authority::revocation::check::code;
 use crate::cli::certificates::find::Found;
 use crate::cli::flags::Flags;
 use crate::cli::published::Revoked;
-use crate::pki::crl::Reason;
+use crate::pki::crl::CrlReason;
 use crate::pki::serial::Serial;
 use crate::runtime::clock::now;
 use crate::runtime::kube_api::{api, call};
@@ -111,7 +111,7 @@ async fn keeps_its_key(client: &kube::Client, namespace: &str, name: &str) -> bo
     found.is_ok_and(|found| found.spec.private_key.is_kept())
 }
 
-fn not_replaced(namespace: &str, name: &str, reason: Reason, keeps_key: bool) -> Option<String> {
+fn not_replaced(namespace: &str, name: &str, reason: CrlReason, keeps_key: bool) -> Option<String> {
     if is_withdrawal(reason) {
         return Some(format!(
             "after this reason the Certificate {namespace}/{name} is not issued again, but cert-manager still renews it \

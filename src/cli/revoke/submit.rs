@@ -9,8 +9,8 @@ use tokio::time::{sleep, timeout};
 use super::manifest::Manifest;
 use crate::api::crds::UPDATE_COMMAND;
 use crate::api::id::Id;
+use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
-use crate::authority::revocation::reason::PENDING;
 use crate::runtime::kube_api::{ApiError, api, call};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -57,7 +57,7 @@ pub async fn try_out(client: &kube::Client, manifest: &Manifest) -> Result<(), R
     let id = manifest.id();
     let existing = get(client, &id).await.ok();
     match existing.as_ref().and_then(Revocation::ready) {
-        Some(ready) if !ready.is_true() && !ready.has_reason(PENDING) => {
+        Some(ready) if !ready.is_true() && !ready.has_reason(Reason::Pending) => {
             Err(refused(&id, ready.message.as_deref()).into())
         }
         _ => Ok(()),
@@ -119,7 +119,7 @@ pub async fn wait(client: &kube::Client, id: &Id, longest: Duration) -> Result<(
         loop {
             match get(client, id).await.map(|found| found.ready().cloned()) {
                 Ok(Some(ready)) if ready.is_true() => return Ok(()),
-                Ok(Some(ready)) if ready.has_reason(PENDING) => {
+                Ok(Some(ready)) if ready.has_reason(Reason::Pending) => {
                     last = ready.message.unwrap_or_default()
                 }
                 Ok(Some(ready)) => return Err(refused(id, ready.message.as_deref())),

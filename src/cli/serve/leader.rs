@@ -7,7 +7,8 @@ use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::authority::problem::{Problem, reason};
+use crate::api::reason::Reason;
+use crate::authority::problem::Problem;
 use crate::authority::settings::Settings;
 use crate::cli::flags::Flags;
 use crate::cluster::access;
@@ -125,7 +126,7 @@ fn reach(store: &Store, kms: &Arc<kms::Clients>, settings: &Settings) -> Reach {
         Box::pin(async move {
             let read = access::read(&client, &issuer, &namespace).await;
             let access = read.map_err(|error| {
-                Problem::of_api_call(reason::CREDENTIALS_UNAVAILABLE, &error, error.is_outage())
+                Problem::of_api_call(Reason::CredentialsUnavailable, &error, error.is_outage())
             })??;
             Ok(kms.reach(&key_arn, &access).await?)
         })

@@ -11,11 +11,12 @@ use crate::api::FIELD_MANAGER;
 use crate::api::config_map::{MANAGED_BY, OWNER, is_managed, owner_of, owner_text};
 use crate::api::issuer::IssuerSpec;
 use crate::api::issuer_status::IssuerStatus;
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
 use crate::authority::health;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::revocation::cas::{self, CrlCa};
 use crate::authority::revocation::copies;
 use crate::pki::ca_id::short_hash;
@@ -74,7 +75,7 @@ impl<'a> Files<'a> {
             };
             let message = format!("the ConfigMap {namespace}/{name} {why}");
             problems.push(Problem::of_api_call(
-                reason::CRL_UNPUBLISHED,
+                Reason::CrlUnpublished,
                 message,
                 is_outage,
             ));

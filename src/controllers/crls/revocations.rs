@@ -14,9 +14,10 @@ use tokio_util::sync::CancellationToken;
 
 use self::cache::RevocationCache;
 use crate::api::id::{Id, Kind};
+use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
 use crate::api::{GROUP, VERSION};
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::revocation::check::Verdict;
 use crate::authority::revocation::plan::PlanInputs;
 use crate::fair::{Full, budget};
@@ -132,7 +133,7 @@ impl Revocations {
             budget::REVOCATIONS.describe(full, "KMSRevocations")
         );
         if !revocation.was_ready() && self.untold.lock().len() < MOST_WAITING_TO_TURN_AWAY {
-            let problem = Problem::new(reason::LIMIT_EXCEEDED, message);
+            let problem = Problem::new(Reason::LimitExceeded, message);
             // It waits outside the quota, so it must not keep its finalizers.
             let mut small = Arc::unwrap_or_clone(revocation);
             small.metadata.finalizers = None;
@@ -188,7 +189,11 @@ impl Revocations {
             name: &revocation.id.name,
             uid: revocation.uid(),
         };
-        let notice = Notice::new(!readiness.ready, readiness.reason, &readiness.message);
+        let notice = Notice::new(
+            !readiness.ready,
+            readiness.reason.as_str(),
+            &readiness.message,
+        );
         self.store.events.send(&subject, notice).await;
     }
 }

@@ -7,9 +7,10 @@ use tokio::time::Instant;
 
 use super::Crls;
 use crate::api::id::Id;
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ledger::Ledger;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::revocation::plan::{Draft, Failure};
 use crate::kms;
 use crate::pki::crl::Crl;
@@ -90,7 +91,7 @@ impl Crls {
             let found = client.public_key(arn).await.map_err(SignError::from)?;
             if Fingerprint::of(&found.der) != draft.key.fingerprint() {
                 let message = format!("the key {arn} is not this CA's");
-                return Err(Problem::new(reason::KEY_MISMATCH, message).into());
+                return Err(Problem::new(Reason::KeyMismatch, message).into());
             }
             attempts.confirmed = Some(arn.clone());
         }

@@ -14,10 +14,11 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
+use crate::api::reason::Reason;
 use crate::api::stored::{Issuer, is_later_version};
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledger;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::revocation::cas;
 use crate::pki::ca_id::CrlId;
 use crate::registry::Registry;
@@ -204,7 +205,7 @@ impl LedgerStore {
                 "the ConfigMap {} is damaged; restore it from a backup, or delete it to start again from the KMSRevocations that exist",
                 self.path(id)
             );
-            return Err(Problem::new(reason::CRL_UNPUBLISHED, message));
+            return Err(Problem::new(Reason::CrlUnpublished, message));
         }
         Ok(())
     }
@@ -235,7 +236,7 @@ impl LedgerStore {
                 self.path(id)
             );
             Ok(Err(Problem::of_api_call(
-                reason::CRL_UNPUBLISHED,
+                Reason::CrlUnpublished,
                 message,
                 is_outage,
             )))

@@ -5,11 +5,12 @@ use super::config_map::BundleConfigMap;
 use super::lookups::Lookups;
 use crate::api::FIELD_MANAGER;
 use crate::api::id::Id;
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::issuer::{
     Action, Answers, BundleTarget, Facts, Lookup, Outcome, Signatory, Signature, Step, plan,
 };
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::aws;
 use crate::aws::clock::Reading;
 use crate::kms::{Access, KmsError, PublicKey, Regions};
@@ -103,7 +104,7 @@ impl Actions<'_> {
                         _ => Ok(()),
                     };
                     let problem = |error: ApiError| {
-                        Problem::of_api_call(reason::BUNDLE_CONFLICT, &error, error.is_outage())
+                        Problem::of_api_call(Reason::TrustBundleConflict, &error, error.is_outage())
                     };
                     match written {
                         Err(error) if error.code() == Some(409) => return Err(error),
@@ -181,7 +182,7 @@ impl Actions<'_> {
                         .await
                 }
                 Availability::NotReady(_) | Availability::Undecided => Err(Problem::new(
-                    reason::PARENT_NOT_READY,
+                    Reason::ParentNotReady,
                     format_args!("waiting for the parent {id}"),
                 )),
             },

@@ -15,10 +15,11 @@ use tokio_util::sync::CancellationToken;
 use super::migration;
 use crate::api::id::Id;
 use crate::api::issuer_status::IssuerStatus;
+use crate::api::reason::Reason;
 use crate::api::stored::is_later_version;
 use crate::authority::ca::saved::{self, SavedKeyring};
 use crate::authority::directory::Directory;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::aws;
 use crate::aws::clock::ClockState;
 use crate::pki::time::Time;
@@ -127,7 +128,7 @@ impl Keyrings {
         let message = format!(
             "the ConfigMap {namespace}/{name} could not be {what} ({error}); this is retried"
         );
-        Problem::of_api_call(reason::KEYRING_UNSAVED, message, error.is_outage())
+        Problem::of_api_call(Reason::KeyringUnsaved, message, error.is_outage())
     }
 
     /// Ends when the keyrings of earlier releases are saved.
@@ -168,7 +169,7 @@ impl Keyrings {
                  restore it from a backup, or delete it to start with a new CA",
                 self.namespace
             );
-            Problem::new(reason::KEYRING_UNSAVED, message)
+            Problem::new(Reason::KeyringUnsaved, message)
         })
     }
 
@@ -180,7 +181,7 @@ impl Keyrings {
                 "an earlier issuer of this name had other keys, and its namespace may have been another team's ({error}); \
                  grant the controller get on namespaces, or set keyId to one of those keys"
             );
-            Problem::of_api_call(reason::KEYRING_UNSAVED, message, error.is_outage())
+            Problem::of_api_call(Reason::KeyringUnsaved, message, error.is_outage())
         })?;
         Ok(saved::created_at(&namespace.metadata).unwrap_or_else(now))
     }

@@ -25,12 +25,13 @@ use self::triggers::Triggers;
 use crate::api::id::Id;
 use crate::api::issuer::IssuerSpec;
 use crate::api::issuer_status::IssuerStatus;
+use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::issuer::cached_signer::CachedSigner;
 use crate::authority::issuer::{Outcome, verdict};
 use crate::authority::key_name::KeyLookupState;
 use crate::authority::limits;
-use crate::authority::problem::{Problem, reason};
+use crate::authority::problem::Problem;
 use crate::authority::settings::Settings;
 use crate::cluster::access;
 use crate::registry::{Availability, Object, Store};
@@ -210,7 +211,7 @@ impl Issuers {
                     "its status could not be stored ({error}); if the object is too large, shorten its spec"
                 );
                 let problem =
-                    Problem::of_api_call(reason::STATUS_UNWRITABLE, message, error.is_outage());
+                    Problem::of_api_call(Reason::StatusUnwritable, message, error.is_outage());
                 self.give_up(object, problem).await?;
             }
             return Err(error);
@@ -281,7 +282,9 @@ async fn announce(object: &IssuerObject<'_>, before: &Issuer, outcome: &Outcome)
     }) = &outcome.unpublished
         && outcome.readiness.adds(message, before.ready())
     {
-        object.notify(Notice::warning(reason, message)).await;
+        object
+            .notify(Notice::warning(reason.as_str(), message))
+            .await;
     }
     for notice in regions::notices(before, outcome) {
         object.notify(notice).await;
@@ -300,7 +303,7 @@ fn metrics_of(outcome: &Outcome) -> IssuerState {
     let staged = outcome.keyring.staged.as_ref();
     IssuerState {
         ready: outcome.readiness.ready,
-        blocked: outcome.readiness.reason == reason::CHANGE_BLOCKED,
+        blocked: outcome.readiness.reason == Reason::ChangeBlocked,
         not_before: chain.map(|chain| chain.certificate().validity.not_before.unix()),
         expiration: chain.map(|chain| chain.not_after().unix()),
         switches_at: staged.map(|staged| staged.signs_at.unix()),

@@ -6,6 +6,7 @@ use kube::Resource;
 use serde_json::{Value, json};
 
 use crate::api::condition::Readiness;
+use crate::api::reason::Reason;
 use crate::api::request::{RequestKind, RequestObject};
 use crate::authority::request::Request;
 use crate::authority::request::verdict::Verdict;
@@ -47,18 +48,18 @@ fn cert_manager_fields(request: &Request, verdict: &Verdict, now: Time) -> Value
         |readiness| json!({"conditions": ready(readiness), "failureTime": now.to_string()});
     match verdict {
         Verdict::Issued(signed) => json!({
-            "conditions": ready(Readiness::yes("Issued", issued_message(&signed.issued))),
+            "conditions": ready(Readiness::yes(Reason::Issued, issued_message(&signed.issued))),
             "certificate": STANDARD.encode(&signed.issued.chain_pem),
             "ca": STANDARD.encode(signed.issued.trust_bundle.as_bytes()),
         }),
         Verdict::Pending(message) => {
-            json!({"conditions": ready(Readiness::no("Pending", message))})
+            json!({"conditions": ready(Readiness::no(Reason::Pending, message))})
         }
         Verdict::Failed { message, .. } | Verdict::Refused { message, .. } => {
-            failed(Readiness::no("Failed", message))
+            failed(Readiness::no(Reason::Failed, message))
         }
         Verdict::Denied => failed(Readiness::no(
-            "Denied",
+            Reason::Denied,
             "the request was denied by an approver",
         )),
         // cert-manager replaces only a request that failed before its current attempt began.
@@ -87,7 +88,7 @@ fn kubernetes_fields(verdict: &Verdict, now: &str) -> Option<Value> {
         }
         Verdict::Failed { reason, message } | Verdict::Refused { reason, message } => {
             Some(json!({"conditions": [{
-                "type": "Failed", "status": "True", "reason": reason, "message": one_line(message),
+                "type": "Failed", "status": "True", "reason": reason.as_str(), "message": one_line(message),
                 "lastUpdateTime": now, "lastTransitionTime": now,
             }]}))
         }
@@ -97,9 +98,9 @@ fn kubernetes_fields(verdict: &Verdict, now: &str) -> Option<Value> {
 
 /// Nor has a pod's request, and its first answer is final: the kubelet never asks again after a no.
 fn pod_fields(verdict: &Verdict, now: &str) -> Option<Value> {
-    let only = |type_: &str, reason: &str, message: &str| {
+    let only = |type_: &str, reason: &Reason, message: &str| {
         json!([{
-            "type": type_, "status": "True", "reason": reason, "message": one_line(message),
+            "type": type_, "status": "True", "reason": reason.as_str(), "message": one_line(message),
             "lastTransitionTime": now,
         }])
     };
@@ -107,7 +108,7 @@ fn pod_fields(verdict: &Verdict, now: &str) -> Option<Value> {
         Verdict::Issued(signed) => {
             let (issued, validity) = (&signed.issued, signed.issued.validity);
             Some(json!({
-                "conditions": only("Issued", "Issued", &issued_message(issued)),
+                "conditions": only("Issued", &Reason::Issued, &issued_message(issued)),
                 "certificateChain": issued.chain_pem,
                 "notBefore": validity.not_before.to_string(),
                 "beginRefreshAt": pod::refresh_time(validity).to_string(),

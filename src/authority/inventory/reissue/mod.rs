@@ -4,13 +4,13 @@ pub mod queue;
 
 use super::standing::Outdated;
 use crate::authority::ledger::{is_compromise, is_withdrawal};
-use crate::pki::crl::Reason;
+use crate::pki::crl::CrlReason;
 
 /// Why a Certificate is to be issued again. None if it is to be left as it is.
 ///
 /// `revoked` is the reason if its own certificate is revoked, and `otherwise` is what else is wrong with it.
 pub fn cause(
-    revoked: Option<Reason>,
+    revoked: Option<CrlReason>,
     otherwise: Option<Outdated>,
     keeps_key: bool,
 ) -> Option<Outdated> {
@@ -25,8 +25,8 @@ pub fn cause(
 
 #[cfg(test)]
 mod tests {
+    use CrlReason::{CessationOfOperation, KeyCompromise, PrivilegeWithdrawn, Superseded};
     use Outdated::{OldChain, Revoked, Untrusted};
-    use Reason::{CessationOfOperation, KeyCompromise, PrivilegeWithdrawn, Superseded};
 
     use super::*;
     use crate::authority::ledger::Entry;

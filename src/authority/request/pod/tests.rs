@@ -98,7 +98,7 @@ fn only_an_open_request_to_a_signer_that_it_may_use_is_signed() {
         spec["pkixPublicKey"] = spki.clone().into();
         let found = match task_of(Version::V1Beta1, &spec, status) {
             Some(Task::Sign(_)) => "Sign",
-            Some(Task::Refuse { reason, .. }) => reason,
+            Some(Task::Refuse { reason, .. }) => reason.as_str(),
             Some(Task::Fail(_)) => "Fail",
             Some(other) => panic!("{spec}: {other:?}"),
             None => "None",

@@ -35,7 +35,7 @@ fn verdict(
     } else {
         admit_new(&wanted, Some(ARN), &directory)
     };
-    admitted.map_or_else(|problem| problem.reason, |()| "")
+    admitted.map_or_else(|problem| problem.reason.as_str(), |()| "")
 }
 
 fn cluster(key_id: &str, status: Value, lookup_state: KeyLookupState) -> Claim {

@@ -7,11 +7,11 @@ use tokio::time::Instant;
 
 use super::pending::PendingChecks;
 use crate::api::id::{Id, Kind};
+use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
 use crate::api::stored::is_later_version;
 use crate::authority::revocation::check::Verdict;
 use crate::authority::revocation::plan::PlanInputs;
-use crate::authority::revocation::reason::PENDING;
 use crate::fair::{Full, Quota, budget};
 
 /// What one is charged for the status that it is about to get.
@@ -202,7 +202,7 @@ impl RevocationCache {
         let revocation = slot.revocation.clone();
         slot.is_deleted = revocation
             .ready()
-            .is_none_or(|said| said.has_reason(PENDING));
+            .is_none_or(|said| said.has_reason(Reason::Pending));
         if !slot.is_deleted {
             self.remove(id);
         } else if let Some(pending_checks) = self.pending_checks(&revocation.issuer()) {
@@ -227,7 +227,8 @@ impl RevocationCache {
             return true;
         };
         let is_deleted = slot.is_deleted;
-        let is_open = verdict.readiness.reason == PENDING && verdict.status.revoked_at.is_none();
+        let is_open =
+            verdict.readiness.reason == Reason::Pending && verdict.status.revoked_at.is_none();
         if is_deleted && !is_open {
             self.remove(&verdict.revocation.id);
         } else if !verdict.readiness.ready
@@ -315,7 +316,7 @@ mod tests {
         let (mut held, one) = (RevocationCache::default(), revocation("a/one", 0));
         held.put(one.clone());
         assert_eq!(held.delete(&one.id), Some(one.issuer()));
-        for (reason, left) in [(PENDING, 1), ("NoCRL", 0)] {
+        for (reason, left) in [(Reason::Pending, 1), (Reason::NoCrl, 0)] {
             let problem = Problem::new(reason, "");
             assert!(held.judged(&Verdict::refusal(one.clone(), problem, at("2030-01-01"))));
             assert_eq!(held.count_naming(&one.issuer()), left, "{reason}");
