@@ -1,6 +1,9 @@
 //! Holds each module to what it may know of. The table is the one in docs/architecture.md.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
 
 const KUBERNETES: [&str; 2] = ["kube::", "k8s_openapi::"];
 const AWS: [&str; 3] = ["aws_sdk_", "aws_config::", "aws_smithy_"];
@@ -73,7 +76,16 @@ fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
         .map(|entry| entry.unwrap().path())
     {
         let name = path.file_stem().unwrap().to_str().unwrap();
-        if ["tests", "testing", "simulation", "fixtures", "reference"].contains(&name) {
+        if [
+            "tests",
+            "testing",
+            "simulation",
+            "fixtures",
+            "reference",
+            "model",
+        ]
+        .contains(&name)
+        {
             continue;
         } else if path.is_dir() {
             all.extend(sources(&path));
@@ -185,6 +197,83 @@ fn no_controller_imports_another() {
             .find(|other| **other != name(path) && controllers.iter().any(|known| known == *other));
         assert_eq!(other, None, "{}", path.display());
     }
+}
+
+type Module = Vec<String>;
+
+/// Each path from `crate`, `self` or `super` that the code of `module` has, made absolute.
+fn paths_in(module: &Module, code: &str) -> Vec<Module> {
+    let pattern = Regex::new(r"\b(crate|self|super)((?:::\w+)*)(?:::\{([^;]*)\})?").unwrap();
+    let mut all = Vec::new();
+    for found in pattern.captures_iter(code) {
+        for last in found.get(3).map_or("", |group| group.as_str()).split(',') {
+            let mut path = module.clone();
+            let text = format!("{}{}::{}", &found[1], &found[2], last.trim());
+            for part in text.split("::") {
+                match part {
+                    "crate" => path.clear(),
+                    "super" => drop(path.pop()),
+                    "self" | "" => {}
+                    name => path.push(name.to_owned()),
+                }
+            }
+            all.push(path);
+        }
+    }
+    all
+}
+
+/// The modules that are in a circle with others of their folder, or lead into one.
+fn in_circles(files: &[(Module, String)]) -> Vec<String> {
+    let mut imports: BTreeMap<Module, BTreeSet<Module>> = BTreeMap::new();
+    for (module, code) in files {
+        for path in paths_in(module, code) {
+            let shared = module.iter().zip(&path).take_while(|(a, b)| a == b).count();
+            if let (Some(from), Some(to)) = (module.get(..=shared), path.get(..=shared)) {
+                imports
+                    .entry(from.to_vec())
+                    .or_default()
+                    .insert(to.to_vec());
+            }
+        }
+    }
+    loop {
+        let left: BTreeSet<_> = imports.keys().cloned().collect();
+        imports.retain(|_, imported| !imported.is_disjoint(&left));
+        if imports.len() == left.len() {
+            return left.iter().map(|module| module.join("::")).collect();
+        }
+    }
+}
+
+#[test]
+fn no_modules_of_one_folder_import_each_other() {
+    let module = |path: &Path| {
+        let path = path
+            .strip_prefix(source_folder())
+            .unwrap()
+            .with_extension("");
+        let parts = path.iter().map(|part| part.to_str().unwrap().to_owned());
+        parts.filter(|part| part != "mod").collect()
+    };
+    let files = sources(&source_folder()).into_iter();
+    let files = files.filter(|(path, _)| !path.ends_with("import_order.rs"));
+    let files: Vec<_> = files.map(|(path, code)| (module(&path), code)).collect();
+    assert_eq!(in_circles(&files), [""; 0]);
+}
+
+#[test]
+fn a_circle_is_seen_through_subfolders() {
+    let file = |path: &str, code: &str| {
+        (
+            path.split('/').map(str::to_owned).collect(),
+            code.to_owned(),
+        )
+    };
+    let mut files = vec![file("a/x/deep", "use crate::a::{y, z};"), file("a/z", "")];
+    assert_eq!(in_circles(&files), [""; 0]);
+    files.push(file("a/y", "use super::x::Thing;"));
+    assert_eq!(in_circles(&files), ["a::x", "a::y"]);
 }
 
 #[test]
