@@ -16,11 +16,13 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
+use tracing::Instrument;
 
 use super::backoff::Backoff;
 use super::kube_api::ApiError;
 use super::lifecycle::Lifecycle;
 use super::turns::{Key, Turns};
+use crate::telemetry::logs::reconcile_span;
 
 /// A slower pass gives up its place and runs on, so that hung ones cannot take every place.
 const LONGEST_TURN: Duration = Duration::from_millis(500);
@@ -217,7 +219,8 @@ async fn pass<R: Reconciler>(
     place: OwnedSemaphorePermit,
 ) -> (R::Key, R::Memory, Next) {
     let outcome = {
-        let mut work = pin!(reconciler.reconcile(&key, &mut memory));
+        let work = reconciler.reconcile(&key, &mut memory);
+        let mut work = pin!(work.instrument(reconcile_span(&key)));
         let quick = tokio::time::timeout(LONGEST_TURN, &mut work).await;
         drop(place);
         match quick {

@@ -8,11 +8,11 @@ use std::fmt::{self, Write};
 use serde_json::Value;
 use tracing::field::{Field, Visit};
 use tracing::level_filters::LevelFilter;
-use tracing::{Event, Level, Subscriber};
+use tracing::{Event, Level, Span, Subscriber};
 use tracing_subscriber::filter::Targets;
-use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::format::{Writer, debug_fn};
 use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
-use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields, MakeWriter};
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields, FormattedFields, MakeWriter};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::util::SubscriberInitExt;
@@ -32,6 +32,12 @@ pub fn init(level: Level, format: Format) {
     subscriber(level, format, std::io::stdout).init();
 }
 
+/// Adds the field `reconcile`, which names `object`, to the lines that are logged inside it.
+pub fn reconcile_span(object: impl fmt::Display) -> Span {
+    // At a lower level it would be missing from errors whenever that level is off.
+    tracing::error_span!("reconcile", %object)
+}
+
 fn subscriber(
     level: Level,
     format: Format,
@@ -41,7 +47,11 @@ fn subscriber(
         .with_default(LevelFilter::OFF)
         .with_target(env!("CARGO_CRATE_NAME"), level)
         .with_target(audit::TARGET, Level::INFO);
-    let lines = tracing_subscriber::fmt::layer().event_format(format);
+    // A span has one field, which `format_event` escapes.
+    let span_value = debug_fn(|output, _, value| write!(output, "{value:?}"));
+    let lines = tracing_subscriber::fmt::layer()
+        .fmt_fields(span_value)
+        .event_format(format);
     tracing_subscriber::registry()
         .with(lines.with_writer(output))
         .with(filter)
@@ -54,7 +64,7 @@ where
 {
     fn format_event(
         &self,
-        _: &FmtContext<'_, S, N>,
+        context: &FmtContext<'_, S, N>,
         mut output: Writer<'_>,
         event: &Event<'_>,
     ) -> fmt::Result {
@@ -66,6 +76,14 @@ where
         };
         SystemTime.format_time(&mut Writer::new(&mut line.time))?;
         event.record(&mut line);
+        // The audit line's fields are a contract.
+        if let Some(span) = context
+            .parent_span()
+            .filter(|_| line.target != audit::TARGET)
+            && let Some(value) = span.extensions().get::<FormattedFields<N>>()
+        {
+            line.fields.push((span.name(), shortened(value).into()));
+        }
         match self {
             Self::Json => line.write_json(&mut output),
             Self::Text => line.write_text(&mut output),
@@ -199,6 +217,17 @@ mod tests {
         assert_eq!(line["is_ca"], true);
         let time = line["timestamp"].as_str().unwrap();
         assert!(time.parse::<jiff::Timestamp>().is_ok(), "{time}");
+    }
+
+    #[test]
+    fn a_line_names_the_object_that_is_reconciled_unless_it_is_the_audit_line() {
+        let text = logged(Format::Json, || {
+            let _entered = reconcile_span(ODD).entered();
+            tracing::warn!("it failed");
+            tracing::info!(target: "audit", "it is signed");
+        });
+        let named = |line| serde_json::from_str::<Value>(line).unwrap()["reconcile"].clone();
+        assert_eq!(text.lines().map(named).collect::<Vec<_>>(), [ODD.into(), Value::Null]);
     }
 
     #[test]

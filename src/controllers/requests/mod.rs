@@ -16,18 +16,20 @@ use kube::runtime::watcher::Event;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
+use tracing::Instrument;
 
 use self::backlog::Backlog;
 pub use self::pod_watch::PodWatch;
 use crate::api::GROUP;
 use crate::api::id::Id;
 use crate::api::request::{RequestKind, RequestObject};
-use crate::authority::request::triage;
+use crate::authority::request::{Request, triage};
 use crate::registry::{Change, Registry};
 use crate::runtime::events::Events;
 use crate::runtime::kube_api::{api, call};
 use crate::runtime::lifecycle::{Lifecycle, ProbeState};
 use crate::runtime::watch::{OptionalWatch, Shown, Watch};
+use crate::telemetry::logs::reconcile_span;
 use crate::telemetry::metrics::METRICS;
 
 pub struct Requests {
@@ -70,7 +72,15 @@ impl Requests {
                 }
             }
             while let Some(job) = backlog.start() {
-                running.spawn(self.clone().attempt(job));
+                let Request {
+                    kind,
+                    namespace,
+                    name,
+                    ..
+                } = &*job.request;
+                let namespace = namespace.as_deref().unwrap_or_default();
+                let span = reconcile_span(format_args!("{} {namespace}/{name}", kind.name()));
+                running.spawn(self.clone().attempt(job).instrument(span));
             }
             backlog.keep_to_bound();
             let waiting = backlog.len().try_into().unwrap_or(i64::MAX);
