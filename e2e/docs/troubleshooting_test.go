@@ -1,6 +1,7 @@
 package docs
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"regexp"
@@ -11,8 +12,8 @@ import (
 )
 
 var (
-	reasonModule   = regexp.MustCompile(`(?ms)^pub mod reason \{.*?^\}`)
-	reasonConstant = regexp.MustCompile(`&str = "(\w+)"`)
+	// A variant of the enum Reason, with the text that it has if that is not its name.
+	reasonVariant = regexp.MustCompile(`(?m)^    (?:#\[strum\(serialize = "(\w+)"\)\]\n    )?(\w+),$`)
 	// An Event, a request's failure, or an arm that gives a reason and a message.
 	reasonInPlace = regexp.MustCompile(`(?:::warning\(|::normal\(|\breason: |=> \(|\} => )\s*"([A-Z]+[a-z]\w+)",`)
 	tableRow      = regexp.MustCompile(`(?m)^\| [^|]+`)
@@ -27,17 +28,21 @@ func TestEveryReasonHasARowInTheManual(t *testing.T) {
 			return err
 		}
 		code, _, _ := strings.Cut(harness.ReadFile(t, path), "#[cfg(test)]\nmod tests {")
-		constants := reasonConstant.FindAllStringSubmatch(reasonModule.FindString(code), -1)
-		for _, match := range append(constants, reasonInPlace.FindAllStringSubmatch(code, -1)...) {
-			found[match[1]] = true
-			// This kind of object is written like a reason.
-			if match[1] != "ConfigMap" && !strings.Contains(firstCells, "`"+match[1]+"`") {
-				t.Errorf("%s has the reason %s, and docs/troubleshooting.md has no row for it", path, match[1])
+		matches := reasonInPlace.FindAllStringSubmatch(code, -1)
+		if path == "src/api/reason.rs" {
+			matches = reasonVariant.FindAllStringSubmatch(code, -1)
+		}
+		for _, match := range matches {
+			reason := cmp.Or(match[1:]...)
+			found[reason] = true
+			// The first is a kind of object, and the second is never shown.
+			if reason != "ConfigMap" && reason != "APIOutage" && !strings.Contains(firstCells, "`"+reason+"`") {
+				t.Errorf("%s has the reason %s, and docs/troubleshooting.md has no row for it", path, reason)
 			}
 		}
 		return nil
 	}))
-	for _, oneOfEachForm := range []string{"LimitExceeded", "FailedOver", "FailedBack", "DeniedReference", "RootsInherited", "LifetimeCut"} {
+	for _, oneOfEachForm := range []string{"LimitExceeded", "KMSUnavailable", "FailedOver", "FailedBack", "DeniedReference", "RootsInherited", "LifetimeCut"} {
 		if !found[oneOfEachForm] {
 			t.Errorf("the search of the code missed %s", oneOfEachForm)
 		}

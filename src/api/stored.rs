@@ -1,9 +1,7 @@
 //! Our objects as they are read. Reading never fails, so one bad object cannot stop a watch.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
 
 use kube::Resource;
 use kube::core::{DynamicResourceScope, ObjectMeta};
@@ -254,6 +252,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use std::sync::Arc;
 
     #[test]
     fn a_name_that_no_object_could_have_is_quoted() {

@@ -2,7 +2,6 @@
 //! `Ready` cannot say that, since it stays true for as long as the old CA or key signs.
 
 use super::problem::Problem;
-use super::revocation;
 use crate::api::condition::{self, Condition, Conditions, RECONCILING, Readiness, STALLED};
 use crate::api::crds::CrdAge;
 use crate::api::reason::Reason;

@@ -12,7 +12,6 @@ use crate::api::revocation::Revocation;
 use crate::authority::ca::crls;
 use crate::authority::inventory::standing::Traced;
 use crate::authority::ledger::Ledger;
-use crate::authority::revocation::cas;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::Crl;

@@ -1,9 +1,5 @@
 //! Certificate revocation lists: which CA has which, and their bytes.
 
-use std::fmt;
-use std::ops::RangeInclusive;
-use std::str::FromStr;
-
 use bytes::Bytes;
 use der::asn1::{Any, OctetString, Uint};
 use der::{Decode, Encode, Sequence};
@@ -13,9 +9,9 @@ use x509_cert::ext::pkix::{CrlDistributionPoints, CrlNumber};
 use x509_cert::spki::AlgorithmIdentifierOwned;
 
 use super::asn1::{self, AuthorityKeyIdentifier, Extension, Signed};
-use super::ca_id::{CrlId, key_identifier};
+use super::ca_id::key_identifier;
 use super::certificate::Certificate;
-use super::key::{SignatureAlgorithm, sha256};
+use super::key::SignatureAlgorithm;
 use super::pem::{self, PemError};
 use super::serial::Serial;
 use super::time::Time;
@@ -225,6 +221,7 @@ mod tests {
     use x509_cert::crl::CertificateList;
 
     use super::*;
+    use crate::pki::ca_id::CrlId;
     use crate::pki::testing::{TestKey, at, during, profile};
 
     fn edition(year: u32) -> Edition {

@@ -11,7 +11,6 @@ use crate::authority::ca::certified::{self, Certified};
 use crate::authority::ca::saved::Summary;
 use crate::authority::key_name::KeyName;
 use crate::authority::problem::Problem;
-use crate::authority::tenancy::placement;
 use crate::fair::{Full, Quota};
 use crate::pki::key::Fingerprint;
 

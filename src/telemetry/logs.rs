@@ -227,7 +227,10 @@ mod tests {
             tracing::info!(target: "audit", "it is signed");
         });
         let named = |line| serde_json::from_str::<Value>(line).unwrap()["reconcile"].clone();
-        assert_eq!(text.lines().map(named).collect::<Vec<_>>(), [ODD.into(), Value::Null]);
+        assert_eq!(
+            text.lines().map(named).collect::<Vec<_>>(),
+            [ODD.into(), Value::Null]
+        );
     }
 
     #[test]

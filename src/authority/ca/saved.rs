@@ -12,7 +12,6 @@ use crate::api::config_map::{OWNER, owner_of, owner_text};
 use crate::api::id::Id;
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::Issuer;
-use crate::authority::tenancy::placement;
 use crate::pki::key::sha256;
 use crate::pki::time::Time;
 use crate::signer::Keyring;

@@ -1,6 +1,5 @@
 //! The Certificates and the finished requests that name our issuers, as the watches show them.
 
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -8,12 +7,12 @@ use kube::core::ObjectMeta;
 
 use super::leaf::Leaf;
 use super::made_for::MadeFor;
-use super::records::{self, Entry, Finished, NamespaceRecords};
+use super::records::{self, Finished, NamespaceRecords};
 use super::tracked::Tracked;
-use super::{CertificateName, LONGEST_NAME, issuer_named, shared, stamp};
+use super::{CertificateName, issuer_named, shared, stamp};
 use crate::api::certificate::CertificateObject;
 use crate::api::id::Id;
-use crate::api::request::{CERTIFICATE_ANNOTATION, ListedKind, REVISION_ANNOTATION, RequestKind};
+use crate::api::request::ListedKind;
 use crate::authority::directory::Directory;
 use crate::fair::{Quota, budget};
 use crate::pki::time::Time;

@@ -7,7 +7,6 @@ use crate::api::stored::Issuer;
 use crate::authority::ca::{record, spec};
 use crate::authority::directory::Directory;
 use crate::authority::limits::MOST_BUNDLE_BYTES;
-use crate::authority::revocation::cas;
 use crate::authority::tenancy::lineage;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;

@@ -13,7 +13,7 @@ use crate::authority::ca::renewal::{self, Renewal};
 use crate::authority::ca::spec::{self, DesiredCa};
 use crate::authority::limits::MOST_KEYRING_BYTES;
 use crate::authority::problem::Problem;
-use crate::authority::revocation::{cas, snapshot};
+use crate::authority::revocation::snapshot;
 use crate::authority::tenancy::lineage::{self, Parent};
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;

@@ -30,7 +30,7 @@ const MOST_CONFIG_MAPS: usize = 16;
 const LASTING: Duration = Duration::from_mins(10);
 
 /// Whether a CA that `cause` has stopped is given up. The issuer's conditions say since when it has not signed.
-fn is_for_good(cause: &str, conditions: &[Condition], now: Time) -> bool {
+fn is_for_good(cause: Reason, conditions: &[Condition], now: Time) -> bool {
     const DEFINITE: [Reason; 3] = [Reason::Revoked, Reason::KeyDistrusted, Reason::Expired];
     const OUTAGES: [Reason; 4] = [
         Reason::ApiOutage,
@@ -275,7 +275,7 @@ mod tests {
             let condition = Condition {
                 type_: type_.to_owned(),
                 status: status.to_owned(),
-                reason: Some(cause.to_owned()),
+                reason: Some(cause.to_string()),
                 last_transition_time: Some(start.to_string()),
                 ..Condition::default()
             };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::issuer_ref::NO_KIND;
-use super::{Approved, Request, Task, pod};
+use super::{Approved, Request, Task};
 use crate::api::condition::Readiness;
 use crate::api::reason::Reason;
 use crate::api::request::RequestKind;

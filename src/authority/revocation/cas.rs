@@ -2,23 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
-use crate::api::given;
-use crate::api::issuer::IssuerSpec;
 use crate::api::issuer_status::Base64;
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls::{has_crls, retired};
 use crate::authority::ca::{record, spec};
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledgers;
-use crate::authority::problem::Problem;
 use crate::authority::tenancy::lineage;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
-use crate::pki::key::Fingerprint;
-use crate::pki::time::{Time, parse_duration};
-use crate::signer::{Ca, Keyring, Retired};
+use crate::pki::time::Time;
+use crate::signer::{Ca, Keyring};
 
 /// A CA that verifiers may ask a CRL of.
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::cas::{self, CrlCa};
+use super::cas::CrlCa;
 use crate::api::condition::Readiness;
 use crate::api::id::Id;
 use crate::api::reason::Reason;

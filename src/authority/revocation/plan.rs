@@ -24,7 +24,7 @@ use crate::authority::ledger::{
 use crate::authority::problem::Problem;
 use crate::authority::settings::Settings;
 use crate::authority::tenancy::admission::{self, Use};
-use crate::authority::tenancy::{key_use, placement};
+use crate::authority::tenancy::placement;
 use crate::aws::clock::TOLERANCE;
 use crate::kms::Class;
 use crate::pki::ca_id::CrlId;

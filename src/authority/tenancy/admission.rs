@@ -2,22 +2,18 @@
 
 use std::sync::Arc;
 
-use super::key_use;
 use super::placement::Placement;
-use crate::api::given;
-use crate::api::id::{Id, Kind};
-use crate::api::key::AliasTarget;
+use crate::api::id::Kind;
 use crate::api::reason::Reason;
-use crate::api::stored::{Issuer, Key};
-use crate::authority::ca::spec::{self, DesiredCa};
+use crate::api::stored::Issuer;
+use crate::authority::ca::spec;
 use crate::authority::claim::{Claim, Name, UnresolvedKey};
 use crate::authority::directory::Directory;
-use crate::authority::key_name::{self, KeyLookupState, KeyName, fingerprint};
+use crate::authority::key_name::KeyName;
 use crate::authority::problem::Problem;
 use crate::kms;
-use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;
-use crate::signer::{KeyRef, Keyring};
+use crate::signer::KeyRef;
 
 /// A key that a KMSIssuer wants to sign with on the controller's identity.
 #[derive(Clone, Debug, PartialEq, Eq)]

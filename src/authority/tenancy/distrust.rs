@@ -1,6 +1,6 @@
 //! What the entries of `trustBundle.distrustedKeys` refer to.
 
-use super::{key_use, lineage};
+use super::lineage;
 use crate::api::id::Kind;
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::stored::{Issuer, Key};

@@ -4,9 +4,7 @@ use crate::api::given;
 use crate::api::stored::{Issuer, Key};
 use crate::authority::ca::{crls, record};
 use crate::authority::key_name::{KeyLookupState, KeyName, fingerprint, resolved_key};
-use crate::authority::revocation::cas;
-use crate::kms::{self, Class};
-use crate::pki::key::Fingerprint;
+use crate::kms;
 
 /// The ids and aliases in its spec, and of its keys that sign certificates or CRLs, or are about to.
 fn key_ids(issuer: &Issuer) -> impl Iterator<Item = String> {

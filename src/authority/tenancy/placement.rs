@@ -4,11 +4,10 @@
 
 use std::sync::Arc;
 
-use crate::api::id::{Id, Kind};
-use crate::api::issuer_status::{Ancestor, IssuerStatus};
+use crate::api::id::Id;
+use crate::api::issuer_status::Ancestor;
 use crate::api::reason::Reason;
 use crate::authority::ca::certified::{Certified, cluster_issuers};
-use crate::authority::ca::record;
 use crate::authority::directory::Directory;
 use crate::authority::problem::Problem;
 use crate::pki::key::Fingerprint;
@@ -118,6 +117,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::api::id::Kind;
     use crate::api::issuer_status::Base64;
     use crate::authority::testing::issuer;
     use crate::pki::testing::{TestKey, at, during, profile};

@@ -12,7 +12,6 @@ use crate::api::stored::Issuer;
 use crate::authority::ca::{record, spec};
 use crate::authority::request::pod;
 use crate::cluster::bundles;
-use crate::controllers::issuers::cluster_bundle;
 use crate::pki::certificate::Certificate;
 use crate::pki::policy::pod::SHORTEST_LIFE;
 use crate::pki::time::{format_duration, parse_duration};

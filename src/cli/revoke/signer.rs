@@ -4,7 +4,6 @@ use super::found::{FoundCertificate, all_cas};
 use crate::api::id::{Id, Kind};
 use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
-use crate::authority::revocation::cas;
 use crate::cli::certificates::IssuerFilter;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;

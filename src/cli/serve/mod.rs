@@ -16,7 +16,6 @@ use crate::authority::ca::crls;
 
 use self::probes::Probes;
 use super::flags::Flags;
-use crate::authority::revocation::cas;
 use crate::controllers::crls::LedgerStore;
 use crate::controllers::public::{self, Public};
 use crate::fair::budget;

@@ -3,13 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde_json::Value;
-
-use crate::api::crds::{self, CrdAge, Shortfall, UPDATE_COMMAND};
+use crate::api::crds::{CrdAge, UPDATE_COMMAND};
 use crate::api::id::Kind;
 use crate::cluster::crds::fault;
 use crate::registry::Registry;
-use crate::runtime::kube_api::{ApiError, call};
 
 const RECHECK_AFTER: Duration = Duration::from_secs(5);
 

@@ -1,14 +1,7 @@
 //! Reads, one at a time and by name, the Secrets of Certificates that have no stored request.
 
-use k8s_openapi::api::core::v1::Secret;
-use kube::Resource;
-use kube::api::GetParams;
-use kube::core::Request;
-
-use crate::api::certificate::TlsSecret;
 use crate::cluster::secrets::get;
 use crate::registry::Inventory;
-use crate::runtime::kube_api::{ApiError, call};
 
 /// Never ends.
 pub async fn read(client: &kube::Client, inventory: Inventory<'_>) {

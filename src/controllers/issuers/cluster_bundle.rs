@@ -1,6 +1,6 @@
 //! Reads, writes and watches the ClusterTrustBundles that hold cluster issuers' roots.
 
-use kube::api::{ApiResource, DeleteParams, DynamicObject, GroupVersionKind, Preconditions};
+use kube::api::{DeleteParams, DynamicObject, Preconditions};
 use kube::runtime::watcher::{self, Event};
 use kube::{Api, ResourceExt};
 use serde_json::json;

@@ -5,7 +5,6 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use kube::Api;
 use kube::api::{ListParams, ObjectMeta, PostParams};
 
-use super::cluster_bundle;
 use super::config_map::BUNDLE_KEY;
 use crate::api::config_map::{managed_selector, owner_of};
 use crate::api::id::{Id, Kind};

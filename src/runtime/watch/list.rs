@@ -2,21 +2,17 @@
 
 use std::collections::HashSet;
 use std::future::ready;
-use std::pin::Pin;
 
 use futures::channel::oneshot;
-use futures::{AsyncBufRead, Stream, StreamExt, TryStreamExt, stream};
-use kube::api::{ListParams, WatchParams};
-use kube::core::Request;
+use futures::{Stream, StreamExt, TryStreamExt, stream};
 use kube::runtime::watcher::{Error, Event, Result};
-use kube::{Api, Client, Resource, ResourceExt};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use kube::{Resource, ResourceExt};
+use serde::de::DeserializeOwned;
 
 use super::Events;
 use super::changes::Changes;
 use super::page::Page;
 use super::source::{Body, Source};
-use crate::runtime::connections::WATCH_SECONDS;
 
 #[derive(Clone, Copy)]
 pub enum ShowChanges {

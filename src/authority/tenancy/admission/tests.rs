@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::api::issuer_status::Base64;
+use crate::authority::key_name::KeyLookupState;
 use crate::authority::testing::{Listed, issuer, observed, stored};
 use crate::pki::testing::{TestKey, during, profile};
 

@@ -11,7 +11,6 @@ use crate::api::stored::{Issuer, Key};
 use crate::authority::ca::{crls, spec};
 use crate::authority::directory::Directory;
 use crate::authority::key_name::fingerprint;
-use crate::authority::revocation::cas;
 use crate::authority::tenancy::placement::Placement;
 use crate::cli::check::findings::Status;
 use crate::kms::short_name;
