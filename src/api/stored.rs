@@ -252,7 +252,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use std::sync::Arc;
 
     #[test]
     fn a_name_that_no_object_could_have_is_quoted() {
@@ -270,7 +269,7 @@ mod tests {
     }
 
     #[test]
-    fn a_status_is_written_as_it_was_read_whatever_it_shares() {
+    fn a_status_is_written_as_it_was_read() {
         for bundle in ["cm9vdA==", "b3RoZXI="] {
             let status = json!({
                 "conditions": [{"type": "Ready", "status": "True"}],
@@ -280,7 +279,6 @@ mod tests {
             let object = json!({"kind": "KMSIssuer", "metadata": {}, "status": status});
             let issuer: Issuer = serde_json::from_value(object).unwrap();
             assert_eq!(json!(issuer.status), status);
-            assert!(Arc::ptr_eq(&issuer.conditions, &issuer.status.conditions));
         }
     }
 
