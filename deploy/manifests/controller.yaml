@@ -77,7 +77,7 @@ rules:
   - apiGroups: [cert-manager.io]
     resources: [certificates]
     verbs: [list, watch]
-  # reissue.
+  # To have untrusted and revoked Certificates issued again, and with reissue the outdated ones.
   - apiGroups: [cert-manager.io]
     resources: [certificates/status]
     verbs: [patch]
