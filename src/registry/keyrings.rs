@@ -8,7 +8,7 @@ use crate::api::id::{Id, Kind};
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::certified::{self, Certified};
-use crate::authority::ca::saved::Summary;
+use crate::authority::ca::saved::{SavedKeyring, Summary};
 use crate::authority::key_name::KeyName;
 use crate::authority::problem::Problem;
 use crate::fair::{Full, Quota};
@@ -29,6 +29,8 @@ enum Origin {
 
 pub(super) struct Keyrings {
     saved: BTreeMap<Id, Arc<Summary>>,
+    /// What the writes that are under way certify.
+    being_saved: BTreeMap<Id, Vec<Certified>>,
     /// By key, and by whether they are under a cluster issuer. Each list is in the order of their ends.
     certified: BTreeMap<(Fingerprint, bool), Vec<(Id, Origin, Certified)>>,
     room_for_new: Quota,
@@ -40,6 +42,7 @@ impl Default for Keyrings {
         let (share, cap) = (MIB_PER_NAMESPACE << 20, MIB_OF_ALL_NAMESPACES << 20);
         Self {
             saved: BTreeMap::new(),
+            being_saved: BTreeMap::new(),
             certified: BTreeMap::new(),
             room_for_new: Quota::new(share, cap),
             room_to_grow: Quota::new(2 * share, 2 * cap),
@@ -60,7 +63,12 @@ impl Keyrings {
         let list = |is_under| self.certified.get(&(key, is_under)).into_iter().flatten();
         // Thousands of issuers may share a root's key, and this is asked for each signature.
         let all = list(true).chain(list(false).next_back());
-        all.map(|(holder, _, one)| (holder.clone(), one.clone()))
+        let coming = self.being_saved.iter().flat_map(|(holder, all)| {
+            let of_key = all.iter().filter(move |one| one.key == key);
+            of_key.map(move |one| (holder, one))
+        });
+        let all = all.map(|(holder, _, one)| (holder, one)).chain(coming);
+        all.map(|(holder, one)| (holder.clone(), one.clone()))
             .collect()
     }
 }
@@ -86,6 +94,17 @@ impl Registry {
         let certified =
             |summary: Option<Arc<Summary>>| summary.map_or(Vec::new(), |one| one.certified.clone());
         self.replace_certified(id, Origin::Saved, &certified(before), &certified(after));
+    }
+
+    /// Its keys count as certified until `end_saving`. Otherwise another issuer could take one
+    /// elsewhere, and sign with it, while the write is on its way.
+    pub fn begin_saving(&self, keyring: &SavedKeyring) {
+        let being_saved = &mut self.keyrings.write().being_saved;
+        being_saved.insert(keyring.issuer.clone(), keyring.certified.clone());
+    }
+
+    pub fn end_saving(&self, id: &Id) {
+        self.keyrings.write().being_saved.remove(id);
     }
 
     /// Whether the issuer may save a keyring of this size.

@@ -78,7 +78,11 @@ impl Actions<'_> {
                     answers.keyring.is_tried = true;
                 }
                 Step::Do(Action::SaveKeyring(wanted)) => {
-                    answers.keyring.failure = keyrings.write(&wanted, false).await?.err();
+                    let registry = &self.issuers.store.registry;
+                    registry.begin_saving(&wanted);
+                    let written = keyrings.write(&wanted, false).await;
+                    registry.end_saving(id);
+                    answers.keyring.failure = written?.err();
                     answers.keyring.written = Some(wanted.summary().digest);
                 }
                 Step::Do(Action::ReadBundle(bundle_target)) => {
