@@ -139,6 +139,12 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
         self.0.ready.lock().waiting()
     }
 
+    /// For the simulation, which runs the passes itself.
+    #[cfg(test)]
+    pub fn pop(&self) -> Option<K> {
+        self.0.ready.lock().pop(|_| true)
+    }
+
     /// Safe to cancel.
     async fn take(
         &self,

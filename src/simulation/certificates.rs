@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::reissue::Secret;
 use super::world::World;
 use crate::api::id::Id;
 use crate::api::stored::Issuer;
+use crate::authority::ca::spec;
 use crate::authority::inventory::above;
 use crate::authority::inventory::counts::{Counts, CountsState};
 use crate::authority::inventory::standing::CaId;
@@ -22,6 +24,8 @@ pub struct Leaf {
     pub not_after: Time,
     /// A Certificate holds it. Any other is in no count, as if its request were gone.
     pub is_counted: bool,
+    /// Only in a cluster that `has_secrets`.
+    pub secret: Option<Secret>,
 }
 
 impl World {
@@ -30,7 +34,7 @@ impl World {
         all.filter(|leaf| leaf.not_after > self.now && leaf.lineage.contains(id))
     }
 
-    fn signer(&self, id: &Id) -> Option<(Arc<Issuer>, Arc<SigningCa>)> {
+    pub fn signer(&self, id: &Id) -> Option<(Arc<Issuer>, Arc<SigningCa>)> {
         let mut signers = self.signers().into_iter();
         signers.find(|(issuer, _)| issuer.id == *id)
     }
@@ -44,6 +48,7 @@ impl World {
             root: signer.chain.root().clone(),
             not_after: signer.chain.not_after().min(not_after),
             is_counted: true,
+            secret: None,
         }
     }
 
@@ -52,11 +57,17 @@ impl World {
         let Some((issuer, signer)) = self.signer(id) else {
             return format!("{id} cannot renew its certificate");
         };
-        let leaf = self.leaf(&issuer, &signer, 3000);
+        let mut leaf = self.leaf(&issuer, &signer, 3000);
+        if self.cluster.has_secrets {
+            let Some(secret) = self.issue(id, &signer, leaf.not_after) else {
+                return format!("KMS does not sign for {id}");
+            };
+            leaf.secret = Some(secret);
+        }
         let leaves = &mut self.cluster.leaves;
         leaves.retain(|leaf| !leaf.is_counted || leaf.lineage[0] != *id);
         leaves.push(leaf);
-        self.wake_retiring();
+        self.announce_counts();
         format!("{id} renews its certificate")
     }
 
@@ -65,7 +76,13 @@ impl World {
         let Some((issuer, signer)) = self.signer(id) else {
             return format!("{id} cannot sign for a pod");
         };
-        let hours = [1, 2000, 10_000][self.rng.usize(..3)];
+        // With nowhere to store a hold, the update of the CRDs assumes 2160h, as the manual says.
+        let longest = if self.cluster.crds.are_outdated() {
+            2160
+        } else {
+            10_000
+        };
+        let hours = self.pick(&[1, 2000, longest]);
         let leaf = Leaf {
             is_counted: false,
             ..self.leaf(&issuer, &signer, hours)
@@ -77,9 +94,7 @@ impl World {
         };
         self.story
             .push(format!("{id} signs for a pod, for {hours}h"));
-        for lacking in self.controller.registry.ask_to_store(&hold, self.now) {
-            self.wake(&lacking);
-        }
+        self.controller.registry.ask_to_store(&hold, self.now);
         self.settle();
         let is_held = self.controller.registry.lacking(&hold, self.now).is_empty();
         if !is_held || self.signer(id).is_none_or(|(_, now)| now != signer) {
@@ -90,16 +105,24 @@ impl World {
         "the pod's certificate is published".to_owned()
     }
 
-    pub fn wake_retiring(&self) {
-        let all = self.cluster.issuers.values();
-        all.filter(|issuer| crate::authority::ca::spec::retires_roots(&issuer.spec))
-            .for_each(|issuer| self.wake(&issuer.id));
+    /// As a scan does, to the issuers that wait for certificates.
+    pub fn announce_counts(&self) {
+        for issuer in self.cluster.issuers.values() {
+            if spec::retires_roots(&issuer.spec)
+                || (self.cluster.has_secrets && issuer.status.rotation.is_some())
+            {
+                self.controller.registry.inventory().announce(&issuer.id);
+            }
+        }
     }
 
     /// Now and then the lists are not whole.
-    pub fn counts_state(&mut self, id: &Id) -> CountsState {
+    pub fn counts(&mut self, id: &Id) -> CountsState {
         if self.rng.u8(..8) == 0 {
             return CountsState::Loading;
+        }
+        if self.cluster.has_secrets {
+            return CountsState::Whole(self.real_counts(id));
         }
         let mut counted = Counts::default();
         for leaf in self.leaves_under(id).filter(|leaf| leaf.is_counted) {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::aws::KEYS;
-use super::world::World;
+use super::world::{Cluster, World};
 use crate::api::stored::Issuer;
 use crate::authority::issuer::Outcome;
 use crate::aws::clock::{ClockError, ClockState};
@@ -15,7 +15,7 @@ const YEARS: Duration = Duration::from_hours(30_000);
 
 /// Calls `check` with each issuer of each history. The last edit has had no pass in a third of them.
 fn for_each_issuer(check: impl Fn(&World, &Issuer)) {
-    let start = World::founded(false);
+    let start = World::founded(Cluster::default());
     for seed in 0..HISTORIES {
         let mut world = start.fork(seed);
         (0..5).for_each(|_| world.step());
@@ -29,8 +29,8 @@ fn for_each_issuer(check: impl Fn(&World, &Issuer)) {
 fn pass(world: &World, issuer: &Issuer, change: impl FnOnce(&mut World)) -> Box<Outcome> {
     let mut world = world.fork(0);
     change(&mut world);
-    let counts_state = world.counts_state(&issuer.id);
-    world.run_plan(issuer, &counts_state)
+    let counts = world.counts(&issuer.id);
+    world.run_plan(issuer, &counts).0
 }
 
 #[test]

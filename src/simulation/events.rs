@@ -45,7 +45,7 @@ impl World {
         {
             return self.edit(&id, kind, key);
         }
-        match self.rng.u8(..46) {
+        match self.rng.u8(..49) {
             kind @ 0..16 if self.cluster.issuers.contains_key(&id) => self.edit(&id, kind, key),
             0..20 => self.delete_or_apply(&id),
             20..25 => self.pass_time(),
@@ -55,6 +55,7 @@ impl World {
                     fault.filter(|_| each == key && self.cluster.kms.faults[key].is_none())
                 });
                 self.wake_users_of(key);
+                self.retry_troubled();
                 format!("KMS faults {:?}", self.cluster.kms.faults)
             }
             27 => {
@@ -88,33 +89,32 @@ impl World {
                 self.cluster.are_requests_refused ^= true;
                 format!("requests refused: {}", self.cluster.are_requests_refused)
             }
-            43.. => self.sign_for_pod(&id),
             42 => {
                 self.cluster.are_keyrings_frozen ^= true;
                 format!("keyrings frozen: {}", self.cluster.are_keyrings_frozen)
             }
+            43..46 => self.sign_for_pod(&id),
+            46 => self.apply_root_and_child(),
+            47.. if self.cluster.crds.are_outdated() => self.update_crds(),
             _ => self.apply_or_delete_key(key),
         }
     }
 
     /// As their next look at KMS would.
-    fn wake_users_of(&self, key: usize) {
-        let names_it = |issuer: &Issuer| {
-            issuer
-                .spec
-                .key_id
-                .as_ref()
-                .is_some_and(|id| self.cluster.kms.resolve(id) == key)
-        };
-        let users = self
-            .cluster
+    fn wake_users_of(&mut self, key: usize) {
+        let cluster = &self.cluster;
+        let users = cluster
             .issuers
             .values()
-            .filter(|issuer| names_it(issuer));
-        users
-            .map(|issuer| &issuer.id)
-            .chain([&key_id()])
-            .for_each(|id| self.wake(id));
+            .filter(|issuer| cluster.kms.resolve(issuer.spec.key_id.as_ref().unwrap()) == key);
+        let ids = users.map(|issuer| issuer.id.clone()).chain([key_id()]);
+        self.controller.woken.extend(ids);
+    }
+
+    /// As their back-off would.
+    fn retry_troubled(&mut self) {
+        let controller = &mut self.controller;
+        controller.woken.extend(controller.troubled.iter().cloned());
     }
 
     fn edit(&mut self, id: &Id, kind: u8, key: usize) -> String {
@@ -131,7 +131,6 @@ impl World {
         issuer.spec = serde_json::from_value(spec).unwrap();
         issuer.metadata.generation = issuer.metadata.generation.map(|generation| generation + 1);
         self.promises.note_edit(&issuer);
-        self.wake(id);
         self.store(issuer);
         format!("edit {id}: {}", readable(patch))
     }
@@ -204,10 +203,9 @@ impl World {
             .deadlines
             .iter()
             .filter(|(_, deadline)| **deadline <= self.now);
-        due.map(|(id, _)| id)
-            .chain(&self.controller.troubled)
-            .for_each(|id| self.wake(id));
-        self.wake_retiring();
+        self.controller.woken.extend(due.map(|(id, _)| id.clone()));
+        self.retry_troubled();
+        self.announce_counts();
         format!("{hours} hours pass")
     }
 

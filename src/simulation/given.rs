@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::aws;
 use super::world::World;
-use crate::api::stored::Key;
+use crate::api::stored::{Issuer, Key};
 use crate::authority::testing::{issuer, stored};
 use crate::registry::Source;
 
@@ -38,12 +38,25 @@ impl World {
     /// A root with the name of the team's child CA, and perhaps its key.
     pub fn apply_second_issuer(&mut self, key: usize) -> String {
         let spec = json!({"keyId": aws::arn(key), "commonName": "a/child"});
-        let second = issuer("a/second", spec, json!({}));
-        if self.cluster.issuers.contains_key(&second.id) {
-            self.delete(&second.id);
-        }
-        self.cluster.deleted.remove(&second.id);
-        self.create(second);
+        self.apply_anew(issuer("a/second", spec, json!({})));
         format!("a/second is applied anew with key {key}")
+    }
+
+    /// Both at the same moment, with one name and one of the spare keys.
+    pub fn apply_root_and_child(&mut self) -> String {
+        let key = self.pick(&[4, 5]);
+        let mut spec = json!({"keyId": aws::arn(key), "commonName": "a/pair"});
+        self.apply_anew(issuer("a/second", spec.clone(), json!({})));
+        spec["parentRef"] = json!({"name": "child"});
+        self.apply_anew(issuer("a/third", spec, json!({})));
+        format!("the root a/second and the child a/third are applied anew with key {key}")
+    }
+
+    fn apply_anew(&mut self, issuer: Issuer) {
+        if self.cluster.issuers.contains_key(&issuer.id) {
+            self.delete(&issuer.id);
+        }
+        self.cluster.deleted.remove(&issuer.id);
+        self.create(issuer);
     }
 }

@@ -1,17 +1,19 @@
 //! Drives the issuers' planner through random histories, and checks after every step that chains
 //! verify, that no root is lost or hurried, and that a namespace signs only with keys that it was given.
 //!
-//! The registry and the planner are the real ones. KMS, the API server and the clock are models.
+//! The registry, the triggers and the planner are the real ones. KMS, the API server and the clock are models.
 //! A history follows from its seed: `SIMULATION_SEEDS=7..8 cargo test simulation` runs one again.
 
 mod aws;
 mod certificates;
 mod clock;
+mod crds;
 mod events;
 mod forgery;
 mod given;
 mod passes;
 mod regions;
+mod reissue;
 mod requests;
 mod revocation;
 mod roots;
@@ -21,7 +23,8 @@ mod world;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use self::world::World;
+use self::crds::Crds;
+use self::world::{Cluster, World};
 
 const SEEDS: Range<u64> = 0..2000;
 /// Later seeds that found a fault: a root that has expired is renewed while its ConfigMap is frozen.
@@ -31,7 +34,7 @@ const ONE_IN_SO_MANY_IS_AMBIENT: u64 = 4;
 const EVENTS_PER_HISTORY: usize = 10;
 
 /// Each must come about in some history, or the rules would be checked against too little.
-const SITUATIONS: [&str; 17] = [
+const SITUATIONS: [&str; 19] = [
     "CARenewed",
     "RootsInherited",
     "RootHeld",
@@ -49,6 +52,8 @@ const SITUATIONS: [&str; 17] = [
     "CertifiedElsewhere",
     "Unsaved",
     "ParentRefused",
+    "Overtaken",
+    "CrdsUpdated",
 ];
 
 fn chosen_seeds() -> Option<Range<u64>> {
@@ -62,7 +67,14 @@ fn chosen_seeds() -> Option<Range<u64>> {
 #[test]
 fn no_history_breaks_a_chain_loses_a_root_or_opens_a_claimed_key() {
     let seeds = chosen_seeds().unwrap_or(SEEDS);
-    let (by_default, ambient) = (World::founded(false), World::founded(true));
+    let by_default = World::founded(Cluster::default());
+    let ambient = World::founded(Cluster::with_ambient_credentials());
+    let [format_1, format_2] = ["v1", "v2"].map(|format| {
+        World::founded(Cluster {
+            crds: Crds::of_format(format),
+            ..Cluster::default()
+        })
+    });
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let run_share = |share: usize| {
         let mut seen = Vec::new();
@@ -72,8 +84,10 @@ fn no_history_breaks_a_chain_loses_a_root_or_opens_a_claimed_key() {
             .skip(share)
             .step_by(threads)
         {
-            let mut world = match seed % ONE_IN_SO_MANY_IS_AMBIENT {
-                0 => ambient.fork(seed),
+            let mut world = match seed % 10 {
+                _ if seed.is_multiple_of(ONE_IN_SO_MANY_IS_AMBIENT) => ambient.fork(seed),
+                1 => format_1.fork(seed),
+                3 => format_2.fork(seed),
                 _ => by_default.fork(seed),
             };
             (0..EVENTS_PER_HISTORY).for_each(|_| world.step());

@@ -1,14 +1,14 @@
 //! Stands in for the controllers: carries out the planner's actions against the models.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::aws;
 use super::world::{World, key_id};
-use crate::api::crds::CrdAge;
 use crate::api::id::Id;
 use crate::api::key::AliasTarget;
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::saved::SavedKeyring;
-use crate::authority::directory::Directory;
 use crate::authority::inventory::counts::CountsState;
 use crate::authority::issuer::{
     Action, Answers, BundleMap, Facts, Outcome, Signatory, Signature, Step, plan, verdict,
@@ -19,7 +19,7 @@ use crate::authority::settings::Settings;
 use crate::kms::Class;
 use crate::pki::testing::at;
 use crate::pki::unsigned::Unsigned;
-use crate::registry::Availability;
+use crate::registry::{Availability, Change};
 use crate::signer::KeyRef;
 
 /// Far more than any event should cause.
@@ -28,29 +28,35 @@ const MOST_PASSES: usize = 100;
 impl World {
     pub fn settle(&mut self) {
         let mut passes = 0;
-        while self.run_one_pass() {
+        while self.run_one_pass() || self.reissue_next() {
             passes += 1;
             self.require(passes < MOST_PASSES, || {
                 "the issuers never settle".to_owned()
             });
         }
         self.check_settled();
+        self.check_all_have_looked();
+        self.check_secrets();
     }
 
     /// False if nothing is woken.
     pub fn run_one_pass(&mut self) -> bool {
-        let woken: Vec<_> = self.controller.woken.lock().iter().cloned().collect();
-        let Some(id) = self.rng.choice(woken) else {
+        self.controller.collect_woken();
+        let Some(id) = self.rng.choice(&self.controller.woken).cloned() else {
             return false;
         };
-        self.controller.woken.lock().remove(&id);
-        if id == key_id() {
+        self.pass_over(&id);
+        true
+    }
+
+    fn pass_over(&mut self, id: &Id) {
+        self.controller.woken.remove(id);
+        if *id == key_id() {
             self.pass_over_key();
-        } else if let Some(issuer) = self.cluster.issuers.get(&id).cloned() {
+        } else if let Some(issuer) = self.cluster.issuers.get(id).cloned() {
             self.pass_over_issuer(&issuer);
         }
         self.check_signers();
-        true
     }
 
     /// The KMSKey's planner has a simulation of its own. This stores what it would, for a key that fits or one that does not.
@@ -85,14 +91,15 @@ impl World {
 
     fn pass_over_issuer(&mut self, issuer: &Issuer) {
         let id = &issuer.id;
-        let counts_state = self.counts_state(id);
-        let outcome = self.run_plan(issuer, &counts_state);
-        let crashes = self.rng.u8(..40) == 0;
+        let counts = self.counts(id);
+        self.controller.triggers.awaiting_claims.lock().remove(id);
+        let (outcome, answers) = self.run_plan(issuer, &counts);
+        let crashes = !self.is_saving && self.rng.u8(..40) == 0;
         self.story.push(format!(
             "  {id}: {}: {:.150}",
             outcome.readiness.reason, outcome.readiness.message
         ));
-        self.check_roots(issuer, &outcome, &counts_state, !crashes);
+        self.check_roots(issuer, &outcome, &counts, !crashes);
         if crashes {
             self.story
                 .push(format!("  crash before the status of {id} is stored"));
@@ -112,40 +119,49 @@ impl World {
         self.check_failover(issuer, &outcome);
         self.check_forgery(issuer, &outcome);
 
+        let triggers = self.controller.triggers.clone();
+        if outcome.awaits_claims {
+            triggers.awaiting_claims.lock().insert(id.clone());
+        }
         if outcome.status != issuer.status {
             let (conditions, status) = (outcome.status.conditions.clone(), outcome.status);
+            self.controller.is_own_write.store(true, Relaxed);
             self.store(Issuer {
                 status,
                 conditions,
                 ..issuer.clone()
             });
+            self.controller.is_own_write.store(false, Relaxed);
         }
         let controller = &mut self.controller;
-        controller
-            .registry
-            .set_lookup_state(issuer, outcome.lookup_state);
-        if controller
-            .signer_cache
-            .set(id, outcome.cached, &controller.registry)
-        {
-            let below = controller.registry.dependents(id);
-            controller
-                .woken
-                .lock()
-                .extend(below.iter().map(|below| below.id.clone()));
+        let registry = &controller.registry;
+        registry.set_lookup_state(issuer, outcome.lookup_state);
+        if controller.signers.set(id, outcome.cached, registry) {
+            triggers.notice(registry, &Change::Signer(id));
+        }
+        if matches!(
+            controller.signers.find(id, registry),
+            Availability::Undecided
+        ) {
+            triggers.wake(id.clone());
         }
         controller.deadlines.remove(id);
         controller
             .deadlines
             .extend(outcome.deadline.map(|deadline| (id.clone(), deadline)));
         controller.troubled.remove(id);
-        controller
-            .troubled
-            .extend(outcome.is_troubled.then(|| id.clone()));
-        let named = self
-            .cluster
-            .kms
-            .resolve(issuer.spec.key_id.as_ref().unwrap());
+        if outcome.is_troubled || outcome.lookup_state == KeyLookupState::Outage {
+            controller.troubled.insert(id.clone());
+        }
+        let key_id = issuer.spec.key_id.as_ref().unwrap();
+        if answers
+            .keys
+            .iter()
+            .all(|(asked, _)| asked.key_id != *key_id)
+        {
+            return;
+        }
+        let named = self.cluster.kms.resolve(key_id);
         let is_region_lost = (self.cluster.kms.failover).is_some_and(|lost| lost.key == named);
         let is_unanswered = self.stray_key(issuer).is_some()
             || (is_region_lost && outcome.lookup_state == KeyLookupState::Outage);
@@ -154,7 +170,7 @@ impl World {
         self.promises.note_look(id, named, fault);
     }
 
-    pub fn run_plan(&mut self, issuer: &Issuer, counts_state: &CountsState) -> Box<Outcome> {
+    pub fn run_plan(&mut self, issuer: &Issuer, counts: &CountsState) -> (Box<Outcome>, Answers) {
         let settings = Settings {
             issuer_ambient_credentials: self.cluster.has_ambient_credentials,
             cluster_resource_namespace: "system".to_owned(),
@@ -170,22 +186,21 @@ impl World {
             .then(|| "KMS refused".to_owned());
         let (mut answers, entropy) = (Answers::default(), std::array::from_fn(|_| self.rng.u8(..)));
         loop {
-            let (registry, signer_cache) =
-                (&self.controller.registry, &self.controller.signer_cache);
+            let (registry, signers) = (&self.controller.registry, &self.controller.signers);
             let facts = Facts {
                 settings: &settings,
                 directory: registry,
-                signer_of: &|id| signer_cache.find(id, registry),
-                crds: CrdAge::Current,
+                signer_of: &|id| signers.find(id, registry),
+                crds: registry.crd_age(issuer.id.kind),
                 clock: self.cluster.kms.clock,
                 no_credentials: no_credentials.as_ref(),
                 refusal: refusal.clone(),
-                certificates: counts_state.clone(),
+                certificates: counts.clone(),
                 entropy,
                 answers: &answers,
             };
             match plan(issuer, &facts, self.now) {
-                Step::Finish(outcome) => return outcome,
+                Step::Finish(outcome) => return (outcome, answers),
                 Step::Do(action) => self.carry_out(&issuer.id, action, &mut answers),
             }
         }
@@ -221,27 +236,30 @@ impl World {
             }
             Action::TrySavingKeyring(_) => answers.keyring.is_tried = true,
             Action::SaveKeyring(wanted) => {
+                self.controller.registry.begin_saving(&wanted);
+                self.overtake(id);
                 let registry = &self.controller.registry;
                 registry.set_saved_keyring(id, Some(wanted.summary()));
+                registry.end_saving(id);
                 self.cluster.keyrings.insert(id.clone(), *wanted);
             }
-            Action::ReadBundle(bundle_target) => {
-                let stored = self.cluster.saved_keyrings(&bundle_target).bundles.get(id);
+            Action::ReadBundle(target) => {
+                let stored = self.cluster.published_in(&target).bundles.get(id);
                 let found = stored.map_or(BundleMap::Missing, |roots| BundleMap::Ours {
                     roots: roots.to_string(),
                     has_right_metadata: true,
                 });
-                answers.bundles.push((bundle_target, found));
+                answers.bundles.push((target, found));
             }
-            Action::Publish(bundle_target, wanted) => {
-                let saved_keyrings = self.cluster.saved_keyrings(&bundle_target);
-                let written = if saved_keyrings.is_frozen {
+            Action::Publish(target, wanted) => {
+                let published = self.cluster.published_in(&target);
+                let written = if published.is_frozen {
                     Err(Problem::new(Reason::TrustBundleConflict, "frozen"))
                 } else {
-                    saved_keyrings.bundles.insert(id.clone(), wanted.clone());
+                    published.bundles.insert(id.clone(), wanted.clone());
                     Ok(())
                 };
-                answers.publications.push((bundle_target, wanted, written));
+                answers.publications.push((target, wanted, written));
             }
             Action::Certify(Signatory::Own(key), unsigned) => {
                 answers
@@ -253,7 +271,7 @@ impl World {
             Action::Certify(Signatory::Parent(parent), unsigned) => {
                 let Availability::Ready(signer) = self
                     .controller
-                    .signer_cache
+                    .signers
                     .find(&parent, &self.controller.registry)
                 else {
                     panic!("{id} asks {parent} to sign, which it cannot");
@@ -272,6 +290,32 @@ impl World {
                         unsigned.into_csr_pem(bytes).unwrap()
                     }));
             }
+        }
+    }
+
+    /// Passes run side by side, so at times another issuer of the same key gets through a whole one
+    /// while this issuer's keyring is being written.
+    fn overtake(&mut self, saving: &Id) {
+        self.controller.collect_woken();
+        let cluster = &self.cluster;
+        let key_of = |id: &Id| {
+            Some(
+                cluster
+                    .kms
+                    .resolve(cluster.issuers.get(id)?.spec.key_id.as_ref()?),
+            )
+        };
+        let mut woken = self.controller.woken.iter();
+        let rival = woken
+            .find(|id| *id != saving && key_of(id) == key_of(saving))
+            .cloned();
+        if let Some(rival) = rival.filter(|_| !self.is_saving && self.rng.bool()) {
+            self.story
+                .push(format!("  while the keyring of {saving} is written:"));
+            self.situations.push("Overtaken");
+            self.is_saving = true;
+            self.pass_over(&rival);
+            self.is_saving = false;
         }
     }
 

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::aws;
 use super::rules::read_one;
-use super::world::World;
+use super::world::{Cluster, World};
 use super::{EVENTS_PER_HISTORY, chosen_seeds};
-use crate::api::id::Kind;
+use crate::api::id::{Id, Kind};
 use crate::api::issuer_status::Ancestor;
 use crate::api::stored::Issuer;
 use crate::pki::csr::VerifiedCsr;
@@ -33,6 +34,9 @@ const CAUSES: [&str; 9] = [
     "nameConstraints",
     "usage",
 ];
+
+/// Each must be asked of an outside CA, which leaves it out, above some new CA certificate.
+const LEFT_OUT: [&str; 2] = ["maxPathLen left out", "nameConstraints left out"];
 
 #[derive(Debug)]
 struct Request {
@@ -59,6 +63,10 @@ fn has(list: &Value, text: &str) -> bool {
 impl Spec {
     fn policy(&self, field: &str) -> &Value {
         &self.fields["policy"][field]
+    }
+
+    fn permitted_domain(&self) -> Option<&str> {
+        self.fields["nameConstraints"]["permitted"]["dnsDomains"][0].as_str()
     }
 
     fn has_list(&self) -> bool {
@@ -133,7 +141,7 @@ impl Request {
             let limits_subject = spec.has_list() || !spec.policy("allowedOrganizations").is_null();
             let depth = (level + usize::from(self.is_ca)) as u64;
             let is_too_deep = (spec.fields["maxPathLen"].as_u64()).is_some_and(|most| depth > most);
-            let domain = spec.fields["nameConstraints"]["permitted"]["dnsDomains"][0].as_str();
+            let domain = spec.permitted_domain();
             all.extend([
                 ("list", spec.has_list() && !spec.gives_host(self)),
                 ("denied", has(spec.policy("deniedDNSNames"), self.host)),
@@ -179,6 +187,9 @@ impl World {
         let Some(id) = self.rng.choice(ids) else {
             return;
         };
+        if self.rng.u8(..6) == 0 {
+            return self.ask_outside_ca_for_limits(&id);
+        }
         let grant = json!({"namespaces": ["a"], "allowedDNSNames": ["pay.test"], "allowedOrganizations": ["Payments"]});
         let (field, value) = self.pick(&[
             ("allowAnyName", json!(true)),
@@ -209,6 +220,24 @@ impl World {
         self.story.push(what);
     }
 
+    /// The outside CA of these histories puts no limits into any certificate.
+    fn ask_outside_ca_for_limits(&mut self, id: &Id) {
+        let spec = &self.cluster.issuers[id].spec;
+        let key = self.cluster.kms.resolve(spec.key_id.as_ref().unwrap());
+        let chain = aws::outside_chain(spec.common_name.as_ref().unwrap(), key, 0);
+        let constraints = json!({"permitted": {"dnsDomains": ["svc"]}});
+        let patch = json!({
+            "parentRef": null,
+            "externalCA": {"chain": chain},
+            "rotation": {"overlap": "0s"},
+            "maxPathLen": self.pick(&[None, Some(1), Some(2)]),
+            "nameConstraints": self.pick(&[None, Some(constraints)]),
+            "policy": {"allowCA": true, "childrenOnly": false},
+        });
+        let what = self.patch(id, patch);
+        self.story.push(what);
+    }
+
     fn random_request(&mut self, issuer: &Issuer) -> Request {
         let namespace = issuer.id.namespace.as_deref();
         let namespace = namespace.unwrap_or(self.pick(&["a", "b"]));
@@ -222,7 +251,7 @@ impl World {
                 "www.test",
             ]),
             organization: self.pick(&[None, None, None, Some("Example"), Some("Payments")]),
-            is_ca: self.rng.u8(..5) == 0,
+            is_ca: self.rng.u8(..3) == 0,
             is_limited: self.rng.u8(..10) == 0,
         }
     }
@@ -297,8 +326,14 @@ impl World {
             let is_short = most.is_none_or(|most| {
                 (room.min()).is_some_and(|room| u64::from(room) + (level as u64) < most)
             });
-            let is_constrained = spec.fields["nameConstraints"].is_null()
-                || carriers.iter().any(|one| one.name_constraints.is_some());
+            let domain = spec.permitted_domain();
+            let is_constrained = domain.is_none_or(|domain| {
+                (carriers.iter()).any(|one| read_one(one.der()).permitted_domains == [domain])
+            });
+            if !spec.fields["externalCA"].is_null() {
+                self.situations.extend(most.map(|_| LEFT_OUT[0]));
+                self.situations.extend(domain.map(|_| LEFT_OUT[1]));
+            }
             self.require(is_short && is_constrained, || {
                 format!("rule 4: the new CA escapes the limits of level {level}")
             });
@@ -309,7 +344,7 @@ impl World {
 #[test]
 fn no_history_signs_what_the_stored_specs_refuse() {
     let seeds = chosen_seeds().unwrap_or(SEEDS);
-    let (founded, key) = (World::founded(false), TestKey::p256());
+    let (founded, key) = (World::founded(Cluster::default()), TestKey::p256());
     let mut seen = BTreeSet::new();
     for seed in seeds.clone() {
         let mut world = founded.fork(seed);
@@ -325,7 +360,7 @@ fn no_history_signs_what_the_stored_specs_refuse() {
         }
         seen.extend(world.situations);
     }
-    let wanted = CAUSES.iter().chain(&["signed"]);
+    let wanted = CAUSES.iter().chain(&LEFT_OUT).chain(&["signed"]);
     let missing: Vec<_> = wanted.filter(|cause| !seen.contains(*cause)).collect();
     assert!(
         missing.is_empty() || seeds != SEEDS,

@@ -13,7 +13,7 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::{Value, json};
 
 use super::aws::KEYS;
-use super::world::World;
+use super::world::{Cluster, World};
 use crate::api::id::Id;
 use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
@@ -76,9 +76,9 @@ fn crl_spec() -> Value {
 
 impl History {
     /// The issuers of `World::founded` with `crl`, and a second issuer of the cluster's root CA.
-    fn founded(has_ambient_credentials: bool) -> Self {
+    fn founded(cluster: Cluster) -> Self {
         let mut history = Self {
-            world: World::founded(has_ambient_credentials),
+            world: World::founded(cluster),
             records: Records::default(),
         };
         let twin = json!({"keyId": "alias/0", "commonName": "root"});
@@ -100,20 +100,13 @@ impl History {
     }
 
     fn edit(&mut self, id: &Id, patch: &Value) {
-        let mut issuer = Issuer::clone(&self.world.cluster.issuers[id]);
-        let mut spec = json!(issuer.spec);
-        json_patch::merge(&mut spec, patch);
-        issuer.spec = serde_json::from_value(spec).unwrap();
-        issuer.metadata.generation = issuer.metadata.generation.map(|last| last + 1);
-        self.world.promises.note_edit(&issuer);
-        self.world.story.push(format!("edit {id}: {patch}"));
-        self.world.wake(id);
-        self.world.store(issuer);
+        let what = self.world.patch(id, patch.clone());
+        self.world.story.push(what);
     }
 
     fn signer(&self, id: &Id) -> Option<Arc<SigningCa>> {
         let controller = &self.world.controller;
-        match controller.signer_cache.find(id, &controller.registry) {
+        match controller.signers.find(id, &controller.registry) {
             Availability::Ready(signer) => Some(signer),
             Availability::NotReady(_) | Availability::Undecided => None,
         }
@@ -280,13 +273,14 @@ impl History {
             let here = known.filter(|one| {
                 (usize::from(one.serial.to_string().as_bytes()[3]) + turn).is_multiple_of(2)
             });
-            let held = |one: &Certificate| crate::authority::revocation::check::KnownCertificate {
-                signer: one.signer,
-                not_after: one.not_after,
-                key: crate::pki::key::KeyMark([0; 16]),
-                is_of_child: false,
-            };
-            here.map(|one| (one.serial, held(one))).collect()
+            let as_known =
+                |one: &Certificate| crate::authority::revocation::check::KnownCertificate {
+                    signer: one.signer,
+                    not_after: one.not_after,
+                    key: crate::pki::key::KeyMark([0; 16]),
+                    is_of_child: false,
+                };
+            here.map(|one| (one.serial, as_known(one))).collect()
         };
         let facts = Facts {
             settings: &Settings {
@@ -347,12 +341,6 @@ impl History {
             return false;
         }
         self.world.controller.registry.learn_ledger(id, next);
-        // As `Triggers` does.
-        let is_held_up = |id: &Id| draft.before.is_none() || self.signer(id).is_none();
-        self.ids()
-            .into_iter()
-            .filter(is_held_up)
-            .for_each(|id| self.world.wake(&id));
         true
     }
 
@@ -472,11 +460,12 @@ impl History {
 
 #[test]
 fn no_history_undoes_a_revocation_or_lowers_a_crl_number() {
-    let (by_default, with_ambient) = (History::founded(false), History::founded(true));
+    let by_default = History::founded(Cluster::default());
+    let with_ambient = History::founded(Cluster::with_ambient_credentials());
     let mut seen = BTreeSet::new();
     let chosen = super::chosen_seeds();
     for seed in chosen.clone().unwrap_or(0..SEEDS) {
-        let start = if seed.is_multiple_of(3) {
+        let start = if seed.is_multiple_of(super::ONE_IN_SO_MANY_IS_AMBIENT) {
             &with_ambient
         } else {
             &by_default

@@ -58,13 +58,13 @@ impl World {
         &mut self,
         before: &Issuer,
         outcome: &Outcome,
-        counts_state: &CountsState,
+        counts: &CountsState,
         is_stored: bool,
     ) {
         let id = &before.id;
         let mut past = self.promises.issuers.get(id).cloned().unwrap_or_default();
         self.check_overlap(before, outcome, &mut past);
-        let retired = self.check_retirement(before, outcome, counts_state, &past);
+        let retired = self.check_retirement(before, outcome, counts, &past);
         self.check_losses(before, outcome, &retired, &mut past);
 
         let promises = &mut self.promises;
@@ -133,7 +133,7 @@ impl World {
         &self,
         before: &Issuer,
         outcome: &Outcome,
-        counts_state: &CountsState,
+        counts: &CountsState,
         past: &Past,
     ) -> Vec<Link> {
         let (id, now) = (&before.id, self.now);
@@ -178,7 +178,7 @@ impl World {
             });
             for (is_broken, how) in [
                 (
-                    *counts_state == CountsState::Loading,
+                    *counts == CountsState::Loading,
                     "before the lists are whole",
                 ),
                 (
@@ -244,7 +244,7 @@ impl World {
     }
 
     /// By its own list, or that of an issuer above it, before this pass or after.
-    fn distrusts(&self, issuer: &Issuer, next: &IssuerStatus, key: Fingerprint) -> bool {
+    pub fn distrusts(&self, issuer: &Issuer, next: &IssuerStatus, key: Fingerprint) -> bool {
         let parent = spec::parent(issuer).and_then(|id| self.cluster.issuers.get(&id));
         let mut family: Vec<&Issuer> = vec![issuer];
         family.extend(parent.map(AsRef::as_ref));

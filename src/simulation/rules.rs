@@ -6,7 +6,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use der::{Decode, Encode};
-use x509_cert::ext::pkix::{AuthorityKeyIdentifier, BasicConstraints, SubjectKeyIdentifier};
+use x509_cert::ext::pkix::name::GeneralName;
+use x509_cert::ext::pkix::{
+    AuthorityKeyIdentifier, BasicConstraints, NameConstraints, SubjectKeyIdentifier,
+};
 
 use super::aws;
 use super::roots::Past;
@@ -34,6 +37,7 @@ pub struct Read {
     issuer: Option<Link>,
     pub key: Fingerprint,
     pub path_len: Option<u8>,
+    pub permitted_domains: Vec<String>,
     pub not_after: Time,
 }
 
@@ -55,7 +59,17 @@ fn read_der(der: &[u8]) -> Read {
         name: name.to_string(),
         key_identifier: identifier.as_bytes().to_vec(),
     };
+    let constraints = tbs.get_extension::<NameConstraints>().unwrap();
+    let permitted = constraints.and_then(|(_, constraints)| constraints.permitted_subtrees);
+    let domains = permitted
+        .into_iter()
+        .flatten()
+        .filter_map(|subtree| match subtree.base {
+            GeneralName::DnsName(domain) => Some(domain.to_string()),
+            _ => None,
+        });
     Read {
+        permitted_domains: domains.collect(),
         own: link(tbs.subject(), own),
         issuer: authority
             .map(|(_, authority)| link(tbs.issuer(), authority.key_identifier.unwrap())),
@@ -83,7 +97,7 @@ pub fn read_one(der: &[u8]) -> Read {
     remembered(der, || Rc::new([read_der(der)]))[0].clone()
 }
 
-fn read_pem(text: &[u8]) -> Rc<[Read]> {
+pub fn read_pem(text: &[u8]) -> Rc<[Read]> {
     remembered(text, || {
         pem::parse_many(text)
             .unwrap()
@@ -109,7 +123,7 @@ pub fn root_of(ca: &CaRecord) -> Option<Read> {
         .cloned()
 }
 
-fn chain_of(signer: &SigningCa) -> Vec<Read> {
+pub fn chain_of(signer: &SigningCa) -> Vec<Read> {
     signer
         .chain
         .iter()
@@ -181,11 +195,7 @@ impl World {
 
     /// Those that could sign a certificate now.
     pub fn signers(&self) -> Vec<(std::sync::Arc<Issuer>, std::sync::Arc<SigningCa>)> {
-        let signer = |id| match self
-            .controller
-            .signer_cache
-            .find(id, &self.controller.registry)
-        {
+        let signer = |id| match self.controller.signers.find(id, &self.controller.registry) {
             Availability::Ready(signer) => {
                 Some(signer).filter(|signer| signer.chain.not_after() > self.now)
             }
@@ -251,6 +261,33 @@ impl World {
                     )
                 });
             }
+        }
+    }
+
+    /// Rule 3 excuses a tenant's old key until a claimant has looked, so each must once KMS answers.
+    /// Nor may a request be left waiting for a pass that nothing calls for.
+    pub fn check_all_have_looked(&self) {
+        let (cluster, controller) = (&self.cluster, &self.controller);
+        let issuers = cluster.issuers.values();
+        let issuers = issuers.filter(|issuer| issuer.id.kind == Kind::ClusterIssuer);
+        let issuers = issuers.map(|issuer| (&issuer.id, issuer.spec.key_id.as_ref().unwrap()));
+        let keys = cluster
+            .key
+            .iter()
+            .map(|key| (&key.id, &key.spec.alias_name));
+        for (id, key_id) in issuers.chain(keys) {
+            let key = cluster.kms.resolve(key_id);
+            let is_silent = cluster.kms.faults[key] == Some(Class::Unavailable)
+                || cluster.kms.failover.is_some_and(|lost| lost.key == key);
+            self.require(is_silent || self.promises.looks.contains_key(id), || {
+                format!("rule 3: {id} has not asked KMS which key it holds")
+            });
+        }
+        for id in cluster.issuers.keys() {
+            let signer = controller.signers.find(id, &controller.registry);
+            self.require(!matches!(signer, Availability::Undecided), || {
+                format!("{id} needs a pass, and nothing wakes it")
+            });
         }
     }
 
@@ -355,6 +392,7 @@ impl World {
             .flat_map(|ca| read_field(&ca.certificate).to_vec())
             .any(|ca| ca.key == fingerprint);
         // Until a claimant has looked, only a tenant that is new to its key has to wait.
+        // `check_all_have_looked` bounds how long that lasts.
         let holds = |claimant: &Id, key_id: &str| match self.promises.looks.get(claimant) {
             Some(seen) => seen.map(aws::fingerprint) == Some(fingerprint),
             None => {

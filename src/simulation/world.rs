@@ -2,23 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use fastrand::Rng;
-use parking_lot::Mutex;
 use serde_json::json;
 
 use super::aws::Kms;
 use super::certificates::Leaf;
+use super::crds::Crds;
 use super::rules::Promises;
 use crate::api::id::{Id, Kind};
 use crate::api::stored::{Issuer, Key};
 use crate::authority::ca::saved::SavedKeyring;
-use crate::authority::directory::Directory;
+use crate::authority::inventory::scan::Scanner;
 use crate::authority::issuer::BundleTarget;
+use crate::authority::ledger::Ledger;
 use crate::authority::testing::issuer;
+use crate::controllers::issuers::triggers::Triggers;
+use crate::pki::ca_id::CrlId;
 use crate::pki::testing::at;
 use crate::pki::time::Time;
-use crate::registry::{Change, Registry, SignerCache, Source};
+use crate::registry::{Change, Registry, SignerCache, Source, Update};
 use crate::signer::SigningCa;
 
 /// What outlives the controller.
@@ -34,36 +39,48 @@ pub struct Cluster {
     pub given: BTreeMap<usize, Vec<&'static str>>,
     pub keyrings: BTreeMap<Id, SavedKeyring>,
     pub are_keyrings_frozen: bool,
-    pub config_maps: SavedKeyrings,
-    pub cluster_trust_bundles: SavedKeyrings,
+    pub config_maps: Published,
+    pub cluster_trust_bundles: Published,
     /// The cluster issuer's Secret.
     pub is_secret_missing: bool,
     /// KMS has refused each issuer's latest request.
     pub are_requests_refused: bool,
     pub kms: Kms,
+    pub crds: Crds,
     pub leaves: Vec<Leaf>,
+    /// Certificates get real Secrets, and the real inventory counts them.
+    pub has_secrets: bool,
+    /// What `reissue.rs` has revoked. The histories in `revocation.rs` store theirs as the product does.
+    pub ledgers: BTreeMap<CrlId, Ledger>,
     pub version: u64,
 }
 
 /// The published bundles of one kind.
 #[derive(Clone, Default)]
-pub struct SavedKeyrings {
+pub struct Published {
     pub bundles: BTreeMap<Id, Arc<str>>,
     pub is_frozen: bool,
 }
 
 impl Cluster {
-    pub fn saved_keyrings(&mut self, bundle_target: &BundleTarget) -> &mut SavedKeyrings {
-        match bundle_target {
+    pub fn with_ambient_credentials() -> Self {
+        Self {
+            has_ambient_credentials: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn published_in(&mut self, target: &BundleTarget) -> &mut Published {
+        match target {
             BundleTarget::ConfigMap { .. } => &mut self.config_maps,
             BundleTarget::ClusterTrustBundle => &mut self.cluster_trust_bundles,
         }
     }
 
     pub fn published(&self, id: &Id) -> impl Iterator<Item = &Arc<str>> {
-        let shelves = [&self.config_maps, &self.cluster_trust_bundles];
-        shelves
-            .map(|saved_keyrings| saved_keyrings.bundles.get(id))
+        let kinds = [&self.config_maps, &self.cluster_trust_bundles];
+        kinds
+            .map(|published| published.bundles.get(id))
             .into_iter()
             .flatten()
     }
@@ -73,10 +90,40 @@ impl Cluster {
 #[derive(Default)]
 pub struct Controller {
     pub registry: Registry,
-    pub signer_cache: SignerCache<SigningCa>,
-    pub woken: Arc<Mutex<BTreeSet<Id>>>,
+    pub signers: SignerCache<SigningCa>,
+    pub triggers: Arc<Triggers>,
+    /// Set while a pass stores its issuer's status.
+    pub is_own_write: Arc<AtomicBool>,
+    /// Taken from the triggers' queues, so that the seed decides the order.
+    pub woken: BTreeSet<Id>,
     pub deadlines: BTreeMap<Id, Time>,
+    /// Those that are retried with back-off.
     pub troubled: BTreeSet<Id>,
+    pub scanner: Scanner,
+}
+
+impl Controller {
+    fn new() -> Self {
+        let controller = Self::default();
+        let (triggers, flag) = (controller.triggers.clone(), controller.is_own_write.clone());
+        controller.registry.subscribe(move |registry, change| {
+            let Change::Issuer(update) = change else {
+                return triggers.notice(registry, change);
+            };
+            let update = Update {
+                is_own_write: flag.load(Relaxed),
+                ..*update
+            };
+            triggers.notice(registry, &Change::Issuer(update));
+        });
+        controller
+    }
+
+    pub fn collect_woken(&mut self) {
+        for queue in [&self.triggers.cluster_issuers, &self.triggers.namespaced] {
+            self.woken.extend(std::iter::from_fn(|| queue.pop()));
+        }
+    }
 }
 
 pub struct World {
@@ -89,6 +136,8 @@ pub struct World {
     pub last_edit: Option<(Id, u8)>,
     /// What happened, for the message of a broken rule.
     pub story: Vec<String>,
+    /// A pass is waiting for its keyring to be written, and others run meanwhile.
+    pub is_saving: bool,
     pub situations: Vec<&'static str>,
 }
 
@@ -98,13 +147,9 @@ pub fn key_id() -> Id {
 
 impl World {
     /// A cluster root with a child and a grandchild, and a tenant's own root.
-    pub fn founded(has_ambient_credentials: bool) -> Self {
-        let cluster = Cluster {
-            has_ambient_credentials,
-            ..Cluster::default()
-        };
+    pub fn founded(cluster: Cluster) -> Self {
         let mut world = Self::running(cluster, Promises::default(), at("2030-01-01"), 0);
-        if !has_ambient_credentials {
+        if !world.cluster.has_ambient_credentials {
             world.give_first_keys();
         }
         let (children, bundle) = (
@@ -137,6 +182,7 @@ impl World {
             rng: Rng::with_seed(seed),
             last_edit: None,
             story: vec![format!("seed {seed}")],
+            is_saving: false,
             situations: Vec::new(),
         };
         world.restart();
@@ -148,28 +194,18 @@ impl World {
         let mut fork = Self::running(self.cluster.clone(), self.promises.clone(), self.now, seed);
         let controller = &mut fork.controller;
         for id in self.cluster.issuers.keys() {
-            controller
-                .signer_cache
-                .copy_from(&self.controller.signer_cache, id);
+            controller.signers.copy_from(&self.controller.signers, id);
         }
         controller.deadlines = self.controller.deadlines.clone();
-        controller.woken.lock().clear();
+        controller.collect_woken();
+        controller.woken.clear();
         fork
     }
 
     pub fn restart(&mut self) {
-        self.controller = Controller::default();
-        let (registry, woken) = (&self.controller.registry, self.controller.woken.clone());
-        registry.subscribe(move |registry, change| match change {
-            Change::Issuer(update) => {
-                let below = registry.dependents(update.id);
-                woken
-                    .lock()
-                    .extend(below.iter().map(|below| below.id.clone()));
-            }
-            Change::Claim(id) => drop(woken.lock().insert((*id).clone())),
-            _ => {}
-        });
+        self.controller = Controller::new();
+        self.show_crds();
+        let registry = &self.controller.registry;
         for (id, issuer) in &self.cluster.issuers {
             registry.set_issuer(id, Some(issuer.clone()), Source::Watch);
         }
@@ -180,19 +216,20 @@ impl World {
         for key in self.cluster.given.keys().copied().collect::<Vec<_>>() {
             self.show_given_key(key);
         }
-        self.wake_all();
+        for (id, ledger) in &self.cluster.ledgers {
+            self.controller.registry.learn_ledger(*id, ledger.clone());
+        }
+        self.wake(&key_id());
     }
 
-    pub fn wake(&self, id: &Id) {
-        self.controller.woken.lock().insert(id.clone());
+    /// For what the triggers do not see: timers, and the KMSKey's own controller.
+    pub fn wake(&mut self, id: &Id) {
+        self.controller.woken.insert(id.clone());
     }
 
-    pub fn wake_all(&self) {
-        self.cluster
-            .issuers
-            .keys()
-            .chain([&key_id()])
-            .for_each(|id| self.wake(id));
+    pub fn wake_all(&mut self) {
+        let all = self.cluster.issuers.keys().cloned().chain([key_id()]);
+        self.controller.woken.extend(all);
     }
 
     pub fn next_version(&mut self) -> Option<String> {
@@ -206,12 +243,12 @@ impl World {
         issuer.metadata.uid = self.next_version();
         issuer.metadata.creation_timestamp =
             serde_json::from_value(json!(self.now.to_string())).unwrap();
-        self.wake(&issuer.id);
         self.store(issuer);
     }
 
     pub fn store(&mut self, mut issuer: Issuer) {
         issuer.metadata.resource_version = self.next_version();
+        self.cluster.crds.prune(&mut issuer);
         let (id, issuer) = (issuer.id.clone(), Arc::new(issuer));
         self.cluster.issuers.insert(id.clone(), issuer.clone());
         self.controller
@@ -224,7 +261,7 @@ impl World {
             .deleted
             .extend(self.cluster.issuers.remove_entry(id));
         self.controller.registry.set_issuer(id, None, Source::Watch);
-        self.controller.signer_cache.forget(id);
+        self.controller.signers.forget(id);
         self.promises.note_deletion(id);
     }
 

@@ -11,7 +11,7 @@ mod large;
 mod lookups;
 mod migration;
 mod regions;
-mod triggers;
+pub mod triggers;
 
 use std::sync::Arc;
 use std::time::Duration;

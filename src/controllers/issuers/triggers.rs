@@ -14,7 +14,7 @@ use crate::registry::{Availability, Change, Registry, Update};
 use crate::runtime::queue::Queue;
 
 #[derive(Default)]
-pub(super) struct Triggers {
+pub struct Triggers {
     pub cluster_issuers: Queue<Id>,
     /// Apart, since at start-up these wait until the claims on keys are known.
     pub namespaced: Queue<Id>,

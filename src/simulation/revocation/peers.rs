@@ -93,11 +93,7 @@ impl History {
             };
             registry.set_crl_report(id, report);
         }
-        let after = registry.ledgers();
-        let mut changed = self.ids();
-        changed.retain(|id| before.reports.get(id) != after.reports.get(id));
-        changed.iter().for_each(|id| self.world.wake(id));
-        !changed.is_empty()
+        before.reports != registry.ledgers().reports
     }
 
     /// After each pass over an issuer.
