@@ -11,6 +11,7 @@ use super::request::IssuerRef;
 
 pub const ISSUING: &str = "Issuing";
 
+/// A cert-manager Certificate.
 #[derive(Clone, Debug, Deserialize)]
 pub struct CertificateObject {
     #[serde(deserialize_with = "identity_only")]
@@ -119,7 +120,7 @@ impl Resource for CertificateObject {
     }
 }
 
-/// It has no field for the private key, so that is never kept.
+/// A Certificate's Secret. It has no field for the private key, so that is never kept.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct TlsSecret {

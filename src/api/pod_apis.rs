@@ -7,7 +7,9 @@ pub const BUNDLES: &str = "clustertrustbundles";
 pub const NO_REQUESTS: &str = "this cluster does not serve PodCertificateRequests; they need Kubernetes 1.37, or from 1.34 the feature gate PodCertificateRequest and their API in --runtime-config";
 pub const NO_BUNDLES: &str = "this cluster does not serve ClusterTrustBundles; they need Kubernetes 1.37, or the feature gates ClusterTrustBundle and ClusterTrustBundleProjection and their API in --runtime-config";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A version of the group `certificates.k8s.io`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Version {
     V1,
     V1Beta1,
@@ -18,11 +20,7 @@ impl Version {
     pub const NEWEST_FIRST: [Self; 3] = [Self::V1, Self::V1Beta1, Self::V1Alpha1];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::V1 => "v1",
-            Self::V1Beta1 => "v1beta1",
-            Self::V1Alpha1 => "v1alpha1",
-        }
+        self.into()
     }
 }
 
@@ -49,5 +47,16 @@ impl Obstacle {
             }
         };
         format!("podCertificates has no effect, since {cause}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_have_kubernetes_names() {
+        let names = Version::NEWEST_FIRST.map(Version::name);
+        assert_eq!(names, ["v1", "v1beta1", "v1alpha1"]);
     }
 }

@@ -21,6 +21,7 @@ pub const CERTIFICATE_ANNOTATION: &str = "cert-manager.io/certificate-name";
 pub const REVISION_ANNOTATION: &str = "cert-manager.io/certificate-revision";
 pub const IS_CA_ANNOTATION: &str = "experimental.cert-manager.io/request-is-ca";
 
+/// A kind of object that asks for a certificate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RequestKind {
     CertManager,
@@ -43,6 +44,7 @@ impl RequestKind {
     }
 }
 
+/// A request of any `RequestKind`, as it is read.
 #[derive(Clone, Debug, Deserialize)]
 pub struct RequestObject {
     #[serde(deserialize_with = "identity_only")]

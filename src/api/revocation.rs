@@ -62,13 +62,27 @@ fn namespaced_kind() -> String {
     Kind::Issuer.name().to_owned()
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Deserialize,
+    Serialize,
+    JsonSchema,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
 pub enum RevocationReason {
     #[default]
     Unspecified,
     KeyCompromise,
     #[serde(rename = "cACompromise")]
+    #[strum(serialize = "cACompromise")]
     CaCompromise,
     AffiliationChanged,
     Superseded,
@@ -77,26 +91,8 @@ pub enum RevocationReason {
 }
 
 impl RevocationReason {
-    pub const ALL: [Self; 7] = [
-        Self::Unspecified,
-        Self::KeyCompromise,
-        Self::CaCompromise,
-        Self::AffiliationChanged,
-        Self::Superseded,
-        Self::CessationOfOperation,
-        Self::PrivilegeWithdrawn,
-    ];
-
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Unspecified => "unspecified",
-            Self::KeyCompromise => "keyCompromise",
-            Self::CaCompromise => "cACompromise",
-            Self::AffiliationChanged => "affiliationChanged",
-            Self::Superseded => "superseded",
-            Self::CessationOfOperation => "cessationOfOperation",
-            Self::PrivilegeWithdrawn => "privilegeWithdrawn",
-        }
+        self.into()
     }
 }
 
@@ -125,5 +121,19 @@ impl Revocation {
         let RevokingIssuer { kind, name, .. } = &self.spec.issuer_ref;
         let kind = Kind::of_issuer(kind).unwrap_or(Kind::Issuer);
         Id::new(kind, self.id.namespace.as_deref(), name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+
+    #[test]
+    fn the_command_names_each_reason_as_the_crd_does() {
+        for reason in RevocationReason::VARIANTS {
+            assert_eq!(serde_json::json!(reason), reason.name());
+        }
     }
 }

@@ -19,6 +19,7 @@ use crate::fair::Full;
 pub type Issuer = Stored<IssuerSpec, IssuerStatus>;
 pub type Key = Stored<KeySpec, KeyStatus>;
 
+/// One of our objects, with only the metadata that we use.
 #[derive(Clone, Debug)]
 pub struct Stored<Spec, Status> {
     pub id: Id,
@@ -70,16 +71,12 @@ impl<Spec, Status> Stored<Spec, Status> {
 
     /// Whether anything differs that its controller's own writes leave alone.
     pub fn was_edited_since(&self, earlier: &Self) -> bool {
-        let edits = |object: &Self| {
-            let is_deleted = object.metadata.deletion_timestamp.is_some();
-            (
-                object.spec_version(),
-                is_deleted,
-                object.annotations_hash,
-                object.set_aside,
-            )
-        };
-        self.uid() != earlier.uid() || edits(self) != edits(earlier)
+        let is_deleted = |object: &Self| object.metadata.deletion_timestamp.is_some();
+        self.uid() != earlier.uid()
+            || self.spec_version() != earlier.spec_version()
+            || is_deleted(self) != is_deleted(earlier)
+            || self.annotations_hash != earlier.annotations_hash
+            || self.set_aside != earlier.set_aside
     }
 
     /// Only what it takes to say why the object is not served.
@@ -183,11 +180,9 @@ where
         } = Unchecked::deserialize(deserializer)?;
         let mut annotations = DefaultHasher::new();
         metadata.annotations.take().hash(&mut annotations);
-        (
-            metadata.managed_fields,
-            metadata.labels,
-            metadata.owner_references,
-        ) = (None, None, None);
+        metadata.managed_fields = None;
+        metadata.labels = None;
+        metadata.owner_references = None;
         let mut spec_hash = DefaultHasher::new();
         spec.hash(&mut spec_hash);
         let parts = [&spec, &status, &status["conditions"]].map(bytes_of);
@@ -198,12 +193,9 @@ where
         let conditions: Conditions = read("status", status["conditions"].clone(), &mut unreadable);
         let observed_generation = status["observedGeneration"].as_i64();
         let status = read("status", status, &mut unreadable);
+        let name = metadata.name.as_deref().unwrap_or_default();
         Ok(Self {
-            id: Id::new(
-                kind,
-                metadata.namespace.as_deref(),
-                metadata.name.as_deref().unwrap_or_default(),
-            ),
+            id: Id::new(kind, metadata.namespace.as_deref(), name),
             metadata,
             conditions,
             observed_generation,

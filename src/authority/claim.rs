@@ -51,7 +51,7 @@ impl Name {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum UnresolvedKey {
     None,
-    Unheard,
+    NotLookedUp,
     Anywhere,
     In(String),
 }
@@ -65,7 +65,7 @@ impl UnresolvedKey {
     ) -> Self {
         match lookup_state {
             _ if knows_key => Self::None,
-            KeyLookupState::NotYet => Self::Unheard,
+            KeyLookupState::NotYet => Self::NotLookedUp,
             KeyLookupState::Outage if kms::is_alias(key_id) => kms::region_of(key_id)
                 .or(given(region))
                 .map_or(Self::Anywhere, |region| Self::In(region.to_owned())),
@@ -76,7 +76,7 @@ impl UnresolvedKey {
     }
 }
 
-/// A KMSClusterIssuer's hold on its keys, or a KMSKey's list of namespaces.
+/// The keys that a KMSClusterIssuer keeps for itself, or that a KMSKey keeps for its listed namespaces.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Claim {
     pub(super) owner: Id,
@@ -85,7 +85,7 @@ pub struct Claim {
     pub(super) namespaces: Vec<String>,
     /// The one key that those namespaces are given. A moved alias must not open another to them.
     pub(super) granted: Option<Fingerprint>,
-    pub(super) uncertainty: UnresolvedKey,
+    pub(super) unresolved: UnresolvedKey,
 }
 
 /// After a restore, these are all that is known of its retired keys. Others' roots have other names.
@@ -109,13 +109,13 @@ impl Claim {
             keys: Keyring::read(&issuer.status)
                 .certificates()
                 .chain(&own_additional_roots(issuer))
-                .map(|held| held.key.fingerprint())
+                .map(|ca| ca.key.fingerprint())
                 .chain(fingerprint(&issuer.status.public_key_sha256))
                 .collect(),
             names: Name::of_issuer(issuer).into_iter().collect(),
             namespaces: Vec::new(),
             granted: None,
-            uncertainty: UnresolvedKey::of(knows_key, lookup_state, key_id, &issuer.spec.region),
+            unresolved: UnresolvedKey::of(knows_key, lookup_state, key_id, &issuer.spec.region),
         }
     }
 
@@ -138,10 +138,8 @@ impl Claim {
             .chain(&status.key_id)
             .chain(targets().flat_map(|target| &target.key_id));
         // A multi-Region key may have replicas in regions that this spec does not list.
-        let only_region = spec
-            .region
-            .clone()
-            .filter(|_| spec.replica_regions.is_empty());
+        let has_one_region = spec.replica_regions.is_empty();
+        let only_region = spec.region.clone().filter(|_| has_one_region);
         let knows_key = !keys.is_empty() || key.unreadable.is_some();
         Some(Self {
             owner: key.id.clone(),
@@ -151,7 +149,7 @@ impl Claim {
                 .collect(),
             namespaces,
             granted,
-            uncertainty: UnresolvedKey::of(knows_key, lookup_state, &spec.alias_name, &only_region),
+            unresolved: UnresolvedKey::of(knows_key, lookup_state, &spec.alias_name, &only_region),
         })
     }
 
@@ -161,11 +159,11 @@ impl Claim {
     }
 
     pub fn is_uncertain(&self) -> bool {
-        self.uncertainty != UnresolvedKey::None
+        self.unresolved != UnresolvedKey::None
     }
 
     pub fn is_unheard(&self) -> bool {
-        self.uncertainty == UnresolvedKey::Unheard
+        self.unresolved == UnresolvedKey::NotLookedUp
     }
 
     pub(super) fn lists(&self, namespace: &str) -> bool {

@@ -18,6 +18,7 @@ use crate::pki::key::Fingerprint;
 use crate::pki::policy::{Labels, Policy};
 use crate::pki::time::Time;
 
+/// The controller's view of the cluster. Tests and commands have their own.
 pub trait Directory {
     fn issuer(&self, id: &Id) -> Option<Arc<Issuer>>;
     /// The issuers that name this one as their parent, or have a CA from below it.

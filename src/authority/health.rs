@@ -9,7 +9,7 @@ use crate::api::stored::Stored;
 use crate::pki::time::Time;
 
 /// Whether it is a step on the usual way, or passes with nobody's help.
-pub fn passes(problem: &Problem) -> bool {
+pub fn is_transient(problem: &Problem) -> bool {
     match problem.cause {
         Reason::ApiOutage
         | Reason::KmsUnavailable
@@ -72,9 +72,10 @@ pub fn passes(problem: &Problem) -> bool {
 
 /// The first that needs someone, so that an outage does not hide it, or else the first.
 pub fn worst(problems: impl IntoIterator<Item = Problem>) -> Option<Problem> {
-    problems.into_iter().min_by_key(passes)
+    problems.into_iter().min_by_key(is_transient)
 }
 
+/// Whether an object has reached its spec, and if not, why.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Health {
     Current,
@@ -113,7 +114,7 @@ impl Health {
         // A KMSKey gives its key to namespaces only once it has recorded that key.
         let awaits_key = blockers.is_key_coming
             && [Reason::KeyUnavailable, Reason::KeyNotAllowed].contains(&problem.cause);
-        if awaits_key || passes(&problem) {
+        if awaits_key || is_transient(&problem) {
             Self::Reconciling(problem)
         } else {
             Self::Stalled(problem)
@@ -151,7 +152,7 @@ fn takes_other_conditions<Spec, Status>(object: &Stored<Spec, Status>) -> bool {
     object.observed_generation.or(of_ready).is_some()
 }
 
-/// None where the CRD would prune it, since each pass would then write it again.
+/// None where the CRD would prune it, since each reconcile would then write it again.
 pub fn observed_generation<Spec, Status>(
     object: &Stored<Spec, Status>,
     crds: CrdAge,

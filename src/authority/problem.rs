@@ -9,6 +9,7 @@ use crate::kms::{Class, KmsError};
 use crate::pki::unsigned::EncodeError;
 use crate::signer::{SignError, UnusableKey};
 
+/// A condition's reason and message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub reason: Reason,

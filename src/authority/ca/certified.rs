@@ -8,6 +8,7 @@ use crate::api::issuer_status::{Ancestor, IssuerStatus};
 use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
 
+/// A key that one of an issuer's CA certificates has.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Certified {
     pub key: Fingerprint,

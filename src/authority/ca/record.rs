@@ -14,7 +14,7 @@ const MOST_REMEMBERED: usize = 128;
 const LONGEST_REMEMBERED: usize = 16 << 10;
 
 thread_local! {
-    /// A pass plans several times, and siblings all read their parent, so the same fields come again and again.
+    /// A reconcile plans several times, and siblings all read their parent, so the same fields come again and again.
     static RECENTLY_READ: RefCell<HashMap<Base64, Vec<Certificate>>> = RefCell::default();
 }
 
@@ -116,11 +116,9 @@ impl Keyring {
     }
 
     pub fn write(&self, status: &mut IssuerStatus) {
-        status.current = self.current.as_ref().map(Ca::record).unwrap_or_default();
-        status.not_after = self
-            .current
-            .as_ref()
-            .map(|ca| ca.chain.not_after().to_string());
+        let current = self.current.as_ref();
+        status.current = current.map(Ca::record).unwrap_or_default();
+        status.not_after = current.map(|ca| ca.chain.not_after().to_string());
         status.rotation = self.staged.as_ref().map(|staged| {
             Box::new(StagedRecord {
                 ca: staged.ca.record(),

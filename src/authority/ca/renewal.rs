@@ -14,10 +14,15 @@ use crate::pki::time::{Lifetime, Time, Validity};
 use crate::pki::unsigned::{SigningKey, Unsigned};
 use crate::signer::Keyring;
 
+/// Whether a stored certificate will do, or what to make in its place.
 #[derive(Debug)]
 pub enum Renewal<T> {
     Keep(Certificate),
     Make(T),
+}
+
+fn life(validity: Validity) -> Duration {
+    validity.not_before.until(validity.not_after)
 }
 
 fn root_is_due(root: &Certificate, lifetime: Lifetime, now: Time) -> bool {
@@ -47,9 +52,8 @@ pub fn root(
         Some(earlier) => desired.profile.succeeding(earlier),
         None => desired.new_profile()?.clone(),
     };
-    Ok(Renewal::Make(
-        profile.root(key, desired.lifetime.root_window(now))?,
-    ))
+    let unsigned = profile.root(key, desired.lifetime.root_window(now))?;
+    Ok(Renewal::Make(unsigned))
 }
 
 /// The renewal, if due, of a root that the spec no longer describes.
@@ -61,27 +65,23 @@ pub fn outgoing_root(
 ) -> Option<Unsigned> {
     let root = chain.certificate();
     let is_due = chain.above().is_empty() && root_is_due(root, lifetime, now) && root.is_root();
-    is_due.then(|| {
-        CaProfile::of(root)
-            .root(key, lifetime.root_window(now))
-            .ok()
-    })?
+    if !is_due {
+        return None;
+    }
+    let window = lifetime.root_window(now);
+    CaProfile::of(root).root(key, window).ok()
 }
 
 /// The spec's lifetime, or if that is unusable the one that `certificate` has.
 pub fn lifetime_or_own(from_spec: Option<Lifetime>, certificate: &Certificate) -> Option<Lifetime> {
-    let Validity {
-        not_before,
-        not_after,
-    } = certificate.validity;
-    from_spec.or_else(|| Lifetime::new(Some(not_before.until(not_after)), None).ok())
+    from_spec.or_else(|| Lifetime::new(Some(life(certificate.validity)), None).ok())
 }
 
 /// The end of the pause after an intermediate was made. Its parent's chain can gain time often, if
 /// several CAs in it are short-lived.
 fn earliest_renewal(validity: Validity, backdate: Duration) -> Time {
-    let life = validity.not_before.until(validity.not_after);
-    let made_by = validity.not_before.plus(backdate.min(life / 10));
+    let backdate = backdate.min(life(validity) / 10);
+    let made_by = validity.not_before.plus(backdate);
     made_by.plus(Lifetime::SHORTEST_PERIOD)
 }
 
@@ -94,34 +94,25 @@ pub fn intermediate(
     now: Time,
 ) -> Result<Renewal<Validity>, Problem> {
     let profile = desired.new_profile()?;
-    let refused = |message: String| Problem::new(Reason::ParentRefused, message);
-    if parent
-        .iter()
-        .any(|above| above.subject.reads_like(profile.subject()))
-    {
-        return Err(refused(
-            "a CA above this one has the same name; change commonName".to_owned(),
-        ));
+    let is_namesake = |above: &Certificate| above.subject.reads_like(profile.subject());
+    if parent.iter().any(is_namesake) {
+        let message = "a CA above this one has the same name; change commonName";
+        return Err(Problem::new(Reason::ParentRefused, message));
     }
     parent
         .permit_ca(profile.subject(), &[])
-        .map_err(|breach| refused(breach.to_string()))?;
+        .map_err(|breach| Problem::new(Reason::ParentRefused, breach))?;
 
     let limit = parent.not_after();
     if limit <= now {
-        return Err(Problem::new(
-            Reason::ParentNotReady,
-            format_args!("the parent's chain expired at {limit}; renew it"),
-        ));
+        let message = format!("the parent's chain expired at {limit}; renew it");
+        return Err(Problem::new(Reason::ParentNotReady, message));
     }
     let duration = desired.lifetime.duration();
     let fresh = parent.backdated(now, now.plus(duration).min(limit), backdate);
     let will_do = |stored: &&Certificate| {
-        let Validity {
-            not_before,
-            not_after,
-        } = stored.validity;
-        let life = not_before.until(not_after);
+        let not_after = stored.validity.not_after;
+        let life = life(stored.validity);
         let was_backdated = life > duration && life <= duration + backdate;
         let can_gain_time =
             fresh.not_after > not_after && now >= earliest_renewal(stored.validity, backdate);
@@ -135,22 +126,16 @@ pub fn intermediate(
             && stored.is_issued_by(parent.certificate())
             && parent.has_given_policies_to(stored)
     };
-    Ok(keyring
-        .certificates()
-        .find(will_do)
-        .cloned()
-        .map_or(Renewal::Make(fresh), Renewal::Keep))
+    let kept = keyring.certificates().find(will_do).cloned();
+    Ok(kept.map_or(Renewal::Make(fresh), Renewal::Keep))
 }
 
 pub fn external(external: &ExternalCa, key: &PublicKey, now: Time) -> Result<Chain, Problem> {
-    let Some(text) = external
-        .chain
-        .as_deref()
-        .filter(|text| !text.trim().is_empty())
-    else {
+    let text = external.chain.as_deref().unwrap_or_default();
+    if text.trim().is_empty() {
         let message = "waiting for externalCA.chain: have the outside CA sign status.csr, then paste the result and its chain there";
         return Err(Problem::new(Reason::AwaitingChain, message));
-    };
+    }
     let invalid = |message: String| Problem::new(Reason::InvalidChain, message);
     let pasted = Certificate::parse_all(text.as_bytes()).map_err(|error| {
         invalid(format!(
@@ -185,11 +170,10 @@ pub fn next_deadline(
         }
     }
     times.extend(keyring.staged.iter().map(|staged| staged.signs_at));
-    let retired = keyring
-        .retired
-        .iter()
-        .flat_map(|retired| retired.root.iter().chain([&retired.certificate]));
-    times.extend(retired.map(|certificate| certificate.validity.not_after));
+    for retired in &keyring.retired {
+        times.push(retired.certificate.validity.not_after);
+        times.extend(retired.root.iter().map(|root| root.validity.not_after));
+    }
     times.into_iter().filter(|time| *time > now).min()
 }
 

@@ -10,6 +10,7 @@ use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
 use crate::signer::{Ca, Keyring, Retired, Staged};
 
+/// When a new root starts to sign, from the spec's `rotation`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Schedule {
     pub overlap: Duration,

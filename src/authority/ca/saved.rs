@@ -21,6 +21,7 @@ const HEADER_KEY: &str = "header.json";
 const STATUS_KEY: &str = "status.json";
 const LONGEST_NAME: usize = 253;
 
+/// What an issuer's keyring ConfigMap holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SavedKeyring {
     pub issuer: Id,

@@ -14,11 +14,11 @@ use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
 use crate::pki::constraints::{NameConstraints, Subtrees};
-use crate::pki::key::Fingerprint;
+use crate::pki::key::{Fingerprint, PublicKey};
 use crate::pki::name::{DistinguishedName, Field};
 use crate::pki::policy::pod::PodProfile;
 use crate::pki::time::{DEFAULT_BACKDATE, Lifetime, Time, parse_duration};
-use crate::pki::unsigned::Urls;
+use crate::pki::unsigned::{SigningKey, Urls};
 
 /// A leaf's default lifetime, after which every Secret's `ca.crt` has the new root.
 const DEFAULT_OVERLAP: Duration = Duration::from_hours(2160);
@@ -47,6 +47,11 @@ pub fn uses_controllers_credentials(spec: &IssuerSpec) -> bool {
 pub fn key_id(spec: &IssuerSpec) -> Result<&str, Problem> {
     given(&spec.key_id)
         .ok_or_else(|| Problem::invalid("keyId is missing; set it to a key id, an alias or an ARN"))
+}
+
+/// How `key` signs for this issuer. The spec's algorithm may be meant for another key.
+pub fn signing_key(spec: &IssuerSpec, key: &PublicKey) -> Option<SigningKey> {
+    SigningKey::new(key, given(&spec.signature_algorithm)).or_else(|| SigningKey::new(key, None))
 }
 
 /// For what `ca` signs.
@@ -119,18 +124,14 @@ pub fn pod_profile(spec: &IssuerSpec) -> Option<PodProfile> {
 
 /// Admission has checked their form.
 pub fn distrusted_keys(spec: &IssuerSpec) -> impl Iterator<Item = Fingerprint> {
-    let keys = spec
-        .trust_bundle
-        .iter()
-        .flat_map(|bundle| list(&bundle.distrusted_keys));
+    let bundle = spec.trust_bundle.iter();
+    let keys = bundle.flat_map(|bundle| list(&bundle.distrusted_keys));
     keys.filter_map(|text| text.parse().ok())
 }
 
 pub fn additional_roots(spec: &IssuerSpec) -> Result<Vec<Certificate>, Problem> {
-    let text = spec
-        .trust_bundle
-        .as_ref()
-        .and_then(|bundle| bundle.additional_roots.as_deref());
+    let bundle = spec.trust_bundle.as_ref();
+    let text = bundle.and_then(|bundle| bundle.additional_roots.as_deref());
     let Some(text) = text.filter(|text| !text.trim().is_empty()) else {
         return Ok(Vec::new());
     };
@@ -167,12 +168,9 @@ impl DesiredCa {
             (Field::CommonName, spec.common_name.as_slice()),
             (Field::SerialNumber, subject.serial_number.as_slice()),
         ] {
-            fields.extend(
-                values
-                    .iter()
-                    .filter(|value| !value.is_empty())
-                    .map(|value| (field, value.as_str())),
-            );
+            for value in values.iter().filter(|value| !value.is_empty()) {
+                fields.push((field, value));
+            }
         }
         let name_objection = if fields.is_empty() {
             Some("the CA has no name; set commonName or subject".to_owned())
@@ -212,11 +210,10 @@ impl DesiredCa {
 
     /// The profile for a CA that has had no certificate yet.
     pub fn new_profile(&self) -> Result<&CaProfile, Problem> {
-        self.name_objection
-            .as_ref()
-            .map_or(Ok(&self.profile), |objection| {
-                Err(Problem::invalid(objection))
-            })
+        match &self.name_objection {
+            Some(objection) => Err(Problem::invalid(objection)),
+            None => Ok(&self.profile),
+        }
     }
 }
 

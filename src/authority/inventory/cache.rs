@@ -17,6 +17,7 @@ use crate::authority::directory::Directory;
 use crate::fair::{Quota, budget};
 use crate::pki::time::Time;
 
+/// Every namespace's records, within one memory quota.
 pub struct CertificateCache {
     /// What is in no namespace is under the empty name.
     pub(super) by_namespace: BTreeMap<Arc<str>, NamespaceRecords>,
@@ -65,17 +66,17 @@ impl CertificateCache {
 
     pub fn end_list(&mut self, list: ListedKind) {
         self.whole.insert(list);
-        self.on_each_records(|records| records.drop_unlisted(list));
+        self.change_each_namespace(|records| records.drop_unlisted(list));
     }
 
-    pub(super) fn on_each_records(&mut self, change: impl Fn(&mut NamespaceRecords)) {
+    pub(super) fn change_each_namespace(&mut self, change: impl Fn(&mut NamespaceRecords)) {
         for namespace in self.by_namespace.keys().cloned().collect::<Vec<_>>() {
-            self.on_records(&namespace, &change);
+            self.change_namespace(&namespace, &change);
         }
     }
 
-    /// Every change of a records's size goes through here, so that the quota follows it.
-    fn on_records<T>(
+    /// Every change of the size of a namespace's records goes through here, so that the quota follows it.
+    fn change_namespace<T>(
         &mut self,
         namespace: &str,
         change: impl FnOnce(&mut NamespaceRecords) -> T,
@@ -100,12 +101,12 @@ impl CertificateCache {
         leaf: Option<&Leaf>,
         directory: &dyn Directory,
     ) -> bool {
-        let of_leaf = self.on_records(namespace, |records| {
+        let of_leaf = self.change_namespace(namespace, |records| {
             leaf.map(|leaf| records.extra_bytes(leaf))
         });
         let bytes = bytes + of_leaf.unwrap_or(0);
         while let Some(largest) = self.quota.who_gives_way(Some(namespace), bytes) {
-            let dropped = self.on_records(&largest, NamespaceRecords::shrink);
+            let dropped = self.change_namespace(&largest, NamespaceRecords::shrink);
             for (list, issuer) in dropped {
                 self.leave_uncounted(&largest, list, &issuer, directory);
             }
@@ -121,7 +122,7 @@ impl CertificateCache {
         directory: &dyn Directory,
     ) {
         if let Some(known) = directory.issuer(issuer) {
-            self.on_records(namespace, |records| {
+            self.change_namespace(namespace, |records| {
                 records.uncounted.insert((list, known.id.clone()))
             });
         }
@@ -150,7 +151,7 @@ impl CertificateCache {
         if !self.make_room(namespace, bytes, Some(&finished.leaf), directory) {
             return self.leave_uncounted(namespace, list, &finished.leaf.issuer, directory);
         }
-        self.on_records(namespace, |records| {
+        self.change_namespace(namespace, |records| {
             records.share_origin(&mut finished.leaf);
             let entry = records.admit(finished, bytes);
             let replaced = records.requests.insert(stamp(&metadata.uid), entry)?;
@@ -160,7 +161,7 @@ impl CertificateCache {
 
     /// True if we had it.
     pub fn remove_request(&mut self, metadata: &ObjectMeta) -> bool {
-        self.on_records(namespace(metadata), |records| {
+        self.change_namespace(namespace(metadata), |records| {
             let entry = records.requests.remove(&stamp(&metadata.uid))?;
             let finished = records.release(entry);
             // The Secret keeps what its request had, so that costs no read.
@@ -196,7 +197,7 @@ impl CertificateCache {
     }
 
     fn take_certificate(&mut self, namespace: &str, name: &str) -> Option<Tracked> {
-        self.on_records(namespace, |records| {
+        self.change_namespace(namespace, |records| {
             let entry = records.certificates.remove(name)?;
             Some(records.release(entry))
         })
@@ -211,14 +212,10 @@ impl CertificateCache {
     ) {
         let bytes = records::certificate_bytes(name, &tracked);
         if !self.make_room(namespace, bytes, tracked.leaf.as_ref(), directory) {
-            return self.leave_uncounted(
-                namespace,
-                ListedKind::Certificates,
-                &tracked.issuer,
-                directory,
-            );
+            let list = ListedKind::Certificates;
+            return self.leave_uncounted(namespace, list, &tracked.issuer, directory);
         }
-        self.on_records(namespace, |records| {
+        self.change_namespace(namespace, |records| {
             if let Some(leaf) = &mut tracked.leaf {
                 records.share_origin(leaf);
             }
@@ -230,19 +227,20 @@ impl CertificateCache {
     /// Records what a Certificate's Secret holds.
     pub fn learn(
         &mut self,
-        place: &CertificateName,
+        certificate: &CertificateName,
         leaf: Option<Leaf>,
         directory: &dyn Directory,
     ) {
-        let records = self.by_namespace.get(&place.namespace);
-        let entry = records.and_then(|records| records.certificates.get(&place.name));
+        let CertificateName { namespace, name } = certificate;
+        let records = self.by_namespace.get(namespace);
+        let entry = records.and_then(|records| records.certificates.get(name));
         // It is read again if the list that is under way still has it.
         if entry.is_some_and(|entry| entry.is_unlisted) {
             return;
         }
-        if let Some(mut tracked) = self.take_certificate(&place.namespace, &place.name) {
+        if let Some(mut tracked) = self.take_certificate(namespace, name) {
             tracked.learn(leaf);
-            self.keep_certificate(&place.namespace, &place.name, tracked, directory);
+            self.keep_certificate(namespace, name, tracked, directory);
         }
     }
 
@@ -260,8 +258,8 @@ impl CertificateCache {
         })
     }
 
-    pub fn certificate(&mut self, place: &CertificateName) -> Option<&mut Tracked> {
-        let records = self.by_namespace.get_mut(&place.namespace)?;
-        Some(&mut records.certificates.get_mut(&place.name)?.record)
+    pub fn certificate(&mut self, certificate: &CertificateName) -> Option<&mut Tracked> {
+        let records = self.by_namespace.get_mut(&certificate.namespace)?;
+        Some(&mut records.certificates.get_mut(&certificate.name)?.record)
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::standing::CaId;
 use crate::api::inventory::CertificateCounts;
 
+/// An issuer's counts, or why there are none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum CountsState {
     /// The lists of requests and Certificates are not whole yet.
@@ -16,6 +17,7 @@ pub enum CountsState {
     Whole(Counts),
 }
 
+/// What the last scan found of one issuer's certificates, its children's included.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub counts: CertificateCounts,

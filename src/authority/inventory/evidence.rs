@@ -3,9 +3,10 @@
 
 use std::time::Duration;
 
-use super::above;
 use crate::api::stored::Issuer;
+use crate::authority::ca::saved::created_at;
 use crate::authority::directory::Directory;
+use crate::authority::tenancy::lineage::above;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::serial::Serial;
@@ -50,9 +51,8 @@ pub struct OwnCas {
 impl OwnCas {
     pub fn of(issuer: &Issuer) -> Self {
         let keyring = Keyring::read(&issuer.status);
-        let created = issuer.metadata.creation_timestamp.as_ref();
-        let created = created.map_or(0, |time| time.0.as_second());
-        let before_it_existed = Time::from_unix(created).minus(LONGEST_BACKDATE);
+        let created = created_at(&issuer.metadata).unwrap_or(Time::from_unix(0));
+        let before_it_existed = created.minus(LONGEST_BACKDATE);
         let unmarked_until = issuer.status.root_holds.as_ref().map(|holds| {
             let upgraded = holds.upgraded_at.as_deref().and_then(Time::parse);
             upgraded.map_or(before_it_existed, |time| time.max(before_it_existed))

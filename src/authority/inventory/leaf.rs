@@ -27,6 +27,7 @@ const LARGEST_REMEMBERED_CA: usize = 8 << 10;
 /// Far more than are ever between KMS and the watch.
 const MOST_EXPECTED: usize = 2048;
 
+/// An issued certificate, without its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Leaf {
     pub issuer: Id,
@@ -132,13 +133,8 @@ impl Reader {
     ) -> Option<Leaf> {
         let issuer = issuer_of_secret(&secret, certificate, issuer, directory)?;
         let ca = secret.data.ca.unwrap_or_default();
-        self.read(
-            issuer,
-            Some(&certificate.namespace),
-            &secret.data.chain?,
-            Some(&ca),
-            directory,
-        )
+        let namespace = Some(&*certificate.namespace);
+        self.read(issuer, namespace, &secret.data.chain?, Some(&ca), directory)
     }
 }
 
@@ -164,12 +160,12 @@ impl Leaf {
 
     /// None unless a CA's signature on it holds.
     pub fn held(&self) -> Option<(Serial, KnownCertificate)> {
-        let held = KnownCertificate {
+        let known = KnownCertificate {
             signer: self.origin.signer()?,
             not_after: self.not_after,
             key: self.key,
             is_of_child: false,
         };
-        Some((self.serial?, held))
+        Some((self.serial?, known))
     }
 }

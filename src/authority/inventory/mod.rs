@@ -21,7 +21,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::directory::Directory;
-use super::tenancy::lineage;
+pub use super::tenancy::lineage::above;
 use crate::api::GROUP;
 use crate::api::certificate::TlsSecret;
 use crate::api::id::{Id, Kind};
@@ -67,12 +67,6 @@ impl Pace {
     }
 }
 
-/// The issuers above its current CA, parent first.
-pub fn above(issuer: &Issuer) -> impl Iterator<Item = Id> {
-    let ancestors = issuer.status.current.ancestors.iter();
-    ancestors.map(|ancestor| lineage::id_of(ancestor, &issuer.id))
-}
-
 /// None if it cannot be an issuer of ours.
 pub fn issuer_named(reference: &IssuerRef, namespace: Option<&str>) -> Option<Id> {
     let kind = match reference.kind.as_str() {
@@ -97,11 +91,8 @@ pub fn issuer_of_secret(
     directory: &dyn Directory,
 ) -> Option<Id> {
     let said = &secret.metadata.annotations;
-    if said
-        .certificate
-        .as_ref()
-        .is_some_and(|name| **name != *certificate.name)
-    {
+    let owner = said.certificate.as_deref();
+    if owner.is_some_and(|name| name != &*certificate.name) {
         return None;
     }
     // One that was made by hand may be from any CA, until its first request is signed.

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::made_for::MadeFor;
-
 use super::leaf::Leaf;
+use super::made_for::MadeFor;
 use super::standing::Origin;
 use super::tracked::Tracked;
 use crate::api::id::Id;
@@ -133,6 +132,7 @@ impl NamespaceRecords {
     }
 }
 
+/// A request that has its certificate.
 pub(super) struct Finished {
     pub list: ListedKind,
     pub leaf: Leaf,

@@ -1,5 +1,5 @@
-//! One walk over all that we hold. It gives each issuer's count, and the Certificates that are due
-//! to be triggered or to have their Secret read.
+//! One walk over the cache of certificates. It gives each issuer's count, and the Certificates that
+//! are due to be triggered or to have their Secret read.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -13,12 +13,12 @@ use super::records::NamespaceRecords;
 use super::reissue::queue::Waiting;
 use super::standing::{CaId, ExpectedChain, Outdated};
 use super::tracked::Tracked;
-use super::{Pace, above, reissue, stamp};
+use super::{Pace, reissue, stamp};
 use crate::api::id::Id;
 use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledgers;
-use crate::authority::tenancy::lineage;
+use crate::authority::tenancy::lineage::{self, above};
 use crate::pki::crl::CrlReason;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
@@ -30,6 +30,7 @@ const MOST_RENEWALS_READ: usize = 256;
 /// Of those, for one namespace. Each gets one even if none is left.
 const MOST_RENEWALS_READ_HERE: usize = 32;
 
+/// What one scan found.
 pub struct Scan {
     /// An issuer that is not here has no certificates.
     pub all_counted: BTreeMap<Id, Counts>,
@@ -62,7 +63,7 @@ pub struct Scanner {
 struct Parsed {
     versions: u64,
     own_cas: OwnCas,
-    standard: Option<ExpectedChain>,
+    expected: Option<ExpectedChain>,
     change: u64,
     staged_root: Option<CaId>,
 }
@@ -113,18 +114,18 @@ impl Scanner {
     /// Each issuer in `rotating` gets a count even if it has no certificates.
     pub fn scan(
         &mut self,
-        certificate_cache: &mut CertificateCache,
+        cache: &mut CertificateCache,
         directory: &dyn Directory,
         can_sign: &dyn Fn(&Id) -> bool,
         rotating: &[Id],
         now: Time,
     ) -> Scan {
-        certificate_cache.on_each_records(NamespaceRecords::drop_unused_origins);
+        cache.change_each_namespace(NamespaceRecords::drop_unused_origins);
         let mut walk = RunningScan {
             ledgers: directory.ledgers(),
             directory,
             can_sign,
-            last_progress: certificate_cache.last_progress,
+            last_progress: cache.last_progress,
             now,
             renewals_read: 0,
             renewals_read_here: 0,
@@ -141,8 +142,8 @@ impl Scanner {
                 good_until: None,
             },
         };
-        for (namespace, records) in &mut certificate_cache.by_namespace {
-            walk.records(namespace, records);
+        for (namespace, records) in &mut cache.by_namespace {
+            walk.count_namespace(namespace, records);
         }
         for id in rotating {
             walk.tally(id);
@@ -162,13 +163,13 @@ impl Parsed {
         let versions = stamp(versions);
         let unchanged = earlier.filter(|earlier| earlier.versions == versions);
         unchanged.unwrap_or_else(|| {
-            let standard = ExpectedChain::of(issuer, directory);
+            let expected = ExpectedChain::of(issuer, directory);
             let staged = issuer.status.rotation.as_ref();
             let staged = staged.and_then(|staged| Ca::read(&staged.ca));
             Arc::new(Self {
                 versions,
-                change: stamp(&standard),
-                standard,
+                change: stamp(&expected),
+                expected,
                 own_cas: OwnCas::of(issuer),
                 staged_root: staged.map(|ca| CaId::of(ca.chain.root())),
             })
@@ -219,7 +220,7 @@ impl RunningScan<'_> {
         time <= self.now
     }
 
-    fn records(&mut self, namespace: &Arc<str>, records: &mut NamespaceRecords) {
+    fn count_namespace(&mut self, namespace: &Arc<str>, records: &mut NamespaceRecords) {
         self.namespace = namespace.clone();
         self.shut_out.clear();
         self.counted.clear();
@@ -241,8 +242,8 @@ impl RunningScan<'_> {
             }
         }
         for (name, entry) in &mut records.certificates {
-            self.uncertainty(name, &entry.record);
-            self.certificate(name, &mut entry.record);
+            self.count_unread(name, &entry.record);
+            self.count_certificate(name, &mut entry.record);
         }
         for (_, issuer) in &records.uncounted {
             if !self.is_shut_out(issuer)
@@ -284,10 +285,10 @@ impl RunningScan<'_> {
     /// None are known while its issuer has no CA.
     fn faults(&mut self, leaf: &Leaf) -> Faults {
         let tally = self.tally(&leaf.issuer);
-        let Some(standard) = tally.and_then(|tally| tally.parsed.standard.as_ref()) else {
+        let Some(expected) = tally.and_then(|tally| tally.parsed.expected.as_ref()) else {
             return Faults::default();
         };
-        let otherwise = match standard.judge(&leaf.origin) {
+        let otherwise = match expected.judge(&leaf.origin) {
             why @ Some(Outdated::Untrusted) => why,
             _ if leaf.has_revoked_ca(&self.ledgers) => Some(Outdated::Revoked),
             why => why,
@@ -296,7 +297,7 @@ impl RunningScan<'_> {
         Faults { revoked, otherwise }
     }
 
-    fn uncertainty(&mut self, name: &Arc<str>, tracked: &Tracked) {
+    fn count_unread(&mut self, name: &Arc<str>, tracked: &Tracked) {
         let Some(uncertainty) = tracked.uncertainty else {
             return;
         };
@@ -322,7 +323,7 @@ impl RunningScan<'_> {
         }
     }
 
-    fn certificate(&mut self, name: &Arc<str>, tracked: &mut Tracked) {
+    fn count_certificate(&mut self, name: &Arc<str>, tracked: &mut Tracked) {
         let Some(leaf) = tracked.leaf.clone() else {
             return;
         };
@@ -354,7 +355,7 @@ impl RunningScan<'_> {
         }
         self.wait_for(tracked, &leaf);
         if let Some(pace) = pace {
-            self.line_up(name, tracked, why, pace);
+            self.enqueue(name, tracked, why, pace);
         }
     }
 
@@ -368,9 +369,10 @@ impl RunningScan<'_> {
             && let Some(tally) = self.tally(&tracked.issuer)
             && tracked.is_healthy(tally.parsed.change, last_progress, now)
         {
-            let standard = tally.parsed.standard.as_ref();
+            let expected = tally.parsed.expected.as_ref();
             tally.has_healthy = true;
-            tally.is_behind |= standard.is_some_and(|now| !now.has_the_bundle(&leaf.origin));
+            tally.is_behind |=
+                expected.is_some_and(|expected| !expected.has_the_bundle(&leaf.origin));
         }
     }
 
@@ -394,7 +396,7 @@ impl RunningScan<'_> {
         renewal.state.is_some_and(|state| !state.is_open)
     }
 
-    fn line_up(&mut self, name: &Arc<str>, tracked: &Tracked, why: Outdated, pace: Pace) {
+    fn enqueue(&mut self, name: &Arc<str>, tracked: &Tracked, why: Outdated, pace: Pace) {
         let Some(tally) = self.tally(&tracked.issuer) else {
             return;
         };
@@ -422,7 +424,7 @@ impl RunningScan<'_> {
         for id in &parents {
             self.tally(id);
         }
-        let (all_counted, mut held) = (&mut self.scan.all_counted, BTreeSet::new());
+        let (all_counted, mut not_ready) = (&mut self.scan.all_counted, BTreeSet::new());
         for (id, tally) in &self.tallies {
             let own = &tally.counted;
             let issuer = &*tally.issuer;
@@ -438,7 +440,7 @@ impl RunningScan<'_> {
                 counted.lacks_room |= own.lacks_room;
                 let staged = self.tallies.get(id).and_then(|of| of.parsed.staged_root);
                 if has_healthy && !staged.is_some_and(|root| tally.has_handed_out(root)) {
-                    held.insert(id.clone());
+                    not_ready.insert(id.clone());
                 }
             }
             lineage.extend(formerly_above(issuer, self.directory));
@@ -450,31 +452,28 @@ impl RunningScan<'_> {
                 }
             }
         }
-        for (id, counted) in all_counted.iter_mut().filter(|(id, _)| !held.contains(id)) {
-            counted.ready_for = self.tallies.get(id).and_then(|of| of.parsed.staged_root);
+        for (id, counted) in all_counted {
+            if !not_ready.contains(id) {
+                counted.ready_for = self.tallies.get(id).and_then(|of| of.parsed.staged_root);
+            }
         }
     }
 }
 
 impl IssuerCounts {
     fn has_handed_out(&self, root: CaId) -> bool {
-        let standard = self.parsed.standard.as_ref();
-        !self.is_behind && standard.is_some_and(|standard| standard.trusts(root))
+        let expected = self.parsed.expected.as_ref();
+        !self.is_behind && expected.is_some_and(|expected| expected.trusts(root))
     }
 }
 
 /// The issuers that its retired CAs came through. Its older certificates keep their roots in use.
 fn formerly_above(issuer: &Issuer, directory: &dyn Directory) -> Vec<Id> {
-    let retired = issuer.status.retired.iter();
-    let parents = retired.filter_map(|retired| retired.parent.as_ref());
     let mut all = Vec::new();
-    for id in parents.map(|parent| lineage::id_of(parent, &issuer.id)) {
-        all.extend(
-            directory
-                .issuer(&id)
-                .iter()
-                .flat_map(|parent| above(parent)),
-        );
+    for id in lineage::former_parents(issuer) {
+        if let Some(parent) = directory.issuer(&id) {
+            all.extend(above(&parent));
+        }
         all.push(id);
     }
     all

@@ -27,9 +27,8 @@ pub struct CaId([u8; 16]);
 
 impl CaId {
     pub fn of(ca: &Certificate) -> Self {
-        Self(digest(
-            format!("{} {}", ca.key.fingerprint(), ca.subject).as_bytes(),
-        ))
+        let key_and_name = format!("{} {}", ca.key.fingerprint(), ca.subject);
+        Self(digest(key_and_name.as_bytes()))
     }
 }
 
@@ -238,13 +237,7 @@ impl ExpectedChain {
     pub fn of(issuer: &Issuer, directory: &dyn Directory) -> Option<Self> {
         let current = Ca::read(&issuer.status.current)?;
         let mut bundle = record::certificates(&issuer.status.trust_bundle);
-        let relatives = lineage::relatives(issuer, directory);
-        let specs = relatives.iter().map(|above| &above.spec);
-        let distrusted = specs
-            .chain([&issuer.spec])
-            .flat_map(spec::distrusted_keys)
-            .map(stamp)
-            .collect();
+        let distrusted = lineage::distrusted_keys(issuer, directory);
         // CRDs from the Go issuer prune the bundle.
         if issuer.status.trust_bundle.is_none() {
             bundle.push(current.chain.root().clone());
@@ -254,7 +247,7 @@ impl ExpectedChain {
             chain: CaList::of(current.chain.iter().map(CaId::of)),
             bundle: CaList::of(roots.iter().copied()),
             roots,
-            distrusted,
+            distrusted: distrusted.into_iter().map(stamp).collect(),
             crl_url: spec::crl_url(&issuer.spec, current.chain.certificate())
                 .map(|url| stamp(Some(url))),
         })

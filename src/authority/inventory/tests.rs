@@ -130,7 +130,7 @@ fn a_certificate_is_judged_by_its_chain_and_its_bundle() {
     let spec =
         json!({"trustBundle": {"distrustedKeys": [stolen.key.public().fingerprint().to_string()]}});
     let issuer = signing("ca", spec, renewed, None, &[&new, &old]);
-    let standard = ExpectedChain::of(&issuer, &Listed::default()).unwrap();
+    let expected_chain = ExpectedChain::of(&issuer, &Listed::default()).unwrap();
 
     let both = Some(bundle(&[&old, &new]));
     let forged = dropped.child().certify(&TestKey::p256(), "2031-01-01");
@@ -194,14 +194,18 @@ fn a_certificate_is_judged_by_its_chain_and_its_bundle() {
             ca.as_deref().map(str::as_bytes),
             Some(&issuer),
         );
-        assert_eq!(standard.judge(&traced.unwrap().origin()), expected, "{row}");
+        assert_eq!(
+            expected_chain.judge(&traced.unwrap().origin()),
+            expected,
+            "{row}"
+        );
     }
 }
 
 /// A cluster whose lists are whole.
 struct Cluster {
     directory: Listed,
-    certificate_cache: CertificateCache,
+    cache: CertificateCache,
     reader: Reader,
     now: Time,
     versions: u32,
@@ -233,22 +237,22 @@ impl Cluster {
         Self::with(issuers, CertificateCache::default())
     }
 
-    fn with(issuers: impl Into<Vec<Issuer>>, mut certificate_cache: CertificateCache) -> Self {
+    fn with(issuers: impl Into<Vec<Issuer>>, mut cache: CertificateCache) -> Self {
         for list in [
             ListedKind::Certificates,
             ListedKind::CertificateRequests,
             ListedKind::SigningRequests,
             ListedKind::PodRequests,
         ] {
-            assert!(!certificate_cache.is_whole());
-            certificate_cache.end_list(list);
+            assert!(!cache.is_whole());
+            cache.end_list(list);
         }
         Self {
             directory: Listed {
                 issuers: issuers.into(),
                 ..Listed::default()
             },
-            certificate_cache,
+            cache,
             reader: Reader::default(),
             now: at("2030-06-01"),
             versions: 0,
@@ -273,7 +277,7 @@ impl Cluster {
         });
         json_patch::merge(&mut object["spec"], spec);
         let object = serde_json::from_value(object).unwrap();
-        self.certificate_cache
+        self.cache
             .put_certificate(&object, false, &self.directory, self.now);
     }
 
@@ -295,7 +299,7 @@ impl Cluster {
         let leaf = self
             .reader
             .read(id(issuer), Some("team"), &chain, Some(&ca), &self.directory);
-        self.certificate_cache.add_request(
+        self.cache.add_request(
             ListedKind::CertificateRequests,
             &object.metadata,
             leaf.unwrap(),
@@ -317,7 +321,7 @@ impl Cluster {
 
     fn scan(&mut self) -> Scan {
         Scanner::default().scan(
-            &mut self.certificate_cache,
+            &mut self.cache,
             &self.directory,
             &|_| true,
             &[id("ca")],
@@ -351,7 +355,7 @@ impl Cluster {
         let mut line = reissue::queue::Line::default();
         line.waiting = self.scan().due.remove(&id(issuer))?;
         let due = line.take(reissue::queue::Moment::ZERO, |_, due| Some(due))?;
-        let tracked = self.certificate_cache.certificate(&place(&due.name))?;
+        let tracked = self.cache.certificate(&place(&due.name))?;
         tracked.begin_attempt(due.change, self.now);
         tracked.end_attempt(reply);
         Some(due.name.to_string())
@@ -387,7 +391,7 @@ fn only_the_current_certificate_of_a_certificate_counts_until_it_expires() {
 
     let current = cluster.issue(("web", 2), "ca", &new, &[&new, &old]);
     cluster.request(("gone", 1), "ca", &new.leaf(), &bundle(&[&new]));
-    cluster.certificate_cache.remove_request(&current.metadata);
+    cluster.cache.remove_request(&current.metadata);
     assert_eq!(cluster.counts("ca"), [2, 1, 0, 0]);
     assert!(
         !cluster.counted("ca").has_unknowns,
@@ -447,23 +451,17 @@ fn an_expected_certificate_counts_only_for_the_ca_that_signed_it() {
 fn a_new_list_drops_what_it_does_not_show() {
     let (mut cluster, old, _) = rotating();
     let kept = cluster.request(("kept", 1), "ca", &old.leaf(), "");
-    cluster
-        .certificate_cache
-        .begin_list(ListedKind::Certificates);
-    cluster
-        .certificate_cache
-        .begin_list(ListedKind::CertificateRequests);
-    assert!(cluster.certificate_cache.keep_request(&kept.metadata));
-    cluster.certificate_cache.end_list(ListedKind::Certificates);
-    assert!(!cluster.certificate_cache.is_whole());
-    cluster
-        .certificate_cache
-        .end_list(ListedKind::CertificateRequests);
+    cluster.cache.begin_list(ListedKind::Certificates);
+    cluster.cache.begin_list(ListedKind::CertificateRequests);
+    assert!(cluster.cache.keep_request(&kept.metadata));
+    cluster.cache.end_list(ListedKind::Certificates);
+    assert!(!cluster.cache.is_whole());
+    cluster.cache.end_list(ListedKind::CertificateRequests);
     assert_eq!(cluster.counts("ca"), [1, 1, 0, 0]);
 }
 
 #[test]
-fn a_certificate_with_no_request_is_in_uncertainty_until_its_secret_is_read() {
+fn a_certificate_with_no_request_is_unknown_until_its_secret_is_read() {
     let (mut cluster, old, _) = rotating();
     let is_due = |cluster: &mut Cluster| {
         let mut line = reissue::queue::Line::default();
@@ -481,7 +479,7 @@ fn a_certificate_with_no_request_is_in_uncertainty_until_its_secret_is_read() {
 
     let now = cluster.now;
     cluster
-        .certificate_cache
+        .cache
         .certificate(&place("restored"))
         .unwrap()
         .fail_to_read(now);
@@ -659,18 +657,16 @@ fn a_flood_stops_at_its_share_and_gives_way_to_a_smaller_namespace() {
             cluster.certificate(&index.to_string(), "ca", never_issued.clone());
         }
     }
-    let by_namespace = &cluster.certificate_cache.by_namespace;
+    let by_namespace = &cluster.cache.by_namespace;
     assert_eq!(by_namespace["team"].certificates.len(), 20);
     assert!(by_namespace["team"].bytes() + by_namespace["flood"].bytes() <= 80_000);
     let counted = cluster.counted("ca");
     assert!(counted.has_unknowns && counted.lacks_room);
 
-    cluster
-        .certificate_cache
-        .begin_list(ListedKind::Certificates);
-    cluster.certificate_cache.end_list(ListedKind::Certificates);
+    cluster.cache.begin_list(ListedKind::Certificates);
+    cluster.cache.end_list(ListedKind::Certificates);
     assert_eq!(cluster.counted("ca"), Counts::default(), "after a clean-up");
-    assert!(cluster.certificate_cache.by_namespace.is_empty());
+    assert!(cluster.cache.by_namespace.is_empty());
 }
 
 #[test]
@@ -682,14 +678,12 @@ fn what_a_secret_holds_is_paid_for_once_and_until_nothing_has_it() {
         cluster.certificate(name, "ca", status(1, &[READY]));
         let bytes = |cluster: &mut Cluster| {
             cluster.scan();
-            cluster.certificate_cache.by_namespace["team"]
-                .bytes()
-                .cast_signed()
+            cluster.cache.by_namespace["team"].bytes().cast_signed()
         };
         let (before, chain) = (bytes(cluster), STANDARD.encode(old.leaf()));
         let leaf =
             (cluster.reader).read(id("ca"), Some("team"), &chain, Some(ca), &cluster.directory);
-        (cluster.certificate_cache).learn(&place(name), leaf, &cluster.directory);
+        (cluster.cache).learn(&place(name), leaf, &cluster.directory);
         bytes(cluster) - before
     };
     let cost = learn(&mut cluster, "first", &large);
@@ -744,7 +738,7 @@ fn only_what_the_issuer_gave_to_the_namespace_is_counted_or_keeps_a_root() {
         issuer.status.root_holds.as_mut().unwrap().upgraded_at = upgraded_at.map(str::to_owned);
         let mut cluster = Cluster::of([issuer]);
         let seen = cluster.request(("seen", 1), "ca", &own, &bundle(&[&old, &stranger]));
-        cluster.certificate_cache.remove_request(&seen.metadata);
+        cluster.cache.remove_request(&seen.metadata);
         for name in ["first", "again"] {
             cluster.request((name, 1), "ca", chain, &bundle(&[&old, &stranger]));
         }
@@ -756,16 +750,13 @@ fn only_what_the_issuer_gave_to_the_namespace_is_counted_or_keeps_a_root() {
 }
 
 #[test]
-fn a_namespace_that_is_shut_out_raises_no_uncertainty() {
+fn a_namespace_that_is_shut_out_adds_no_unknowns() {
     let root = TestCa::root();
     let spec = json!({"policy": {"allowedNamespaces": ["other"]}});
     let mut cluster = Cluster::of([signing("ca", spec, root.ca(None), None, &[&root])]);
     cluster.certificate("unreadable", "ca", status(1, &[READY]));
     assert_eq!(cluster.counted("ca"), Counts::default());
-    let tracked = cluster
-        .certificate_cache
-        .certificate(&place("unreadable"))
-        .unwrap();
+    let tracked = cluster.cache.certificate(&place("unreadable")).unwrap();
     tracked.fail_to_read(cluster.now);
     assert_eq!(cluster.counted("ca"), Counts::default());
 }
@@ -840,10 +831,7 @@ fn a_certificate_awaits_only_its_own_next_request_while_it_is_issued() {
             uid: stamp(Some(uid)),
             revision: Some(revision),
         };
-        let tracked = cluster
-            .certificate_cache
-            .certificate(&place("web"))
-            .unwrap();
+        let tracked = cluster.cache.certificate(&place("web")).unwrap();
         assert_eq!(tracked.awaits(&request, &id(issuer)), expected, "{row:?}");
     }
 }

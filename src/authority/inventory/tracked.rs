@@ -23,6 +23,7 @@ const AFTER_A_FAILURE: Duration = Duration::from_secs(2);
 /// An issuance that takes this long while no other ends is waiting for someone, such as an approver.
 const PATIENCE: Duration = Duration::from_mins(1);
 
+/// A Certificate that names one of our issuers.
 #[derive(Debug)]
 pub struct Tracked {
     pub issuer: Id,
@@ -56,6 +57,7 @@ pub struct Renewal {
     pub state: Option<WindowState>,
 }
 
+/// When to read a Certificate's Secret, and how earlier reads went.
 #[derive(Clone, Copy, Debug)]
 pub struct PendingSecretRead {
     pub read_at: Time,
@@ -244,11 +246,8 @@ impl Tracked {
             }
         });
         let after_attempt = attempt.map(|attempt| attempt.tries.next());
-        Some(
-            after_failure
-                .max(after_attempt)
-                .unwrap_or(Time::from_unix(0)),
-        )
+        let due = after_failure.max(after_attempt);
+        Some(due.unwrap_or(Time::from_unix(0)))
     }
 
     /// When its issuance will count as stuck. While cert-manager is down, none does.

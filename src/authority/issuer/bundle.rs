@@ -1,5 +1,6 @@
 //! The roots that an issuer trusts.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Draft;
@@ -13,18 +14,14 @@ use crate::pki::certificate::{self, Certificate};
 /// What the issuers that certified our CAs trust now.
 pub(super) struct Parents<'a> {
     child: &'a Id,
-    /// None for one that is gone or has no CA, and so has no say.
-    bundles: Vec<(Id, Option<Vec<Certificate>>)>,
+    /// One that is gone or has no CA is left out, and so has no say.
+    bundles: BTreeMap<Id, Vec<Certificate>>,
 }
 
 impl Parents<'_> {
     fn bundle_of(&self, parent: &Ancestor) -> Option<&[Certificate]> {
         let id = lineage::id_of(parent, self.child);
-        self.bundles
-            .iter()
-            .find(|(known, _)| *known == id)?
-            .1
-            .as_deref()
+        self.bundles.get(&id).map(Vec::as_slice)
     }
 
     /// A root leaves a child with its parent's bundle, so that one edit at the top reaches every level.
@@ -37,28 +34,17 @@ impl Parents<'_> {
 impl<'a> Draft<'a> {
     pub(super) fn parents(&self) -> Parents<'a> {
         let child = &self.issuer.id;
-        let mut ids: Vec<_> = self
-            .keyring
-            .roots()
-            .filter_map(|(_, parent)| Some(lineage::id_of(parent?, child)))
-            .collect();
-        ids.sort();
-        ids.dedup();
-        let bundle = |id: Id| {
-            let parent = self
-                .facts
-                .directory
-                .issuer(&id)
-                .filter(|parent| parent.status.current.certificate.is_some());
-            (
-                id,
-                parent.map(|parent| record::certificates(&parent.status.trust_bundle)),
-            )
-        };
-        Parents {
-            child,
-            bundles: ids.into_iter().map(bundle).collect(),
+        let parents = self.keyring.roots().filter_map(|(_, parent)| parent);
+        let ids: BTreeSet<_> = parents.map(|one| lineage::id_of(one, child)).collect();
+        let mut bundles = BTreeMap::new();
+        for id in ids {
+            if let Some(parent) = self.facts.directory.issuer(&id)
+                && parent.status.current.certificate.is_some()
+            {
+                bundles.insert(id, record::certificates(&parent.status.trust_bundle));
+            }
         }
+        Parents { child, bundles }
     }
 
     /// Drops what has expired, and takes roots that are no longer trusted out for good.
@@ -87,14 +73,11 @@ impl<'a> Draft<'a> {
         let own: Vec<_> = own.map(|(root, _)| root.clone()).collect();
 
         // Neither a deleted parent nor a slip in additionalRoots may take away the roots that it gave.
-        let live_parents = self.keyring.live().filter_map(|ca| ca.ancestors.first());
-        let mut others: Vec<_> = live_parents
-            .flat_map(|parent| {
-                parents
-                    .bundle_of(parent)
-                    .map_or_else(earlier, <[_]>::to_vec)
-            })
-            .collect();
+        let mut others = Vec::new();
+        for parent in self.keyring.live().filter_map(|ca| ca.ancestors.first()) {
+            let theirs = parents.bundle_of(parent);
+            others.extend(theirs.map_or_else(earlier, <[_]>::to_vec));
+        }
         others.extend(spec::additional_roots(&self.issuer.spec).unwrap_or_else(|_| earlier()));
 
         let wanted = self.to_pem(own.iter().chain(&others));
@@ -102,15 +85,12 @@ impl<'a> Draft<'a> {
             return wanted.into();
         }
         let earlier = earlier();
-        let kept = self.to_pem(
-            own.iter()
-                .chain(others.iter().filter(|root| earlier.contains(root))),
-        );
+        others.retain(|root| earlier.contains(root));
         self.notes.push(format!(
             "the trust bundle is past its limit of {MOST_BUNDLE_BYTES} bytes, so it takes no more roots from parents \
              or trustBundle.additionalRoots; remove some"
         ));
-        kept.into()
+        self.to_pem(own.iter().chain(&others)).into()
     }
 
     fn to_pem<'r>(&self, roots: impl Iterator<Item = &'r Certificate>) -> String {

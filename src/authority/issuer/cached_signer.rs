@@ -1,4 +1,4 @@
-//! Whether the signer that an issuer's last pass left may be used now.
+//! Whether the signer that an issuer's last reconcile left may be used now.
 
 use std::sync::Arc;
 
@@ -35,6 +35,7 @@ impl IssuerVersion {
     }
 }
 
+/// An issuer's signer, with all that must stay the same for it to be used.
 #[derive(PartialEq)]
 pub struct CachedSigner<Signer> {
     /// The issuer, then the ancestors whose policies the signer has.
@@ -56,6 +57,14 @@ impl<Signer> CachedSigner<Signer> {
             signer: Err(why.to_string()),
         }
     }
+
+    fn still_holds(&self, directory: &dyn Directory) -> bool {
+        let tenant = self.tenant.as_ref();
+        let snapshot = self.revocation_snapshot.as_ref();
+        self.basis.iter().all(|one| one.still_holds(directory))
+            && tenant.is_none_or(|key| admission::admit(key, directory).is_ok())
+            && snapshot.is_none_or(|snapshot| snapshot.still_holds(&directory.ledgers()))
+    }
 }
 
 pub fn availability<Signer>(
@@ -68,19 +77,8 @@ pub fn availability<Signer>(
             "{id} was not found; create it, or correct the request's issuer"
         ));
     }
-    let still_holds = |cached: &&CachedSigner<Signer>| {
-        cached
-            .basis
-            .iter()
-            .all(|basis| basis.still_holds(directory))
-            && cached
-                .tenant
-                .as_ref()
-                .is_none_or(|key| admission::admit(key, directory).is_ok())
-            && (cached.revocation_snapshot.as_ref())
-                .is_none_or(|given| given.still_holds(&directory.ledgers()))
-    };
-    match last.filter(still_holds).map(|cached| &cached.signer) {
+    let last = last.filter(|cached| cached.still_holds(directory));
+    match last.map(|cached| &cached.signer) {
         Some(Ok(signer)) => Availability::Ready(signer.clone()),
         Some(Err(why)) => Availability::NotReady(format!("{id} is not ready: {why}")),
         None => Availability::Undecided,

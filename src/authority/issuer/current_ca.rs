@@ -13,6 +13,7 @@ use crate::pki::chain::Chain;
 use crate::pki::time::Lifetime;
 use crate::signer::{Ca, KeyRef};
 
+/// The CA that signs now, with a key that it may use.
 pub(super) struct Current {
     pub ca: Ca,
     pub key: KeyRef,
@@ -44,16 +45,13 @@ impl Draft<'_> {
 
         refuse_distrusted(ca.distrusted_key(&self.distrusted))?;
         if ca.chain.not_after() <= self.now {
-            let message = format!(
-                "the CA's chain expired at {}; renew it, or the certificate above it",
-                ca.chain.not_after()
-            );
+            let end = ca.chain.not_after();
+            let message =
+                format!("the CA's chain expired at {end}; renew it, or the certificate above it");
             return Err(Problem::new(Reason::Expired, message).into());
         }
-        if self
-            .parents()
-            .has_dropped(ca.chain.root(), ca.ancestors.first())
-        {
+        let parents = self.parents();
+        if parents.has_dropped(ca.chain.root(), ca.ancestors.first()) {
             let message = "the parent no longer trusts this CA's root; see why it cannot certify this issuer again";
             return Err(Problem::new(Reason::ParentNotReady, message).into());
         }
@@ -76,12 +74,8 @@ impl Draft<'_> {
                 // A new duration is meant for the new CA, and is no reason to replace this one early.
                 let own = renewal::lifetime_or_own(None, certificate).filter(|_| !is_due);
                 let parent = lineage::id_of(parent, &self.issuer.id);
-                self.renewed_intermediate(
-                    &ca,
-                    key,
-                    parent,
-                    own.map_or(lifetime, Lifetime::never_due),
-                )
+                let lifetime = own.map_or(lifetime, Lifetime::never_due);
+                self.renewed_intermediate(&ca, key, parent, lifetime)
             }
             None => self.renewed_root(&ca, key, lifetime),
         };
@@ -100,20 +94,18 @@ impl Draft<'_> {
     }
 
     fn renewed_root(&self, ca: &Ca, key: &KeyRef, lifetime: Lifetime) -> Result<Ca, Halt> {
-        let mut renewed = ca.clone();
-        let is_trusted = ca.distrusted_key(&self.distrusted).is_none();
-        if let Some(unsigned) = renewal::outgoing_root(&ca.chain, &key.signing, lifetime, self.now)
-            .filter(|_| is_trusted)
-        {
-            renewed.chain = Chain::new(
-                self.certify(Signatory::Own(key.clone().into()), unsigned)?,
-                Vec::new(),
-            );
-        } else if is_trusted && ca.chain.above().is_empty() {
-            let root = self.with_crl_sign(ca.chain.certificate().clone(), key)?;
-            renewed.chain = Chain::new(root, Vec::new());
+        if ca.distrusted_key(&self.distrusted).is_some() || !ca.chain.above().is_empty() {
+            return Ok(ca.clone());
         }
-        Ok(renewed)
+        let root = match renewal::outgoing_root(&ca.chain, &key.signing, lifetime, self.now) {
+            Some(unsigned) => self.certify(Signatory::Own(key.clone().into()), unsigned)?,
+            None => self.with_crl_sign(ca.chain.certificate().clone(), key)?,
+        };
+        let chain = Chain::new(root, Vec::new());
+        Ok(Ca {
+            chain,
+            ..ca.clone()
+        })
     }
 
     fn renewed_intermediate(
@@ -125,7 +117,7 @@ impl Draft<'_> {
     ) -> Result<Ca, Halt> {
         let parent = lineage::parent(self.issuer, parent, self.facts.directory)?;
         self.join(key, &parent.ancestors)?;
-        // Judged by the parent's chain, so that nothing is signed only to be thrown away.
+        // Checked on the parent's chain, so that nothing is signed only to be thrown away.
         let under_parent = Ca {
             chain: parent.chain.clone(),
             key_arn: ca.key_arn.clone(),
@@ -137,12 +129,9 @@ impl Draft<'_> {
             let message = format!("{} has another root now", parent.id);
             return Err(Problem::new(Reason::ParentNotReady, message).into());
         }
+        let desired = DesiredCa::of(ca.chain.certificate(), lifetime);
         Ok(Ca {
-            chain: self.intermediate(
-                &DesiredCa::of(ca.chain.certificate(), lifetime),
-                key,
-                &parent,
-            )?,
+            chain: self.intermediate(&desired, key, &parent)?,
             ..under_parent
         })
     }

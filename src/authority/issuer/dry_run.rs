@@ -10,7 +10,7 @@ fn signing_key_differs(one: &Keyring, other: &Keyring) -> bool {
 }
 
 impl Draft<'_> {
-    /// Moves to the CA that the spec asks for, unless our clock is in doubt or its key cannot sign.
+    /// Moves to the CA that the spec asks for, unless our clock may be wrong or its key cannot sign.
     pub(super) fn advance_if_safe(&mut self, key: &KeyRef) -> Result<(), Halt> {
         self.facts.clock.check()?;
         let (before, earlier_changes) = (self.keyring.clone(), self.changes.len());

@@ -19,6 +19,7 @@ use crate::pki::unsigned::{Entropy, Unsigned};
 use crate::signer::availability::Availability;
 use crate::signer::{KeyRef, SigningCa};
 
+/// All that the planner knows beside the issuer itself.
 pub struct Facts<'a> {
     pub settings: &'a Settings,
     pub directory: &'a dyn Directory,
@@ -31,11 +32,12 @@ pub struct Facts<'a> {
     /// Why KMS refused the latest request's signature, though the key looks usable.
     pub refusal: Option<String>,
     pub certificates: CountsState,
-    /// Random, and the same throughout a pass.
+    /// Random, and the same throughout a reconcile.
     pub entropy: Entropy,
     pub answers: &'a Answers,
 }
 
+/// A call that the controller makes for the planner.
 #[derive(Debug)]
 pub enum Action {
     LookUp(Lookup),
@@ -55,7 +57,7 @@ pub enum Action {
     AskRegions(Box<KeyRef>),
 }
 
-/// The results of this pass's actions.
+/// The results of this reconcile's actions.
 #[derive(Default)]
 pub struct Answers {
     pub keys: Vec<(Lookup, Result<PublicKey, KmsError>)>,
@@ -99,12 +101,14 @@ pub enum DryRun {
     BeforeSwitch,
 }
 
+/// Whose key signs a CA certificate.
 #[derive(Debug)]
 pub enum Signatory {
     Own(Box<KeyRef>),
     Parent(Id),
 }
 
+/// What came of signing these bytes.
 pub struct Signature<T> {
     pub of_bytes: Vec<u8>,
     pub result: Result<T, Problem>,
@@ -135,7 +139,7 @@ impl fmt::Display for BundleTarget {
     }
 }
 
-/// An target, as it was found.
+/// A `BundleTarget`, as it was found.
 #[derive(Clone, Debug)]
 pub enum BundleMap {
     Missing,

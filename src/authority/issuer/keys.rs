@@ -13,7 +13,6 @@ use crate::authority::tenancy::key_use;
 use crate::authority::tenancy::placement::{self, Placement};
 use crate::kms::{self, Class, KmsError, PublicKey};
 use crate::pki::key::Fingerprint;
-use crate::pki::unsigned::SigningKey;
 use crate::signer::{self, Ca, KeyRef};
 
 pub(super) fn refuse_distrusted(key: Option<Fingerprint>) -> Result<(), Problem> {
@@ -33,19 +32,12 @@ impl<'a> Draft<'a> {
             key_id: key_id.to_owned(),
             as_controller,
         };
-        let answered = self
-            .facts
-            .answers
-            .keys
-            .iter()
-            .find(|(asked, _)| *asked == lookup);
-        answered
-            .map(|(_, answer)| {
-                answer
-                    .as_ref()
-                    .and_then(|found| self.believed(key_id, found))
-            })
-            .ok_or(Action::LookUp(lookup))
+        let mut answers = self.facts.answers.keys.iter();
+        match answers.find(|(asked, _)| *asked == lookup) {
+            Some((_, Ok(found))) => Ok(self.believed(key_id, found)),
+            Some((_, Err(error))) => Ok(Err(error)),
+            None => Err(Action::LookUp(lookup)),
+        }
     }
 
     /// The key that `spec.keyId` names, if this issuer may use it.
@@ -64,14 +56,11 @@ impl<'a> Draft<'a> {
                 signer::signing_key(found, given(&issuer.spec.signature_algorithm))?
             }
             Err(error) => {
-                let lookup_state = KeyLookupState::of_failure(error.class);
-                self.lookup_state = lookup_state;
+                self.lookup_state = KeyLookupState::of_failure(error.class);
                 self.find_key_to_claim(key_id)?;
-                let ca = self
-                    .keyring
-                    .live()
-                    .find(|ca| Some(ca.fingerprint()) == known);
-                ca.and_then(|ca| self.key_through_outage(ca, lookup_state))
+                let mut live = self.keyring.live();
+                let ca = live.find(|ca| Some(ca.fingerprint()) == known);
+                ca.and_then(|ca| self.key_through_outage(ca, error))
                     .ok_or(error.clone())?
             }
         };
@@ -102,10 +91,8 @@ impl<'a> Draft<'a> {
             return Ok(());
         }
         let region = given(&spec.region).or(self.facts.settings.default_region.as_deref());
-        match self.look_up(
-            &key_use::in_account_of(given(&spec.role_arn), region, key_id),
-            true,
-        )? {
+        let key_id = key_use::in_account_of(given(&spec.role_arn), region, key_id);
+        match self.look_up(&key_id, true)? {
             Ok(found) => {
                 self.status.public_key_sha256 = Some(Fingerprint::of(&found.der).to_string())
             }
@@ -125,37 +112,25 @@ impl<'a> Draft<'a> {
         };
         let arn = ca.key_arn.as_deref().ok_or_else(unknown)?;
         // If that region has just failed to answer, asking it again would only double the wait.
-        let answers = self
-            .facts
-            .answers
-            .keys
-            .iter()
-            .filter(|(asked, _)| !asked.as_controller);
+        let is_there = |asked: &Lookup| {
+            let region = kms::region_of(&asked.key_id);
+            !asked.as_controller && (region.is_none() || region == kms::region_of(arn))
+        };
+        let answers = self.facts.answers.keys.iter();
         let outage = answers
-            .filter(|(asked, _)| {
-                kms::region_of(&asked.key_id)
-                    .is_none_or(|region| Some(region) == kms::region_of(arn))
-            })
-            .find_map(|(_, answer)| {
-                answer
-                    .as_ref()
-                    .err()
-                    .filter(|error| error.class.is_transient())
-            });
+            .filter(|(asked, _)| is_there(asked))
+            .filter_map(|(_, answer)| answer.as_ref().err())
+            .find(|error| error.class.is_transient());
         let answer = match outage {
             Some(error) => Err(error),
             None => self.look_up(arn, false)?,
         };
         let key = match answer {
-            Ok(found) => {
-                let is_the_same = Fingerprint::of(&found.der) == ca.fingerprint();
-                self.recorded_key(ca)
-                    .filter(|_| is_the_same)
-                    .ok_or_else(unknown)?
+            Ok(found) if Fingerprint::of(&found.der) != ca.fingerprint() => {
+                return Err(unknown().into());
             }
-            Err(error) => self
-                .key_through_outage(ca, KeyLookupState::of_failure(error.class))
-                .ok_or(error.clone())?,
+            Ok(_) => self.recorded_key(ca).ok_or_else(unknown)?,
+            Err(error) => self.key_through_outage(ca, error).ok_or(error.clone())?,
         };
         self.admit(&key, self.is_named_by_spec(&key))?;
         self.refuse_stopped(&key)?;
@@ -163,21 +138,17 @@ impl<'a> Draft<'a> {
     }
 
     /// An outage says nothing against a key, so an issuer that was signing carries on with what status records.
-    fn key_through_outage(&self, ca: &Ca, lookup_state: KeyLookupState) -> Option<KeyRef> {
-        let carries_on = lookup_state == KeyLookupState::Outage
+    fn key_through_outage(&self, ca: &Ca, error: &KmsError) -> Option<KeyRef> {
+        let carries_on = error.class.is_transient()
             && self.facts.no_credentials.is_none()
             && self.issuer.was_ready();
         self.recorded_key(ca).filter(|_| carries_on)
     }
 
-    /// The spec's algorithm may be meant for the next key.
     fn recorded_key(&self, ca: &Ca) -> Option<KeyRef> {
-        let public = &ca.chain.certificate().key;
-        let signing = SigningKey::new(public, given(&self.issuer.spec.signature_algorithm))
-            .or_else(|| SigningKey::new(public, None))?;
         Some(KeyRef {
             arn: ca.key_arn.clone()?,
-            signing,
+            signing: spec::signing_key(&self.issuer.spec, &ca.chain.certificate().key)?,
         })
     }
 
@@ -186,12 +157,8 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn tenant_use(&self, key: &KeyRef, is_named_by_spec: bool) -> Option<Use> {
-        Use::new(
-            self.issuer,
-            key,
-            is_named_by_spec,
-            self.facts.settings.issuer_ambient_credentials,
-        )
+        let may_use_unclaimed = self.facts.settings.issuer_ambient_credentials;
+        Use::new(self.issuer, key, is_named_by_spec, may_use_unclaimed)
     }
 
     fn admit(&self, key: &KeyRef, is_named_by_spec: bool) -> Result<(), Problem> {

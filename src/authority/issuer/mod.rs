@@ -25,7 +25,6 @@ pub use self::facts::{
     Action, Answers, BundleMap, BundleTarget, DryRun, Facts, Lookup, Signatory, Signature,
 };
 pub use self::progress::Progress;
-use self::verdict::Findings;
 use super::ca::rotation::Change;
 use super::ca::{record, renewal, spec};
 use super::health::{self, Blockers, Health};
@@ -33,7 +32,7 @@ use super::key_name::KeyLookupState;
 use super::problem::Problem;
 use super::request::pod;
 use super::revocation::snapshot::RevocationSnapshot;
-use super::tenancy::{lineage, policy};
+use super::tenancy::lineage;
 use crate::api::condition::Readiness;
 use crate::api::crds::CrdAge;
 use crate::api::issuer_status::{Base64, IssuerStatus};
@@ -45,6 +44,7 @@ use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
 use crate::signer::{Keyring, SigningCa};
 
+/// What the controller is to do next.
 pub enum Step {
     Do(Action),
     Finish(Box<Outcome>),
@@ -108,14 +108,6 @@ pub fn plan(issuer: &Issuer, facts: &Facts<'_>, now: Time) -> Step {
     }
 }
 
-/// Its own list and those of the issuers above it.
-fn distrusted_keys(issuer: &Issuer, facts: &Facts<'_>) -> Vec<Fingerprint> {
-    let relatives = lineage::relatives(issuer, facts.directory);
-    let specs = relatives.iter().map(|relative| &relative.spec);
-    let specs = specs.chain([&issuer.spec]);
-    specs.flat_map(spec::distrusted_keys).collect()
-}
-
 /// The outcome so far.
 struct Draft<'a> {
     issuer: &'a Issuer,
@@ -123,7 +115,7 @@ struct Draft<'a> {
     now: Time,
     distrusted: Vec<Fingerprint>,
     keyring: Keyring,
-    /// This pass has put a CA certificate into the keyring.
+    /// This reconcile has put a CA certificate into the keyring.
     has_new_ca: bool,
     status: IssuerStatus,
     lookup_state: KeyLookupState,
@@ -134,10 +126,8 @@ struct Draft<'a> {
     progress: Vec<Progress>,
     /// What a rotation waits for.
     waits: Vec<String>,
-    /// When the next old root is due to leave.
-    retires_at: Option<Time>,
-    /// When a switch stops waiting for Certificates.
-    held_until: Option<Time>,
+    /// When an old root is due to leave, or a switch stops waiting for Certificates.
+    deadlines: Vec<Time>,
 }
 
 impl<'a> Draft<'a> {
@@ -146,7 +136,7 @@ impl<'a> Draft<'a> {
             issuer,
             facts,
             now,
-            distrusted: distrusted_keys(issuer, facts),
+            distrusted: lineage::distrusted_keys(issuer, facts.directory),
             keyring: Keyring::read(&issuer.status),
             has_new_ca: false,
             status: issuer.status.clone(),
@@ -156,8 +146,7 @@ impl<'a> Draft<'a> {
             notes: Vec::new(),
             progress: Vec::new(),
             waits: Vec::new(),
-            retires_at: None,
-            held_until: None,
+            deadlines: Vec::new(),
         }
     }
 
@@ -178,24 +167,24 @@ impl<'a> Draft<'a> {
         let signing = current.as_ref().ok().map(|current| &current.key);
         self.regions = self.regions(signing, named.as_ref().ok())?;
         if self.is_clock_right() {
-            self.retires_at = self.retire_roots();
+            self.retire_roots();
         }
 
         if !bundle_targets.is_empty() {
             self.try_saving()?;
         }
-        // Before anything is stored or offered, so that a root is out before it signs.
+        // Before the status is stored, so that a root is published before it signs.
         let bundle = self.bundle();
         let unpublished = self.publish(&bundle_targets, &bundle)?;
         let caveats = (current.iter()).flat_map(|current| current.ca.chain.caveats());
         self.notes.extend(caveats.map(|caveat| caveat.to_string()));
-        let cached = current.and_then(|current| self.cached(current, &bundle));
+        let cached = current.and_then(|current| self.signer(current, &bundle));
         let blocked = blocked.or_else(|| self.crl_obstacle());
         self.record_crls();
         Ok(self.into_outcome(&bundle, cached, blocked, unpublished))
     }
 
-    fn cached(
+    fn signer(
         &self,
         current: current_ca::Current,
         bundle: &Arc<str>,
@@ -207,9 +196,8 @@ impl<'a> Draft<'a> {
         self.require_first_crl(&ca)?;
         let revocation_snapshot =
             RevocationSnapshot::of(&self.keyring, &current.ca.chain, &directory.ledgers());
-        let barred_keys = revocation_snapshot
-            .as_ref()
-            .map(|given| given.barred_keys.clone());
+        let snapshot = revocation_snapshot.as_ref();
+        let barred_keys = snapshot.map(|snapshot| snapshot.barred_keys.clone());
         Ok(CachedSigner {
             revocation_snapshot,
             basis: lineage.map(IssuerVersion::of).collect(),
@@ -237,16 +225,12 @@ impl<'a> Draft<'a> {
 
     fn health(&self, readiness: &Readiness, unpublished: Option<Problem>) -> Health {
         let key_id = spec::key_id(&self.issuer.spec);
+        let mut unmet = Vec::from_iter(unpublished);
+        unmet.extend(self.crl_trouble());
+        unmet.extend(self.pod_trouble());
+        unmet.extend(self.saving_trouble());
         let blockers = Blockers {
-            unmet: [
-                unpublished,
-                self.crl_trouble(),
-                self.pod_trouble(),
-                self.saving_trouble(),
-            ]
-            .into_iter()
-            .flatten()
-            .collect(),
+            unmet,
             is_key_coming: key_id.is_ok_and(|alias| self.facts.directory.is_making_key(alias)),
         };
         Health::of_issuer(readiness, &blockers)
@@ -273,17 +257,7 @@ impl<'a> Draft<'a> {
         let of_certificates = self.count_certificates();
         self.notes
             .extend(of_certificates.into_iter().filter(|_| cached.is_ok()));
-        let schedule = spec::schedule(&issuer.spec).ok();
-        let readiness = verdict::readiness(&Findings {
-            keyring: &self.keyring,
-            schedule,
-            blocked: blocked.as_ref(),
-            stopped: cached.as_ref().err(),
-            refusal: self.facts.refusal.as_deref(),
-            lacks_labels: policy::has_selector(issuer)
-                && self.facts.directory.are_namespaces_forbidden(),
-            notes: &self.notes,
-        });
+        let readiness = self.readiness(cached.as_ref().err(), blocked.as_ref());
         let health = self.health(&readiness, unpublished.clone());
 
         let backdate = self.ca_backdate(spec::parent(issuer).as_ref());
@@ -292,21 +266,19 @@ impl<'a> Draft<'a> {
         let is_unwritten = unpublished.is_some() || self.saving_trouble().is_some();
         let mut status = self.status;
         self.keyring.write(&mut status);
-        // Older CRDs prune them, and each pass would write them again.
+        // Older CRDs prune them, and each reconcile would write them again.
         if self.facts.crds == CrdAge::Current {
             record::show_fingerprints(&mut status);
         }
-        self.progress.extend(progress::unmatched_distrust(
-            issuer,
-            &status,
-            self.facts.directory,
-        ));
+        let unmatched = progress::unmatched_distrust(issuer, &status, self.facts.directory);
+        self.progress.extend(unmatched);
         let failed_over_to = self.regions.as_ref().and_then(Regions::failed_over_to);
         status.failover_region = failed_over_to.map(str::to_owned);
         status.trust_bundle = Base64::of(bundle);
         status.csr.take_if(|_| issuer.spec.external_ca.is_none());
         status.conditions = health.conditions(&readiness, issuer, now);
         status.observed_generation = health::observed_generation(issuer, self.facts.crds);
+        let schedule = spec::schedule(&issuer.spec).ok();
         let sign_after = schedule.and_then(|schedule| schedule.sign_after);
         let lifetime = spec::lifetime(&issuer.spec).ok();
         let renewal = renewal::next_deadline(&self.keyring, lifetime, backdate, sign_after, now);
@@ -319,10 +291,7 @@ impl<'a> Draft<'a> {
             progress: self.progress,
             is_troubled: blocked.is_some() || !readiness.ready || is_unwritten,
             awaits_claims: blocked.is_some_and(|problem| problem.reason == Reason::AwaitingClaims),
-            deadline: [renewal, self.retires_at, self.held_until]
-                .into_iter()
-                .flatten()
-                .min(),
+            deadline: self.deadlines.into_iter().chain(renewal).min(),
             unpublished,
             readiness,
             keyring: self.keyring,

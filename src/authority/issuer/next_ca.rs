@@ -68,13 +68,9 @@ impl Draft<'_> {
         key: &KeyRef,
         additional_roots: &[Certificate],
     ) -> Result<Chain, Halt> {
-        let root = match renewal::root(
-            desired,
-            &key.signing,
-            &self.keyring,
-            additional_roots,
-            self.now,
-        )? {
+        let keyring = &self.keyring;
+        let root = match renewal::root(desired, &key.signing, keyring, additional_roots, self.now)?
+        {
             Renewal::Keep(root) => self.with_crl_sign(root, key)?,
             Renewal::Make(unsigned) => {
                 self.check_room_for(desired, key, &unsigned)?;
@@ -103,10 +99,8 @@ impl Draft<'_> {
         let backdate = self.ca_backdate(Some(&parent.id))?;
         let (chain, keyring) = (&parent.chain, &self.keyring);
         let renew = |kept| renewal::intermediate(desired, public, chain, kept, backdate, self.now);
-        let (url, none) = (
-            above.and_then(|above| spec::crl_url(&above.spec, chain.certificate())),
-            Keyring::default(),
-        );
+        let url = above.and_then(|above| spec::crl_url(&above.spec, chain.certificate()));
+        let none = Keyring::default();
         let renewal = match renew(keyring)? {
             Renewal::Keep(kept) if url.is_some() && kept.crl_url() != url => renew(&none)?,
             renewal => renewal,
@@ -128,34 +122,28 @@ impl Draft<'_> {
         if signer.barred_keys.contain(public) {
             return Err(snapshot::revoked_key().into());
         }
-        let build = |entropy: &Entropy| {
-            desired
-                .profile
-                .intermediate(public, validity, signer.issuer(), entropy)
-        };
-        // A pass has one random value, and no two certificates that it makes may share a serial.
+        let profile = &desired.profile;
+        let build =
+            |entropy: &Entropy| profile.intermediate(public, validity, signer.issuer(), entropy);
+        // A reconcile has one random value, and no two certificates that it makes may share a serial.
         let mut entropy = self.facts.entropy;
         let contents = sha256(build(&entropy)?.bytes());
-        entropy
-            .iter_mut()
-            .zip(contents)
-            .for_each(|(byte, of_contents)| *byte = of_contents);
+        for (byte, of_contents) in entropy.iter_mut().zip(contents) {
+            *byte = of_contents;
+        }
         let namespace = self.issuer.id.namespace.as_deref();
         let unsigned = build(&serial::bind(entropy, namespace, chain.certificate()))?;
         self.check_room_for(desired, key, &unsigned)?;
 
         // Nothing else asks a child's new key to sign before it replaces one that works.
-        if self.keyring.current.is_some()
-            && self
-                .keyring
-                .live()
-                .all(|ca| ca.fingerprint() != key.fingerprint())
-        {
-            self.sign_csr(key, desired.profile.csr(&key.signing)?)?;
+        let is_new_key = !keyring
+            .live()
+            .any(|ca| ca.fingerprint() == key.fingerprint());
+        if keyring.current.is_some() && is_new_key {
+            self.sign_csr(key, profile.csr(&key.signing)?)?;
         }
-        Ok(parent
-            .chain
-            .extended(self.certify(Signatory::Parent(parent.id.clone()), unsigned)?))
+        let certificate = self.certify(Signatory::Parent(parent.id.clone()), unsigned)?;
+        Ok(chain.extended(certificate))
     }
 
     fn external(
@@ -191,12 +179,8 @@ impl Draft<'_> {
         key: &KeyRef,
         unsigned: &Unsigned,
     ) -> Result<(), Problem> {
-        let mut live = self.keyring.live();
-        if live.any(|ca| {
-            desired
-                .profile
-                .names(ca.chain.certificate(), &key.signing.public)
-        }) {
+        let mut live = self.keyring.live().map(|ca| ca.chain.certificate());
+        if live.any(|ca| desired.profile.names(ca, &key.signing.public)) {
             return Ok(());
         }
         self.check_room(unsigned.bytes().len())
@@ -206,24 +190,19 @@ impl Draft<'_> {
     fn check_room(&self, new_bytes: usize) -> Result<(), Problem> {
         let is_trusted =
             |certificate: &Certificate| !self.distrusted.contains(&certificate.key.fingerprint());
-        let live = self
-            .keyring
-            .live()
-            .filter(|ca| is_trusted(ca.chain.certificate()));
-        let retired = self
-            .keyring
-            .retired
-            .iter()
-            .filter(|retired| is_trusted(&retired.certificate));
-        let held = live
-            .flat_map(|ca| ca.chain.iter())
-            .chain(retired.flat_map(|retired| retired.root.iter().chain([&retired.certificate])));
-        if held
-            .map(|certificate| certificate.der().len())
-            .sum::<usize>()
-            + new_bytes
-            <= MOST_KEYRING_BYTES
-        {
+        let mut kept: Vec<&Certificate> = Vec::new();
+        for ca in self.keyring.live() {
+            if is_trusted(ca.chain.certificate()) {
+                kept.extend(ca.chain.iter());
+            }
+        }
+        for retired in &self.keyring.retired {
+            if is_trusted(&retired.certificate) {
+                kept.extend(retired.root.iter().chain([&retired.certificate]));
+            }
+        }
+        let kept_bytes: usize = kept.iter().map(|one| one.der().len()).sum();
+        if kept_bytes + new_bytes <= MOST_KEYRING_BYTES {
             return Ok(());
         }
         let message = format!(
@@ -244,10 +223,7 @@ impl Draft<'_> {
     }
 
     fn sign_csr(&self, key: &KeyRef, unsigned: Unsigned) -> Result<String, Halt> {
-        let (signed, key) = (
-            Signature::find(&self.facts.answers.csrs, &unsigned),
-            key.clone(),
-        );
-        Ok(signed.ok_or(Action::SignCsr(key.into(), unsigned.into()))??)
+        let signed = Signature::find(&self.facts.answers.csrs, &unsigned);
+        Ok(signed.ok_or(Action::SignCsr(key.clone().into(), unsigned.into()))??)
     }
 }

@@ -113,7 +113,7 @@ impl Draft<'_> {
     pub(super) fn count_certificates(&mut self) -> Vec<String> {
         let counts_state = &self.facts.certificates;
         let before = self.status.certificates;
-        // Older CRDs prune the counts, and each pass would write them again.
+        // Older CRDs prune the counts, and each reconcile would write them again.
         if self.can_store("status.certificates") {
             let stored = before.filter(|_| *counts_state != CountsState::Forbidden);
             self.status.certificates = counts_state.counts().or(stored);
@@ -127,29 +127,22 @@ impl Draft<'_> {
 
         let mut notes = std::mem::take(&mut self.waits);
         notes.dedup();
-        notes.extend(summary(
-            self.status.certificates.unwrap_or_default(),
-            is_reissuing,
-        ));
+        let counts = self.status.certificates.unwrap_or_default();
+        notes.extend(summary(counts, is_reissuing));
         let forbidden = WITHOUT_LIST.iter();
         let forbidden = forbidden.filter(|(list, ..)| self.facts.directory.is_forbidden(*list));
         notes.extend(forbidden.map(|(_, loss, resource)| {
             format!("{loss}; grant the controller list and watch on {resource}")
         }));
-        if counts_state
-            .counted()
-            .is_some_and(|counted| counted.lacks_room)
-        {
+        let counted = counts_state.counted();
+        if counted.is_some_and(|counted| counted.lacks_room) {
             notes.push(
                 "some certificates are not counted or issued again, and no root is retired, since their namespace has more \
                  Certificates and requests than there is room for; delete some, or raise the controller's memory limit, and restart it"
                     .to_owned(),
             );
         }
-        if counts_state
-            .counted()
-            .is_some_and(|counted| counted.is_refused)
-        {
+        if counted.is_some_and(|counted| counted.is_refused) {
             notes.push(
                 "some Certificates cannot be triggered; grant the controller patch on certificates/status in cert-manager.io, or read its log"
                     .to_owned(),
@@ -158,7 +151,7 @@ impl Draft<'_> {
         notes
     }
 
-    /// In the pass that takes them out, while the count still has all that used them.
+    /// In the reconcile that takes them out, while the count still has all that used them.
     fn warn_of_distrusted_roots(&mut self) {
         let counted = self.facts.certificates.counted();
         let Some(counted) = counted.filter(|_| !self.distrusted.is_empty()) else {
@@ -187,10 +180,8 @@ pub(super) fn unmatched_distrust(
     if issuer.current_ready().is_some() {
         return Vec::new();
     }
-    let last = distrust::unmatched(issuer, next, directory)
-        .into_iter()
-        .rev()
-        .take(MOST_NAMED);
+    let unmatched = distrust::unmatched(issuer, next, directory);
+    let last = unmatched.into_iter().rev().take(MOST_NAMED);
     last.map(|key| Progress::DistrustedUnknown { key })
         .collect()
 }

@@ -25,32 +25,32 @@ impl<'a> Draft<'a> {
         let named = config_map
             .into_iter()
             .chain(is_cluster_wide.then_some(BundleTarget::ClusterTrustBundle));
-        let find = |bundle_target: BundleTarget| {
+        let find = |target: BundleTarget| {
             let mut read = self.facts.answers.bundles.iter();
-            read.find(|(known, _)| *known == bundle_target)
-                .ok_or(Action::ReadBundle(bundle_target))
+            read.find(|(known, _)| *known == target)
+                .ok_or(Action::ReadBundle(target))
         };
         named.map(find).collect()
     }
 
     fn writes_to(
         &self,
-        bundle_target: &BundleTarget,
+        target: &BundleTarget,
     ) -> impl Iterator<Item = (&'a Arc<str>, Option<&'a Problem>)> {
         let all = self.facts.answers.publications.iter();
-        all.filter(move |(to, ..)| to == bundle_target)
+        all.filter(move |(to, ..)| to == target)
             .map(|(_, written, result)| (written, result.as_ref().err()))
     }
 
-    fn failed_write(&self, bundle_target: &BundleTarget) -> Option<&'a Problem> {
-        self.writes_to(bundle_target).find_map(|(_, error)| error)
+    fn failed_write(&self, target: &BundleTarget) -> Option<&'a Problem> {
+        self.writes_to(target).find_map(|(_, error)| error)
     }
 
     /// Pods trust what they mount, so a root that we cannot get in there neither signs nor starts its overlap.
     /// A renewal need not wait, unless its older self has expired.
     pub(super) fn refuse_unpublished(&self, root: &Certificate) -> Result<(), Problem> {
-        for (bundle_target, found) in &self.facts.answers.bundles {
-            let (published, cause) = match (found, self.failed_write(bundle_target)) {
+        for (target, found) in &self.facts.answers.bundles {
+            let (published, cause) = match (found, self.failed_write(target)) {
                 (BundleMap::Ours { roots, .. }, Some(failure)) => (
                     Certificate::parse_all(roots.as_bytes()).unwrap_or_default(),
                     failure.cause,
@@ -59,14 +59,11 @@ impl<'a> Draft<'a> {
                 _ => continue,
             };
             let signing = self.keyring.current.iter().map(|ca| ca.chain.root());
-            if !published
-                .iter()
-                .chain(signing)
-                .any(|known| known.is_same_ca(root) && !known.has_expired(self.now))
-            {
+            let mut known = published.iter().chain(signing);
+            if !known.any(|known| known.is_same_ca(root) && !known.has_expired(self.now)) {
                 let message = format!(
                     "a new root waits until it is in the trust bundle's {}",
-                    bundle_target.kind()
+                    target.kind()
                 );
                 return Err(Problem::new(Reason::TrustBundleUnpublished, message).caused_by(cause));
             }
@@ -77,12 +74,12 @@ impl<'a> Draft<'a> {
     /// Gives the reasons, if some of the places cannot be made to hold `roots`.
     pub(super) fn publish(
         &self,
-        bundle_targets: &[&(BundleTarget, BundleMap)],
+        targets: &[&(BundleTarget, BundleMap)],
         roots: &Arc<str>,
     ) -> Result<Option<Problem>, Action> {
         let mut problems = Vec::new();
-        for (bundle_target, found) in bundle_targets {
-            problems.extend(self.publish_to(bundle_target, found, roots)?);
+        for (target, found) in targets {
+            problems.extend(self.publish_to(target, found, roots)?);
         }
         let messages: Vec<_> = problems.iter().map(|one| one.message.as_str()).collect();
         let message = messages.join(". Also, ");
@@ -91,28 +88,28 @@ impl<'a> Draft<'a> {
 
     fn publish_to(
         &self,
-        bundle_target: &BundleTarget,
+        target: &BundleTarget,
         found: &BundleMap,
         roots: &Arc<str>,
     ) -> Result<Option<Problem>, Action> {
         let failed = |error: &str| {
             let message = format!(
-                "the trust bundle's {bundle_target} could not be written ({error}); this is retried"
+                "the trust bundle's {target} could not be written ({error}); this is retried"
             );
             Problem::new(Reason::TrustBundleConflict, message)
         };
-        if let Some(failure) = self.failed_write(bundle_target) {
+        if let Some(failure) = self.failed_write(target) {
             return Ok(Some(failed(&failure.message).caused_by(failure.cause)));
         }
         // With no CA yet, pods go on with the roots of an earlier issuer of this name.
         if self.keyring.current.is_none() && !matches!(found, BundleMap::Unreadable(_)) {
             return Ok(None);
         }
-        let wanted = match bundle_target {
+        let wanted = match target {
             BundleTarget::ConfigMap { .. } => roots.clone(),
             BundleTarget::ClusterTrustBundle => flagged_as_cas(roots),
         };
-        let is_published = match (self.writes_to(bundle_target).last(), found) {
+        let is_published = match (self.writes_to(target).last(), found) {
             (Some((written, _)), _) => *written == wanted,
             (
                 None,
@@ -126,7 +123,7 @@ impl<'a> Draft<'a> {
             (None, BundleMap::Unreadable(error)) => return Ok(Some(failed(error))),
             (None, BundleMap::Foreign) => {
                 let message = format!(
-                    "the {bundle_target} is not this issuer's own, so it is left alone; delete it, or choose another trustBundle.configMapName"
+                    "the {target} is not this issuer's own, so it is left alone; delete it, or choose another trustBundle.configMapName"
                 );
                 return Ok(Some(Problem::new(Reason::TrustBundleConflict, message)));
             }
@@ -134,7 +131,7 @@ impl<'a> Draft<'a> {
         if is_published {
             Ok(None)
         } else {
-            Err(Action::Publish(bundle_target.clone(), wanted))
+            Err(Action::Publish(target.clone(), wanted))
         }
     }
 }

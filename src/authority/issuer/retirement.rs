@@ -24,12 +24,8 @@ const LONGEST_HOLD: Duration = Duration::from_hours(24);
 const RETIRED_AT: &str = "status.retired.retiredAt";
 const ROOT_HOLDS: &str = "status.rootHolds";
 
-fn earliest(one: Option<Time>, other: Option<Time>) -> Option<Time> {
-    one.into_iter().chain(other).min()
-}
-
 impl Draft<'_> {
-    /// The time to judge the switch to `ca` by. The overlap's last second lasts while `reissue` is
+    /// The time by which the switch to `ca` is decided. The overlap's last second lasts while `reissue` is
     /// still bringing its root to healthy Certificates, unless the user has asked for now.
     pub(super) fn rotation_time(&mut self, ca: &Ca, schedule: Schedule) -> Time {
         let (root, staged) = (ca.chain.root(), self.keyring.staged.as_ref());
@@ -41,18 +37,18 @@ impl Draft<'_> {
                 || schedule.sign_after == self.keyring.spent_sign_after);
         let ends = staged.since.plus(schedule.overlap);
         let latest = ends.plus(LONGEST_HOLD);
-        let is_held = is_by_overlap
+        let must_wait = is_by_overlap
             && (ends..latest).contains(&self.now)
             && self.can_hand_out_roots()
             && !self.facts.certificates.is_ready_for(CaId::of(root));
-        if !is_held {
+        if !must_wait {
             return self.now;
         }
         self.waits.push(format!(
             "the overlap has passed, and the switch waits until every healthy Certificate has the new root in its ca.crt, \
              or until {latest}"
         ));
-        self.held_until = Some(latest);
+        self.deadlines.push(latest);
         ends.minus(Duration::from_secs(1))
     }
 
@@ -67,9 +63,9 @@ impl Draft<'_> {
             })
     }
 
-    /// Takes out the old roots that `rotation.retireAfter` lets go. Gives the time when the next is due.
-    pub(super) fn retire_roots(&mut self) -> Option<Time> {
-        // Older CRDs would prune these times, and each pass would write new ones.
+    /// Takes out the old roots that `rotation.retireAfter` lets go.
+    pub(super) fn retire_roots(&mut self) {
+        // Older CRDs would prune these times, and each reconcile would write new ones.
         if self.can_store(RETIRED_AT) {
             for retired in &mut self.keyring.retired {
                 retired.since = retired.since.or(retired.root.as_ref().map(|_| self.now));
@@ -78,24 +74,24 @@ impl Draft<'_> {
         if self.can_store(ROOT_HOLDS) {
             self.update_holds();
         }
-        let stay = spec::retire_after(&self.issuer.spec)
-            .inspect_err(|problem| self.notes.push(problem.message.clone()));
-        let stay = stay.ok().flatten()?.max(SHORTEST_STAY);
-        if let Some(field) = [RETIRED_AT, ROOT_HOLDS]
-            .into_iter()
-            .find(|field| !self.can_store(field))
-        {
-            self.notes
-                .push(format!("no root is retired, since the CRD prunes {field}"));
-            return None;
+        let stay = match spec::retire_after(&self.issuer.spec) {
+            Ok(Some(stay)) => stay.max(SHORTEST_STAY),
+            Ok(None) => return,
+            Err(problem) => return self.notes.push(problem.message),
+        };
+        for field in [RETIRED_AT, ROOT_HOLDS] {
+            if !self.can_store(field) {
+                let note = format!("no root is retired, since the CRD prunes {field}");
+                return self.notes.push(note);
+            }
         }
-        let (mut next, mut next_hold) = (None, None);
+        let (mut due_times, mut hold_ends) = (Vec::new(), Vec::new());
         for (root, since) in self.old_roots() {
             let due = since.plus(stay);
             if self.now < due {
-                next = earliest(next, Some(due));
+                due_times.push(due);
             } else if let Some(until) = self.held_until(&root) {
-                next_hold = earliest(next_hold, Some(until));
+                hold_ends.push(until);
             } else if let Some(user) = self.user_of(&root) {
                 self.waits.push(format!(
                     "an old root stays past rotation.retireAfter while {user}"
@@ -108,16 +104,16 @@ impl Draft<'_> {
                 self.progress.push(Progress::RootRetired { key });
             }
         }
-        self.waits.extend(next.map(|due| {
+        self.waits.extend(due_times.iter().min().map(|due| {
             format!("an old root leaves the bundle at {due}, or when no certificate chains to it after that")
         }));
-        self.waits.extend(next_hold.map(|until| {
+        self.waits.extend(hold_ends.iter().min().map(|until| {
             format!(
                 "an old root stays past rotation.retireAfter until {until}, since a certificate that no Certificate holds, such as \
                  a pod's, may be valid until then; to drop the root sooner, put its key in trustBundle.distrustedKeys"
             )
         }));
-        earliest(next, next_hold)
+        self.deadlines.extend(due_times.iter().chain(&hold_ends));
     }
 
     /// Adds what requests wait for to `status.rootHolds`.
@@ -159,12 +155,10 @@ impl Draft<'_> {
     /// The roots that only retired CAs keep in the bundle, each with the time that the last stepped down.
     fn old_roots(&self) -> Vec<(Certificate, Time)> {
         let mut old: Vec<(Certificate, Time)> = Vec::new();
-        for retired in self
-            .keyring
-            .retired
-            .iter()
-            .filter(|_| self.keyring.current.is_some())
-        {
+        if self.keyring.current.is_none() {
+            return old;
+        }
+        for retired in &self.keyring.retired {
             let Some((root, since)) = retired.root.as_ref().zip(retired.since) else {
                 continue;
             };
@@ -195,17 +189,13 @@ impl Draft<'_> {
 
     fn child_under(&self, root: &Certificate) -> Option<Id> {
         let id = &self.issuer.id;
-        let found = self
-            .facts
-            .directory
-            .dependents(id)
-            .into_iter()
-            .find(|below| {
-                let is_us = |above| lineage::id_of(above, &below.id) == *id;
-                let ours = record::live(&below.status).filter(|ca| ca.ancestors.iter().any(is_us));
-                ours.filter_map(Ca::read)
-                    .any(|ca| ca.chain.root().is_same_ca(root) && ca.chain.not_after() > self.now)
-            });
+        let dependents = self.facts.directory.dependents(id);
+        let found = dependents.iter().find(|below| {
+            let is_us = |above| lineage::id_of(above, &below.id) == *id;
+            let ours = record::live(&below.status).filter(|ca| ca.ancestors.iter().any(is_us));
+            ours.filter_map(Ca::read)
+                .any(|ca| ca.chain.root().is_same_ca(root) && ca.chain.not_after() > self.now)
+        });
         found.map(|below| below.id.clone())
     }
 }

@@ -105,12 +105,10 @@ impl Draft<'_> {
         }
         self.note_staged_crl();
         let rotation = self.issuer.spec.rotation.as_ref();
-        Ok(
-            match rotation.and_then(|rotation| given(&rotation.overlap)) {
-                Some(_) => schedule.overlap,
-                None => DEFAULT_CRL_OVERLAP,
-            },
-        )
+        match rotation.and_then(|rotation| given(&rotation.overlap)) {
+            Some(_) => Ok(schedule.overlap),
+            None => Ok(DEFAULT_CRL_OVERLAP),
+        }
     }
 
     /// Whether a peer with the CRLs from before this rotation would lack one for the chain of `next`.
@@ -155,13 +153,10 @@ impl Draft<'_> {
         Ok(!self.is_current_key_gone() && !is_for_good(cause, &self.issuer.conditions, self.now))
     }
 
-    /// Whether KMS has said in this pass that it is disabled or deleted. A denial says neither.
+    /// Whether KMS has said in this reconcile that it is disabled or deleted. A denial says neither.
     fn is_current_key_gone(&self) -> bool {
-        let arn = self
-            .keyring
-            .current
-            .as_ref()
-            .and_then(|ca| ca.key_arn.as_ref());
+        let current = self.keyring.current.as_ref();
+        let arn = current.and_then(|ca| ca.key_arn.as_ref());
         let answers = self.facts.answers;
         let lookups =
             (answers.keys.iter()).map(|(asked, answer)| (&asked.key_id, answer.as_ref().err()));
@@ -216,7 +211,7 @@ impl Draft<'_> {
     fn record_of_spec(&self, recorded: Option<Box<CrlStatus>>) -> Option<Box<CrlStatus>> {
         let ledgers = self.facts.directory.ledgers();
         let has_ledger = |ca| ledgers.get(CrlId::of(ca)).is_some();
-        // Older CRDs prune it, and each pass would write it again.
+        // Older CRDs prune it, and each reconcile would write it again.
         let is_due = self.can_store("status.crl") && self.keyring.certificates().any(has_ledger);
         let mut record = recorded.or_else(|| is_due.then(Box::default))?;
         let names = &mut record.config_map_names;

@@ -8,6 +8,7 @@ use crate::authority::ca::rotation::Change;
 use crate::authority::ca::saved::{self, SavedKeyring};
 use crate::authority::ca::spec;
 use crate::authority::problem::Problem;
+use crate::authority::tenancy::lineage;
 use crate::aws::clock::ClockState;
 use crate::pki::time::Time;
 use crate::signer::{Ca, Keyring};
@@ -33,7 +34,7 @@ fn unsaved(
     (!is_saved).then(|| Box::new(wanted))
 }
 
-/// The last action of a pass.
+/// The last action of a reconcile.
 pub(super) fn save(
     issuer: &Issuer,
     status: &IssuerStatus,
@@ -48,15 +49,12 @@ impl Draft<'_> {
         if self.keyring.current.is_some() {
             return Ok(());
         }
+        let directory = self.facts.directory;
         let answers = &self.facts.answers.keyring;
-        // One that is restored from a backup during this pass must not be overwritten.
+        // One that is restored from a backup during this reconcile must not be overwritten.
         let has_appeared = matches!(answers.read, Some(Ok(None)))
             && answers.written.is_none()
-            && self
-                .facts
-                .directory
-                .saved_keyring(&self.issuer.id)
-                .is_some();
+            && directory.saved_keyring(&self.issuer.id).is_some();
         let read = answers.read.as_ref().filter(|_| !has_appeared);
         let left = read.ok_or(Action::ReadKeyring)?.as_ref();
         let left = left.map_err(Problem::clone)?.as_ref();
@@ -81,7 +79,7 @@ impl Draft<'_> {
             status: self.status.clone(),
             ..self.issuer.clone()
         };
-        self.distrusted = super::distrusted_keys(&heir, self.facts);
+        self.distrusted = lineage::distrusted_keys(&heir, directory);
         Ok(())
     }
 
@@ -97,10 +95,8 @@ impl Draft<'_> {
             return Ok(true);
         }
         let named = self.fingerprint_of(spec::key_id(&self.issuer.spec)?)?;
-        if keyring
-            .certificates()
-            .any(|ca| ca.key.fingerprint() == named)
-        {
+        let mut cas = keyring.certificates();
+        if cas.any(|ca| ca.key.fingerprint() == named) {
             return Ok(true);
         }
         Ok(created_at.clone().map(|_| false)?)

@@ -1,27 +1,13 @@
 //! Words an issuer's `Ready` condition and Events.
 
+use super::Draft;
 use crate::api::condition::Readiness;
 use crate::api::reason::Reason;
 use crate::authority::ca::rotation::{Change, Schedule};
+use crate::authority::ca::spec;
 use crate::authority::problem::Problem;
-use crate::authority::tenancy::policy::NAMESPACES_FORBIDDEN;
+use crate::authority::tenancy::policy::{self, NAMESPACES_FORBIDDEN};
 use crate::signer::{Keyring, Staged};
-
-/// What a pass over an issuer found.
-pub struct Findings<'a> {
-    pub keyring: &'a Keyring,
-    pub schedule: Option<Schedule>,
-    /// Why the CA that the spec asks for is neither signing nor staged.
-    pub blocked: Option<&'a Problem>,
-    /// Why the signing CA cannot sign.
-    pub stopped: Option<&'a Problem>,
-    /// Why KMS refused the latest request's signature, though the key looks usable.
-    pub refusal: Option<&'a str>,
-    /// Its policy selects namespaces by labels that we may not see.
-    pub lacks_labels: bool,
-    /// Things to know that stop nothing.
-    pub notes: &'a [String],
-}
 
 fn staging(keyring: &Keyring, staged: &Staged, schedule: Option<Schedule>) -> String {
     let by_sign_after =
@@ -44,72 +30,72 @@ fn staging(keyring: &Keyring, staged: &Staged, schedule: Option<Schedule>) -> St
     )
 }
 
-pub fn readiness(findings: &Findings<'_>) -> Readiness {
-    let Findings {
-        keyring,
-        schedule,
-        blocked,
-        stopped,
-        refusal,
-        lacks_labels,
-        notes,
-    } = *findings;
-    let mut readiness = match (stopped, blocked, &keyring.staged) {
-        (Some(stopped), Some(blocked), _)
-            if keyring.current.is_none() || stopped.reason == blocked.reason =>
-        {
-            blocked.clone().into()
+impl Draft<'_> {
+    /// `stopped` is why the signing CA cannot sign. `blocked` is why the CA that the spec asks for is
+    /// neither signing nor staged.
+    pub(super) fn readiness(
+        &self,
+        stopped: Option<&Problem>,
+        blocked: Option<&Problem>,
+    ) -> Readiness {
+        let mut readiness = self.readiness_of_cas(stopped, blocked);
+        if let Some((why, mut message)) = self.why_requests_wait().filter(|_| readiness.ready) {
+            if readiness.reason != Reason::Issued {
+                message = format!("{message}. Also, {}", readiness.message);
+            }
+            readiness = Readiness::yes(why, message);
         }
-        (Some(stopped), Some(blocked), _) if stopped.reason == Reason::AwaitingRotation => {
-            blocked.clone().into()
+        for note in &self.notes {
+            readiness.message = format!("{}. Note: {note}", readiness.message);
         }
-        (Some(stopped), Some(blocked), _) => Readiness::no(
-            stopped.reason,
-            format_args!("{}. Also, {}", stopped.message, blocked.message),
-        )
-        .caused_by(stopped.cause),
-        (Some(stopped), None, Some(staged)) => Readiness::no(
-            Reason::AwaitingRotation,
-            format_args!(
-                "the old CA cannot sign ({}), so requests wait: {}",
-                stopped.message,
-                staging(keyring, staged, schedule)
-            ),
-        )
-        .caused_by(stopped.cause),
-        (Some(stopped), None, None) => stopped.clone().into(),
-        (None, Some(blocked), _) => Readiness::yes(
-            Reason::ChangeBlocked,
-            format_args!("the current CA still signs, but {}", blocked.message),
-        )
-        .caused_by(blocked.cause),
-        (None, None, Some(staged)) => Readiness::yes(
-            Reason::Rotating,
-            format_args!(
-                "the old CA still signs; {}",
-                staging(keyring, staged, schedule)
-            ),
-        ),
-        (None, None, None) => Readiness::yes(Reason::Issued, "the CA is ready to sign"),
-    };
-    let refused = refusal.map(|why| {
-        (
-            Reason::SigningRefused,
-            format!("requests wait, since {why}"),
-        )
-    });
-    let unlabelled =
-        lacks_labels.then(|| (Reason::NamespacesForbidden, NAMESPACES_FORBIDDEN.to_owned()));
-    if let Some((why, mut message)) = refused.or(unlabelled).filter(|_| readiness.ready) {
-        if readiness.reason != Reason::Issued {
-            message = format!("{message}. Also, {}", readiness.message);
-        }
-        readiness = Readiness::yes(why, message);
+        readiness
     }
-    for note in notes {
-        readiness.message = format!("{}. Note: {note}", readiness.message);
+
+    fn readiness_of_cas(&self, stopped: Option<&Problem>, blocked: Option<&Problem>) -> Readiness {
+        let schedule = spec::schedule(&self.issuer.spec).ok();
+        let staged = self.keyring.staged.as_ref();
+        let staging = staged.map(|staged| staging(&self.keyring, staged, schedule));
+        match (stopped, blocked, staging) {
+            (Some(stopped), Some(blocked), _)
+                if self.keyring.current.is_none()
+                    || stopped.reason == blocked.reason
+                    || stopped.reason == Reason::AwaitingRotation =>
+            {
+                blocked.clone().into()
+            }
+            (Some(stopped), Some(blocked), _) => {
+                let message = format!("{}. Also, {}", stopped.message, blocked.message);
+                Readiness::no(stopped.reason, message).caused_by(stopped.cause)
+            }
+            (Some(stopped), None, Some(staging)) => {
+                let why = &stopped.message;
+                let message =
+                    format!("the old CA cannot sign ({why}), so requests wait: {staging}");
+                Readiness::no(Reason::AwaitingRotation, message).caused_by(stopped.cause)
+            }
+            (Some(stopped), None, None) => stopped.clone().into(),
+            (None, Some(blocked), _) => {
+                let message = format!("the current CA still signs, but {}", blocked.message);
+                Readiness::yes(Reason::ChangeBlocked, message).caused_by(blocked.cause)
+            }
+            (None, None, Some(staging)) => {
+                let message = format!("the old CA still signs; {staging}");
+                Readiness::yes(Reason::Rotating, message)
+            }
+            (None, None, None) => Readiness::yes(Reason::Issued, "the CA is ready to sign"),
+        }
     }
-    readiness
+
+    /// Why requests wait though the CA can sign.
+    fn why_requests_wait(&self) -> Option<(Reason, String)> {
+        if let Some(why) = &self.facts.refusal {
+            let message = format!("requests wait, since {why}");
+            return Some((Reason::SigningRefused, message));
+        }
+        let lacks_labels =
+            policy::has_selector(self.issuer) && self.facts.directory.are_namespaces_forbidden();
+        lacks_labels.then(|| (Reason::NamespacesForbidden, NAMESPACES_FORBIDDEN.to_owned()))
+    }
 }
 
 /// An Event's reason and message.

@@ -64,7 +64,7 @@ impl<'a> Planner<'a> {
         self.request(self.alias(), Call::Change(change))
     }
 
-    /// Fails with KMS's refusal once this pass has nothing left to try.
+    /// Fails with KMS's refusal once this reconcile has nothing left to try.
     fn is_next_attempt_tagged(&self) -> Flow<bool> {
         let refusal = |tagged| self.facts.answer(&self.create_key(tagged))?.as_ref().err();
         match (refusal(true), refusal(false)) {
@@ -107,10 +107,8 @@ impl<'a> Planner<'a> {
                 creation.attempted_at,
                 self.alias()
             );
-            Ok(Search::Impossible(Problem::new(
-                Reason::KeyUnavailable,
-                message,
-            )))
+            let problem = Problem::new(Reason::KeyUnavailable, message);
+            Ok(Search::Impossible(problem))
         };
         if !creation.tagged {
             return impossible(
@@ -137,11 +135,8 @@ impl<'a> Planner<'a> {
 
     /// The spec counts as applied, so an adopted key is left as it is until an edit.
     pub(super) fn adopt(&self, draft: &mut Draft, found: &KeyInfo) {
-        let target = draft
-            .status
-            .alias_target
-            .take()
-            .filter(|target| target.key_id.as_ref() == Some(&found.id));
+        let target = draft.status.alias_target.take();
+        let target = target.filter(|target| target.key_id.as_ref() == Some(&found.id));
         draft.status = KeyStatus {
             conditions: std::mem::take(&mut draft.status.conditions),
             key_id: Some(found.id.clone()),
@@ -179,9 +174,7 @@ fn record_creation(draft: &mut Draft, created: &KeyInfo) -> Halt {
     draft.status.key_id = Some(created.id.clone());
     draft.status.key_arn = Some(created.arn.clone());
     draft.status.origin = Some(Origin::Created);
-    draft.notes.push(Note::normal(
-        "KeyCreated",
-        format!("made the key {}", created.arn),
-    ));
+    let message = format!("made the key {}", created.arn);
+    draft.notes.push(Note::normal("KeyCreated", message));
     Need::Store(Vec::new()).into()
 }

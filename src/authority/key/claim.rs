@@ -19,7 +19,7 @@ enum Lookup<'a> {
     Unanswered,
 }
 
-/// What a pass has learned of the alias. The registry gets it even if status cannot.
+/// What a reconcile has learned of the alias. The registry gets it even if status cannot.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Finding {
     pub lookup_state: KeyLookupState,
@@ -36,7 +36,7 @@ pub fn finding(key: &Key, facts: &Facts, neighbours: &dyn Neighbours) -> Option<
         now: facts.began,
     };
     let mut status = key.status.clone();
-    let is_answered = planner.scan(&mut status).ok()?;
+    let is_answered = planner.update_claims(&mut status).ok()?;
     let is_news = status.public_key_sha256 != key.status.public_key_sha256;
     let recorded = is_news.then_some(AliasTarget {
         key_id: status.key_id,
@@ -56,13 +56,14 @@ pub fn finding(key: &Key, facts: &Facts, neighbours: &dyn Neighbours) -> Option<
 }
 
 impl<'a> Planner<'a> {
-    /// Brings the claimed keys in `status` up to date. False if KMS left one in doubt.
+    /// Brings the claimed keys in `status` up to date. False if KMS did not answer for one.
     /// It halts only for a call.
-    pub(super) fn scan(&self, status: &mut KeyStatus) -> Flow<bool> {
-        let mut is_answered = self.scan_alias(status)?;
+    pub(super) fn update_claims(&self, status: &mut KeyStatus) -> Flow<bool> {
+        let mut is_answered = self.update_alias_target(status)?;
         let has_list = self.key.spec.allowed_namespaces.is_some();
-        if let (true, Some(recorded), None) =
-            (has_list, recorded_key(status), &status.public_key_sha256)
+        if let Some(recorded) = recorded_key(status)
+            && has_list
+            && status.public_key_sha256.is_none()
         {
             let public = self.look_up(recorded, Question::PublicKey)?;
             status.public_key_sha256 = fingerprint(&public);
@@ -72,7 +73,7 @@ impl<'a> Planner<'a> {
     }
 
     /// After an outage or a refusal, the earlier target stands.
-    fn scan_alias(&self, status: &mut KeyStatus) -> Result<bool, Need> {
+    fn update_alias_target(&self, status: &mut KeyStatus) -> Result<bool, Need> {
         let alias = self.alias();
         if let Some(unstored) = &self.facts.unstored_target {
             status.alias_target = Some(unstored.clone());

@@ -1,4 +1,4 @@
-//! What one pass over a KMSKey has learned so far.
+//! What one reconcile of a KMSKey has learned so far.
 
 use std::time::Duration;
 
@@ -29,6 +29,7 @@ pub struct Settings {
     pub crds: CrdAge,
 }
 
+/// The identity that a call to KMS is made with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caller {
     /// The KMSKey's `roleArn`, or the controller if it has none.
@@ -58,13 +59,14 @@ pub enum Attempt {
     },
 }
 
+/// The answers that a reconcile has got, and the steps that it has taken.
 pub struct Facts {
     pub(super) settings: Settings,
     pub(super) began: Time,
     pub(super) has_outdated_crds: bool,
-    /// What an earlier pass found the alias to name, and could not store.
+    /// What an earlier reconcile found the alias to name, and could not store.
     pub(super) unstored_target: Option<AliasTarget>,
-    /// Whether the object came from the API server in this pass, and not from the cache.
+    /// Whether the object came from the API server in this reconcile, and not from the cache.
     pub(super) is_fresh: bool,
     /// Once asked: the other KMSKey that has the alias, if any.
     pub(super) alias_holder: Option<Option<Id>>,
@@ -102,12 +104,9 @@ impl Facts {
         attempts: Vec<Attempt>,
     ) {
         self.is_fresh = true;
-        let alias_target = sent.alias_target.clone();
-        self.has_outdated_crds |= *sent
-            != KeyStatus {
-                alias_target,
-                ..kept.clone()
-            };
+        let mut kept = kept.clone();
+        kept.alias_target.clone_from(&sent.alias_target);
+        self.has_outdated_crds |= *sent != kept;
         self.attempts.extend(attempts);
     }
 

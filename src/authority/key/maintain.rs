@@ -14,43 +14,33 @@ pub(super) fn not_visible_yet() -> Halt {
 }
 
 impl<'a> Planner<'a> {
-    /// For a KMSKey that is not being deleted. Replicas do not wait for the `scan`, since the key's
+    /// For a KMSKey that is not being deleted. Replicas do not wait for the `claims`, since the key's
     /// own region may be the one that is lost.
-    pub(super) fn keep(&self, scan: Flow<()>, draft: &mut Draft) -> Flow<Readiness> {
-        spec::check_alias(self.alias()).or_else(|problem| scan.clone().and(Err(problem.into())))?;
-        let key = scan.and_then(|()| self.keep_key(draft));
+    pub(super) fn keep(&self, claims: Flow<()>, draft: &mut Draft) -> Flow<Readiness> {
+        spec::check_alias(self.alias())
+            .or_else(|problem| claims.clone().and(Err(problem.into())))?;
+        let key = claims.and_then(|()| self.keep_key(draft));
         let edits = key.clone().and_then(|key| {
             let applied = draft.status.applied.get_or_insert_default();
             self.send_edits(&key.arn, applied, &mut draft.notes)
         });
         let replicas = self.keep_replicas(&key, draft);
-        if let Err(need) = Need::of_all(
-            edits
-                .as_ref()
-                .err()
-                .into_iter()
-                .chain(replicas.iter().map(|(_, halt)| halt)),
-        ) {
-            // What one region has done is recorded at once, since another may keep the pass waiting.
-            let has_news = !draft.status.replicas.is_empty() && !draft.notes.is_empty();
-            return Err(if has_news {
-                need.and(Need::Store(Vec::new()))
-            } else {
-                need
+        let of_replicas = replicas.iter().map(|(_, halt)| halt);
+        if let Err(mut need) = Need::of_all(edits.as_ref().err().into_iter().chain(of_replicas)) {
+            // What one region has done is recorded at once, since another may keep the reconcile waiting.
+            if !draft.status.replicas.is_empty() && !draft.notes.is_empty() {
+                need = need.and(Need::Store(Vec::new()));
             }
-            .into());
+            return Err(need.into());
         }
 
         let key = key?;
         if let Err(halt) = edits {
             let Problem { cause, message, .. } = halt.into_problem()?;
-            return Ok(Readiness::yes(
-                Reason::UpdateFailed,
-                format_args!("the key signs, but an edit has not reached KMS: {message}"),
-            )
-            .caused_by(cause));
+            let message = format!("the key signs, but an edit has not reached KMS: {message}");
+            return Ok(Readiness::yes(Reason::UpdateFailed, message).caused_by(cause));
         }
-        self.judge_replicas(key, replicas)
+        self.replica_readiness(key, replicas)
     }
 
     /// Returns the key once it can sign under its alias.
@@ -181,10 +171,8 @@ impl<'a> Planner<'a> {
     }
 
     fn has_made_alias(&self, key_arn: &str) -> bool {
-        let request = self.request(
-            key_arn,
-            Call::Change(Change::CreateAlias(self.alias().to_owned())),
-        );
+        let change = Change::CreateAlias(self.alias().to_owned());
+        let request = self.request(key_arn, Call::Change(change));
         self.facts.answer(&request).is_some_and(Result::is_ok)
     }
 
@@ -222,10 +210,8 @@ impl<'a> Planner<'a> {
         let mut sent = Vec::new();
         let outcome = self.send_each_edit(arn, applied, &mut sent);
         if !sent.is_empty() {
-            notes.push(Note::normal(
-                "KeyUpdated",
-                format!("sent to KMS: {}, for {arn}", sent.join(", ")),
-            ));
+            let message = format!("sent to KMS: {}, for {arn}", sent.join(", "));
+            notes.push(Note::normal("KeyUpdated", message));
         }
         outcome
     }
@@ -234,10 +220,8 @@ impl<'a> Planner<'a> {
         let spec = &self.key.spec;
         let wanted = spec::settings(spec);
         if applied.description != wanted.description {
-            self.change(
-                arn,
-                Change::SetDescription(spec.description.clone().unwrap_or_default()),
-            )?;
+            let description = spec.description.clone().unwrap_or_default();
+            self.change(arn, Change::SetDescription(description))?;
             applied.description = wanted.description;
             sent.push("description");
         }

@@ -1,5 +1,5 @@
 //! Every decision about a KMSKey. The controller calls [`plan`], carries the step out, adds what came
-//! of it to the [`Facts`], and plans again, until the step is one that ends the pass.
+//! of it to the [`Facts`], and plans again, until the step is one that ends the reconcile.
 //!
 //! Each plan starts from the top, and runs until it needs something that the facts do not hold yet.
 
@@ -25,6 +25,7 @@ use crate::api::stored::Key;
 use crate::kms::{self, Call, Change, KeyInfo, KmsError, Question, Reply};
 use crate::pki::time::Time;
 
+/// What the controller is to do next.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
     /// Start those of these calls that are not under way, and plan again when any has ended. There is
@@ -40,18 +41,19 @@ pub enum Step {
         write: Write,
         attempts: Vec<Attempt>,
     },
-    /// Ends the pass.
+    /// Ends the reconcile.
     Finish {
         write: Write,
         readiness: Readiness,
         is_done: bool,
     },
-    /// Ends the pass, and the object.
+    /// Ends the reconcile, and the object.
     RemoveFinalizer(Vec<Note>),
-    /// Ends the pass, and leaves alone what could not be read.
+    /// Ends the reconcile, and leaves alone what could not be read.
     Report(Problem),
 }
 
+/// A status to store, with its Events.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Write {
     pub status: KeyStatus,
@@ -99,35 +101,31 @@ pub fn plan(key: &Key, facts: &Facts, neighbours: &dyn Neighbours, now: Time) ->
         notes: Vec::new(),
     };
     // First, so that nothing else that is wrong can leave the claimed key open.
-    let scan = planner.scan(&mut draft.status).map(drop);
-    let has_finalizer = key
-        .metadata
-        .finalizers
-        .iter()
-        .flatten()
-        .any(|name| name == FINALIZER);
+    let claims = planner.update_claims(&mut draft.status).map(drop);
+    let mut finalizers = key.metadata.finalizers.iter().flatten();
+    let has_finalizer = finalizers.any(|name| name == FINALIZER);
 
     let outcome = if let Some(problem) = limits::why_unread(key) {
-        match scan {
+        match claims {
             Ok(()) => return Step::Report(problem),
             Err(halt) => Err(halt),
         }
     } else if facts.has_outdated_crds {
-        scan.and(Err(Problem::outdated_crds("KMSKeys are left alone").into()))
+        claims.and(Err(Problem::outdated_crds("KMSKeys are left alone").into()))
     } else if key.metadata.deletion_timestamp.is_none() {
-        match (scan, has_finalizer) {
+        match (claims, has_finalizer) {
             (Ok(()), false) => return Step::AddFinalizer,
             (Err(halt), false) => Err(halt),
-            (scan, true) => planner.keep(scan, &mut draft),
+            (claims, true) => planner.keep(claims, &mut draft),
         }
     } else if has_finalizer {
-        match scan.and_then(|()| planner.release(&mut draft)) {
+        match claims.and_then(|()| planner.release(&mut draft)) {
             Ok(()) => return Step::RemoveFinalizer(draft.notes),
             Err(halt) => Err(halt),
         }
     } else {
         let message = "the KMSKey is being deleted, and waits for another controller's finalizer";
-        scan.and(Err(Problem::new(Reason::Deleting, message).into()))
+        claims.and(Err(Problem::new(Reason::Deleting, message).into()))
     };
     planner.conclude(draft, outcome)
 }
@@ -148,6 +146,7 @@ enum Halt {
     Problem(Problem),
 }
 
+/// What a plan needs the controller to do before it can go on.
 #[derive(Clone, Debug)]
 enum Need {
     Calls(Vec<Request>),
@@ -311,7 +310,7 @@ impl<'a> Planner<'a> {
         .map(Reply::key)
     }
 
-    /// Until when KMS may still hide a key that we asked it to make. Judged by the start of the pass,
+    /// Until when KMS may still hide a key that we asked it to make. This goes by the start of the reconcile,
     /// since only a look that began after the deadline proves that there is no key.
     fn unsettled_until(&self, creation: &Option<Creation>) -> Option<Time> {
         let attempted_at = Time::parse(&creation.as_ref()?.attempted_at)?;

@@ -250,8 +250,8 @@ pub enum Mishap {
     ReplyLost,
 }
 
-/// One pass of the controller.
-pub struct Pass {
+/// One reconcile of the controller.
+pub struct Reconcile {
     pub key: Arc<Key>,
     pub facts: Facts,
 }
@@ -321,7 +321,7 @@ impl World {
         self.is_gone |= self.key().metadata.finalizers.is_none();
     }
 
-    pub fn begin(&self, key: Arc<Key>) -> Pass {
+    pub fn begin(&self, key: Arc<Key>) -> Reconcile {
         let settings = Settings {
             default_region: Some(HOME.to_owned()),
             settle_time: SETTLE_TIME,
@@ -331,44 +331,50 @@ impl World {
                 CrdAge::Current
             },
         };
-        Pass {
+        Reconcile {
             key,
             facts: Facts::new(settings, None, self.kms.now),
         }
     }
 
-    pub fn plan(&self, pass: &Pass) -> Step {
-        plan(&pass.key, &pass.facts, &self.issuers, self.kms.now)
+    pub fn plan(&self, reconcile: &Reconcile) -> Step {
+        plan(
+            &reconcile.key,
+            &reconcile.facts,
+            &self.issuers,
+            self.kms.now,
+        )
     }
 
-    pub fn call(&mut self, pass: &mut Pass, request: Request, mishap: Option<Mishap>) {
+    pub fn call(&mut self, reconcile: &mut Reconcile, request: Request, mishap: Option<Mishap>) {
         let answer = match mishap {
             None => self.kms.perform(&request),
             Some(Mishap::Refused(class)) => Err(class),
             Some(Mishap::ReplyLost) => self.kms.perform(&request).and(Err(Class::Unavailable)),
         };
         self.calls.push(request.clone());
-        pass.facts
+        reconcile
+            .facts
             .kms_answered(request, answer.map_err(KmsError::of_class));
     }
 
-    /// Does what the controller and the API server do. False once the pass is over.
+    /// Does what the controller and the API server do. False once the reconcile is over.
     pub fn carry_out(
         &mut self,
-        pass: &mut Pass,
+        reconcile: &mut Reconcile,
         step: Step,
         mishap: &mut dyn FnMut(&Request) -> Option<Mishap>,
     ) -> bool {
-        let is_current = Arc::ptr_eq(&pass.key, &self.key());
+        let is_current = Arc::ptr_eq(&reconcile.key, &self.key());
         match step {
             Step::Call(mut requests) => {
                 let request = requests.remove(0);
                 let mishap = mishap(&request);
-                self.call(pass, request, mishap);
+                self.call(reconcile, request, mishap);
                 return true;
             }
             Step::ReserveAlias => {
-                pass.facts.alias_is_held_by(self.alias_holder.clone());
+                reconcile.facts.alias_is_held_by(self.alias_holder.clone());
                 return true;
             }
             _ if self.is_gone => return false,
@@ -389,20 +395,21 @@ impl World {
                 return false;
             }
             Step::Store { write, attempts } => {
-                pass.facts
+                reconcile
+                    .facts
                     .status_was_stored(&write.status, &write.status, attempts);
                 self.store(write);
             }
             Step::Finish { write, .. } => {
-                self.api_calls += usize::from(write.status != pass.key.status);
+                self.api_calls += usize::from(write.status != reconcile.key.status);
                 self.store(write);
                 return false;
             }
         }
         self.api_calls += 1;
-        pass.facts.object_was_read();
-        let before = std::mem::replace(&mut pass.key, self.key());
-        before.metadata.generation == pass.key.metadata.generation
+        reconcile.facts.object_was_read();
+        let before = std::mem::replace(&mut reconcile.key, self.key());
+        before.metadata.generation == reconcile.key.metadata.generation
     }
 
     fn store(&mut self, write: Write) {
@@ -411,12 +418,12 @@ impl World {
         self.write(|key| key.status = write.status);
     }
 
-    /// Runs one whole pass, and gives the reason that `Ready` then has.
+    /// Runs one whole reconcile, and gives the reason that `Ready` then has.
     pub fn pass_with(&mut self, mut mishap: impl FnMut(&Request) -> Option<Mishap>) -> String {
-        let mut pass = self.begin(self.key());
+        let mut reconcile = self.begin(self.key());
         for _ in 0..200 {
-            let step = self.plan(&pass);
-            if !self.carry_out(&mut pass, step, &mut mishap) {
+            let step = self.plan(&reconcile);
+            if !self.carry_out(&mut reconcile, step, &mut mishap) {
                 return self
                     .key()
                     .ready()
@@ -424,10 +431,10 @@ impl World {
                     .unwrap_or_default();
             }
         }
-        panic!("the pass does not end: {:?}", self.plan(&pass));
+        panic!("the pass does not end: {:?}", self.plan(&reconcile));
     }
 
-    pub fn pass(&mut self) -> String {
+    pub fn reconcile(&mut self) -> String {
         self.pass_with(|_| None)
     }
 

@@ -31,6 +31,14 @@ fn in_use(users: &[Id]) -> Halt {
     Problem::new(Reason::InUse, message).into()
 }
 
+fn replica_arns(status: &KeyStatus) -> impl Iterator<Item = &str> {
+    status.replicas.iter().map(|one| one.key_arn.as_str())
+}
+
+fn is_scheduled(key: &KeyInfo) -> bool {
+    matches!(key.state, KeyState::PendingDeletion { .. })
+}
+
 fn kept(key: &str, why: impl Display) -> Note {
     let message = format!(
         "the key {key} and its alias stay in KMS despite deletionPolicy: Delete, since {why}"
@@ -65,10 +73,8 @@ impl Planner<'_> {
         self.wait_for_users(recorded, stored)?;
         let Draft { status, notes } = draft;
         if !wants_deletion {
-            notes.push(Note::normal(
-                "KeyRetained",
-                format!("the key {recorded} and its alias are left as they are in KMS"),
-            ));
+            let message = format!("the key {recorded} and its alias are left as they are in KMS");
+            notes.push(Note::normal("KeyRetained", message));
             return Ok(());
         }
         if let Some(other) = self.neighbours.sharer(self.key) {
@@ -82,16 +88,16 @@ impl Planner<'_> {
             .collect();
         Need::of_all(&halts)?;
         halts.into_iter().next().map_or(Ok(()), Err)?;
-        let adopted = status
-            .replicas
-            .iter()
-            .filter(|replica| replica.origin == Some(Origin::Adopted));
-        let adopted = adopted.map(|replica| replica.key_arn.as_str());
-        match (status.origin == Some(Origin::Adopted)).then_some(recorded) {
-            Some(key) => notes.push(kept(key, ADOPTED)),
-            None => self.destroy(recorded, &status.aliases, &status.creation, notes)?,
+        if status.origin == Some(Origin::Adopted) {
+            notes.push(kept(recorded, ADOPTED));
+        } else {
+            self.destroy(recorded, &status.aliases, &status.creation, notes)?;
         }
-        notes.extend(adopted.map(|replica| kept(replica, ADOPTED)));
+        for replica in &status.replicas {
+            if replica.origin == Some(Origin::Adopted) {
+                notes.push(kept(&replica.key_arn, ADOPTED));
+            }
+        }
         Ok(())
     }
 
@@ -111,21 +117,11 @@ impl Planner<'_> {
         if users.is_empty() {
             return Ok(());
         }
-        let replicas = status
-            .replicas
-            .iter()
-            .map(|replica| replica.key_arn.as_str());
-        for key_id in std::iter::once(recorded).chain(replicas) {
+        for key_id in std::iter::once(recorded).chain(replica_arns(status)) {
             match self.describe(key_id) {
-                Ok(
-                    None
-                    | Some(KeyInfo {
-                        state: KeyState::PendingDeletion { .. },
-                        ..
-                    }),
-                ) => {}
+                Ok(found) if found.is_none_or(is_scheduled) => {}
                 Err(need @ Halt::Needs(_)) => return Err(need),
-                Ok(Some(_)) | Err(_) => return Err(in_use(&users)),
+                Ok(_) | Err(_) => return Err(in_use(&users)),
             }
         }
         Ok(())
@@ -134,13 +130,9 @@ impl Planner<'_> {
     /// Such as the Go issuer's just after a take-over, which may know the key by another alias.
     fn wait_for_unresolved_issuers(&self, key_arn: &str) -> Flow<()> {
         let status = &self.key.status;
-        let replicas = status
-            .replicas
-            .iter()
-            .map(|replica| replica.key_arn.as_str());
         let mut arns = std::iter::once(key_arn)
             .chain(given(&status.key_arn))
-            .chain(replicas);
+            .chain(replica_arns(status));
         if let Some(issuer) = arns.find_map(|arn| self.neighbours.unresolved_issuer(arn)) {
             let message = format!(
                 "deletion waits to learn which key {issuer} uses; see its Ready condition. Repair or delete that issuer, \
@@ -172,13 +164,11 @@ impl Planner<'_> {
                     "waiting until {until} for KMS to show the new key, so that it can be deleted"
                 )));
             }
-            notes.push(Note::normal(
-                "KeyGone",
-                format!("the key {key_id} is gone already"),
-            ));
+            let message = format!("the key {key_id} is gone already");
+            notes.push(Note::normal("KeyGone", message));
             return Ok(());
         };
-        if !matches!(key.state, KeyState::PendingDeletion { .. }) {
+        if !is_scheduled(key) {
             self.wait_for_unresolved_issuers(&key.arn)?;
         }
         let notice = self.schedule_deletion(key, notes)?;
@@ -211,11 +201,9 @@ impl Planner<'_> {
 
     /// An alias outlives the deletion window, and would stop the same manifest from working again.
     fn free_aliases(&self, key: &KeyInfo, had: &[String], is_new: bool) -> Flow<()> {
-        let aliases: BTreeSet<_> = had.iter().chain([&self.key.spec.alias_name]).collect();
-        for alias in aliases
-            .into_iter()
-            .filter(|alias| spec::check_alias(alias).is_ok())
-        {
+        let mut aliases: BTreeSet<_> = had.iter().chain([&self.key.spec.alias_name]).collect();
+        aliases.retain(|alias| spec::check_alias(alias).is_ok());
+        for alias in aliases {
             let is_ours = match self.describe_alias_beside(&key.arn, alias)? {
                 Some(aliased) => aliased.arn == key.arn,
                 // We made it a moment ago, and KMS may not show it yet.

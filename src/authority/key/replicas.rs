@@ -17,37 +17,27 @@ impl<'a> Planner<'a> {
     /// The key's own region may be listed, so that one manifest serves clusters in each of them.
     fn listed_regions(&self) -> impl Iterator<Item = &'a String> {
         let home = self.home();
-        self.key
-            .spec
-            .replica_regions
-            .iter()
-            .filter(move |region| Some(region.as_str()) != home)
+        let listed = self.key.spec.replica_regions.iter();
+        listed.filter(move |region| Some(region.as_str()) != home)
     }
 
     /// `key` is the key in its own region, if that is well.
     pub(super) fn keep_replicas(&self, key: &Flow<&KeyInfo>, draft: &mut Draft) -> ReplicaProblems {
         let Draft { status, notes } = draft;
         // Until its first Ready, a new key may still give way to another cluster's.
-        let Some(arn) = status
-            .key_arn
-            .as_ref()
-            .filter(|arn| status.creation.is_none() && spec::is_multi_region(arn))
-        else {
+        let is_settled = status.creation.is_none();
+        let arn = status.key_arn.as_ref().filter(|_| is_settled);
+        let Some(arn) = arn.filter(|arn| spec::is_multi_region(arn)) else {
             return Vec::new();
         };
         for region in self.listed_regions() {
-            if !status
-                .replicas
-                .iter()
-                .any(|replica| replica.region == *region)
-            {
-                status
-                    .replicas
-                    .push(Replica::new(region, spec::arn_in_region(arn, region)));
+            if !status.replicas.iter().any(|known| known.region == *region) {
+                let replica = Replica::new(region, spec::arn_in_region(arn, region));
+                status.replicas.push(replica);
             }
         }
         let has_alias = status.aliases.contains(&self.key.spec.alias_name);
-        let mut replica_problems = Vec::new();
+        let mut problems = Vec::new();
         status.replicas.retain_mut(|replica| {
             if !self.listed_regions().any(|region| *region == replica.region) {
                 let message = "its region is not in replicaRegions, so it is left as it is; deletionPolicy: Delete still covers it";
@@ -60,19 +50,19 @@ impl<'a> Planner<'a> {
                     if let Ok(problem) = halt.clone().into_problem() {
                         replica.report(problem.into());
                     }
-                    replica_problems.push((replica.region.clone(), halt));
+                    problems.push((replica.region.clone(), halt));
                 }
             }
             true
         });
-        replica_problems
+        problems
     }
 
     /// What `Ready` says of a key that is well in its own region.
-    pub(super) fn judge_replicas(
+    pub(super) fn replica_readiness(
         &self,
         key: &KeyInfo,
-        replica_problems: ReplicaProblems,
+        problems: ReplicaProblems,
     ) -> Flow<Readiness> {
         if self.listed_regions().next().is_some() && !spec::is_multi_region(&key.arn) {
             let message = format!(
@@ -83,12 +73,9 @@ impl<'a> Planner<'a> {
             return Ok(Readiness::yes(Reason::NotMultiRegion, message));
         }
         let is_new = |halt: &Halt| matches!(halt, Halt::Creating(_));
-        let regions: Vec<_> = replica_problems
-            .iter()
-            .map(|(region, _)| region.as_str())
-            .collect();
+        let regions: Vec<_> = problems.iter().map(|(region, _)| region.as_str()).collect();
         let regions = regions.join(", ");
-        match replica_problems.iter().find(|(_, halt)| !is_new(halt)) {
+        match problems.iter().find(|(_, halt)| !is_new(halt)) {
             Some((region, halt)) => {
                 let problem = halt.clone().into_problem()?;
                 let message = format!(
@@ -97,7 +84,7 @@ impl<'a> Planner<'a> {
                 );
                 Ok(Readiness::yes(Reason::ReplicaNotReady, message).caused_by(problem.cause))
             }
-            None if replica_problems.is_empty() => {
+            None if problems.is_empty() => {
                 Ok(Readiness::yes(Reason::Issued, "the key is ready to sign"))
             }
             None => Err(Halt::Creating(format!(
@@ -115,9 +102,8 @@ impl<'a> Planner<'a> {
         notes: &mut Vec<Note>,
     ) -> Flow<()> {
         self.remember_new_alias(&replica.key_arn, &mut replica.aliases);
-        if let Some(is_repeat) = self
-            .attempt_in(&replica.region)
-            .filter(|_| replica.origin.is_none())
+        if replica.origin.is_none()
+            && let Some(is_repeat) = self.attempt_in(&replica.region)
         {
             return Err(self.replicate(key, is_repeat, replica, notes));
         }
@@ -191,25 +177,21 @@ impl<'a> Planner<'a> {
         replica.origin = Some(Origin::Adopted);
         replica.creation = None;
         replica.applied = Some(spec::settings(&self.key.spec));
-        notes.push(Note::normal(
-            "ReplicaAdopted",
-            format!("adopted the replica {}; it is never deleted", found.arn),
-        ));
+        let message = format!("adopted the replica {}; it is never deleted", found.arn);
+        notes.push(Note::normal("ReplicaAdopted", message));
         Ok(Some(found))
     }
 
-    /// Whether this pass's attempt in `region` is a repeat, if it has recorded one.
+    /// Whether this reconcile's attempt in `region` is a repeat, if it has recorded one.
     fn attempt_in(&self, region: &str) -> Option<bool> {
-        self.facts
-            .attempts
-            .iter()
-            .find_map(|attempt| match attempt {
-                Attempt::Replica {
-                    region: theirs,
-                    is_repeat,
-                } if theirs == region => Some(*is_repeat),
-                Attempt::Replica { .. } | Attempt::Key => None,
-            })
+        let mut attempts = self.facts.attempts.iter();
+        attempts.find_map(|attempt| match attempt {
+            Attempt::Replica {
+                region: theirs,
+                is_repeat,
+            } if theirs == region => Some(*is_repeat),
+            Attempt::Replica { .. } | Attempt::Key => None,
+        })
     }
 
     fn attempt_replica(&self, key: &Flow<&KeyInfo>, replica: &mut Replica) -> Halt {
@@ -239,22 +221,14 @@ impl<'a> Planner<'a> {
             .get_or_insert_with(|| key.description.clone());
         if new.policy.is_none() {
             let Reply::Policy(policy) = self.ask(&key.arn, Question::Policy)? else {
-                return Err(Problem::new(
-                    Reason::KeyUnavailable,
-                    format_args!("KMS shows no policy for {}; set spec.policy", key.arn),
-                )
-                .into());
+                let message = format!("KMS shows no policy for {}; set spec.policy", key.arn);
+                return Err(Problem::new(Reason::KeyUnavailable, message).into());
             };
             new.policy = Some(policy.clone());
         }
         let primary = key.primary_arn.as_ref().unwrap_or(&key.arn);
-        Ok((
-            primary,
-            Change::Replicate {
-                key: new,
-                region: region.to_owned(),
-            },
-        ))
+        let region = region.to_owned();
+        Ok((primary, Change::Replicate { key: new, region }))
     }
 
     fn replicate(
@@ -283,21 +257,16 @@ impl<'a> Planner<'a> {
 }
 
 fn waits_for(key: &Flow<&KeyInfo>) -> Halt {
-    match key {
-        Err(Halt::Needs(_)) => Need::Calls(Vec::new()).into(),
-        _ => Problem::new(
-            Reason::KeyUnavailable,
-            "it waits for the key to be ready in its own region; see the Ready condition",
-        )
-        .into(),
+    if let Err(Halt::Needs(_)) = key {
+        return Need::Calls(Vec::new()).into();
     }
+    let message = "it waits for the key to be ready in its own region; see the Ready condition";
+    Problem::new(Reason::KeyUnavailable, message).into()
 }
 
 fn record_creation(replica: &mut Replica, notes: &mut Vec<Note>) -> Halt {
     replica.origin = Some(Origin::Created);
-    notes.push(Note::normal(
-        "ReplicaCreated",
-        format!("made the replica {}", replica.key_arn),
-    ));
+    let message = format!("made the replica {}", replica.key_arn);
+    notes.push(Note::normal("ReplicaCreated", message));
     Need::Store(Vec::new()).into()
 }

@@ -21,7 +21,7 @@ struct History {
     seed: u64,
     random: Rng,
     world: World,
-    pass: Option<Pass>,
+    reconcile: Option<Reconcile>,
     lost_region: Option<&'static str>,
     edits: u32,
 }
@@ -46,7 +46,7 @@ impl History {
             seed,
             random,
             world,
-            pass: None,
+            reconcile: None,
             lost_region: None,
             edits: 0,
         }
@@ -54,12 +54,12 @@ impl History {
 
     fn happen(&mut self) {
         let (world, random) = (&mut self.world, &mut self.random);
-        let is_in_uncertainty =
+        let has_unknown_owner =
             |replica: &Replica| replica.creation.is_some() && replica.origin.is_none();
         match random.u16(0..300) {
-            0..8 => self.pass = None,
+            0..8 => self.reconcile = None,
             8..14 => {
-                self.pass = None;
+                self.reconcile = None;
                 world.wait(Duration::from_secs(random.u64(1..300)));
             }
             17 => world.kms.hides_tags_for = Duration::from_secs([0, 100][random.usize(0..2)]),
@@ -77,8 +77,8 @@ impl History {
                     .add_theirs("mrk-rival", HOME, &world.key().spec.alias_name),
             ),
             26 => self.rival_replicates(),
-            // Often, while it is in doubt whose the replica is.
-            35..60 if world.key().status.replicas.iter().any(is_in_uncertainty) => {
+            // Often, while it is not known whose the replica is.
+            35..60 if world.key().status.replicas.iter().any(has_unknown_owner) => {
                 self.rival_replicates()
             }
             27..29 => world.delete(),
@@ -120,7 +120,7 @@ impl History {
     }
 
     fn step(&mut self) {
-        let mut pass = self.pass.take().unwrap_or_else(|| {
+        let mut reconcile = self.reconcile.take().unwrap_or_else(|| {
             let stale = self
                 .world
                 .versions
@@ -130,7 +130,7 @@ impl History {
                 .next_back();
             self.world.begin(stale.unwrap().clone())
         });
-        let mut step = self.world.plan(&pass);
+        let mut step = self.world.plan(&reconcile);
         if let Step::Call(requests) = &mut step {
             assert!(
                 !requests.is_empty(),
@@ -138,7 +138,7 @@ impl History {
                 self.seed
             );
             self.random.shuffle(requests);
-            self.check(&pass, &requests[0]);
+            self.check(&reconcile, &requests[0]);
         }
         let (random, lost_region) = (&mut self.random, self.lost_region);
         let mut mishap = |request: &Request| match random.u8(0..40) {
@@ -156,13 +156,13 @@ impl History {
                 .map(Mishap::Refused),
             _ => None,
         };
-        self.pass = self
+        self.reconcile = self
             .world
-            .carry_out(&mut pass, step, &mut mishap)
-            .then_some(pass);
+            .carry_out(&mut reconcile, step, &mut mishap)
+            .then_some(reconcile);
     }
 
-    fn check(&self, pass: &Pass, request: &Request) {
+    fn check(&self, reconcile: &Reconcile, request: &Request) {
         let (seed, kms) = (self.seed, &self.world.kms);
         let Call::Change(change) = &request.call else {
             return;
@@ -174,7 +174,7 @@ impl History {
                 "seed {seed}: a second key"
             ),
             Change::Replicate { key, .. } => {
-                let wanted = pass
+                let wanted = reconcile
                     .key
                     .spec
                     .policy
@@ -193,8 +193,8 @@ impl History {
                     !self.world.issuers.use_the_key,
                     "seed {seed}: a key in use is destroyed"
                 );
-                let is_wanted = pass.key.metadata.deletion_timestamp.is_some()
-                    && given(&pass.key.spec.deletion_policy) == Some("Delete");
+                let is_wanted = reconcile.key.metadata.deletion_timestamp.is_some()
+                    && given(&reconcile.key.spec.deletion_policy) == Some("Delete");
                 let was_ever_ready = self
                     .world
                     .versions
@@ -228,7 +228,7 @@ impl History {
         for _ in 0..3 {
             world.wait(SETTLE_TIME * 2);
             if !world.is_gone {
-                reason = world.pass();
+                reason = world.reconcile();
             }
         }
         let (key, kms) = (world.key(), &world.kms);

@@ -25,11 +25,9 @@ fn key_spec(spec: &KeySpec) -> &str {
 
 /// The days to ask KMS for, and a warning if an object from before the admission rules has others.
 pub fn deletion_window(spec: &KeySpec) -> (i32, Option<Note>) {
-    let Some(stored) = spec
-        .deletion_pending_window_in_days
-        .filter(|days| *days != 0)
-    else {
-        return (LONGEST_WINDOW, None);
+    let stored = match spec.deletion_pending_window_in_days {
+        None | Some(0) => return (LONGEST_WINDOW, None),
+        Some(days) => days,
     };
     let days = stored.clamp(SHORTEST_WINDOW.into(), LONGEST_WINDOW.into());
     let warning = (days != stored).then(|| {
@@ -41,12 +39,8 @@ pub fn deletion_window(spec: &KeySpec) -> (i32, Option<Note>) {
 
 /// Admission refuses these now, but the Go issuer stored them.
 pub fn check_alias(alias: &str) -> Result<(), Problem> {
-    let is_name = |name: &str| {
-        !name.is_empty()
-            && name
-                .bytes()
-                .all(|b| b.is_ascii_alphanumeric() || b"/_-".contains(&b))
-    };
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"/_-".contains(&byte);
+    let is_name = |name: &str| !name.is_empty() && name.bytes().all(is_allowed);
     if alias.len() <= 256
         && alias.strip_prefix("alias/").is_some_and(is_name)
         && !alias.starts_with("alias/aws/")
@@ -152,11 +146,8 @@ pub fn settings(spec: &KeySpec) -> Applied {
 
 /// With `uid`, a full set of tags gives up one place to it; `tag_edit` puts that right later.
 fn creation_tags(spec: &KeySpec, uid: Option<&str>) -> BTreeMap<String, String> {
-    let own = spec
-        .tags
-        .clone()
-        .into_iter()
-        .take(MOST_TAGS - usize::from(uid.is_some()));
+    let room = MOST_TAGS - usize::from(uid.is_some());
+    let own = spec.tags.clone().into_iter().take(room);
     own.chain(uid.map(|uid| (UID_TAG.to_owned(), uid.to_owned())))
         .collect()
 }
@@ -180,11 +171,8 @@ pub fn settings_at_creation(spec: &KeySpec, tagged: bool) -> Applied {
 
 /// The tags to remove before the spec's are set, or None if they were not edited.
 pub fn tag_edit(applied: &Applied, spec: &KeySpec) -> Option<Vec<String>> {
-    let removed = applied
-        .tags
-        .keys()
-        .filter(|tag| !spec.tags.contains_key(*tag))
-        .cloned();
+    let sent = applied.tags.keys();
+    let removed = sent.filter(|tag| !spec.tags.contains_key(*tag)).cloned();
     let room = (spec.tags.len() >= MOST_TAGS).then(|| UID_TAG.to_owned());
     (applied.tags != spec.tags).then(|| removed.chain(room).collect())
 }

@@ -58,12 +58,12 @@ fn their_key() -> Option<AliasTarget> {
 #[test]
 fn a_new_key_costs_four_writes_and_an_idle_one_none() {
     let mut world = World::new(json!({"allowedNamespaces": ["team"]}));
-    assert_eq!(world.pass(), "Issued");
+    assert_eq!(world.reconcile(), "Issued");
     assert_eq!(
         (world.api_calls, world.calls.len(), &world.notes[..]),
         (4, 5, &["KeyCreated"][..])
     );
-    assert_eq!(world.pass(), "Issued");
+    assert_eq!(world.reconcile(), "Issued");
     assert_eq!((world.api_calls, world.calls.len()), (4, 6));
 }
 
@@ -71,7 +71,7 @@ fn a_new_key_costs_four_writes_and_an_idle_one_none() {
 fn adoption_costs_two_writes_and_changes_nothing_in_kms() {
     let mut world = World::new(json!({"description": "ours", "policy": "{}"}));
     world.kms.add_theirs("theirs", HOME, ALIAS);
-    assert_eq!(world.pass(), "Issued");
+    assert_eq!(world.reconcile(), "Issued");
     assert_eq!(
         (world.api_calls, world.key().status.origin),
         (2, Some(Origin::Adopted))
@@ -87,12 +87,12 @@ fn adoption_costs_two_writes_and_changes_nothing_in_kms() {
 #[test]
 fn a_cached_object_never_leads_to_a_change_in_kms() {
     let mut world = World::new(json!({"deletionPolicy": "Delete"}));
-    world.pass();
+    world.reconcile();
     world.edit(|spec| spec.description = Some("edited".to_owned()));
-    let mut pass = world.begin(world.key());
-    let describe = world.plan(&pass);
-    world.carry_out(&mut pass, describe, &mut |_| None);
-    assert_eq!(world.plan(&pass), Step::Reread);
+    let mut reconcile = world.begin(world.key());
+    let describe = world.plan(&reconcile);
+    world.carry_out(&mut reconcile, describe, &mut |_| None);
+    assert_eq!(world.plan(&reconcile), Step::Reread);
     world.delete();
     assert_eq!(world.plan(&world.begin(world.key())), Step::Reread);
 }
@@ -105,9 +105,12 @@ fn a_lost_key_is_looked_for_until_kms_must_have_shown_it() {
         "KMSUnavailable"
     );
     world.wait(SETTLE_TIME);
-    assert_eq!(world.pass(), "Creating");
+    assert_eq!(world.reconcile(), "Creating");
     world.wait(Duration::from_secs(1));
-    assert_eq!((world.pass().as_str(), world.kms.keys.len()), ("Issued", 1));
+    assert_eq!(
+        (world.reconcile().as_str(), world.kms.keys.len()),
+        ("Issued", 1)
+    );
 }
 
 #[test]
@@ -122,7 +125,7 @@ fn a_role_that_may_not_tag_gets_an_untagged_key_and_no_second_after_a_lost_reply
     });
     world.wait(SETTLE_TIME * 2);
     assert_eq!(
-        (world.pass().as_str(), world.kms.keys.len()),
+        (world.reconcile().as_str(), world.kms.keys.len()),
         ("KeyUnavailable", 1)
     );
 }
@@ -130,17 +133,18 @@ fn a_role_that_may_not_tag_gets_an_untagged_key_and_no_second_after_a_lost_reply
 #[test]
 fn a_crd_that_prunes_the_attempt_stops_the_call() {
     let mut world = World::new(json!({}));
-    let mut pass = world.begin(world.key());
+    let mut reconcile = world.begin(world.key());
     let (write, attempts) = loop {
-        match world.plan(&pass) {
+        match world.plan(&reconcile) {
             Step::Store { write, attempts } => break (write, attempts),
-            step => assert!(world.carry_out(&mut pass, step, &mut |_| None)),
+            step => assert!(world.carry_out(&mut reconcile, step, &mut |_| None)),
         }
     };
-    pass.facts
+    reconcile
+        .facts
         .status_was_stored(&write.status, &KeyStatus::default(), attempts);
     assert!(
-        matches!(world.plan(&pass), Step::Finish { readiness, .. } if readiness.reason.as_str() == "OutdatedCRDs")
+        matches!(world.plan(&reconcile), Step::Finish { readiness, .. } if readiness.reason.as_str() == "OutdatedCRDs")
     );
 }
 
@@ -172,7 +176,7 @@ fn the_list_claims_the_aliased_key_whatever_else_is_wrong() {
             "AliasConflict",
             |world| {
                 world.kms.add_theirs("first", HOME, ALIAS);
-                world.pass();
+                world.reconcile();
                 world.kms.add_theirs("theirs", HOME, ALIAS);
             },
             |_| None,
@@ -221,7 +225,7 @@ fn a_key_that_is_pending_deletion_is_claimed_by_its_id() {
         World::new(json!({"allowedNamespaces": [], "customerMasterKeySpec": "RSA_2048"}));
     let theirs = world.kms.add_theirs("theirs", HOME, ALIAS);
     world.kms.keys[theirs].info.state = KeyState::PendingDeletion { unix_time: None };
-    world.pass();
+    world.reconcile();
     let by_id = AliasTarget {
         key_id: Some("theirs".to_owned()),
         public_key_sha256: None,
@@ -230,7 +234,7 @@ fn a_key_that_is_pending_deletion_is_claimed_by_its_id() {
 }
 
 #[test]
-fn only_an_outage_leaves_the_alias_in_uncertainty() {
+fn only_an_outage_leaves_the_alias_unresolved() {
     for (role, class, lookup_state) in [
         (None, Class::Denied, KeyLookupState::Answered),
         (None, Class::Throttled, KeyLookupState::Outage),
@@ -239,12 +243,15 @@ fn only_an_outage_leaves_the_alias_in_uncertainty() {
         (Some(ROLE), Class::Unavailable, KeyLookupState::Outage),
     ] {
         let mut world = World::new(json!({"allowedNamespaces": [], "roleArn": role}));
-        let mut pass = world.begin(world.key());
-        assert_eq!(finding(&pass.key, &pass.facts, &world.issuers), None);
-        while let step @ Step::Call(_) = world.plan(&pass) {
-            world.carry_out(&mut pass, step, &mut refuse(class, |_| true));
+        let mut reconcile = world.begin(world.key());
+        assert_eq!(
+            finding(&reconcile.key, &reconcile.facts, &world.issuers),
+            None
+        );
+        while let step @ Step::Call(_) = world.plan(&reconcile) {
+            world.carry_out(&mut reconcile, step, &mut refuse(class, |_| true));
         }
-        let found = finding(&pass.key, &pass.facts, &world.issuers).unwrap();
+        let found = finding(&reconcile.key, &reconcile.facts, &world.issuers).unwrap();
         assert_eq!(found.lookup_state, lookup_state, "{role:?} {class:?}");
     }
 }
@@ -262,11 +269,11 @@ fn deletion_waits_for_issuers_that_use_the_key_or_may() {
         },
     ] {
         let mut world = World::new(json!({"deletionPolicy": "Delete", "replicaRegions": [EAST]}));
-        world.pass();
+        world.reconcile();
         world.delete();
         world.issuers = issuers;
         assert_eq!(
-            (world.pass().as_str(), scheduled(&world).len()),
+            (world.reconcile().as_str(), scheduled(&world).len()),
             ("InUse", 0),
             "{:?}",
             world.issuers
@@ -279,7 +286,7 @@ fn a_replica_copies_what_the_spec_leaves_out_from_the_key() {
     let mut world = World::new(json!({"replicaRegions": [HOME, EAST]}));
     let primary = world.kms.add_theirs("mrk-theirs", HOME, ALIAS);
     world.kms.keys[primary].info.description = "their words".to_owned();
-    assert_eq!(world.pass(), "Issued");
+    assert_eq!(world.reconcile(), "Issued");
     let replica = &world.kms.keys[world.kms.find(EAST, ALIAS).unwrap()];
     assert_eq!(
         (replica.policy.as_str(), replica.info.description.as_str()),
@@ -299,9 +306,9 @@ fn a_lost_reply_does_not_make_another_clusters_replica_ours() {
             world.kms.hides_tags_for = SETTLE_TIME / 2;
             world.pass_with(lose_reply(is_replicate));
         }
-        assert_eq!(world.pass(), "Creating");
+        assert_eq!(world.reconcile(), "Creating");
         world.wait(SETTLE_TIME + Duration::from_secs(1));
-        assert_eq!(world.pass(), "Issued");
+        assert_eq!(world.reconcile(), "Issued");
         let origin = if is_theirs {
             Origin::Adopted
         } else {
@@ -316,7 +323,7 @@ fn every_region_is_asked_at_once_and_a_lost_one_stops_no_edit_elsewhere() {
     for (lost, reason) in [(HOME, "KMSUnavailable"), (EAST, "ReplicaNotReady")] {
         let mut world =
             World::new(json!({"allowedNamespaces": [], "replicaRegions": [EAST, SOUTH]}));
-        world.pass();
+        world.reconcile();
         world.edit(|spec| spec.description = Some("edited".to_owned()));
         assert!(
             matches!(world.plan(&world.begin(world.key())), Step::Call(requests) if requests.len() == 3)
@@ -336,16 +343,16 @@ fn every_region_is_asked_at_once_and_a_lost_one_stops_no_edit_elsewhere() {
 fn the_key_is_scheduled_after_every_replica_that_it_made_listed_or_not() {
     let mut world =
         World::new(json!({"deletionPolicy": "Delete", "replicaRegions": [EAST, SOUTH]}));
-    world.pass();
+    world.reconcile();
     world.edit(|spec| spec.replica_regions.clear());
     assert_eq!(
-        (world.pass().as_str(), scheduled(&world).len()),
+        (world.reconcile().as_str(), scheduled(&world).len()),
         ("Issued", 0)
     );
     world.delete();
     assert_eq!(world.pass_with(lose_region(EAST)), "DeletionFailed");
     assert_eq!(scheduled(&world), [SOUTH]);
-    world.pass();
+    world.reconcile();
     assert_eq!(
         (scheduled(&world), world.is_gone),
         (vec![SOUTH, EAST, HOME], true)

@@ -30,6 +30,7 @@ impl Tenant {
     }
 }
 
+/// One revoked certificate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub revoked: Revoked,
@@ -73,6 +74,7 @@ impl Entry {
 
 pub type Entries = BTreeMap<Serial, Entry>;
 
+/// What a ledger stores beside its entries.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Header {
@@ -94,6 +96,7 @@ pub struct Header {
     pub namespace: Option<String>,
 }
 
+/// One CA's latest CRL, and all that it has revoked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ledger {
     pub header: Header,

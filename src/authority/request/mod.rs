@@ -30,6 +30,7 @@ const DEFAULT_DURATION: Duration = Duration::from_hours(2160);
 /// Kubernetes' own minimum for `expirationSeconds`.
 const SHORTEST_KUBERNETES_DURATION: Duration = Duration::from_secs(600);
 
+/// A request that is ours and unfinished, with only what its task needs.
 #[derive(Debug)]
 pub struct Request {
     pub kind: RequestKind,
@@ -44,6 +45,7 @@ pub struct Request {
     pub task: Task,
 }
 
+/// What a request needs from us.
 #[derive(Debug)]
 pub enum Task {
     Sign(Box<Approved>),
@@ -72,6 +74,7 @@ pub struct Approved {
     pub requester: Requester,
 }
 
+/// Who made a request, as the API server recorded it.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Requester {
     pub username: String,
@@ -188,11 +191,8 @@ fn cert_manager_task(
         if ready.has_reason(Reason::Failed) && status.failure_time.is_none() {
             return Some(Task::AddFailureTime(ready.last_transition_time.clone()));
         }
-        if ready.is_true()
-            || [Reason::Issued, Reason::Failed, Reason::Denied]
-                .into_iter()
-                .any(|reason| ready.has_reason(reason))
-        {
+        let last_reasons = [Reason::Issued, Reason::Failed, Reason::Denied];
+        if ready.is_true() || last_reasons.iter().any(|one| ready.has_reason(*one)) {
             return None;
         }
     }
@@ -207,8 +207,8 @@ fn cert_manager_task(
             name => issuer_kind(name).err().map(Task::Fail),
         };
     }
-    let order = cert_manager_order(namespace, spec).map(Box::new);
-    Some(order.map_or_else(Task::Fail, Task::Sign))
+    let approved = read_certificate_request(namespace, spec).map(Box::new);
+    Some(approved.map_or_else(Task::Fail, Task::Sign))
 }
 
 fn issuer_kind(name: &str) -> Result<Kind, String> {
@@ -218,17 +218,18 @@ fn issuer_kind(name: &str) -> Result<Kind, String> {
     })
 }
 
-fn cert_manager_order(namespace: Option<&str>, spec: RequestSpec) -> Result<Approved, String> {
+fn read_certificate_request(
+    namespace: Option<&str>,
+    spec: RequestSpec,
+) -> Result<Approved, String> {
     let kind = match spec.issuer_ref.kind.as_str() {
         "" => Kind::Issuer,
         name => issuer_kind(name)?,
     };
-    let duration = spec
-        .duration
-        .as_deref()
-        .map(parse_duration)
-        .transpose()
-        .map_err(|error| format!("duration: {error}"))?;
+    let duration = match &spec.duration {
+        Some(text) => parse_duration(text).map_err(|error| format!("duration: {error}"))?,
+        None => DEFAULT_DURATION,
+    };
     let usages = Usages::parse(&spec.usages).map_err(|error| error.to_string())?;
     Ok(Approved {
         issuer: Id::new(kind, namespace, &abridge(&spec.issuer_ref.name)),
@@ -238,7 +239,7 @@ fn cert_manager_order(namespace: Option<&str>, spec: RequestSpec) -> Result<Appr
             namespace_labels: None,
             service_account: super::tenancy::policy::service_account(&spec.username, namespace),
             is_pod: false,
-            duration: duration.unwrap_or(DEFAULT_DURATION),
+            duration,
             is_ca: spec.is_ca,
             usages: if spec.is_ca {
                 usages.with_cert_sign()
@@ -265,21 +266,19 @@ fn kubernetes_task(
         && status.certificate.is_none();
     is_open.then(|| {
         issuer
-            .and_then(|issuer| kubernetes_order(issuer, annotations, spec))
+            .and_then(|issuer| read_signing_request(issuer, annotations, spec))
             .map(Box::new)
             .map_or_else(Task::Fail, Task::Sign)
     })
 }
 
-fn kubernetes_order(
+fn read_signing_request(
     issuer: Id,
     annotations: &BTreeMap<String, String>,
     spec: RequestSpec,
 ) -> Result<Approved, String> {
-    let duration = match (
-        annotations.get(DURATION_ANNOTATION),
-        spec.expiration_seconds,
-    ) {
+    let annotated = annotations.get(DURATION_ANNOTATION);
+    let duration = match (annotated, spec.expiration_seconds) {
         (Some(text), _) => parse_duration(text)
             .map_err(|error| format!("the annotation {DURATION_ANNOTATION}: {error}"))?,
         (None, Some(seconds)) => Duration::from_secs(seconds.try_into().unwrap_or(0)),

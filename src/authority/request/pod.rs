@@ -62,28 +62,22 @@ pub(super) fn task(
     status: &RequestStatus,
 ) -> Option<Task> {
     let issuer = issuer_of_signer(&spec.signer_name)?;
-    if ["Issued", "Denied", "Failed"]
-        .iter()
-        .any(|end| is(status, end))
-    {
+    if is(status, "Issued") || is(status, "Denied") || is(status, "Failed") {
         return None;
     }
     let issuer = issuer.map_err(|message| refuse(Reason::InvalidSignerName, message));
-    let order = issuer.and_then(|issuer| order(issuer, namespace.unwrap_or_default(), spec));
-    Some(order.map_or_else(|task| task, |order| Task::Sign(Box::new(order))))
+    let read = issuer.and_then(|issuer| read_request(issuer, namespace.unwrap_or_default(), spec));
+    Some(read.map_or_else(|task| task, |approved| Task::Sign(Box::new(approved))))
 }
 
 fn refuse(reason: Reason, message: String) -> Task {
     Task::Refuse { reason, message }
 }
 
-fn order(issuer: Id, namespace: &str, spec: RequestSpec) -> Result<Approved, Task> {
+fn read_request(issuer: Id, namespace: &str, spec: RequestSpec) -> Result<Approved, Task> {
     // Kubernetes lets a pod name any signer.
-    if issuer
-        .namespace
-        .as_deref()
-        .is_some_and(|own| own != namespace)
-    {
+    let home = issuer.namespace.as_deref();
+    if home.is_some_and(|home| home != namespace) {
         let message = format!(
             "{issuer} signs only for pods of its own namespace; name a KMSIssuer in {namespace}, or a KMSClusterIssuer"
         );
@@ -120,17 +114,13 @@ fn order(issuer: Id, namespace: &str, spec: RequestSpec) -> Result<Approved, Tas
 }
 
 fn key(spec: &RequestSpec) -> Result<PodKey, Task> {
-    let bytes = |field: &Option<String>| {
-        let text = crate::api::given(field)?;
-        Some(STANDARD.decode(text).unwrap_or_default())
-    };
-    let key = match (
-        bytes(&spec.stub_pkcs10_request),
-        bytes(&spec.pkix_public_key),
-    ) {
-        (Some(stub), _) => PodKey::from_stub(&stub),
-        (None, Some(spki)) => PodKey::from_spki(&spki),
-        (None, None) => return Err(Task::FindKey),
+    let decode = |text: &str| STANDARD.decode(text).unwrap_or_default();
+    let key = if let Some(stub) = given(&spec.stub_pkcs10_request) {
+        PodKey::from_stub(&decode(stub))
+    } else if let Some(spki) = given(&spec.pkix_public_key) {
+        PodKey::from_spki(&decode(spki))
+    } else {
+        return Err(Task::FindKey);
     };
     key.map_err(|error| match error {
         PodError::Key(_) => refuse(Reason::UnsupportedKeyType, error.to_string()),

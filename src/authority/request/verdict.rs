@@ -18,6 +18,7 @@ use crate::signer::{Input, IssueError, Issued, Next};
 const FIRST_PAUSE: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_mins(10);
 
+/// What is written to a request's status.
 pub enum Verdict {
     Issued(Box<Signed>),
     Pending(String),
@@ -37,6 +38,7 @@ pub enum Verdict {
     },
 }
 
+/// When a request is looked at again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Requeue {
     /// Until the watch shows the request's next version, which is most often its last.
@@ -201,6 +203,7 @@ pub struct LastMessage {
     stands_until: Instant,
 }
 
+/// Whether a waiting request's message is to be written now.
 #[derive(Debug, PartialEq, Eq)]
 pub enum WhenToWrite {
     AlreadySaid,
@@ -212,7 +215,7 @@ pub enum WhenToWrite {
 pub fn when_to_tell(
     request: &Request,
     message: &str,
-    said: Option<LastMessage>,
+    last: Option<LastMessage>,
     now: Instant,
 ) -> WhenToWrite {
     let message_hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(message);
@@ -222,14 +225,14 @@ pub fn when_to_tell(
         }
         // Its status cannot say that it waits, so it is told by an Event.
         RequestKind::Kubernetes | RequestKind::Pod(_) => {
-            said.is_some_and(|said| said.message_hash == message_hash)
+            last.is_some_and(|last| last.message_hash == message_hash)
         }
     };
-    match said {
+    match last {
         _ if is_said => WhenToWrite::AlreadySaid,
-        Some(said) if now < said.stands_until => WhenToWrite::NotBefore(said.stands_until),
+        Some(last) if now < last.stands_until => WhenToWrite::NotBefore(last.stands_until),
         _ => {
-            let writes = said.map_or(0, |said| said.writes);
+            let writes = last.map_or(0, |last| last.writes);
             let pause = FIRST_PAUSE.saturating_mul(2u32.saturating_pow(writes));
             WhenToWrite::Now(LastMessage {
                 message_hash,

@@ -20,7 +20,7 @@ const ENTRIES_PER_SECOND_OF_LIFE: u32 = 32;
 
 /// The room in one CRL.
 pub struct CrlCapacity {
-    limit: usize,
+    pub limit: usize,
     used: usize,
     by_tenant: BTreeMap<Tenant, usize>,
     /// Tenants' entries for certificates that the cluster has not shown.
@@ -29,19 +29,15 @@ pub struct CrlCapacity {
 
 impl CrlCapacity {
     pub fn new(limit: usize, ledger: Option<&Ledger>) -> Self {
-        let mut room = Self {
+        let mut capacity = Self {
             limit,
             used: 0,
             by_tenant: BTreeMap::new(),
             unseen: 0,
         };
         let entries = ledger.into_iter().flat_map(Ledger::entries);
-        entries.for_each(|entry| room.take(entry));
-        room
-    }
-
-    pub fn limit(&self) -> usize {
-        self.limit
+        entries.for_each(|entry| capacity.take(entry));
+        capacity
     }
 
     pub fn take(&mut self, entry: &Entry) {
@@ -127,10 +123,8 @@ impl<'a> EntryQuota<'a> {
 
     pub fn spend(&mut self, entries: usize, are_unseen: bool) -> Result<(), Problem> {
         let bytes = entries * BYTES_IN_MEMORY_PER_ENTRY;
-        let (all, unseen) = (
-            "CRLs of the KMSIssuers",
-            "CRL entries for certificates that the cluster does not hold",
-        );
+        let all = "CRLs of the KMSIssuers";
+        let unseen = "CRL entries for certificates that the cluster does not hold";
         (self.quota.check(self.namespace, bytes))
             .map_err(|full| no_room(budget::CRLS, full, all))?;
         if are_unseen {

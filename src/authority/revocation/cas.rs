@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::api::issuer_status::Base64;
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls::{has_crls, retired};
-use crate::authority::ca::{record, spec};
+use crate::authority::ca::record;
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledgers;
 use crate::authority::tenancy::lineage;
@@ -48,11 +48,7 @@ pub fn of(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<CrlCa> {
         return Vec::new();
     }
     let keyring = Keyring::read(&issuer.status);
-    let relatives = lineage::relatives(issuer, directory);
-    let specs = relatives.iter().map(|above| &above.spec);
-    let distrusted: Vec<_> = (specs.chain([&issuer.spec]))
-        .flat_map(spec::distrusted_keys)
-        .collect();
+    let distrusted = lineage::distrusted_keys(issuer, directory);
     let live = keyring.live().enumerate();
     let live = live.map(|(place, ca)| (ca.chain.certificate(), &ca.key_arn, place > 0));
     let retired = retired(issuer, &keyring).into_iter();

@@ -42,17 +42,18 @@ pub(super) struct AllowedRevocation {
     pub signers: Vec<CrlId>,
 }
 
+/// What is to become of a KMSRevocation.
 #[derive(Clone, Debug)]
 pub(super) enum Standing {
-    Ordered(AllowedRevocation),
-    /// The certificate has expired. Ordering it again would bring it back to a CRL that it has left.
+    Allowed(AllowedRevocation),
+    /// The certificate has expired. Adding it again would bring it back to a CRL that it has left.
     Leaving,
     /// Its entry has left every CRL.
     Expired(Time),
     Refused(Problem),
 }
 
-/// The issuer that KMSRevocations name, as one pass finds it.
+/// The issuer that KMSRevocations name, as one reconcile finds it.
 pub(super) struct RevocationCheck<'a> {
     pub issuer: &'a Issuer,
     /// Where a KMSRevocation may name any serial.
@@ -105,10 +106,10 @@ impl RevocationCheck<'_> {
         self.cas.iter().filter_map(move |ca| Some((ca, entry(ca)?)))
     }
 
-    pub fn judge(
+    pub fn standing(
         &self,
         revocation: &Revocation,
-        held: &BTreeMap<Serial, KnownCertificate>,
+        known: &BTreeMap<Serial, KnownCertificate>,
     ) -> Standing {
         let serial = match serial(revocation) {
             Ok(serial) => serial,
@@ -119,16 +120,16 @@ impl RevocationCheck<'_> {
             Some(time) if self.recorded(&serial).next().is_none() => Standing::Expired(time),
             Some(_) if revocation.was_ready() => Standing::Leaving,
             _ => self
-                .order(revocation, serial, held.get(&serial))
-                .map_or_else(Standing::Refused, Standing::Ordered),
+                .allow(revocation, serial, known.get(&serial))
+                .map_or_else(Standing::Refused, Standing::Allowed),
         }
     }
 
-    fn order(
+    fn allow(
         &self,
         revocation: &Revocation,
         serial: Serial,
-        held: Option<&KnownCertificate>,
+        known: Option<&KnownCertificate>,
     ) -> Result<AllowedRevocation, Problem> {
         let namespace = revocation.id.namespace.as_deref().unwrap_or_default();
         let tenant = (namespace != self.home).then(|| Tenant::of(namespace));
@@ -140,9 +141,10 @@ impl RevocationCheck<'_> {
         }
         self.refuse_own(serial)?;
 
-        let held_under = |ca: &&CrlCa| held.is_some_and(|held| ca.id.kin().contains(&held.signer));
-        let signer = signer.or(self.cas.iter().find(held_under));
-        let held = held.filter(|_| signer.is_some_and(|ca| held_under(&ca)));
+        let has_signed_it =
+            |ca: &&CrlCa| known.is_some_and(|known| ca.id.kin().contains(&known.signer));
+        let signer = signer.or(self.cas.iter().find(has_signed_it));
+        let known = known.filter(|_| signer.is_some_and(|ca| has_signed_it(&ca)));
         let mut signers: Vec<_> = match signer {
             Some(signer) => vec![signer],
             None => self.cas.iter().filter(|ca| !ca.is_staged).collect(),
@@ -155,9 +157,9 @@ impl RevocationCheck<'_> {
         }
 
         let last_end = (signers.iter().map(|ca| ca.last_end(self.ledgers, self.now))).max();
-        let not_after = held.map(|held| held.not_after).or(last_end);
+        let not_after = known.map(|known| known.not_after).or(last_end);
         let reason = code(revocation.spec.reason);
-        let barred = held.filter(|held| held.is_of_child || is_compromise(reason));
+        let barred = known.filter(|known| known.is_of_child || is_compromise(reason));
         let entry = Entry {
             revoked: Revoked {
                 serial,
@@ -166,9 +168,9 @@ impl RevocationCheck<'_> {
             },
             not_after: not_after
                 .ok_or_else(|| Problem::new(Reason::Pending, "no CA has signed yet"))?,
-            is_unseen: held.is_none(),
+            is_unseen: known.is_none(),
             tenant,
-            key: barred.map(|held| held.key),
+            key: barred.map(|known| known.key),
         };
         let signers = signers.iter().map(|ca| ca.id).collect();
         Ok(AllowedRevocation { entry, signers })
@@ -255,10 +257,10 @@ impl Verdict {
                     format!("the certificate had expired by {time}, so no CRL needs to list it");
                 (Readiness::yes(Reason::Expired, message), None)
             }
-            Standing::Ordered(order) => order.progress(ledgers, troubles),
+            Standing::Allowed(allowed) => allowed.progress(ledgers, troubles),
         };
         Some(Self {
-            is_under_way: matches!(standing, Standing::Ordered(_)) && !readiness.ready,
+            is_under_way: matches!(standing, Standing::Allowed(_)) && !readiness.ready,
             ..Self::new(revocation, readiness, entry, now)
         })
     }

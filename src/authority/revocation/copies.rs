@@ -30,9 +30,8 @@ pub fn read(text: &str, issuer: &Issuer, cas: &[CrlCa], ledgers: &Ledgers, now: 
         Ok(lists) => lists,
         Err(_) if text.trim().is_empty() => return findings,
         Err(error) => {
-            findings
-                .faults
-                .push(format!("it {error}, so none of its lists was read"));
+            let fault = format!("it {error}, so none of its lists was read");
+            findings.faults.push(fault);
             return findings;
         }
     };
@@ -61,7 +60,7 @@ pub fn read(text: &str, issuer: &Issuer, cas: &[CrlCa], ledgers: &Ledgers, now: 
         };
         let known = ledgers.get(ca.id);
         let is_later = known.is_none_or(|known| crl.edition.number > known.crl.edition.number);
-        // An earlier list may bring back entries that have expired, so only the CRL's signer may offer one.
+        // An earlier list may bring back entries that have expired, so only the CRL's signer may supply one.
         if !is_later && known.is_some_and(|known| known.header.signed_by != issuer.uid()) {
             continue;
         }
@@ -109,7 +108,7 @@ fn beside(ours: &Ledger, theirs: &Ledger, ca: &CrlCa, issuer: &Issuer) -> (Optio
     // The CA's owner may add more than the key can sign. The rest waits for room.
     let key = tenant.and_then(|_| SigningKey::new(&ca.certificate.key, None));
     let limit = key.and_then(|key| crl::most_entries(&ca.certificate, &key));
-    let mut room = CrlCapacity::new(limit.unwrap_or(MOST_ENTRIES), Some(ours));
+    let mut crl_capacity = CrlCapacity::new(limit.unwrap_or(MOST_ENTRIES), Some(ours));
 
     let (mut kept, mut left_out) = (ours.clone(), 0);
     for (serial, entry) in &theirs.listed {
@@ -118,17 +117,15 @@ fn beside(ours: &Ledger, theirs: &Ledger, ca: &CrlCa, issuer: &Issuer) -> (Optio
             Some(known) => known.amended_by(entry),
             None => Entry { tenant, ..*entry },
         };
-        if room.check(&entry).is_ok() {
-            room.take(&entry);
+        if crl_capacity.check(&entry).is_ok() {
+            crl_capacity.take(&entry);
             kept.waiting.insert(*serial, entry);
         } else {
             left_out += 1;
         }
     }
-    kept.header.number_floor = ours
-        .header
-        .number_floor
-        .max(Some(theirs.crl.edition.number));
+    let their_number = Some(theirs.crl.edition.number);
+    kept.header.number_floor = ours.header.number_floor.max(their_number);
     let is_news = kept != *ours;
     kept.header.revision = kept.header.revision.saturating_add(1);
     (is_news.then_some(kept), left_out)

@@ -10,12 +10,11 @@ use super::cas::{self, CrlCa};
 use super::check::{
     self, AllowedRevocation, KnownCertificate, LONGEST_BACKDATE, RevocationCheck, Standing, Verdict,
 };
-use crate::api::given;
 use crate::api::id::{Id, Kind};
 use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
 use crate::api::stored::Issuer;
-use crate::authority::ca::{crls, record};
+use crate::authority::ca::{crls, record, spec};
 use crate::authority::directory::Directory;
 use crate::authority::key_name;
 use crate::authority::ledger::{
@@ -32,13 +31,14 @@ use crate::pki::crl::{self, Crl, Edition};
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
-use crate::pki::unsigned::{SigningKey, Unsigned};
+use crate::pki::unsigned::Unsigned;
 use crate::signer::{KeyRef, SignError};
 
 /// Daily by default, which leaves six days to outlast an outage.
 const REFRESHES_PER_LIFE: u32 = 7;
 const SHORTEST_REFRESH: Duration = Duration::from_secs(3);
 
+/// All that the planner knows beside the issuer and its CAs.
 pub struct Facts<'a> {
     pub settings: &'a Settings,
     pub directory: &'a dyn Directory,
@@ -52,6 +52,7 @@ pub struct Facts<'a> {
 /// Gives the cluster's certificates with these serials.
 type Find<'a> = dyn Fn(&BTreeSet<Serial>) -> Vec<(Serial, KnownCertificate)> + 'a;
 
+/// The CRLs to sign for one issuer, and what becomes of its KMSRevocations.
 #[derive(Default)]
 pub struct Plan {
     pub cas: Vec<CrlCa>,
@@ -81,27 +82,25 @@ pub struct Draft {
     may_record: bool,
 }
 
-/// One CA, while entries are added to it.
-struct Page<'a> {
+/// One CA's CRL, while entries are added to it.
+struct OpenCrl<'a> {
     ca: &'a CrlCa,
     key: Option<KeyRef>,
     ledger: Option<&'a Arc<Ledger>>,
-    room: CrlCapacity,
+    capacity: CrlCapacity,
     added: Entries,
     revocations: Vec<(Arc<Revocation>, Serial)>,
 }
 
-impl<'a> Page<'a> {
-    fn open(ca: &'a CrlCa, issuer: &Issuer, ledgers: &'a Ledgers) -> Self {
-        let (public, ledger) = (&ca.certificate.key, ledgers.get(ca.id));
-        // The spec's algorithm may be meant for another key.
-        let signing = SigningKey::new(public, given(&issuer.spec.signature_algorithm))
-            .or_else(|| SigningKey::new(public, None));
+impl<'a> OpenCrl<'a> {
+    fn new(ca: &'a CrlCa, issuer: &Issuer, ledgers: &'a Ledgers) -> Self {
+        let ledger = ledgers.get(ca.id);
+        let signing = spec::signing_key(&issuer.spec, &ca.certificate.key);
         let fitting = signing.as_ref();
         let fitting = fitting.and_then(|key| crl::most_entries(&ca.certificate, key));
         let arn = ca.key_arn.clone();
         Self {
-            room: CrlCapacity::new(fitting.unwrap_or(MOST_ENTRIES), ledger.map(Arc::as_ref)),
+            capacity: CrlCapacity::new(fitting.unwrap_or(MOST_ENTRIES), ledger.map(Arc::as_ref)),
             key: signing.map(|signing| KeyRef { arn, signing }),
             added: Entries::new(),
             revocations: Vec::new(),
@@ -111,16 +110,16 @@ impl<'a> Page<'a> {
     }
 
     /// True if it is news.
-    fn add(&mut self, entry: &Entry, allowance: &mut EntryQuota<'_>) -> Result<bool, Problem> {
+    fn add(&mut self, entry: &Entry, quota: &mut EntryQuota<'_>) -> Result<bool, Problem> {
         let serial = entry.revoked.serial;
         let known = self.added.get(&serial);
         let entry = match known.or_else(|| self.ledger?.entry(&serial)) {
             Some(known) if known.amended_by(entry) == *known => return Ok(false),
             Some(known) => known.amended_by(entry),
             None => {
-                self.room.check(entry)?;
-                allowance.spend(1, entry.is_unseen)?;
-                self.room.take(entry);
+                self.capacity.check(entry)?;
+                quota.spend(1, entry.is_unseen)?;
+                self.capacity.take(entry);
                 *entry
             }
         };
@@ -129,7 +128,7 @@ impl<'a> Page<'a> {
     }
 }
 
-/// An issuer and its CAs, as one pass sees them.
+/// An issuer and its CAs, as one reconcile sees them.
 pub struct IssuerCas {
     pub id: Id,
     /// None if it does not exist.
@@ -184,9 +183,9 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
     };
     // A slip in the lifetime must not let the CRLs run out. The issuer's condition names it.
     let lifetime = crls::lifetime(issuer).unwrap_or(crls::DEFAULT_LIFETIME);
-    let mut allowance = EntryQuota::of(id.namespace.as_deref(), &ledgers);
-    let lifetime = lifetime.max(allowance.shortest_lifetime());
-    let judge = RevocationCheck {
+    let mut quota = EntryQuota::of(id.namespace.as_deref(), &ledgers);
+    let lifetime = lifetime.max(quota.shortest_lifetime());
+    let check = RevocationCheck {
         issuer,
         home: id.home(&facts.settings.cluster_resource_namespace),
         cas: &cas,
@@ -195,29 +194,29 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
         now,
     };
     let mut plan = Plan::default();
-    let mut pages: Vec<_> = (cas.iter().map(|ca| Page::open(ca, issuer, &ledgers))).collect();
+    let mut open_crls: Vec<_> = (cas.iter().map(|ca| OpenCrl::new(ca, issuer, &ledgers))).collect();
 
-    let held = look_up(&judge, facts);
+    let known = look_up(&check, facts);
     for revocation in facts.revocations {
-        let mut standing = judge.judge(revocation, &held);
-        if let Standing::Ordered(order) = &standing
-            && let Err(problem) = enter(revocation, order, &mut pages, &mut allowance)
+        let mut standing = check.standing(revocation, &known);
+        if let Standing::Allowed(allowed) = &standing
+            && let Err(problem) = enter(revocation, allowed, &mut open_crls, &mut quota)
         {
             standing = Standing::Refused(problem);
         }
         plan.standings.push((revocation.clone(), standing));
     }
-    if !facts.is_routine || pages.iter().any(|page| !page.added.is_empty()) {
-        list_under_namesakes(&mut pages, &ledgers, &mut allowance, now);
+    if !facts.is_routine || open_crls.iter().any(|open| !open.added.is_empty()) {
+        list_under_namesakes(&mut open_crls, &ledgers, &mut quota, now);
     }
 
-    for page in pages {
-        let (ca, due) = (page.ca, due_at(&page, issuer, lifetime, now));
-        if due > now && page.added.is_empty() {
+    for open in open_crls {
+        let (ca, due) = (open.ca, due_at(&open, issuer, lifetime, now));
+        if due > now && open.added.is_empty() {
             plan.deadline = Some(due.min(plan.deadline.unwrap_or(due)));
             continue;
         }
-        match draft(page, &judge, facts, lifetime, &mut allowance) {
+        match draft(open, &check, facts, lifetime, &mut quota) {
             Ok(draft) => plan.drafts.push(draft),
             Err(problem) => drop(plan.troubles.insert(ca.id, problem)),
         }
@@ -226,12 +225,12 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
 }
 
 /// The certificates that unfinished revocations name, as far as the cluster has them.
-fn look_up(judge: &RevocationCheck<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, KnownCertificate> {
+fn look_up(check: &RevocationCheck<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, KnownCertificate> {
     let unfinished = |revocation: &Arc<Revocation>| {
         // A certificate that the cluster did not show at first may turn up later.
         let needs_key = is_compromise(check::code(revocation.spec.reason));
         let is_done = |serial: &Serial| {
-            let mut recorded = judge.recorded(serial);
+            let mut recorded = check.recorded(serial);
             let is_whole = |entry: &Entry| !entry.is_unseen && (entry.key.is_some() || !needs_key);
             revocation.was_ready() && recorded.any(|(_, entry)| is_whole(entry))
         };
@@ -241,21 +240,19 @@ fn look_up(judge: &RevocationCheck<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, K
     if serials.is_empty() {
         return BTreeMap::new();
     }
-    let is_ours = |held: &KnownCertificate| {
-        judge
-            .cas
-            .iter()
-            .any(|ca| ca.id.kin().contains(&held.signer))
+    let is_ours = |known: &KnownCertificate| {
+        let mut cas = check.cas.iter();
+        cas.any(|ca| ca.id.kin().contains(&known.signer))
     };
     let found = (facts.find)(&serials).into_iter();
-    let mut held: BTreeMap<_, _> = found.filter(|(_, held)| is_ours(held)).collect();
-    for child in facts.directory.dependents(&judge.issuer.id) {
+    let mut known: BTreeMap<_, _> = found.filter(|(_, known)| is_ours(known)).collect();
+    for child in facts.directory.dependents(&check.issuer.id) {
         let live = record::live(&child.status).map(|ca| &ca.certificate);
         let retired = child.status.retired.iter().map(|ca| &ca.certificate);
         for certificate in live.chain(retired).flat_map(record::certificates) {
             let serial = Serial::of(&certificate).filter(|serial| serials.contains(serial));
             let signed_it = |ca: &&CrlCa| certificate.is_issued_by(&ca.certificate);
-            let found = serial.and_then(|serial| Some((serial, judge.cas.iter().find(signed_it)?)));
+            let found = serial.and_then(|serial| Some((serial, check.cas.iter().find(signed_it)?)));
             if let Some((serial, signer)) = found {
                 let of_child = KnownCertificate {
                     signer: signer.id,
@@ -263,27 +260,27 @@ fn look_up(judge: &RevocationCheck<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, K
                     key: KeyMark::of(&certificate.key),
                     is_of_child: true,
                 };
-                held.insert(serial, of_child);
+                known.insert(serial, of_child);
             }
         }
     }
-    held
+    known
 }
 
 /// A full CRL does not keep the entry from the others.
 fn enter(
     revocation: &Arc<Revocation>,
-    order: &AllowedRevocation,
-    pages: &mut [Page<'_>],
-    allowance: &mut EntryQuota<'_>,
+    allowed: &AllowedRevocation,
+    open_crls: &mut [OpenCrl<'_>],
+    quota: &mut EntryQuota<'_>,
 ) -> Result<(), Problem> {
     let mut outcome = Ok(());
-    let is_signer = |page: &&mut Page<'_>| order.signers.contains(&page.ca.id);
-    for page in pages.iter_mut().filter(is_signer) {
-        match page.add(&order.entry, allowance) {
-            Ok(true) => page
+    let is_signer = |open: &&mut OpenCrl<'_>| allowed.signers.contains(&open.ca.id);
+    for open in open_crls.iter_mut().filter(is_signer) {
+        match open.add(&allowed.entry, quota) {
+            Ok(true) => open
                 .revocations
-                .push((revocation.clone(), order.entry.revoked.serial)),
+                .push((revocation.clone(), allowed.entry.revoked.serial)),
             Ok(false) => {}
             Err(problem) => outcome = Err(problem),
         }
@@ -294,36 +291,30 @@ fn enter(
 /// A CRL speaks for its issuer's name, and Java takes either key's. Only this issuer's own CAs
 /// count, since anyone can give a CA of their own that name.
 fn list_under_namesakes(
-    pages: &mut [Page<'_>],
+    open_crls: &mut [OpenCrl<'_>],
     ledgers: &Ledgers,
-    allowance: &mut EntryQuota<'_>,
+    quota: &mut EntryQuota<'_>,
     now: Time,
 ) {
-    for index in 0..pages.len() {
-        let (ca, own) = (pages[index].ca, pages[index].ledger);
+    for index in 0..open_crls.len() {
+        let (ca, own) = (open_crls[index].ca, open_crls[index].ledger);
         let is_other = |ledger: &&Arc<Ledger>| own.is_none_or(|own| !Arc::ptr_eq(own, ledger));
         let mut theirs: Vec<Entry> = Vec::new();
-        for page in pages.iter() {
-            if page
-                .ca
-                .certificate
-                .subject
-                .reads_like(&ca.certificate.subject)
-            {
-                let others = ledgers.kin(page.ca.id).filter(is_other);
+        for open in open_crls.iter() {
+            let name = &open.ca.certificate.subject;
+            if name.reads_like(&ca.certificate.subject) {
+                let others = ledgers.kin(open.ca.id).filter(is_other);
                 theirs.extend(others.flat_map(|ledger| ledger.entries()));
-                theirs.extend(page.added.values().filter(|_| page.ca.id != ca.id));
+                theirs.extend(open.added.values().filter(|_| open.ca.id != ca.id));
             }
         }
         // One that has expired may still bring the true end of an entry that was copied before.
         let is_known =
             |entry: &Entry| own.is_some_and(|own| own.entry(&entry.revoked.serial).is_some());
-        for entry in theirs
-            .iter()
-            .filter(|entry| entry.not_after > now || is_known(entry))
-        {
+        theirs.retain(|entry| entry.not_after > now || is_known(entry));
+        for entry in &theirs {
             // Without room here, it is still in the CRL of the key that signed.
-            let _ = pages[index].add(entry, allowance);
+            let _ = open_crls[index].add(entry, quota);
         }
     }
 }
@@ -338,12 +329,12 @@ fn is_in_future(date: Time, now: Time) -> bool {
 }
 
 /// Of the issuers that share a CA, the one that signed last goes first, and the others step in if it does not.
-fn due_at(page: &Page<'_>, issuer: &Issuer, lifetime: Duration, now: Time) -> Time {
+fn due_at(open: &OpenCrl<'_>, issuer: &Issuer, lifetime: Duration, now: Time) -> Time {
     let has_more_to_list = |ledger: &Ledger| {
-        let has_room = ledger.listed.len() < page.room.limit();
+        let has_room = ledger.listed.len() < open.capacity.limit;
         (ledger.waiting.keys()).any(|serial| has_room || ledger.listed.contains_key(serial))
     };
-    let Some(ledger) = page.ledger.filter(|ledger| !has_more_to_list(ledger)) else {
+    let Some(ledger) = open.ledger.filter(|ledger| !has_more_to_list(ledger)) else {
         return now;
     };
     if is_in_future(ledger.crl.edition.this_update, now) {
@@ -360,25 +351,21 @@ fn due_at(page: &Page<'_>, issuer: &Issuer, lifetime: Duration, now: Time) -> Ti
 }
 
 fn draft(
-    page: Page<'_>,
-    judge: &RevocationCheck<'_>,
+    open: OpenCrl<'_>,
+    check: &RevocationCheck<'_>,
     facts: &Facts<'_>,
     lifetime: Duration,
-    allowance: &mut EntryQuota<'_>,
+    quota: &mut EntryQuota<'_>,
 ) -> Result<Draft, Problem> {
-    let (issuer, now) = (judge.issuer, judge.now);
+    let (issuer, now) = (check.issuer, check.now);
     let unusable = || Problem::new(Reason::KeyUnusable, "KMS cannot sign with its kind of key");
-    let key = page.key.ok_or_else(unusable)?;
-    let earlier = page.ledger.map(|ledger| &ledger.header);
+    let key = open.key.ok_or_else(unusable)?;
+    let earlier = open.ledger.map(|ledger| &ledger.header);
     let signed_last = earlier.is_some_and(|header| header.signed_by == issuer.uid());
 
     let is_named = key_name::resolved_key(issuer) == Some(key.fingerprint());
-    let tenant = Use::new(
-        issuer,
-        &key,
-        is_named,
-        facts.settings.issuer_ambient_credentials,
-    );
+    let may_use_unclaimed = facts.settings.issuer_ambient_credentials;
+    let tenant = Use::new(issuer, &key, is_named, may_use_unclaimed);
     match &tenant {
         Some(wanted) if signed_last => drop(admission::admit(wanted, facts.directory)?),
         Some(wanted) => admission::admit_new(wanted, Some(&key.arn), facts.directory)?,
@@ -388,22 +375,22 @@ fn draft(
         placement::may_revoke(&issuer.id, key.fingerprint(), facts.directory, now)?;
     }
     if earlier.is_none() {
-        allowance.spend_on_crl()?;
+        quota.spend_on_crl()?;
     }
 
     // From the clock, so that it rises even in a cluster that was restored without its ledgers.
     let by_clock = now.unix().unsigned_abs().saturating_mul(1_000_000);
-    let last = page.ledger.map(|ledger| ledger.crl.edition);
-    let highest = page.ledger.map(|ledger| ledger.highest_number());
-    let dates = page.ledger.into_iter().flat_map(|one| one.waiting.values());
-    let dates = dates.chain(page.added.values()).map(|one| one.revoked.date);
-    let ca_not_after = page.ca.not_after.unix();
+    let last = open.ledger.map(|ledger| ledger.crl.edition);
+    let highest = open.ledger.map(|ledger| ledger.highest_number());
+    let dates = open.ledger.into_iter().flat_map(|one| one.waiting.values());
+    let dates = dates.chain(open.added.values()).map(|one| one.revoked.date);
+    let ca_not_after = open.ca.not_after.unix();
     Ok(Draft {
         edition: Edition {
             number: by_clock.max(highest.map_or(0, |number| number.saturating_add(1))),
             this_update: (dates.chain(last.map(|last| last.this_update)))
                 .filter(|date| !is_in_future(*date, now))
-                .fold(judge.date, Time::max),
+                .fold(check.date, Time::max),
             next_update: now.plus(lifetime),
         },
         header: Header {
@@ -418,13 +405,13 @@ fn draft(
                 None => issuer.id.namespace.as_deref().map(str::to_owned),
             },
         },
-        ca: page.ca.clone(),
+        ca: open.ca.clone(),
         is_ambient: tenant.is_some(),
         may_record: signed_last || issuer.id.kind == Kind::ClusterIssuer,
-        before: page.ledger.cloned(),
-        revocations: page.revocations,
-        added: page.added,
-        most_entries: page.room.limit(),
+        before: open.ledger.cloned(),
+        revocations: open.revocations,
+        added: open.added,
+        most_entries: open.capacity.limit,
         key,
     })
 }
@@ -456,6 +443,12 @@ impl From<SignError> for Failure {
     }
 }
 
+/// Spent keys get the room in a ledger that its entries leave.
+fn forget_oldest(spent_keys: &mut Vec<KeyMark>, entries: usize) {
+    let room_left = MOST_ENTRIES.saturating_sub(entries);
+    spent_keys.drain(..spent_keys.len().saturating_sub(room_left));
+}
+
 impl Draft {
     /// What the next CRL lists, what must wait for room, and the keys of entries that have left.
     fn contents(&self) -> (Entries, Entries, Vec<KeyMark>) {
@@ -480,8 +473,7 @@ impl Draft {
         for entry in listed.values_mut() {
             entry.revoked.date = entry.revoked.date.min(self.edition.this_update);
         }
-        let excess = (listed.len() + waiting.len() + spent_keys.len()).saturating_sub(MOST_ENTRIES);
-        spent_keys.drain(..excess.min(spent_keys.len()));
+        forget_oldest(&mut spent_keys, listed.len() + waiting.len());
         (listed, waiting, spent_keys)
     }
 
@@ -507,8 +499,7 @@ impl Draft {
             ..before.header
         };
         let mut spent_keys = before.spent_keys;
-        let excess = before.listed.len() + waiting.len() + spent_keys.len();
-        spent_keys.drain(..excess.saturating_sub(MOST_ENTRIES).min(spent_keys.len()));
+        forget_oldest(&mut spent_keys, before.listed.len() + waiting.len());
         Some(Ledger::new(
             header,
             before.crl,
@@ -524,21 +515,14 @@ impl Plan {
     pub fn note_trouble(&mut self, ca: &CrlCa, problem: &Problem) {
         let key = ca.certificate.key.fingerprint();
         let is_first = self.cas.first().is_some_and(|first| first.id == ca.id);
-        let message = if is_first || ca.is_staged {
-            problem.message.clone()
-        } else {
-            format!(
+        let mut problem = problem.clone();
+        if !is_first && !ca.is_staged {
+            problem.message = format!(
                 "a retired CA must sign its CRL until it expires or its key {key} is in trustBundle.distrustedKeys, but {}",
                 problem.message
-            )
-        };
-        self.troubles.insert(
-            ca.id,
-            Problem {
-                message,
-                ..*problem
-            },
-        );
+            );
+        }
+        self.troubles.insert(ca.id, problem);
     }
 
     /// Once the drafts are carried out: a verdict for each KMSRevocation that has one.

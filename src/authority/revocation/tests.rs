@@ -122,7 +122,7 @@ impl Cluster {
     }
 
     /// Gives each KMSRevocation's reason.
-    fn pass(&mut self) -> Vec<&'static str> {
+    fn reconcile(&mut self) -> Vec<&'static str> {
         let plan = self.plan(&issuer("ca", json!({}), json!({})).id);
         for draft in &plan.drafts {
             let unsigned = draft.unsigned().unwrap();
@@ -178,7 +178,7 @@ fn a_tenant_revokes_only_what_was_issued_to_it() {
     for (namespace, serial, _) in &rows {
         cluster.revoke(namespace, serial, "unspecified");
     }
-    assert_eq!(cluster.pass(), rows.map(|row| row.2));
+    assert_eq!(cluster.reconcile(), rows.map(|row| row.2));
     let listed: Vec<_> = cluster.ledger().listed.keys().copied().collect();
     assert_eq!(listed, ["5678".parse().unwrap(), own]);
 }
@@ -186,7 +186,7 @@ fn a_tenant_revokes_only_what_was_issued_to_it() {
 #[test]
 fn a_tenant_that_has_a_claimed_cas_certificate_gets_no_draft() {
     let mut cluster = Cluster::new(TestKey::p256());
-    cluster.pass();
+    cluster.reconcile();
     let thief = cluster.add_issuer("a/ca", json!({"crl": {}}));
     cluster.revoke("a", "1234", "unspecified");
     let plan = cluster.plan(&thief);
@@ -202,7 +202,7 @@ fn an_entry_leaves_after_one_crl_from_past_its_end_and_its_key_stays_barred() {
     cluster.revoke("a", serial, "keyCompromise");
     let mut history = Vec::new();
     for _ in 0..6 {
-        cluster.pass();
+        cluster.reconcile();
         let reason = cluster.revocations[0].ready().unwrap().reason.clone();
         let reason = reason.unwrap();
         history.push((cluster.ledger().listed.len(), reason));
@@ -226,7 +226,7 @@ fn a_certificate_that_turns_up_after_its_revocation_gives_the_entry_its_end() {
     let serial = cluster.serial_for("a", 1);
     cluster.revoke("a", serial, "superseded");
     let end_after_a_pass = |cluster: &mut Cluster| {
-        assert_eq!(cluster.pass(), ["Revoked"]);
+        assert_eq!(cluster.reconcile(), ["Revoked"]);
         let stored = cluster.ledger().to_config_map(cluster.id).unwrap();
         assert!(Ledger::read(&stored).as_ref() == Some(&*cluster.ledger()));
         cluster.ledger().listed[&serial].not_after
@@ -249,7 +249,10 @@ fn a_later_compromise_amends_the_entry_and_nothing_takes_that_back() {
         ("unspecified", CrlReason::KeyCompromise, 1),
     ] {
         cluster.revoke("a", serial, reason);
-        assert_eq!(count(&cluster.pass(), "Revoked"), cluster.revocations.len());
+        assert_eq!(
+            count(&cluster.reconcile(), "Revoked"),
+            cluster.revocations.len()
+        );
         let ledger = cluster.ledger();
         let found = (
             ledger.listed[&serial].revoked.reason,
@@ -269,14 +272,14 @@ fn under_ed25519_tenants_leave_room_and_a_full_crl_stays_fresh() {
             cluster.hold(serial, at("2031-01-01"));
             cluster.revoke(namespace, serial, "superseded");
         }
-        let reasons = cluster.pass();
+        let reasons = cluster.reconcile();
         let new = &reasons[reasons.len() - 80..];
         assert_eq!(count(new, "Revoked") + count(new, "LimitExceeded"), 80);
         taken.push(count(new, "Revoked"));
     }
     assert_eq!(taken, [13, 10, 8, 39]);
     cluster.now = at("2030-06-03");
-    cluster.pass();
+    cluster.reconcile();
     assert_eq!(cluster.ledger().crl.edition.next_update, at("2030-06-10"));
 }
 
@@ -294,7 +297,7 @@ fn made_up_serials_from_many_namespaces_leave_room_for_a_real_one() {
     let real = cluster.serial_for("a", 1);
     cluster.hold(real, at("2031-01-01"));
     cluster.revoke("a", real, "keyCompromise");
-    let reasons = cluster.pass();
+    let reasons = cluster.reconcile();
     assert_eq!((count(&reasons, "Revoked"), reasons[200]), (36, "Revoked"));
 }
 
@@ -306,7 +309,7 @@ fn an_unseen_entry_under_an_intermediate_outlasts_its_copies_in_other_clusters()
     let chain = root.child(&above, &profile("ca"), &key, validity);
     let mut cluster = Cluster::with_chain(key, chain);
     cluster.revoke("system", "1234", "superseded");
-    assert_eq!(cluster.pass(), ["Revoked"]);
+    assert_eq!(cluster.reconcile(), ["Revoked"]);
     let entry = cluster.ledger().listed[&"1234".parse().unwrap()];
     assert_eq!(entry.not_after, at("2030-07-11"));
 }
@@ -314,7 +317,7 @@ fn an_unseen_entry_under_an_intermediate_outlasts_its_copies_in_other_clusters()
 #[test]
 fn a_namespace_with_long_crls_cannot_have_them_refreshed_every_few_seconds() {
     let mut cluster = Cluster::new(TestKey::p256());
-    cluster.pass();
+    cluster.reconcile();
     for (entries, seconds) in [(0, 0), (1000, 32), (10_000, 512)] {
         let mut ledger = Ledger::clone(&cluster.ledger());
         ledger.header.namespace = Some("a".to_owned());
@@ -341,7 +344,7 @@ fn ten_thousand_entries_fit_a_config_map_and_read_back() {
         cluster.hold(serial, at("2031-01-01"));
         cluster.revoke(namespace, serial, "keyCompromise");
     }
-    let reasons = cluster.pass();
+    let reasons = cluster.reconcile();
     assert_eq!(
         (count(&reasons, "Revoked"), reasons[10_000]),
         (10_000, "LimitExceeded")
@@ -356,7 +359,7 @@ fn ten_thousand_entries_fit_a_config_map_and_read_back() {
 #[test]
 fn of_two_issuers_that_share_a_ca_the_second_steps_in_a_day_late() {
     let mut cluster = Cluster::new(TestKey::p256());
-    cluster.pass();
+    cluster.reconcile();
     let twin = cluster.add_issuer("twin", json!({"crl": {}}));
     let first = issuer("ca", json!({}), json!({})).id;
     let due = [first, twin].map(|id| cluster.plan(&id).deadline);
@@ -378,7 +381,7 @@ fn after_restore(
         cluster.hold(serial, at("2031-01-01"));
         cluster.revoke("system", serial, "keyCompromise");
     }
-    cluster.pass();
+    cluster.reconcile();
     cluster.revocations.clear();
     cluster.ledger()
 }
@@ -388,14 +391,14 @@ fn two_ledgers_that_grew_from_one_snapshot_merge_in_either_order_as_far_as_the_k
     let ed25519 = || TestKey::generate(&rcgen::PKCS_ED25519);
     for (key, expected) in [(TestKey::p256(), (100, 0)), (ed25519(), (70, 30))] {
         let mut cluster = Cluster::new(key);
-        cluster.pass();
+        cluster.reconcile();
         let snapshot = cluster.ledger();
         let lost = after_restore(&mut cluster, &snapshot, 0..50);
         let later = after_restore(&mut cluster, &snapshot, 50..100);
         for (first, second) in [(&lost, &later), (&later, &lost)] {
             after_restore(&mut cluster, first, 0..0);
             (cluster.registry).learn_ledger(cluster.id, Ledger::clone(second));
-            cluster.pass();
+            cluster.reconcile();
             let merged = cluster.ledger();
             assert_eq!((merged.listed.len(), merged.waiting.len()), expected);
             assert_eq!(merged.barred_keys.len(), 100);
@@ -410,7 +413,7 @@ fn two_ledgers_that_grew_from_one_snapshot_merge_in_either_order_as_far_as_the_k
 #[test]
 fn a_copy_counts_if_its_ca_signed_it_and_it_is_later_or_offered_by_its_signer() {
     let mut cluster = Cluster::new(TestKey::p256());
-    cluster.pass();
+    cluster.reconcile();
     let snapshot = cluster.ledger();
     let copy = after_restore(&mut cluster, &snapshot, 0..1);
     let later = after_restore(&mut cluster, &snapshot, 1..2);
@@ -452,14 +455,14 @@ fn a_crl_from_the_future_is_replaced_at_once_and_loses_no_entry() {
     cluster.hold(serial, at("2031-01-01"));
     cluster.revoke("a", serial, "superseded");
     cluster.now = at("2030-12-01");
-    cluster.pass();
+    cluster.reconcile();
     let mut future = Ledger::clone(&cluster.ledger());
     future.crl.edition.this_update = at("2032-01-01");
     cluster.registry.forget_ledger(cluster.id);
     cluster.registry.learn_ledger(cluster.id, future.clone());
 
     cluster.now = today;
-    cluster.pass();
+    cluster.reconcile();
     let (ledger, backdated) = (cluster.ledger(), today.minus(Duration::from_mins(5)));
     assert_eq!(ledger.crl.edition.this_update, backdated);
     assert_eq!(ledger.listed[&serial].revoked.date, backdated);
@@ -476,7 +479,7 @@ fn a_crl_from_the_future_is_replaced_at_once_and_loses_no_entry() {
 fn another_clusters_crl_unpublishes_nothing_and_takes_only_the_share_of_who_pasted_it() {
     for (path, listed, faults) in [("a/child", 14, 1), ("ca", 41, 0)] {
         let mut cluster = Cluster::new(TestKey::generate(&rcgen::PKCS_ED25519));
-        cluster.pass();
+        cluster.reconcile();
         let empty = cluster.ledger();
         let ours = after_restore(&mut cluster, &empty, 0..1);
         let theirs = after_restore(&mut cluster, &empty, 1..41);
@@ -490,7 +493,7 @@ fn another_clusters_crl_unpublishes_nothing_and_takes_only_the_share_of_who_past
         cluster.paste(path, &theirs.crl.to_pem());
         assert_eq!(cluster.ledger().age(), kept.age());
 
-        cluster.pass();
+        cluster.reconcile();
         assert_eq!(cluster.ledger().listed.len(), listed, "{path}");
         assert!(cluster.ledger().crl.edition.number > theirs.crl.edition.number);
     }
@@ -499,8 +502,8 @@ fn another_clusters_crl_unpublishes_nothing_and_takes_only_the_share_of_who_past
 #[test]
 fn what_is_passed_over_in_a_copy_is_named_by_its_line() {
     let [mut cluster, mut other] = [(); 2].map(|()| Cluster::new(TestKey::p256()));
-    cluster.pass();
-    other.pass();
+    cluster.reconcile();
+    other.reconcile();
     let (good, foreign) = (cluster.ledger().crl.to_pem(), other.ledger().crl.to_pem());
     let line = format!("at line {} ", good.lines().count() + 1);
     for (block, expected) in [
@@ -522,7 +525,7 @@ fn what_is_passed_over_in_a_copy_is_named_by_its_line() {
 fn made_up_serials_in_two_namespaces_leave_memory_for_real_revocations() {
     let mut cluster = Cluster::new(TestKey::p256());
     cluster.revoke("system", "1234", "superseded");
-    cluster.pass();
+    cluster.reconcile();
     let entry = *cluster.ledger().entries().next().unwrap();
     let mut ledgers = Ledgers::default();
     for namespace in ["a", "b"] {

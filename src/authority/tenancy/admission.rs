@@ -34,11 +34,8 @@ impl Use {
         is_named_by_spec: bool,
         may_use_unclaimed_keys: bool,
     ) -> Option<Self> {
-        let namespace = issuer
-            .id
-            .namespace
-            .clone()
-            .filter(|_| spec::uses_controllers_credentials(&issuer.spec))?;
+        let is_bound = spec::uses_controllers_credentials(&issuer.spec);
+        let namespace = issuer.id.namespace.clone().filter(|_| is_bound)?;
         let by_spec = Name::of_issuer(issuer).filter(|_| is_named_by_spec);
         Some(Self {
             namespace,
@@ -102,7 +99,7 @@ pub fn admit(wanted: &Use, directory: &dyn Directory) -> Result<Admission, Probl
     ))
 }
 
-/// As `admit`, for a key that the issuer has no CA with yet. Only that waits for claims in doubt.
+/// As `admit`, for a key that the issuer has no CA with yet. Only that waits for claims whose key is not known.
 /// A key with no known ARN may be in any region.
 pub fn admit_new(
     wanted: &Use,
@@ -114,9 +111,9 @@ pub fn admit_new(
     }
     let may_hold_it = |claim: &Claim| {
         !claim.lists(&wanted.namespace)
-            && match &claim.uncertainty {
+            && match &claim.unresolved {
                 UnresolvedKey::None => false,
-                UnresolvedKey::Unheard | UnresolvedKey::Anywhere => true,
+                UnresolvedKey::NotLookedUp | UnresolvedKey::Anywhere => true,
                 UnresolvedKey::In(region) => key_arn.is_none_or(|arn| kms::may_be_in(arn, region)),
             }
     };

@@ -35,19 +35,14 @@ pub fn names_of_key(key: &Key) -> Vec<KeyName> {
 
 /// How the controller's own identity names what `key_id` means to `role_arn`, whose account may be another.
 pub fn in_account_of(role_arn: Option<&str>, region: Option<&str>, key_id: &str) -> String {
-    let full = || {
-        let parts: Vec<_> = role_arn
-            .filter(|_| !key_id.starts_with("arn:"))?
-            .split(':')
-            .collect();
-        let (partition, account) = (parts.get(1)?, parts.get(4)?);
-        let kind = if kms::is_alias(key_id) { "" } else { "key/" };
-        Some(format!(
-            "arn:{partition}:kms:{}:{account}:{kind}{key_id}",
-            region?
-        ))
-    };
-    full().unwrap_or_else(|| key_id.to_owned())
+    let role: Vec<_> = role_arn.unwrap_or_default().split(':').collect();
+    match (role.get(1), region, role.get(4)) {
+        (Some(partition), Some(region), Some(account)) if !key_id.starts_with("arn:") => {
+            let kind = if kms::is_alias(key_id) { "" } else { "key/" };
+            format!("arn:{partition}:kms:{region}:{account}:{kind}{key_id}")
+        }
+        _ => key_id.to_owned(),
+    }
 }
 
 /// Whether `issuer` has the key's id, as its signing key, its staged one, a retired one with a CRL, or in its spec.
@@ -58,16 +53,13 @@ pub fn has_id(issuer: &Issuer, key: &Key) -> bool {
 /// Whether `issuer` signs with the key, is about to, or names it and may not have looked yet.
 pub fn uses(issuer: &Issuer, key: &Key) -> bool {
     let named = given(&issuer.spec.key_id).map(kms::short_name);
-    has_id(issuer, key)
-        || match (
-            resolved_key(issuer),
-            fingerprint(&key.status.public_key_sha256),
-        ) {
-            (Some(theirs), Some(ours)) => theirs == ours,
-            _ => named.is_some_and(|alias| {
-                alias == key.spec.alias_name || key.status.aliases.iter().any(|had| had == alias)
-            }),
-        }
+    let ours = fingerprint(&key.status.public_key_sha256);
+    let mut aliases = key.status.aliases.iter().chain([&key.spec.alias_name]);
+    let is_named = match resolved_key(issuer).zip(ours) {
+        Some((theirs, ours)) => theirs == ours,
+        None => aliases.any(|alias| named == Some(alias.as_str())),
+    };
+    has_id(issuer, key) || is_named
 }
 
 /// Whether `issuer` names an alias that KMS has not resolved for it yet.

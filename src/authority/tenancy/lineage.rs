@@ -14,9 +14,11 @@ use crate::authority::limits::{self, MOST_LEVELS};
 use crate::authority::problem::Problem;
 use crate::pki::ca::CaLimits;
 use crate::pki::chain::Chain;
+use crate::pki::key::Fingerprint;
 use crate::pki::policy::Policy;
 use crate::signer::Ca;
 
+/// The issuer that is to certify a child, as it signs now.
 pub struct Parent {
     pub id: Id,
     pub chain: Chain,
@@ -31,71 +33,67 @@ pub fn id_of(ancestor: &Ancestor, child: &Id) -> Id {
     Id::new(kind, child.namespace.as_deref(), &ancestor.name)
 }
 
+/// The issuers above its current CA, parent first.
+pub fn above(issuer: &Issuer) -> impl Iterator<Item = Id> {
+    let ancestors = issuer.status.current.ancestors.iter();
+    ancestors.map(|ancestor| id_of(ancestor, &issuer.id))
+}
+
+/// The issuers above its current CA, then those above its staged one.
+fn above_live_cas(issuer: &Issuer) -> impl Iterator<Item = Id> {
+    let ancestors = record::live(&issuer.status).flat_map(|ca| &ca.ancestors);
+    ancestors.map(|ancestor| id_of(ancestor, &issuer.id))
+}
+
+/// The issuers that certified its retired CAs.
+pub fn former_parents(issuer: &Issuer) -> impl Iterator<Item = Id> {
+    let parents = issuer.status.retired.iter().flat_map(|ca| &ca.parent);
+    parents.map(|parent| id_of(parent, &issuer.id))
+}
+
 /// Every issuer whose spec or status bears on this one.
 pub fn dependencies(issuer: &Issuer) -> Vec<Id> {
-    let live = record::live(&issuer.status).flat_map(|ca| &ca.ancestors);
-    let retired = issuer
-        .status
-        .retired
-        .iter()
-        .filter_map(|retired| retired.parent.as_ref());
-    let recorded = live
-        .chain(retired)
-        .map(|ancestor| id_of(ancestor, &issuer.id));
+    let recorded = above_live_cas(issuer).chain(former_parents(issuer));
     recorded.chain(spec::parent(issuer)).collect()
 }
 
 /// The issuers above its live CAs and above the spec's parent: one with no status yet is bound by them too.
 pub fn relatives(issuer: &Issuer, directory: &dyn Directory) -> Vec<Arc<Issuer>> {
-    let parent = spec::parent(issuer).and_then(|id| directory.issuer(&id));
-    let above_parent = parent.iter().flat_map(|parent| {
-        let ancestors = parent.status.current.ancestors.iter();
-        ancestors.map(|ancestor| id_of(ancestor, &parent.id))
-    });
-    let ids: BTreeSet<_> = record::live(&issuer.status)
-        .flat_map(|ca| &ca.ancestors)
-        .map(|ancestor| id_of(ancestor, &issuer.id))
-        .chain(spec::parent(issuer))
-        .chain(above_parent)
-        .collect();
+    let mut ids: BTreeSet<_> = above_live_cas(issuer).chain(spec::parent(issuer)).collect();
+    if let Some(parent) = spec::parent(issuer).and_then(|id| directory.issuer(&id)) {
+        ids.extend(above(&parent));
+    }
     ids.iter().filter_map(|id| directory.issuer(id)).collect()
+}
+
+/// Its own `trustBundle.distrustedKeys`, and those of the issuers above it.
+pub fn distrusted_keys(issuer: &Issuer, directory: &dyn Directory) -> Vec<Fingerprint> {
+    let relatives = relatives(issuer, directory);
+    let all = relatives.iter().map(Arc::as_ref).chain([issuer]);
+    all.flat_map(|one| spec::distrusted_keys(&one.spec))
+        .collect()
 }
 
 /// Whether the CA that signs now came from the parent that the spec names.
 fn keeps_its_parent(issuer: &Issuer) -> bool {
-    let current = issuer
-        .status
-        .current
-        .ancestors
-        .first()
-        .map(|parent| id_of(parent, &issuer.id));
+    let current = above(issuer).next();
     current.is_some() && current == spec::parent(issuer)
 }
 
 fn find(id: &Id, directory: &dyn Directory) -> Result<Arc<Issuer>, Problem> {
-    let not_ready = |message: String| {
-        Problem::new(Reason::ParentNotReady, message).caused_by(Reason::InvalidSpec)
+    let message = match directory.issuer(id) {
+        None => format!("{id}, above this issuer, was not found; create it, or correct parentRef"),
+        Some(found) => match limits::why_unread(&found) {
+            Some(problem) => format!("{id}, above this issuer, is broken: {}", problem.message),
+            None => return Ok(found),
+        },
     };
-    let found = directory.issuer(id).ok_or_else(|| {
-        not_ready(format!(
-            "{id}, above this issuer, was not found; create it, or correct parentRef"
-        ))
-    })?;
-    match limits::why_unread(&found) {
-        Some(problem) => Err(not_ready(format!(
-            "{id}, above this issuer, is broken: {}",
-            problem.message
-        ))),
-        None => Ok(found),
-    }
+    Err(Problem::new(Reason::ParentNotReady, message).caused_by(Reason::InvalidSpec))
 }
 
 pub fn accepts(parent: &Issuer, child: &Id) -> Result<(), Problem> {
-    let listed = parent
-        .spec
-        .policy
-        .as_ref()
-        .and_then(|policy| policy.allowed_children.as_ref());
+    let policy = parent.spec.policy.as_ref();
+    let listed = policy.and_then(|policy| policy.allowed_children.as_ref());
     let (path, parent) = (child.path(), &parent.id);
     let is_accepted = match parent.kind {
         Kind::ClusterIssuer => listed.is_some_and(|listed| listed.contains(&path)),
@@ -112,13 +110,9 @@ pub fn accepts(parent: &Issuer, child: &Id) -> Result<(), Problem> {
 
 fn cycle(path: &[Id]) -> Problem {
     let names: Vec<_> = path.iter().map(Id::path).collect();
-    Problem::new(
-        Reason::ParentRefused,
-        format_args!(
-            "parentRef makes a cycle ({}); remove one link",
-            names.join(" -> ")
-        ),
-    )
+    let names = names.join(" -> ");
+    let message = format!("parentRef makes a cycle ({names}); remove one link");
+    Problem::new(Reason::ParentRefused, message)
 }
 
 fn too_deep() -> Problem {

@@ -50,14 +50,10 @@ impl Placement {
     }
 
     fn last_elsewhere(&self, directory: &dyn Directory) -> Option<Certified> {
+        let is_elsewhere = |name: &Arc<str>| !self.under.contains(name);
         let all = directory.certifications(self.key).into_iter();
         all.map(|(_, certified)| certified)
-            .filter(|certified| {
-                certified
-                    .under
-                    .as_ref()
-                    .is_some_and(|name| !self.under.contains(name))
-            })
+            .filter(|certified| certified.under.as_ref().is_some_and(is_elsewhere))
             .max_by_key(|certified| certified.until)
     }
 }

@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
+use strum::VariantArray;
 
 use self::found::FoundCertificate;
 use self::manifest::{Format, Manifest};
@@ -67,12 +68,10 @@ pub struct Options {
 }
 
 fn reasons() -> impl TypedValueParser<Value = RevocationReason> {
-    PossibleValuesParser::new(RevocationReason::ALL.map(RevocationReason::name)).map(|text| {
+    let all = RevocationReason::VARIANTS;
+    PossibleValuesParser::new(all.iter().map(|reason| reason.name())).map(|text| {
         let is_it = |reason: &RevocationReason| reason.name().eq_ignore_ascii_case(&text);
-        RevocationReason::ALL
-            .into_iter()
-            .find(is_it)
-            .unwrap_or_default()
+        all.iter().copied().find(is_it).unwrap_or_default()
     })
 }
 
