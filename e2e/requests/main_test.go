@@ -1,4 +1,4 @@
-// Package requests tests how requests are taken, answered and kept through faults.
+// Package requests tests how requests are taken and answered.
 package requests
 
 import (

@@ -1,4 +1,4 @@
-package requests
+package stress
 
 import (
 	"bytes"
