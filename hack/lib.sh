@@ -48,7 +48,7 @@ prepare_stack() {
 run_program() {
   local program=$tools/go/${1##*/}
   say "Building the local stack (the first build takes several minutes)"
-  go build -C e2e -o "$tools/go/" "./$1" ./cmd/cert-manager
+  go build -C e2e -buildvcs=false -o "$tools/go/" "./$1" ./cmd/cert-manager
   cd "$caller_directory" || exit 1 # paths among the arguments are relative to it
   exec "$program" "${@:2}"
 }

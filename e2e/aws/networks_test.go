@@ -204,7 +204,7 @@ func TestAWSIsReachedThroughAProxyThatOpensTLS(t *testing.T) {
 		t.Errorf("the proxy was asked for %q", asked)
 	}
 
-	for variable, cause := range map[string]string{"AWS_CA_BUNDLE=" + env.Dir + "/missing": "cannot be read", file("text"): "no PEM certificate"} {
+	for variable, cause := range map[string]string{"AWS_CA_BUNDLE=" + env.Dir + "/missing": "cannot be read", file("text"): "has no -----BEGIN CERTIFICATE----- line"} {
 		_, err := harness.Output(env.ControllerCommand(harness.ControllerOptions{Env: []string{variable}}))
 		if text := fmt.Sprint(err); !strings.Contains(text, "AWS_CA_BUNDLE") || !strings.Contains(text, cause) {
 			t.Errorf("%s gives: %s", variable, text)

@@ -27,16 +27,16 @@ func expectTargets(t *testing.T, row string, met, missed figures) {
 func TestEachFigureCanMissItsTarget(t *testing.T) {
 	for row, limits := range map[string]struct{ met, missed figures }{
 		"backlog": {
-			figures{"of_limit": 0.8, "of_ca_issuer": 1.01, "peer_per_s": 20, "of_peer": 1.01, "baseline_per_s": 200, "of_baseline": 1, "other_issuer_of_backlog": 0.05},
-			figures{"of_limit": 0.79, "of_ca_issuer": 1, "of_peer": 1, "of_baseline": 0.99, "other_issuer_of_backlog": 0.051},
+			figures{"of_limit": 0.8, "of_ca_issuer": 1.01, "peer_per_s": 20, "of_peer": 1.01, "baseline_per_s": 200, "cpu_of_baseline": 0.85, "other_issuer_of_backlog": 0.05},
+			figures{"of_limit": 0.79, "of_ca_issuer": 1, "of_peer": 1, "cpu_of_baseline": 0.86, "other_issuer_of_backlog": 0.051},
 		},
 		"cost":    {figures{"kms_calls": 1, "status_writes": 1}, figures{"kms_calls": 1.001, "status_writes": 0.999, "other_api_calls": 0.001}},
 		"latency": {figures{"p99_of_floor": 2}, figures{"p99_of_floor": 2.01}},
 		"quota":   {figures{"used": 0.9, "throttled": 0.049}, figures{"used": 0.89, "throttled": 0.05, "failed": 1}},
-		"memory":  {figures{"peak_mib": 24, "of_empty": 1.25}, figures{"peak_mib": 24.1, "of_empty": 1.26}},
+		"memory":  {figures{"peak_mib": 64, "of_empty": 1.25}, figures{"peak_mib": 64.1, "of_empty": 1.26}},
 		"growth": {
-			figures{"large": 20000, "small": 2000, "slowdown": 1.2, "large_peak_mib": 32, "small_peak_mib": 32},
-			figures{"slowdown": 1.21, "large_peak_mib": 32.1, "small_peak_mib": 32.1},
+			figures{"large": 20000, "small": 2000, "slowdown": 1.2, "large_peak_mib": 64, "small_peak_mib": 64, "large_new_request_s": 10},
+			figures{"slowdown": 1.21, "large_peak_mib": 64.1, "small_peak_mib": 64.1, "large_new_request_s": 10.1},
 		},
 		"scale": {
 			figures{"key_cpu_growth": 1.2, "issuer_cpu_growth": 1.2, "large_peak_mib": 80},

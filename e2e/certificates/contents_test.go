@@ -147,7 +147,7 @@ func TestRequestedCAKeepsItsConstraintsAndPathLength(t *testing.T) {
 	env.ReadyIssuer("ca")
 	env.Certificate("team", "ca", `{isCA: true, commonName: Team CA, nameConstraints: {critical: true,
 		permitted: {dnsDomains: [team.example.com], ipRanges: [10.0.0.0/8]}, excluded: {emailAddresses: [example.com], uriDomains: [.example.org]}}}`)
-	env.Request("last-ca", "ca", harness.CsrByOpenSSL(t, "-newkey", "ed25519", "-addext", "basicConstraints=critical,CA:TRUE,pathlen:0"), "isCA: true")
+	env.Request("last-ca", "ca", harness.CSRByOpenSSL(t, "-newkey", "ed25519", "-addext", "basicConstraints=critical,CA:TRUE,pathlen:0"), "isCA: true")
 
 	team := env.WaitCertificate("team")
 	team.Verify(t)
@@ -173,14 +173,17 @@ func TestOnlyTheSpecGrantsPowersAndUnknownExtensionsAreDropped(t *testing.T) {
 	env := harness.Shared(t)
 	env.ReadyIssuer("ca")
 	env.DisableValidation() // the webhook refuses a CSR that disagrees with the spec
-	csr := harness.CsrByOpenSSL(t, "-newkey", "ed25519",
+	csr := harness.CSRByOpenSSL(t, "-newkey", "ed25519",
 		"-addext", "basicConstraints=critical,CA:TRUE",
 		"-addext", "keyUsage=keyCertSign",
-		"-addext", "extendedKeyUsage=OCSPSigning,1.3.6.1.4.1.32473.2",
+		"-addext", "extendedKeyUsage=OCSPSigning,clientAuth,1.3.6.1.4.1.32473.2",
 		"-addext", "crlDistributionPoints=URI:http://crl.example.com/",
 		"-addext", "1.3.6.1.4.1.32473.1=critical,ASN1:UTF8String:admin")
 
-	issued := env.Issue("web", "ca", csr)
+	// With no extended usage at all, the certificate would serve more purposes than the CSR asks for.
+	env.Request("unlimited", "ca", csr)
+	env.WaitFailed("unlimited", "extended usages", "spec.usages")
+	issued := env.Issue("web", "ca", csr, "usages: [digital signature, client auth]")
 
 	issued.Verify(t)
 	var extensions []string
@@ -188,8 +191,10 @@ func TestOnlyTheSpecGrantsPowersAndUnknownExtensionsAreDropped(t *testing.T) {
 		extensions = append(extensions, extension.Id.String())
 	}
 	slices.Sort(extensions)
-	// Key identifier, key usage, names, basic constraints and authority key identifier.
-	harness.ExpectEqual(t, "the list of extensions", extensions, "[2.5.29.14 2.5.29.15 2.5.29.17 2.5.29.19 2.5.29.35]")
+	// Key identifier, key usage, names, basic constraints, authority key identifier and extended key usage.
+	harness.ExpectEqual(t, "the list of extensions", extensions, "[2.5.29.14 2.5.29.15 2.5.29.17 2.5.29.19 2.5.29.35 2.5.29.37]")
+	harness.ExpectEqual(t, "the extended usages", issued.Leaf.ExtKeyUsage, []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth})
+	harness.ExpectEqual(t, "the count of other extended usages", len(issued.Leaf.UnknownExtKeyUsage), 0)
 	harness.ExpectEqual(t, "the CA flag", issued.Leaf.IsCA, false)
 	harness.ExpectEqual(t, "the key usage", issued.Leaf.KeyUsage, x509.KeyUsageDigitalSignature)
 }

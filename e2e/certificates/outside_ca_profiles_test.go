@@ -169,6 +169,6 @@ func TestPathLengthAbove255IsRead(t *testing.T) {
 	env.ReadyIssuer("child", harness.ChildOf("ca"))
 	env.Issue("leaf", "child", harness.CSR(t, "a.test")).Verify(t)
 
-	csr := harness.CsrByOpenSSL(t, "-newkey", "ed25519", "-addext", "basicConstraints=critical,CA:TRUE,pathlen:1000")
+	csr := harness.CSRByOpenSSL(t, "-newkey", "ed25519", "-addext", "basicConstraints=critical,CA:TRUE,pathlen:1000")
 	harness.ExpectEqual(t, "the path length", env.Issue("sub", "ca", csr, "isCA: true").Leaf.MaxPathLen, 255)
 }

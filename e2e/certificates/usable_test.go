@@ -111,9 +111,9 @@ func TestCSRThatVerifiersCouldNotUseFailsWithTheCause(t *testing.T) {
 	}{
 		{csr: withPoint("compressed"), message: "compressed point"},
 		{csr: withPoint("hybrid"), message: "encoding that Go cannot read"},
-		{csr: harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-pkeyopt", "rsa_keygen_pubexp:4294967297"), message: "exponent"},
-		{csr: harness.CsrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-384", "-sha1"), message: "SHA-1 is refused"},
-		{csr: harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:max"), message: "salt of 222 bytes"},
+		{csr: harness.CSRByOpenSSL(t, "-newkey", "rsa:2048", "-pkeyopt", "rsa_keygen_pubexp:4294967297"), message: "exponent"},
+		{csr: harness.CSRByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-384", "-sha1"), message: "SHA-1 is refused"},
+		{csr: harness.CSRByOpenSSL(t, "-newkey", "rsa:2048", "-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:max"), message: "salt of 222 bytes"},
 		{csr: rawCSR(t, []string{rdn(commonNameOID, asn1.TagPrintableString, "ci_runner")}, nil), message: `"CN=ci_runner" has a character that a PrintableString`},
 		{csr: rawCSR(t, []string{rdn(uuidOID, asn1.TagUTF8String, "web")}, nil), message: "OID that Go cannot read"},
 		{csr: naming(dnsTag, "bücher.test"), message: "Punycode"},
@@ -152,10 +152,10 @@ func TestDoubtfulCertificatesAreSignedWithAWarning(t *testing.T) {
 	env.ReadyIssuer("ca")
 	env.Certificate("dot", "ca", "dnsNames: [a.example.test.]")
 	env.Certificate("nameless", "ca", "{isCA: true, dnsNames: [a.example.test]}")
-	env.Request("extensions", "ca", harness.CsrByOpenSSL(t, "-newkey", "ed25519",
+	env.Request("extensions", "ca", harness.CSRByOpenSSL(t, "-newkey", "ed25519",
 		"-addext", "certificatePolicies=1.3.6.1.4.1.32473.3", "-addext", "1.3.6.1.4.1.32473.1=ASN1:UTF8String:admin"))
 	// The webhook passes this one, since it compares only the usages that it knows.
-	env.Request("private", "ca", harness.CsrByOpenSSL(t, "-newkey", "ed25519",
+	env.Request("private", "ca", harness.CSRByOpenSSL(t, "-newkey", "ed25519",
 		"-addext", "keyUsage=digitalSignature", "-addext", "extendedKeyUsage=1.3.6.1.4.1.32473.2,clientAuth"), "usages: [digital signature, client auth]")
 
 	for request, row := range map[string]struct {

@@ -26,9 +26,9 @@ type addOn struct {
 
 func (e *Env) installAddOn(name, release string, helmArgs []string) *addOn {
 	e.T.Helper()
-	a := &addOn{env: e.In(AddOnNamespace), name: name, release: release, binary: RepoPath(".tools", "go", name), port: FreePort(e.T)}
-	_, err := goCommand("build", "-o", a.binary, "./cmd/"+name)
+	binary, err := buildProgram(name)
 	Must(e.T, err)
+	a := &addOn{env: e.In(AddOnNamespace), name: name, release: release, binary: binary, port: FreePort(e.T)}
 	source, err := goCommand("list", "-m", "-f", "{{.Dir}}", "github.com/cert-manager/"+name)
 	Must(e.T, err)
 	_, err = e.Helm(append([]string{"install", release, filepath.Join(source, "deploy", "charts", name), "--namespace", AddOnNamespace}, helmArgs...)...)

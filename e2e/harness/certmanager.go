@@ -80,11 +80,14 @@ func goCommand(args ...string) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
-var certManagerBinary = sync.OnceValues(func() (string, error) {
-	path := RepoPath(".tools", "go", "cert-manager")
-	_, err := goCommand("build", "-o", path, "./cmd/cert-manager")
+// buildProgram brings a program of cmd/ up to date. Stamped with the commit, it would be linked again after each.
+func buildProgram(name string) (path string, err error) {
+	path = RepoPath(".tools", "go", name)
+	_, err = goCommand("build", "-buildvcs=false", "-o", path, "./cmd/"+name)
 	return path, err
-})
+}
+
+var certManagerBinary = sync.OnceValues(func() (string, error) { return buildProgram("cert-manager") })
 
 var certManagerSource = sync.OnceValues(func() (string, error) {
 	if _, err := certManagerBinary(); err != nil { // building it downloads the module

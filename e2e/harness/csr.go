@@ -50,8 +50,8 @@ func ManyNames(count int) []string {
 	return names
 }
 
-// CsrByOpenSSL makes a request for CN=web and a.example.com. The arguments choose the key, and may add more.
-func CsrByOpenSSL(t *testing.T, args ...string) []byte {
+// CSRByOpenSSL makes a request for CN=web and a.example.com. The arguments choose the key, and may add more.
+func CSRByOpenSSL(t *testing.T, args ...string) []byte {
 	t.Helper()
 	text, err := OpenSSL(t, t.TempDir(), append([]string{
 		"req", "-new", "-noenc", "-keyout", "key.pem", "-subj", "/CN=web", "-addext", "subjectAltName=DNS:a.example.com",

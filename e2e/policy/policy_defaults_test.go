@@ -164,7 +164,7 @@ func TestCSRLimitedToAPrivateUsageGetsNoWiderCertificate(t *testing.T) {
 	signatures := env.Signatures(key)
 	// The webhook passes these, since it compares only the usages that it knows.
 	limitedTo := func(usages string) []byte {
-		return harness.CsrByOpenSSL(t, "-newkey", "ed25519", "-addext", "keyUsage=digitalSignature", "-addext", "extendedKeyUsage="+usages)
+		return harness.CSRByOpenSSL(t, "-newkey", "ed25519", "-addext", "keyUsage=digitalSignature", "-addext", "extendedKeyUsage="+usages)
 	}
 	env.Request("private", "ca", limitedTo("1.3.6.1.4.1.32473.2"), "usages: [digital signature]")
 	env.WaitFailed("private", "1.3.6.1.4.1.32473.2", "spec.usages")

@@ -25,16 +25,16 @@ func TestOddButSoundCSRsAreSigned(t *testing.T) {
 		{"CRLF", bytes.ReplaceAll(plain, []byte("\n"), []byte("\r\n"))},
 		{"text around the PEM", slices.Concat([]byte("Please sign this:\n"), plain, []byte("Thanks\n"))},
 		{"no final newline", bytes.TrimSpace(plain)},
-		{"openssl with the NEW label", harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-newhdr")},
-		{"openssl with its text form first", harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-text")},
-		{"openssl with a challenge password", harness.CsrByOpenSSL(t, "-newkey", "ed25519", "-config", withPassword)},
-		{"openssl RSA-PSS", harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:digest")},
-		{"openssl RSA of an unusual size", harness.CsrByOpenSSL(t, "-newkey", "rsa:2560")},
+		{"openssl with the NEW label", harness.CSRByOpenSSL(t, "-newkey", "rsa:2048", "-newhdr")},
+		{"openssl with its text form first", harness.CSRByOpenSSL(t, "-newkey", "rsa:2048", "-text")},
+		{"openssl with a challenge password", harness.CSRByOpenSSL(t, "-newkey", "ed25519", "-config", withPassword)},
+		{"openssl RSA-PSS", harness.CSRByOpenSSL(t, "-newkey", "rsa:2048", "-sigopt", "rsa_padding_mode:pss", "-sigopt", "rsa_pss_saltlen:digest")},
+		{"openssl RSA of an unusual size", harness.CSRByOpenSSL(t, "-newkey", "rsa:2560")},
 		// cert-manager's largest. Five primes make it quickly.
-		{"openssl RSA 8192", harness.CsrByOpenSSL(t, "-newkey", "rsa:8192", "-pkeyopt", "rsa_keygen_primes:5")},
-		{"openssl P-384 with SHA-256", harness.CsrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-384")},
-		{"openssl P-521 with SHA-256", harness.CsrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-521")},
-		{"openssl Ed25519", harness.CsrByOpenSSL(t, "-newkey", "ed25519")},
+		{"openssl RSA 8192", harness.CSRByOpenSSL(t, "-newkey", "rsa:8192", "-pkeyopt", "rsa_keygen_primes:5")},
+		{"openssl P-384 with SHA-256", harness.CSRByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-384")},
+		{"openssl P-521 with SHA-256", harness.CSRByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-521")},
+		{"openssl Ed25519", harness.CSRByOpenSSL(t, "-newkey", "ed25519")},
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			issued := env.For(t).Issue(fmt.Sprint("odd", index), "ca", row.csr)
@@ -65,11 +65,11 @@ func TestBadCSRFailsAndSaysWhy(t *testing.T) {
 		{"DER cut short", encode(block.Bytes[:len(block.Bytes)-10]), "cut short"},
 		{"oversized", harness.CSR(t, harness.ManyNames(9000)...), "256 KiB"},
 		{"name changed after signing", encode(bytes.Replace(block.Bytes, []byte("a.example"), []byte("b.example"), 1)), "bad signature"},
-		{"RSA 1024", harness.CsrByOpenSSL(t, "-newkey", "rsa:1024"), "weak key"},
-		{"RSA 2047", harness.CsrByOpenSSL(t, "-newkey", "rsa:2047"), "weak key"},
-		{"P-224", harness.CsrByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-224"), "unsupported key"},
-		{"Ed448", harness.CsrByOpenSSL(t, "-newkey", "ed448"), "unsupported key"},
-		{"MD5", harness.CsrByOpenSSL(t, "-newkey", "rsa:2048", "-md5"), "signature algorithm"},
+		{"RSA 1024", harness.CSRByOpenSSL(t, "-newkey", "rsa:1024"), "weak key"},
+		{"RSA 2047", harness.CSRByOpenSSL(t, "-newkey", "rsa:2047"), "weak key"},
+		{"P-224", harness.CSRByOpenSSL(t, "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-224"), "unsupported key"},
+		{"Ed448", harness.CSRByOpenSSL(t, "-newkey", "ed448"), "unsupported key"},
+		{"MD5", harness.CSRByOpenSSL(t, "-newkey", "rsa:2048", "-md5"), "signature algorithm"},
 		{"no name at all", harness.CSRFrom(t, &x509.CertificateRequest{}, harness.NewKey(t)), "names nothing"},
 	} {
 		t.Run(row.name, func(t *testing.T) {
