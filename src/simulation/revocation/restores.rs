@@ -44,6 +44,7 @@ impl History {
             }
         }
         self.put_back();
+        self.finish_recovery();
         self.world.situations.push(survivor);
         self.check();
     }
@@ -97,6 +98,30 @@ impl History {
             {
                 registry.learn_ledger(id, ledger);
             }
+        }
+    }
+
+    /// A copy that lacks an entry of the restored list is not adopted, and the pass that has read it
+    /// signs a list past both. What was promised must hold again at the end of that pass.
+    fn finish_recovery(&mut self) {
+        let is_unsigned = |history: &Self| {
+            let ledgers = history.world.controller.registry.ledgers();
+            let mut all = ledgers.all();
+            all.any(|one| one.highest_number() > one.crl.edition.number)
+        };
+        let promised = std::mem::take(&mut self.records.promised);
+        let numbers = std::mem::take(&mut self.records.numbers);
+        // A crash, or another issuer of the same CA, may cut a pass short.
+        for _ in 0..3 {
+            if is_unsigned(self) {
+                self.world.story.push("  a copy is not adopted".to_owned());
+                self.round();
+            }
+        }
+        self.records.promised.extend(promised);
+        for (id, number) in numbers {
+            let highest = self.records.numbers.entry(id).or_default();
+            *highest = number.max(*highest);
         }
     }
 
