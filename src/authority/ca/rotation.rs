@@ -123,6 +123,13 @@ impl Keyring {
         Some(self.call_off(abandoned.ca))
     }
 
+    /// An expired root leaves the bundle, so the overlap must start again if it comes back.
+    pub fn call_off_expired(&mut self, now: Time) -> Option<Change> {
+        let has_expired = |staged: &mut Staged| staged.ca.chain.root().has_expired(now);
+        let abandoned = self.staged.take_if(has_expired)?;
+        Some(self.call_off(abandoned.ca))
+    }
+
     fn call_off(&mut self, ca: Ca) -> Change {
         let key = ca.fingerprint();
         self.staged_crl_since = None;

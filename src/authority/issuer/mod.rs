@@ -161,6 +161,10 @@ impl<'a> Draft<'a> {
             (_, Err(problem)) => Some(problem.clone()),
             (Err(problem), Ok(_)) => Some(problem),
         };
+        if blocked.is_some() {
+            let change = self.keyring.call_off_expired(self.expiry_time());
+            self.changes.extend(change);
+        }
         let is_outgoing = blocked.is_some() || self.keyring.staged.is_some();
         let current = settled(self.current_ca(named.as_ref(), is_outgoing))?;
 
