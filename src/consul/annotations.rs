@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::api::id::{Id, Kind};
+
 pub const PREFIX: &str = "consul.cert-manager.skyscanner.net/";
 
 const KNOWN: [&str; 10] = [
@@ -36,24 +38,10 @@ impl Refusal {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum IssuerKind {
-    Namespaced,
-    Cluster,
-}
-
-impl IssuerKind {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Namespaced => "KMSIssuer",
-            Self::Cluster => "KMSClusterIssuer",
-        }
-    }
-}
-
+/// The issuer that a pod's annotations name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct IssuerRef {
-    pub kind: IssuerKind,
+    pub kind: Kind,
     pub name: String,
 }
 
@@ -61,6 +49,11 @@ impl IssuerRef {
     /// Reads `issuer` and `issuer-kind` alone.
     pub fn from_annotations(all: &BTreeMap<String, String>) -> Result<Option<Self>, Refusal> {
         Annotations(all).issuer()
+    }
+
+    /// For a pod in `namespace`.
+    pub fn id(&self, namespace: &str) -> Id {
+        Id::new(self.kind, Some(namespace), &self.name)
     }
 }
 
@@ -72,6 +65,7 @@ pub enum Source {
     Secret(String),
 }
 
+/// What a pod's annotations ask for.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Settings {
     /// Always set when `client_cert` is.
@@ -166,13 +160,11 @@ impl Annotations<'_> {
     }
 
     fn issuer(&self) -> Result<Option<IssuerRef>, Refusal> {
-        let kinds = [IssuerKind::Namespaced, IssuerKind::Cluster];
-        let kind = self.read("issuer-kind", "KMSIssuer or KMSClusterIssuer", |value| {
-            kinds.into_iter().find(|kind| kind.as_str() == value)
-        })?;
+        let expected = "KMSIssuer or KMSClusterIssuer";
+        let kind = self.read("issuer-kind", expected, Kind::of_issuer)?;
         match (self.object_name("issuer")?, kind) {
             (Some(name), kind) => Ok(Some(IssuerRef {
-                kind: kind.unwrap_or(IssuerKind::Namespaced),
+                kind: kind.unwrap_or(Kind::Issuer),
                 name,
             })),
             (None, Some(_)) => Err(Refusal::new(
@@ -282,7 +274,7 @@ mod tests {
         ]);
         let expected = Settings {
             source: Some(Source::Issuer(IssuerRef {
-                kind: IssuerKind::Cluster,
+                kind: Kind::ClusterIssuer,
                 name: "mesh.ca".into(),
             })),
             client_cert: false,

@@ -9,8 +9,8 @@ use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ObjectMeta};
 use serde_json::json;
 
 use super::annotations::{IssuerRef, PREFIX, is_dns_name};
+use crate::api::GROUP;
 
-pub const ISSUER_GROUP: &str = "cert-manager.skyscanner.net";
 /// On pods: the name of the Certificate that the pod needs.
 pub const CERTIFICATE_LABEL: &str = "consul.cert-manager.skyscanner.net/certificate";
 /// On Certificates and Secrets: a digest of the account's name, which may be too long for a label.
@@ -36,6 +36,7 @@ pub fn certificate_resource() -> ApiResource {
     ))
 }
 
+/// A service account.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Account {
     pub namespace: String,
@@ -92,7 +93,7 @@ impl Identity {
     pub fn name(&self) -> String {
         let Self { account, issuer } = self;
         let readable: String = account.name.chars().take(MAX_ACCOUNT_CHARACTERS).collect();
-        let whole = [&account.name, issuer.kind.as_str(), &issuer.name].join("/");
+        let whole = [&account.name, issuer.kind.name(), &issuer.name].join("/");
         let readable = readable.trim_end_matches(['.', '-']);
         format!("{readable}-consul-{}", short_digest(&whole))
     }
@@ -133,7 +134,7 @@ impl Identity {
             "uris": [uri],
             "usages": ["client auth"],
             "privateKey": {"algorithm": "ECDSA", "size": 256, "rotationPolicy": "Always"},
-            "issuerRef": {"group": ISSUER_GROUP, "kind": issuer.kind.as_str(), "name": issuer.name},
+            "issuerRef": {"group": GROUP, "kind": issuer.kind.name(), "name": issuer.name},
         });
 
         let mut certificate = stored.cloned().unwrap_or_else(|| {
@@ -151,7 +152,7 @@ impl Identity {
         metadata.annotations.get_or_insert_default().extend([
             (ACCOUNT_ANNOTATION.to_owned(), account.name.clone()),
             (format!("{PREFIX}issuer"), issuer.name.clone()),
-            (format!("{PREFIX}issuer-kind"), issuer.kind.as_str().into()),
+            (format!("{PREFIX}issuer-kind"), issuer.kind.name().into()),
         ]);
         set_owner(metadata, owner);
         certificate
@@ -175,10 +176,10 @@ fn short_digest(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::annotations::IssuerKind::{self, Cluster, Namespaced};
     use super::*;
+    use crate::api::id::Kind::{self, ClusterIssuer, Issuer};
 
-    fn identity(account: &str, kind: IssuerKind, issuer: &str) -> Identity {
+    fn identity(account: &str, kind: Kind, issuer: &str) -> Identity {
         let name = issuer.to_owned();
         Identity::new(Account::of_pod("shop", account), IssuerRef { kind, name })
     }
@@ -191,7 +192,7 @@ mod tests {
     #[test]
     fn names_are_stable() {
         assert_eq!(
-            identity("web", Namespaced, "ca").name(),
+            identity("web", Issuer, "ca").name(),
             "web-consul-bceea3d65581"
         );
     }
@@ -200,12 +201,12 @@ mod tests {
     fn names_are_valid_and_differ_for_each_account_and_issuer() {
         let long = "a".repeat(252);
         let identities = [
-            identity("web", Namespaced, "ca"),
-            identity("web", Cluster, "ca"),
-            identity("web", Namespaced, "ca2"),
-            identity(&format!("{long}1"), Namespaced, "ca"),
-            identity(&format!("{long}2"), Namespaced, "ca"),
-            identity(&format!("{}.b", &long[..42]), Namespaced, "ca"),
+            identity("web", Issuer, "ca"),
+            identity("web", ClusterIssuer, "ca"),
+            identity("web", Issuer, "ca2"),
+            identity(&format!("{long}1"), Issuer, "ca"),
+            identity(&format!("{long}2"), Issuer, "ca"),
+            identity(&format!("{}.b", &long[..42]), Issuer, "ca"),
         ];
         let names: std::collections::BTreeSet<_> = identities.iter().map(Identity::name).collect();
         assert_eq!(names.len(), identities.len());
@@ -216,7 +217,7 @@ mod tests {
 
     #[test]
     fn an_account_named_like_a_consul_server_gets_only_its_uri() {
-        let made = certificate(&identity("server.dc1.consul", Namespaced, "ca"), None);
+        let made = certificate(&identity("server.dc1.consul", Issuer, "ca"), None);
         let spec = &made.data["spec"];
         let uri = "spiffe://cluster.local/ns/shop/sa/server.dc1.consul";
         assert_eq!(spec["uris"], json!([uri]));
@@ -226,7 +227,7 @@ mod tests {
 
     #[test]
     fn an_edit_is_undone_unless_it_tunes_the_lifetime() {
-        let web = identity("web", Namespaced, "ca");
+        let web = identity("web", Issuer, "ca");
         let mut expected = certificate(&web, None);
         expected.data["spec"]["duration"] = json!("24h");
         let mut edited = expected.clone();
@@ -237,10 +238,10 @@ mod tests {
 
     #[test]
     fn only_our_marks_under_our_name_make_a_certificate_ours() {
-        let web = identity("web", Cluster, "ca");
+        let web = identity("web", ClusterIssuer, "ca");
         let made = certificate(&web, None).metadata;
         assert!(web.owns_certificate(&made));
-        assert!(!identity("api", Cluster, "ca").owns_certificate(&made));
+        assert!(!identity("api", ClusterIssuer, "ca").owns_certificate(&made));
 
         let (mut copied, mut unmarked) = (made.clone(), made);
         copied.name = Some("copy".into());

@@ -29,6 +29,10 @@ pub const NAMESPACE_LABELS: Budget = Budget::new(1, 4);
 /// The names of the Certificates of Consul's service accounts.
 pub const CONSUL_INDEX: Budget = Budget::new(1, 2);
 
+/// Past these, no further issuer's keyring is saved. Those that are saved may grow to twice as much.
+pub const KEYRINGS_SHARE_MIB: usize = 32;
+pub const KEYRINGS_CAP_MIB: usize = 64;
+
 static MEMORY_LIMIT: OnceLock<usize> = OnceLock::new();
 
 /// Call it before any cache is made. A larger limit raises every share and cap in proportion.
@@ -39,6 +43,14 @@ pub fn set_memory_limit(bytes: usize) {
 /// For the requests that wait to be signed. They have no share, since the largest namespace gives way.
 pub fn waiting_requests() -> usize {
     scaled(20) * MIB
+}
+
+/// It counts what is stored in the cluster, so it does not rise with the memory limit.
+pub fn saved_keyrings(times: usize) -> Quota {
+    Quota::new(
+        times * KEYRINGS_SHARE_MIB * MIB,
+        times * KEYRINGS_CAP_MIB * MIB,
+    )
 }
 
 fn scaled(mib: usize) -> usize {

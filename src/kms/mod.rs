@@ -13,6 +13,7 @@ pub use client::Client;
 pub use clients::{Access, Clients, FailoverRegions, Settings};
 pub use error::{Class, KmsError};
 pub use failover::Regions;
+pub use gate::FairGate;
 pub use manage::{Call, Change, KeyInfo, KeyState, NewKey, Question, Reply};
 pub use region::{Key, Message, PublicKey, Signature};
 

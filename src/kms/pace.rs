@@ -96,7 +96,7 @@ pub struct Pacer {
     requests: tokio::sync::Mutex<()>,
     /// The line of CAs and CRLs. It holds the time from which requests may be paused again.
     cas: tokio::sync::Mutex<Instant>,
-    namespaces: FairGate,
+    namespaces: FairGate<Option<String>>,
     throttled_at: parking_lot::Mutex<Option<Instant>>,
 }
 
@@ -117,7 +117,7 @@ impl Pacer {
             next_turn: now.into(),
             requests: tokio::sync::Mutex::default(),
             cas: now.into(),
-            namespaces: FairGate::default(),
+            namespaces: FairGate::new(1),
             throttled_at: None.into(),
         }
     }
@@ -140,7 +140,9 @@ impl Pacer {
             self.take_turn(pause).await;
             *may_pause_at = Instant::now() + pause;
         };
-        self.namespaces.pass(namespace, turn).await;
+        self.namespaces
+            .pass(namespace.map(str::to_owned), turn)
+            .await;
     }
 
     async fn take_turn(&self, pause: Duration) {

@@ -22,6 +22,7 @@ const MARGIN: usize = 8 << 10;
 const RELIST_SOON: Duration = Duration::from_secs(15);
 const RELIST_LATER: Duration = Duration::from_mins(10);
 
+/// What each KMSIssuer is charged, whether it is kept or set aside.
 pub struct Admission {
     kept: BTreeMap<Id, Cost>,
     /// Those of them that are not Ready, by size. They are the first to give way.

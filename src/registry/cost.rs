@@ -28,6 +28,7 @@ pub struct Client {
     pub bytes: usize,
 }
 
+/// What one KMSIssuer is charged.
 #[derive(Clone)]
 pub struct Cost {
     pub bytes: usize,

@@ -13,6 +13,7 @@ use crate::authority::inventory::{above, holds};
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;
 
+/// How long requests have asked each issuer to keep its roots.
 #[derive(Default)]
 pub(super) struct Holds {
     /// What each issuer's next reconcile is to store.

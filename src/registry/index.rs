@@ -24,15 +24,20 @@ impl<Name> Default for Index<Name> {
 }
 
 impl<Name: Hash> Index<Name> {
-    pub fn update(&mut self, id: &Id, before: Option<Vec<Name>>, after: Option<Vec<Name>>) {
-        for name in before.iter().flatten() {
-            self.entries
-                .remove(&(self.hasher.hash_one(name), Some(id.clone())));
+    /// Follows an object from what it `was` to what it `is`.
+    pub fn update<T>(
+        &mut self,
+        id: &Id,
+        was: Option<&T>,
+        is: Option<&T>,
+        names: fn(&T) -> Vec<Name>,
+    ) {
+        let entry = |name| (self.hasher.hash_one(name), Some(id.clone()));
+        for name in was.into_iter().flat_map(names) {
+            self.entries.remove(&entry(name));
         }
-        for name in after.iter().flatten() {
-            self.entries
-                .insert((self.hasher.hash_one(name), Some(id.clone())));
-        }
+        self.entries
+            .extend(is.into_iter().flat_map(names).map(entry));
     }
 
     pub fn find(&self, names: &[Name]) -> BTreeSet<&Id> {

@@ -11,7 +11,7 @@ use tokio::sync::Notify;
 
 use super::{Availability, Change, Registry};
 use crate::api::certificate::{CertificateObject, TlsSecret};
-use crate::api::id::{Id, Kind};
+use crate::api::id::Id;
 use crate::api::request::{ListedKind, RequestKind, RequestObject};
 use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
@@ -35,7 +35,7 @@ pub const COUNT_INTERVAL: Duration = Duration::from_secs(5);
 /// What the lines count their moments from.
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 
-/// Its locks are taken before the registry's own, never after.
+/// What the registry stores for `Inventory`. Its locks are taken before the registry's own, never after.
 #[derive(Default)]
 pub(super) struct Shared {
     state: Mutex<State>,
@@ -51,7 +51,7 @@ pub(super) struct Shared {
 
 #[derive(Default)]
 struct State {
-    certificate_cache: CertificateCache,
+    cache: CertificateCache,
     /// None until the lists are whole and scanned.
     all_counted: Option<BTreeMap<Id, Counts>>,
     roots_in_cluster: Arc<BTreeSet<CaId>>,
@@ -60,6 +60,7 @@ struct State {
     unread: Line<Arc<str>>,
 }
 
+/// The part of the registry that knows the certificates.
 #[derive(Clone, Copy)]
 pub struct Inventory<'a> {
     registry: &'a Registry,
@@ -95,7 +96,7 @@ impl Shared {
 
 impl State {
     fn begin_list(&mut self, list: ListedKind) {
-        self.certificate_cache.begin_list(list);
+        self.cache.begin_list(list);
         self.all_counted = None;
     }
 }
@@ -139,22 +140,18 @@ impl Inventory<'_> {
     pub fn see_request(self, kind: RequestKind, event: &Event<RequestObject>) {
         match event {
             Event::Init => self.always_update(|state| state.begin_list(kind.into())),
-            Event::InitDone => {
-                self.always_update(|state| state.certificate_cache.end_list(kind.into()))
-            }
+            Event::InitDone => self.always_update(|state| state.cache.end_list(kind.into())),
             Event::Delete(object) => {
-                self.update(|state| state.certificate_cache.remove_request(&object.metadata));
+                self.update(|state| state.cache.remove_request(&object.metadata));
             }
             Event::InitApply(object) | Event::Apply(object) => drop(self.add_request(kind, object)),
         }
     }
 
     fn add_request(self, kind: RequestKind, object: &RequestObject) -> Option<()> {
-        let (metadata, spec, status) = (
-            &object.metadata,
-            object.spec.as_ref()?,
-            object.status.as_ref()?,
-        );
+        let metadata = &object.metadata;
+        let spec = object.spec.as_ref()?;
+        let status = object.status.as_ref()?;
         let chain = status.certificate.as_deref()?;
         let issuer = match kind {
             RequestKind::CertManager => {
@@ -162,13 +159,7 @@ impl Inventory<'_> {
             }
             RequestKind::Kubernetes | RequestKind::Pod(_) => issuer_of_signer(&spec.signer_name),
         }?;
-        if self
-            .shared
-            .state
-            .lock()
-            .certificate_cache
-            .keep_request(metadata)
-        {
+        if self.shared.state.lock().cache.keep_request(metadata) {
             return None;
         }
         let ca = status.ca.as_deref();
@@ -181,7 +172,7 @@ impl Inventory<'_> {
         )?;
         self.always_update(|state| {
             state
-                .certificate_cache
+                .cache
                 .add_request(kind.into(), metadata, leaf, self.registry);
         });
         Some(())
@@ -191,21 +182,19 @@ impl Inventory<'_> {
         let put = |object, was_listed| {
             self.update(|state| {
                 state
-                    .certificate_cache
+                    .cache
                     .put_certificate(object, was_listed, self.registry, now())
             });
         };
         match event {
             Event::Init => self.always_update(|state| state.begin_list(ListedKind::Certificates)),
             Event::InitDone => {
-                self.always_update(|state| {
-                    state.certificate_cache.end_list(ListedKind::Certificates)
-                });
+                self.always_update(|state| state.cache.end_list(ListedKind::Certificates));
             }
             Event::InitApply(object) => put(object, true),
             Event::Apply(object) => put(object, false),
             Event::Delete(object) => {
-                self.update(|state| state.certificate_cache.remove_certificate(&object.metadata));
+                self.update(|state| state.cache.remove_certificate(&object.metadata));
             }
         }
     }
@@ -218,12 +207,13 @@ impl Inventory<'_> {
         };
         if is_news {
             self.always_update(|state| state.all_counted = None);
-            let all = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| self.registry.ids(kind));
-            all.iter().flatten().for_each(|id| self.announce(id));
+            for issuer in self.registry.issuers() {
+                self.announce(&issuer.id);
+            }
         }
     }
 
-    fn is_blind(self) -> bool {
+    fn may_not_list(self) -> bool {
         self.registry.is_forbidden(ListedKind::Certificates)
     }
 
@@ -232,18 +222,12 @@ impl Inventory<'_> {
         let recent = |_: &Id, at: &mut Instant| at.elapsed() < COUNT_INTERVAL;
         self.shared.counted_at.lock().retain(recent);
         let state = &mut *self.shared.state.lock();
-        if !state.certificate_cache.is_whole() || self.is_blind() {
+        if !state.cache.is_whole() || self.may_not_list() {
             return None;
         }
         let can_sign = |id: &Id| self.can_sign(id);
-        let (certificate_cache, rotating) = (&mut state.certificate_cache, self.rotating());
-        let scan = scanner.scan(
-            certificate_cache,
-            self.registry,
-            &can_sign,
-            &rotating,
-            now(),
-        );
+        let rotating = self.rotating();
+        let scan = scanner.scan(&mut state.cache, self.registry, &can_sign, &rotating, now());
         state.all_counted = Some(scan.all_counted);
         state.roots_in_cluster = Arc::new(scan.roots_in_cluster);
         state.unread.waiting = scan.unread;
@@ -261,14 +245,14 @@ impl Inventory<'_> {
 
     /// The certificates with these serials. Anyone can make a certificate with any serial, under a CA of their own.
     pub fn find(self, serials: &BTreeSet<Serial>) -> Vec<(Serial, KnownCertificate)> {
-        let certificate_cache = &self.shared.state.lock().certificate_cache;
-        let all = certificate_cache.leaves().filter_map(Leaf::held);
+        let cache = &self.shared.state.lock().cache;
+        let all = cache.leaves().filter_map(Leaf::held);
         all.filter(|(serial, _)| serials.contains(serial)).collect()
     }
 
     /// Once the lists are whole, or cannot be had.
     pub async fn scanned(self) {
-        let is_over = |state: &State| state.all_counted.is_some() || self.is_blind();
+        let is_over = |state: &State| state.all_counted.is_some() || self.may_not_list();
         while !is_over(&self.shared.state.lock()) {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
@@ -280,10 +264,8 @@ impl Inventory<'_> {
         place: &CertificateName,
         wanted: impl Fn(&Tracked) -> bool,
     ) -> bool {
-        let certificate_cache = &mut self.shared.state.lock().certificate_cache;
-        certificate_cache
-            .certificate(place)
-            .is_some_and(|found| wanted(found))
+        let cache = &mut self.shared.state.lock().cache;
+        cache.certificate(place).is_some_and(|found| wanted(found))
     }
 
     fn rotating(self) -> Vec<Id> {
@@ -308,7 +290,7 @@ impl Inventory<'_> {
                 counted.roots_in_cluster = state.roots_in_cluster.clone();
                 CountsState::Whole(counted)
             }
-            None if self.is_blind() => CountsState::Forbidden,
+            None if self.may_not_list() => CountsState::Forbidden,
             None => CountsState::Loading,
         }
     }
@@ -329,11 +311,7 @@ impl Inventory<'_> {
     }
 
     fn take_trigger(self, moment: Moment) -> Result<Trigger, Option<Moment>> {
-        let State {
-            certificate_cache,
-            due,
-            ..
-        } = &mut *self.shared.state.lock();
+        let State { cache, due, .. } = &mut *self.shared.state.lock();
         loop {
             let lines = due.iter_mut();
             let waiting = lines.filter_map(|(id, line)| Some((line.next_turn(moment)?, id, line)));
@@ -348,7 +326,7 @@ impl Inventory<'_> {
                     namespace,
                     name: due.name,
                 };
-                let tracked = certificate_cache.certificate(&place).filter(|tracked| {
+                let tracked = cache.certificate(&place).filter(|tracked| {
                     (due.why.is_urgent() || (is_still_set && tracked.may_renew(now())))
                         && tracked.contents == due.contents
                         && tracked.due_at(due.change).is_some_and(|time| time <= now())
@@ -371,7 +349,7 @@ impl Inventory<'_> {
 
     pub fn end_trigger(self, trigger: &Trigger, reply: Reply) {
         self.always_update(|state| {
-            if let Some(tracked) = state.certificate_cache.certificate(&trigger.place) {
+            if let Some(tracked) = state.cache.certificate(&trigger.place) {
                 tracked.end_attempt(reply);
             }
         });
@@ -380,14 +358,10 @@ impl Inventory<'_> {
     /// Each must be followed by `end_read`, before the next.
     pub async fn next_unread(self) -> Unread {
         let take = |moment| {
-            let State {
-                certificate_cache,
-                unread,
-                ..
-            } = &mut *self.shared.state.lock();
+            let State { cache, unread, .. } = &mut *self.shared.state.lock();
             let taken = unread.take(moment, |namespace, name| {
                 let place = CertificateName { namespace, name };
-                let tracked = certificate_cache.certificate(&place)?;
+                let tracked = cache.certificate(&place)?;
                 tracked
                     .uncertainty
                     .filter(|uncertainty| uncertainty.read_at <= now())?;
@@ -410,15 +384,11 @@ impl Inventory<'_> {
             reader.read_secret(secret, &unread.place, &unread.issuer, self.registry)
         });
         self.always_update(|state| {
-            let tracked = state.certificate_cache.certificate(&unread.place);
+            let tracked = state.cache.certificate(&unread.place);
             let same =
                 tracked.filter(|now| now.contents == unread.contents && now.uncertainty.is_some());
             match (same, leaf) {
-                (Some(_), Some(leaf)) => {
-                    state
-                        .certificate_cache
-                        .learn(&unread.place, leaf, self.registry)
-                }
+                (Some(_), Some(leaf)) => state.cache.learn(&unread.place, leaf, self.registry),
                 (Some(tracked), None) => tracked.fail_to_read(now()),
                 (None, _) => {}
             }

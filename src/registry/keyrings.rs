@@ -11,14 +11,12 @@ use crate::authority::ca::certified::{self, Certified};
 use crate::authority::ca::saved::{SavedKeyring, Summary};
 use crate::authority::key_name::KeyName;
 use crate::authority::problem::Problem;
+use crate::fair::budget::{self, KEYRINGS_CAP_MIB, KEYRINGS_SHARE_MIB};
 use crate::fair::{Full, Quota};
 use crate::pki::key::Fingerprint;
 
 /// A keyring counts in whole blocks, so a limit on bytes is a limit on their number too.
 const BLOCK: usize = 4 << 10;
-/// Past these, no further issuer is saved. Those that are saved may still grow to twice as much.
-const MIB_PER_NAMESPACE: usize = 32;
-const MIB_OF_ALL_NAMESPACES: usize = 64;
 
 /// A status shows a certificate at once, and a saved keyring still shows it when the issuer is gone.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,25 +25,28 @@ enum Origin {
     Saved,
 }
 
+/// An issuer, where its certificate is shown, and what that certifies.
+type Certification = (Id, Origin, Certified);
+
+/// The summaries of saved keyrings, and an index of the keys that are certified.
 pub(super) struct Keyrings {
     saved: BTreeMap<Id, Arc<Summary>>,
     /// What the writes that are under way certify.
     being_saved: BTreeMap<Id, Vec<Certified>>,
     /// By key, and by whether they are under a cluster issuer. Each list is in the order of their ends.
-    certified: BTreeMap<(Fingerprint, bool), Vec<(Id, Origin, Certified)>>,
+    certified: BTreeMap<(Fingerprint, bool), Vec<Certification>>,
     room_for_new: Quota,
     room_to_grow: Quota,
 }
 
 impl Default for Keyrings {
     fn default() -> Self {
-        let (share, cap) = (MIB_PER_NAMESPACE << 20, MIB_OF_ALL_NAMESPACES << 20);
         Self {
             saved: BTreeMap::new(),
             being_saved: BTreeMap::new(),
             certified: BTreeMap::new(),
-            room_for_new: Quota::new(share, cap),
-            room_to_grow: Quota::new(2 * share, 2 * cap),
+            room_for_new: budget::saved_keyrings(1),
+            room_to_grow: budget::saved_keyrings(2),
         }
     }
 }
@@ -116,8 +117,8 @@ impl Registry {
         };
         let more = in_blocks(bytes).saturating_sub(held);
         let (whose, limit) = match quota.check(id.namespace.as_deref(), more) {
-            Err(Full::Share) if more > 0 => ("this namespace", MIB_PER_NAMESPACE),
-            Err(Full::Cap) if more > 0 => ("all namespaces", MIB_OF_ALL_NAMESPACES),
+            Err(Full::Share) if more > 0 => ("this namespace", KEYRINGS_SHARE_MIB),
+            Err(Full::Cap) if more > 0 => ("all namespaces", KEYRINGS_CAP_MIB),
             Err(_) | Ok(()) => return Ok(()),
         };
         let message = format!(

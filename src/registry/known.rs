@@ -31,6 +31,7 @@ type Replaced<T> = (Option<Arc<T>>, Option<Arc<T>>);
 /// A value that holds for one spec of an object.
 type ForSpec<T> = (SpecVersion, T);
 
+/// The issuers and keys, with their indexes, policies and claims.
 #[derive(Default)]
 pub struct Known {
     pub issuers: BTreeMap<Id, Arc<Issuer>>,
@@ -45,7 +46,7 @@ pub struct Known {
     keys_by_name: Index<KeyName>,
     claims_by_key: Index<KeyName>,
     uncertain_claims: BTreeSet<Id>,
-    unheard_claims: BTreeSet<Id>,
+    claims_awaiting_kms: BTreeSet<Id>,
     unresolved_issuers: BTreeSet<Id>,
     pub admission: Admission,
 }
@@ -54,7 +55,7 @@ pub struct Known {
 #[derive(Default)]
 pub struct ClaimEffect {
     pub affected: Vec<Id>,
-    pub lifted_a_uncertainty: bool,
+    pub was_uncertain: bool,
 }
 
 fn supersedes<Spec, Status: PartialEq>(
@@ -62,10 +63,10 @@ fn supersedes<Spec, Status: PartialEq>(
     known: Option<&Stored<Spec, Status>>,
     source: Source,
 ) -> bool {
-    let (Some(new), Some(known)) = (
-        new,
-        known.filter(|known| new.is_some_and(|new| new.uid() == known.uid())),
-    ) else {
+    let same_object = new
+        .zip(known)
+        .filter(|(new, known)| new.uid() == known.uid());
+    let Some((new, known)) = same_object else {
         // A late reply must not bring back what has been deleted.
         return source != Source::Reply && (new.is_some() || known.is_some());
     };
@@ -160,16 +161,9 @@ impl Known {
     fn replace_issuer(&mut self, id: &Id, after: Option<Arc<Issuer>>) -> (Id, Replaced<Issuer>) {
         let before = put(&mut self.issuers, id, after.clone());
         let (was, is) = (before.as_deref(), after.as_deref());
-        self.dependents.update(
-            id,
-            was.map(lineage::dependencies),
-            is.map(lineage::dependencies),
-        );
-        self.issuers_by_key.update(
-            id,
-            was.map(key_use::names_of_issuer),
-            is.map(key_use::names_of_issuer),
-        );
+        self.dependents.update(id, was, is, lineage::dependencies);
+        self.issuers_by_key
+            .update(id, was, is, key_use::names_of_issuer);
         self.forget_if_replaced(id, was, is);
         (id.clone(), (before, after))
     }
@@ -186,11 +180,7 @@ impl Known {
         }
         let before = put(&mut self.keys, id, after.clone());
         let (was, is) = (before.as_deref(), after.as_deref());
-        self.keys_by_name.update(
-            id,
-            was.map(key_use::names_of_key),
-            is.map(key_use::names_of_key),
-        );
+        self.keys_by_name.update(id, was, is, key_use::names_of_key);
         self.forget_if_replaced(id, was, is);
         Some((before, after))
     }
@@ -245,22 +235,20 @@ impl Known {
     }
 
     fn lookup_state<Spec, Status>(&self, object: &Stored<Spec, Status>) -> KeyLookupState {
-        let heard = self
-            .lookup_states
-            .get(&object.id)
-            .filter(|heard| heard.0 == object.spec_version());
-        heard.map_or(KeyLookupState::NotYet, |heard| heard.1)
+        match self.lookup_states.get(&object.id) {
+            Some((version, state)) if *version == object.spec_version() => *state,
+            _ => KeyLookupState::NotYet,
+        }
     }
 
     /// Compiled once for each spec, and shared by all the issuers below.
     pub fn policy(&mut self, issuer: &Issuer) -> Result<Arc<Policy>, Problem> {
         let (version, is_current) = (issuer.spec_version(), self.is_current(issuer));
-        if let Some(known) = self
-            .policies
-            .get(&issuer.id)
-            .filter(|known| is_current && known.0 == version)
+        if is_current
+            && let Some((compiled_for, policy)) = self.policies.get(&issuer.id)
+            && *compiled_for == version
         {
-            return known.1.clone();
+            return policy.clone();
         }
         let policy = policy::read(issuer).map(Arc::new);
         if is_current {
@@ -292,18 +280,11 @@ impl Known {
         let after = claim.map(Arc::new);
         let before = put(&mut self.claims, id, after.clone());
         let (was, is) = (before.as_deref(), after.as_deref());
-        self.claims_by_key
-            .update(id, was.map(Claim::names), is.map(Claim::names));
-        mark(
-            &mut self.uncertain_claims,
-            id,
-            is.is_some_and(Claim::is_uncertain),
-        );
-        mark(
-            &mut self.unheard_claims,
-            id,
-            is.is_some_and(Claim::is_unheard),
-        );
+        self.claims_by_key.update(id, was, is, Claim::names);
+        let is_uncertain = is.is_some_and(Claim::is_uncertain);
+        mark(&mut self.uncertain_claims, id, is_uncertain);
+        let awaits_kms = is.is_some_and(Claim::is_unheard);
+        mark(&mut self.claims_awaiting_kms, id, awaits_kms);
         let names: Vec<_> = was.into_iter().chain(is).flat_map(Claim::names).collect();
         let users = self.issuers_by_key.find(&names).into_iter();
         ClaimEffect {
@@ -311,12 +292,12 @@ impl Known {
                 .filter(|user| user.kind == Kind::Issuer)
                 .cloned()
                 .collect(),
-            lifted_a_uncertainty: was.is_some_and(Claim::is_uncertain),
+            was_uncertain: was.is_some_and(Claim::is_uncertain),
         }
     }
 
-    pub fn has_unheard_claims(&self) -> bool {
-        !self.unheard_claims.is_empty()
+    pub fn has_claims_awaiting_kms(&self) -> bool {
+        !self.claims_awaiting_kms.is_empty()
     }
 
     pub fn dependents(&self, id: &Id) -> Vec<Arc<Issuer>> {

@@ -1,10 +1,9 @@
 //! Keeps the registry in step with the API server.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kube::runtime::watcher::{self, Event};
+use kube::runtime::watcher::Event;
 use tokio::time::Instant;
 
 use super::object::Registered;
@@ -12,7 +11,7 @@ use super::{Registry, Source};
 use crate::api::id::{Id, Kind};
 use crate::api::stored::{Issuer, Key};
 use crate::runtime::kube_api::api;
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{Relist, Seen, Watch, WatchOptions};
 
 const RELIST_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 /// After a broken watch, requests wait this long for the new list before they are told why.
@@ -30,13 +29,9 @@ pub async fn follow(registry: &Registry, client: &kube::Client) {
 
 async fn mirror<T: Registered>(registry: &Registry, client: &kube::Client, kind: Kind) {
     let version = |id: &Id| T::get(registry, id)?.meta().resource_version.clone();
-    let mut watch = Watch::<T>::new(
-        api(client, &kind, None),
-        kind.plural(),
-        watcher::Config::default(),
-    );
-    // The versions that we had when the list began, of the objects that it has yet to show.
-    let mut unlisted = BTreeMap::new();
+    let all = api::<T>(client, &kind, None);
+    let mut watch = Watch::new(all, kind.plural(), WatchOptions::default());
+    let mut relist = Relist::new();
     // None during a list.
     let mut listed_at: Option<Instant> = None;
     // Since when a new list is needed, and the HTTP status of the last failure.
@@ -65,32 +60,22 @@ async fn mirror<T: Registered>(registry: &Registry, client: &kube::Client, kind:
                 continue;
             }
         };
-        match event {
-            Event::Init => {
-                listed_at = None;
-                if kind == Kind::Issuer {
-                    registry.known.write().admission.begin_list();
-                }
-                let ids = registry.ids(kind).into_iter();
-                unlisted = ids.map(|id| (id.clone(), version(&id))).collect();
+        if matches!(event, Event::Init) {
+            listed_at = None;
+            if kind == Kind::Issuer {
+                registry.known.write().admission.begin_list();
             }
-            Event::InitApply(object) | Event::Apply(object) => {
-                let id = object.id().clone();
-                let is_unwritten_since = unlisted
-                    .remove(&id)
-                    .is_some_and(|then| then == version(&id));
-                let source = if is_unwritten_since {
-                    Source::FreshList
-                } else {
-                    Source::Watch
-                };
-                T::set(registry, &id, Some(Arc::new(object)), source);
-            }
-            Event::Delete(object) => T::set(registry, object.id(), None, Source::Watch),
-            Event::InitDone => {
-                for id in std::mem::take(&mut unlisted).keys() {
-                    T::set(registry, id, None, Source::Watch);
-                }
+        }
+        let id_of = |object: &T| Some(object.id().clone());
+        let put = |id, object, source| T::set(registry, &id, Some(Arc::new(object)), source);
+        let delete = |id| T::set(registry, &id, None, Source::Watch);
+        match relist.see(event, id_of, || registry.ids(kind), version) {
+            Seen::Nothing => {}
+            Seen::Listed(id, object) => put(id, object, Source::FreshList),
+            Seen::Changed(id, object) => put(id, object, Source::Watch),
+            Seen::Deleted(id, _) => delete(id),
+            Seen::ListEnded(gone) => {
+                gone.into_iter().for_each(delete);
                 (listed_at, broken) = (Some(Instant::now()), None);
                 registry.loaded.send_if_modified(|kinds| kinds.insert(kind));
                 registry.note_new_list(kind);

@@ -13,7 +13,6 @@ mod mirror;
 mod namespaces;
 mod object;
 mod outdated;
-mod pods;
 mod signer_cache;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -69,6 +68,7 @@ pub struct Update<'a, T> {
     pub is_own_write: bool,
 }
 
+/// What the registry tells its listeners.
 pub enum Change<'a> {
     Issuer(Update<'a, Issuer>),
     Key(Update<'a, Key>),
@@ -78,12 +78,9 @@ pub enum Change<'a> {
     ClaimsSettled,
     /// What `signer` gives for this issuer may be different now.
     Signer(&'a Id),
-    /// KMS refused a signature to this issuer, or signs for it again.
-    Refusal {
-        issuer: &'a Id,
-        is_refused: bool,
-    },
-    /// The count of this issuer's certificates calls for a pass.
+    /// KMS refused a signature to this issuer.
+    Refused(&'a Id),
+    /// The count of this issuer's certificates calls for a reconcile.
     Certificates(&'a Id),
     /// A CRL of one of this issuer's keys has changed, or what keeps one from being published.
     Crl {
@@ -94,14 +91,14 @@ pub enum Change<'a> {
     /// A ConfigMap that this issuer keeps was written or deleted.
     ConfigMap(&'a Id),
     Crds,
-    /// We have lost or gained the right to see the labels that this issuer selects by.
-    NamespaceAccess(&'a Id),
-    /// We can now answer this issuer's pods, or no longer can.
-    PodRequests(&'a Id),
+    /// This issuer's condition may be out of date, as when KMS signs for it again, or when we lose
+    /// or gain access to namespaces' labels or to pods' requests.
+    Condition(&'a Id),
 }
 
 type Listener = Box<dyn Fn(&Registry, &Change<'_>) + Send + Sync>;
 
+/// What the controllers know of the cluster, and share with each other.
 #[derive(Default)]
 pub struct Registry {
     known: RwLock<Known>,
@@ -120,7 +117,7 @@ pub struct Registry {
     outdated: Mutex<BTreeMap<Kind, Option<String>>>,
     listeners: RwLock<Vec<Listener>>,
     loaded: tokio::sync::watch::Sender<BTreeSet<Kind>>,
-    has_unheard_claims: tokio::sync::watch::Sender<bool>,
+    has_claims_awaiting_kms: tokio::sync::watch::Sender<bool>,
 }
 
 impl Registry {
@@ -148,11 +145,16 @@ impl Registry {
         self.known.read().issuers.values().any(|one| is_wanted(one))
     }
 
+    /// Of both kinds.
+    pub fn issuers(&self) -> Vec<Arc<Issuer>> {
+        self.known.read().issuers.values().cloned().collect()
+    }
+
     /// At start-up, KMSIssuers also wait for the claims that were made while no controller ran.
-    pub async fn claims_heard(&self) {
+    pub async fn claims_looked_up(&self) {
         self.loaded().await;
-        let mut unheard = self.has_unheard_claims.subscribe();
-        let _ = tokio::time::timeout(LONGEST_WAIT_FOR_CLAIMS, unheard.wait_for(|any| !any)).await;
+        let mut awaiting = self.has_claims_awaiting_kms.subscribe();
+        let _ = tokio::time::timeout(LONGEST_WAIT_FOR_CLAIMS, awaiting.wait_for(|any| !any)).await;
     }
 
     pub fn key(&self, id: &Id) -> Option<Arc<Key>> {
@@ -195,6 +197,19 @@ impl Registry {
             self.announce(&Change::Crds);
         }
         is_news
+    }
+
+    /// What keeps pods' requests from being answered at all, if anything.
+    pub fn set_pod_obstacle(&self, obstacle: Option<Obstacle>) {
+        if std::mem::replace(&mut *self.pod_obstacle.lock(), obstacle) != obstacle {
+            self.review_conditions(|issuer| issuer.spec.pod_certificates.is_some());
+        }
+    }
+
+    fn review_conditions(&self, is_affected: impl Fn(&Issuer) -> bool) {
+        for issuer in self.issuers().iter().filter(|issuer| is_affected(issuer)) {
+            self.announce(&Change::Condition(&issuer.id));
+        }
     }
 
     /// None removes the issuer.
@@ -269,16 +284,16 @@ impl Registry {
 
     /// Brings the object's claim up to date, and tells only those whom that bears on.
     fn reconsider(&self, id: &Id) {
-        let (effect, has_unheard) = {
+        let (effect, awaits_kms) = {
             let mut known = self.known.write();
-            (known.reconsider(id), known.has_unheard_claims())
+            (known.reconsider(id), known.has_claims_awaiting_kms())
         };
-        self.has_unheard_claims.send_replace(has_unheard);
+        self.has_claims_awaiting_kms.send_replace(awaits_kms);
         for issuer in &effect.affected {
             self.announce(&Change::Claim(issuer));
             self.announce(&Change::Signer(issuer));
         }
-        if effect.lifted_a_uncertainty && !has_unheard {
+        if effect.was_uncertain && !awaits_kms {
             self.announce(&Change::ClaimsSettled);
         }
     }
@@ -288,7 +303,7 @@ impl Registry {
         self.signer_cache.find(id, self)
     }
 
-    pub fn cached(&self, id: &Id, cached: CachedSigner<Signer>) {
+    pub fn set_signer(&self, id: &Id, cached: CachedSigner<Signer>) {
         if self.signer_cache.set(id, cached, self) {
             self.announce(&Change::Signer(id));
         }
@@ -297,18 +312,12 @@ impl Registry {
     /// Only a request finds out that a key may be read but not signed with.
     pub fn note_refusal(&self, issuer: &Id, why: impl ToString) {
         self.signer_cache.note_refusal(issuer, why);
-        self.announce(&Change::Refusal {
-            issuer,
-            is_refused: true,
-        });
+        self.announce(&Change::Refused(issuer));
     }
 
     pub fn clear_refusal(&self, issuer: &Id) {
         if self.signer_cache.clear_refusal(issuer) {
-            self.announce(&Change::Refusal {
-                issuer,
-                is_refused: false,
-            });
+            self.announce(&Change::Condition(issuer));
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use k8s_openapi::api::core::v1::Namespace;
 use kube::core::PartialObjectMeta;
-use kube::runtime::watcher::{self, Event};
+use kube::runtime::watcher::Event;
 use kube::{Api, ResourceExt};
 use tokio::sync::Notify;
 
@@ -18,11 +18,11 @@ use crate::authority::tenancy::policy::{self, NAMESPACES_FORBIDDEN};
 use crate::fair::{Quota, budget};
 use crate::pki::policy::{Labels, Terms};
 use crate::runtime::kube_api::call;
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{Watch, WatchOptions};
 use crate::signer::{Issued, SigningCa};
 
 const PAUSE_WHEN_FORBIDDEN: Duration = Duration::from_secs(5);
-/// A watch that is allowed may say nothing, so this much silence counts as leave.
+/// A watch that is allowed may say nothing, so this much silence counts as permission.
 const LONGEST_REFUSAL: Duration = Duration::from_secs(2);
 
 type Metadata = PartialObjectMeta<Namespace>;
@@ -170,13 +170,7 @@ impl Registry {
             self.announce(&Change::Signer(issuer));
         }
         if has_flipped {
-            let issuers = self.known.read().issuers.clone();
-            for issuer in issuers
-                .values()
-                .filter(|issuer| policy::has_selector(issuer))
-            {
-                self.announce(&Change::NamespaceAccess(&issuer.id));
-            }
+            self.review_conditions(policy::has_selector);
         }
     }
 }
@@ -185,7 +179,7 @@ impl Registry {
 pub(super) async fn mirror(registry: &Registry, client: &kube::Client) {
     first_selector(registry).await;
     let api = Api::<Metadata>::all(client.clone());
-    let mut watch = Watch::new(api, "namespaces", watcher::Config::default());
+    let mut watch = Watch::new(api, "namespaces", WatchOptions::default());
     // Some while a list is under way.
     let mut listed = Some(ByName::default());
     loop {

@@ -86,9 +86,21 @@ impl Store {
             latest,
         })
     }
+
+    /// Sends an Event about one of our objects.
+    pub async fn notify<Spec, Status>(&self, object: &Stored<Spec, Status>, notice: Notice) {
+        let subject = Subject {
+            api_version: &format!("{GROUP}/{VERSION}"),
+            kind: object.id.kind.name(),
+            namespace: object.id.namespace.as_deref(),
+            name: &object.id.name,
+            uid: object.uid(),
+        };
+        self.events.send(&subject, notice).await;
+    }
 }
 
-/// The version of an object that a pass has read or written last.
+/// The version of an object that a reconcile has read or written last.
 pub struct Object<'a, Spec, Status> {
     store: &'a Store,
     latest: Arc<Stored<Spec, Status>>,
@@ -120,12 +132,8 @@ where
 
     fn learn(&mut self, reply: Stored<Spec, Status>) {
         self.latest = Arc::new(reply);
-        Stored::set(
-            &self.store.registry,
-            &self.latest.id,
-            Some(self.get()),
-            Source::Reply,
-        );
+        let registry = &self.store.registry;
+        Stored::set(registry, &self.latest.id, Some(self.get()), Source::Reply);
     }
 
     /// Reads past the registry. False if the object is gone.
@@ -150,12 +158,8 @@ where
 
     pub async fn write_finalizers(&mut self, finalizers: Vec<String>) -> Result<(), ApiError> {
         let (api, read) = (self.api(), self.get());
-        self.record(status::replace_finalizers(
-            &api,
-            &read.metadata,
-            &finalizers,
-        ))
-        .await
+        let write = status::replace_finalizers(&api, &read.metadata, &finalizers);
+        self.record(write).await
     }
 
     /// Says so in the condition, and leaves the rest of the status alone.
@@ -183,24 +187,12 @@ where
                 Reason::AwaitingCrl,
             ]
             .contains(&readiness.reason);
-            self.notify(Notice::new(
-                !is_well,
-                readiness.reason.as_str(),
-                &readiness.message,
-            ))
-            .await;
+            let notice = Notice::new(!is_well, readiness.reason.as_str(), &readiness.message);
+            self.notify(notice).await;
         }
     }
 
     pub async fn notify(&self, notice: Notice) {
-        let id = &self.latest.id;
-        let subject = Subject {
-            api_version: &format!("{GROUP}/{VERSION}"),
-            kind: id.kind.name(),
-            namespace: id.namespace.as_deref(),
-            name: &id.name,
-            uid: self.latest.uid(),
-        };
-        self.store.events.send(&subject, notice).await;
+        self.store.notify(&self.latest, notice).await;
     }
 }

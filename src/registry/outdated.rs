@@ -49,9 +49,8 @@ impl Registry {
     }
 
     fn wake_requests(&self) {
-        let issuers = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| self.ids(kind));
-        for id in issuers.iter().flatten() {
-            self.announce(&Change::Signer(id));
+        for issuer in self.issuers() {
+            self.announce(&Change::Signer(&issuer.id));
         }
     }
 

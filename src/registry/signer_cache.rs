@@ -10,16 +10,17 @@ use crate::authority::directory::Directory;
 use crate::authority::issuer::cached_signer::{self, CachedSigner};
 pub use crate::signer::availability::Availability;
 
+/// Each issuer's last signer, and why KMS refused it a signature, if it did.
 /// Generic so that the simulation, which has no KMS to reach, can keep what the planner gives.
 pub struct SignerCache<Signer> {
-    signer_cache: Mutex<BTreeMap<Id, Arc<CachedSigner<Signer>>>>,
+    signers: Mutex<BTreeMap<Id, Arc<CachedSigner<Signer>>>>,
     refusals: Mutex<BTreeMap<Id, String>>,
 }
 
 impl<Signer> Default for SignerCache<Signer> {
     fn default() -> Self {
         Self {
-            signer_cache: Mutex::default(),
+            signers: Mutex::default(),
             refusals: Mutex::default(),
         }
     }
@@ -32,29 +33,29 @@ impl<Signer: PartialEq> SignerCache<Signer> {
             self.clear_refusal(id);
         }
         let exists = directory.issuer(id).is_some();
-        let mut signer_cache = self.signer_cache.lock();
-        let is_new = exists && signer_cache.get(id).is_none_or(|last| **last != cached);
+        let mut signers = self.signers.lock();
+        let is_new = exists && signers.get(id).is_none_or(|last| **last != cached);
         if is_new {
-            signer_cache.insert(id.clone(), Arc::new(cached));
+            signers.insert(id.clone(), Arc::new(cached));
         }
         is_new
     }
 
     pub fn find(&self, id: &Id, directory: &dyn Directory) -> Availability<Signer> {
-        let last = self.signer_cache.lock().get(id).cloned();
+        let last = self.signers.lock().get(id).cloned();
         cached_signer::availability(id, last.as_deref(), directory)
     }
 
     #[cfg(test)]
     pub fn copy_from(&self, other: &Self, id: &Id) {
-        let cached = other.signer_cache.lock().get(id).cloned();
-        self.signer_cache
+        let cached = other.signers.lock().get(id).cloned();
+        self.signers
             .lock()
             .extend(cached.map(|cached| (id.clone(), cached)));
     }
 
     pub fn forget(&self, id: &Id) {
-        self.signer_cache.lock().remove(id);
+        self.signers.lock().remove(id);
         self.clear_refusal(id);
     }
 

@@ -37,6 +37,7 @@ pub struct Subject<'a> {
     pub uid: &'a str,
 }
 
+/// What an Event says.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
     is_warning: bool,
@@ -80,6 +81,7 @@ struct Shared {
     bell: Notify,
 }
 
+/// Queues Events, which a few tasks write in the background.
 pub struct Events(Arc<Shared>);
 
 impl Events {
@@ -162,6 +164,10 @@ fn build(subject: &Subject<'_>, notice: Notice) -> Box<Event> {
     let is_plain = |c: &char| c.is_ascii_alphanumeric() || "-.".contains(*c);
     let stem: String = subject.name.chars().filter(is_plain).take(200).collect();
     let now = Some(Time(jiff::Timestamp::now()));
+    let type_ = match notice.is_warning {
+        true => "Warning",
+        false => "Normal",
+    };
     Box::new(Event {
         metadata: ObjectMeta {
             // Names sort in the order of sending, since timestamps have whole seconds only.
@@ -177,14 +183,7 @@ fn build(subject: &Subject<'_>, notice: Notice) -> Box<Event> {
             uid: Some(subject.uid.to_owned()),
             ..ObjectReference::default()
         },
-        type_: Some(
-            if notice.is_warning {
-                "Warning"
-            } else {
-                "Normal"
-            }
-            .to_owned(),
-        ),
+        type_: Some(type_.to_owned()),
         reason: Some(notice.reason.to_owned()),
         message: Some(notice.message),
         source: Some(EventSource {

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::time::Duration;
 
 use k8s_openapi::api::authorization::v1::{SubjectAccessReview, SubjectAccessReviewSpec};
-use kube::api::{Patch, PatchParams, PostParams};
+use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use kube::core::DynamicResourceScope;
 use kube::{Api, Resource};
 use serde::Serialize;
@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 
 const DEADLINE: Duration = Duration::from_secs(15);
 
+/// Why a call to the API server failed.
 #[derive(Debug, thiserror::Error)]
 pub enum ApiError {
     #[error("the API server did not answer in time")]
@@ -86,6 +87,19 @@ pub async fn merge_or_create<K: Clone + Debug + DeserializeOwned + Serialize>(
     let object = serde_json::to_value(object).and_then(serde_json::from_value);
     let object = object.map_err(kube::Error::SerdeError)?;
     call(api.create(&PostParams::default(), &object)).await
+}
+
+/// Refused with 409 if the object has changed since `resource_version`.
+pub async fn delete_version<K: Clone + Debug + DeserializeOwned>(
+    api: &Api<K>,
+    name: &str,
+    resource_version: Option<String>,
+) -> Result<(), ApiError> {
+    let unchanged = DeleteParams::default().preconditions(Preconditions {
+        resource_version,
+        uid: None,
+    });
+    call(api.delete(name, &unchanged)).await.map(drop)
 }
 
 pub async fn is_allowed(

@@ -11,6 +11,8 @@ use kube::api::PostParams;
 use parking_lot::Mutex;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use super::kube_api::{ApiError, describe};
+
 pub const LEASE_NAME: &str = "dcb53387.skyscanner.net";
 
 const LEASE_SECONDS: i32 = 15;
@@ -44,6 +46,7 @@ pub enum Lost {
     Expired,
 }
 
+/// Acquires, renews and releases the Lease.
 pub struct Elector {
     api: Api<Lease>,
     identity: String,
@@ -182,12 +185,8 @@ impl Elector {
         let (outcome, trouble) = match timeout(CALL_DEADLINE, self.swap(is_renewal)).await {
             Ok(Ok(outcome)) => (Some(outcome), None),
             Ok(Err(kube::Error::Api(status))) if status.code == 409 => (None, None),
-            Ok(Err(kube::Error::Api(status))) => (None, Some(status.message)),
-            Ok(Err(error)) => (None, Some(error.to_string())),
-            Err(_) => (
-                None,
-                Some("the API server did not answer in time".to_owned()),
-            ),
+            Ok(Err(error)) => (None, Some(describe(&error))),
+            Err(_) => (None, Some(ApiError::Timeout.to_string())),
         };
         if outcome == Some(Ok(())) {
             *self.until.lock() = began + RENEW_DEADLINE;

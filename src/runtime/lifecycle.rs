@@ -6,12 +6,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::lease::Leadership;
 
+/// Whether this replica leads, and whether it is shutting down.
 #[derive(Clone, Default)]
 pub struct Lifecycle {
     pub leadership: Leadership,
     pub shutdown: CancellationToken,
 }
 
+/// What the controllers tell the liveness and readiness probes.
 #[derive(Default)]
 pub struct ProbeState {
     /// Leading, but issuers and keys are not loaded yet.

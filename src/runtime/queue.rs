@@ -24,18 +24,19 @@ use super::lifecycle::Lifecycle;
 use super::turns::{Key, Turns};
 use crate::telemetry::logs::reconcile_span;
 
-/// A slower pass gives up its place and runs on, so that hung ones cannot take every place.
+/// A slower reconcile gives up its place and runs on, so that hung ones cannot take every place.
 const LONGEST_TURN: Duration = Duration::from_millis(500);
-/// Those that run on count here. A slow API server makes every pass slow, and more would only slow
+/// Those that run on count here. A slow API server makes every reconcile slow, and more would only slow
 /// it further, until the Lease is lost.
 const MOST_RUNNING: usize = 128;
 const MOST_RUNNING_PER_NAMESPACE: usize = MOST_RUNNING / 2;
 /// Timers cannot reach years ahead, and a suspended node's do not follow the wall clock.
 const LONGEST_PAUSE: Duration = Duration::from_hours(24);
 
+/// The work that a `Queue` does for each key.
 pub trait Reconciler: Send + Sync + 'static {
     type Key: Key + Display + Send + Sync + 'static;
-    /// What one pass over a key leaves for the next.
+    /// What one reconcile of a key leaves for the next.
     type Memory: Default + Send + 'static;
 
     const MOST_AT_ONCE: usize = 32;
@@ -48,7 +49,7 @@ pub trait Reconciler: Send + Sync + 'static {
     ) -> impl Future<Output = Result<Next, ApiError>> + Send;
 }
 
-/// When to pass over a key again, if nothing wakes it.
+/// When to reconcile a key again, if nothing wakes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Next {
     After(Duration),
@@ -58,6 +59,7 @@ pub enum Next {
     Done,
 }
 
+/// The keys that wait for one reconciler. Its clones share them.
 pub struct Queue<K>(Arc<Shared<K>>);
 
 struct Shared<K> {
@@ -80,7 +82,7 @@ impl<K> Clone for Queue<K> {
     }
 }
 
-/// How many passes run in each namespace.
+/// How many reconciles run in each namespace.
 #[derive(Default)]
 struct Load(HashMap<String, usize>);
 
@@ -105,7 +107,7 @@ impl Load {
 
 #[derive(Default)]
 struct Slot<Memory> {
-    /// The pass has it while it runs.
+    /// The reconcile has it while it runs.
     memory: Memory,
     is_running: bool,
     was_woken_meanwhile: bool,
@@ -129,7 +131,7 @@ impl<Memory> Slot<Memory> {
 }
 
 impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
-    /// A key that is being worked on gets one more pass.
+    /// A key that is being worked on gets one more reconcile.
     pub fn wake(&self, key: K) {
         self.0.ready.lock().push(key);
         self.0.bell.notify_one();
@@ -139,7 +141,7 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
         self.0.ready.lock().waiting()
     }
 
-    /// For the simulation, which runs the passes itself.
+    /// For the simulation, which runs the reconciles itself.
     #[cfg(test)]
     pub fn pop(&self) -> Option<K> {
         self.0.ready.lock().pop(|_| true)
@@ -165,7 +167,7 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
         }
     }
 
-    /// Works until shutdown or the loss of the Lease, then lets the running passes finish.
+    /// Works until shutdown or the loss of the Lease, then lets the running reconciles finish.
     pub async fn run<R: Reconciler<Key = K>>(&self, reconciler: Arc<R>, lifecycle: &Lifecycle) {
         let (timers, requested) = mpsc::unbounded();
         let set_timer = |message, run_at| {
@@ -193,7 +195,7 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
                         slots.insert(key, slot);
                     }
                 }
-                // The scheduler keeps a key's earliest time, which a later pass may have put off.
+                // The scheduler keeps a key's earliest time, which a later reconcile may have put off.
                 Some(key) = rung.next() => match slots.get(&key).and_then(|slot| slot.due) {
                     Some(due) if due > Instant::now() => set_timer(key, due),
                     Some(_) => self.wake(key),
@@ -210,7 +212,7 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
                     }
                     (slot.is_running, slot.due) = (true, None);
                     load.begin(&key);
-                    running.spawn(pass(reconciler.clone(), key, std::mem::take(&mut slot.memory), place));
+                    running.spawn(reconcile_once(reconciler.clone(), key, std::mem::take(&mut slot.memory), place));
                 }
             }
         }
@@ -218,7 +220,7 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
     }
 }
 
-async fn pass<R: Reconciler>(
+async fn reconcile_once<R: Reconciler>(
     reconciler: Arc<R>,
     key: R::Key,
     mut memory: R::Memory,

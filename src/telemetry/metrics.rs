@@ -1,7 +1,6 @@
 //! Prometheus metrics. Labels come from fixed lists, or name an issuer or key; never a request.
 
-mod object_gauges;
-mod signing_regions;
+mod issuer_gauges;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -12,14 +11,13 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
-use self::object_gauges::ObjectGauges;
-use self::signing_regions::SigningRegions;
+use self::issuer_gauges::IssuerGauges;
 
 pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 type Fixed<const N: usize> = [(&'static str, &'static str); N];
 
-/// A gauge that each issuer or key may have. It needs no registering: setting it is enough.
+/// A gauge that each issuer may have. It needs no registering: setting it is enough.
 #[derive(Debug, PartialEq, Eq)]
 pub struct GaugeName {
     /// Without `kms_issuer_`.
@@ -27,9 +25,9 @@ pub struct GaugeName {
     pub help: &'static str,
 }
 
-const KEY_READY: &GaugeName = &GaugeName {
-    name: "key_ready",
-    help: "1 while the KMSKey is Ready",
+const FAILED_OVER: &GaugeName = &GaugeName {
+    name: "issuer_failed_over",
+    help: "1 while the region that signs for the issuer is not its key's own",
 };
 const ISSUER_READY: &GaugeName = &GaugeName {
     name: "issuer_ready",
@@ -54,20 +52,21 @@ const ROTATION_SWITCH: &GaugeName = &GaugeName {
 
 pub static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
 
+/// All the metrics of the process.
 pub struct Metrics {
     registry: Registry,
     requests: Family<Fixed<2>, Counter>,
     kms_duration: Family<Fixed<1>, Histogram, fn() -> Histogram>,
     kms_errors: Family<Fixed<2>, Counter>,
-    keys: Arc<ObjectGauges<1>>,
-    issuers: Arc<ObjectGauges<3>>,
+    key_ready: Family<[(&'static str, String); 1], Gauge>,
+    issuers: Arc<IssuerGauges>,
     pub signing_duration: Histogram,
     pub backlog: Gauge,
     pub leader: Gauge,
     pub clock_skew: Gauge,
-    pub signing_regions: Arc<SigningRegions>,
 }
 
+/// The values of the gauges that every issuer has.
 #[derive(Default)]
 pub struct IssuerState {
     pub ready: bool,
@@ -84,7 +83,9 @@ fn latency() -> Histogram {
     Histogram::new(exponential_buckets(0.0025, 2.0, 14))
 }
 
-fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+/// Registers a metric that starts from its default.
+fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> M {
+    let metric = M::default();
     registry.register(name, help, metric.clone());
     metric
 }
@@ -92,51 +93,37 @@ fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metri
 impl Metrics {
     fn new() -> Self {
         let mut registry = Registry::with_prefix("kms_issuer");
-        let keys = Arc::new(ObjectGauges::new(["name"]));
-        let issuers = Arc::new(ObjectGauges::new(["kind", "namespace", "name"]));
-        registry.register_collector(Box::new(keys.clone()));
-        registry.register_collector(Box::new(issuers.clone()));
-        let signing_regions = Arc::<SigningRegions>::default();
-        registry.register_collector(Box::new(signing_regions.clone()));
         let r = &mut registry;
+        let issuers = Arc::<IssuerGauges>::default();
+        r.register_collector(Box::new(issuers.clone()));
+        let signing_duration = latency();
+        let help = "From CSR to verified certificate";
+        r.register("signing_duration_seconds", help, signing_duration.clone());
+        let kms_duration = Family::new_with_constructor(latency as fn() -> Histogram);
+        let help = "Latency of KMS calls";
+        r.register("kms_request_duration_seconds", help, kms_duration.clone());
         let metrics = Self {
-            requests: add(
-                r,
-                "requests",
-                "Outcomes written to requests",
-                Family::default(),
-            ),
-            signing_duration: add(
-                r,
-                "signing_duration_seconds",
-                "From CSR to verified certificate",
-                latency(),
-            ),
+            requests: add(r, "requests", "Outcomes written to requests"),
             backlog: add(
                 r,
                 "backlog_requests",
                 "Approved requests that are not finished",
-                Gauge::default(),
             ),
-            kms_duration: add(
-                r,
-                "kms_request_duration_seconds",
-                "Latency of KMS calls",
-                Family::new_with_constructor(latency),
-            ),
-            kms_errors: add(r, "kms_errors", "Failed KMS calls", Family::default()),
-            leader: add(r, "leader", "1 on the replica that signs", Gauge::default()),
+            kms_errors: add(r, "kms_errors", "Failed KMS calls"),
+            key_ready: add(r, "key_ready", "1 while the KMSKey is Ready"),
+            leader: add(r, "leader", "1 on the replica that signs"),
             clock_skew: add(
                 r,
                 "clock_skew_seconds",
                 "How far our clock was ahead of KMS's at its last reply",
-                Gauge::default(),
             ),
-            signing_regions,
-            keys,
+            signing_duration,
+            kms_duration,
             issuers,
             registry,
         };
+        // Describes the gauge before any issuer has it.
+        metrics.set_signing_region(["", "", ""], None);
         // `increase()` misses the first event of a series that did not start at zero.
         for kind in [
             "CertificateRequest",
@@ -144,10 +131,8 @@ impl Metrics {
             "PodCertificateRequest",
         ] {
             for outcome in ["issued", "failed", "denied", "pending"] {
-                metrics
-                    .requests
-                    .get_or_create(&[("kind", kind), ("outcome", outcome)])
-                    .get();
+                let labels = [("kind", kind), ("outcome", outcome)];
+                metrics.requests.get_or_create(&labels).get();
             }
         }
         for class in [
@@ -157,10 +142,8 @@ impl Metrics {
             "invalid",
             "bad_signature",
         ] {
-            metrics
-                .kms_errors
-                .get_or_create(&[("operation", "Sign"), ("class", class)])
-                .get();
+            let labels = [("operation", "Sign"), ("class", class)];
+            metrics.kms_errors.get_or_create(&labels).get();
         }
         metrics
     }
@@ -185,14 +168,17 @@ impl Metrics {
 
     /// None forgets the key.
     pub fn set_key(&self, name: &str, ready: Option<bool>) {
-        self.keys.set([name], KEY_READY, ready.map(i64::from));
+        let labels = [("name", name.to_owned())];
+        if let Some(ready) = ready {
+            self.key_ready.get_or_create(&labels).set(ready.into());
+        } else {
+            self.key_ready.remove(&labels);
+        }
     }
 
     /// None forgets the issuer, with all of its gauges.
-    pub fn set_issuer(&self, kind: &str, namespace: &str, name: &str, state: Option<&IssuerState>) {
-        let issuer = [kind, namespace, name];
+    pub fn set_issuer(&self, issuer: [&str; 3], state: Option<&IssuerState>) {
         let Some(state) = state else {
-            self.signing_regions.set(issuer, None);
             return self.issuers.forget(issuer);
         };
         for (gauge, value) in [
@@ -213,7 +199,15 @@ impl Metrics {
         gauge: &'static GaugeName,
         value: Option<i64>,
     ) {
-        self.issuers.set(issuer, gauge, value);
+        self.issuers
+            .set(issuer, gauge, value.map(|value| (value, None)));
+    }
+
+    /// `signing` is the region that signs for the issuer, and whether it is a failover region.
+    pub fn set_signing_region(&self, issuer: [&str; 3], signing: Option<(&str, bool)>) {
+        let reading =
+            signing.map(|(region, is_failover)| (is_failover.into(), Some(region.into())));
+        self.issuers.set(issuer, FAILED_OVER, reading);
     }
 
     pub fn render(&self) -> Result<String, std::fmt::Error> {
@@ -243,7 +237,7 @@ mod tests {
                 expiration,
                 ..IssuerState::default()
             };
-            metrics.set_issuer("KMSClusterIssuer", "", name, Some(&state));
+            metrics.set_issuer(["KMSClusterIssuer", "", name], Some(&state));
         };
         set("a", Some(5));
         set("b", Some(6));
@@ -258,8 +252,23 @@ mod tests {
                 r#"kms_issuer_ca_expiration_timestamp_seconds{kind="KMSClusterIssuer",namespace="",name="a"} 5"#,
             ]
         );
-        metrics.set_issuer("KMSClusterIssuer", "", "a", None);
+        metrics.set_issuer(["KMSClusterIssuer", "", "a"], None);
         assert_eq!(series(&metrics).len(), 2);
+    }
+
+    #[test]
+    fn an_issuer_has_a_series_only_for_the_region_that_signs_now() {
+        let (metrics, issuer) = (Metrics::new(), ["KMSIssuer", "a", "ca"]);
+        metrics.set_signing_region(issuer, Some(("eu-west-1", false)));
+        metrics.set_signing_region(issuer, Some(("eu-west-2", true)));
+        assert_eq!(
+            series(&metrics),
+            [
+                r#"kms_issuer_issuer_failed_over{kind="KMSIssuer",namespace="a",name="ca",region="eu-west-2"} 1"#
+            ]
+        );
+        metrics.set_issuer(issuer, None);
+        assert!(series(&metrics).is_empty());
     }
 
     #[test]

@@ -89,11 +89,12 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::consul::annotations::{IssuerKind, IssuerRef};
+    use crate::api::id::Kind;
+    use crate::consul::annotations::IssuerRef;
     use crate::consul::identity::CERTIFICATE_LABEL;
 
     fn web(issuer: &str) -> Identity {
-        let (kind, name) = (IssuerKind::Namespaced, issuer.to_owned());
+        let (kind, name) = (Kind::Issuer, issuer.to_owned());
         Identity::new(Account::of_pod("shop", "web"), IssuerRef { kind, name })
     }
 

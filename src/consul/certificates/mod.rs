@@ -8,7 +8,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kube::api::DynamicObject;
-use kube::runtime::watcher::Config;
 use kube::{Api, Client};
 
 use self::index::CertificateIndex;
@@ -19,7 +18,7 @@ use crate::runtime::kube_api::ApiError;
 use crate::runtime::lifecycle::Lifecycle;
 use crate::runtime::queue::{Next, Queue, Reconciler};
 use crate::runtime::turns::Key;
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{Watch, WatchOptions};
 
 /// Write conflicts with cert-manager are routine, so only trouble that lasts is reported.
 const FAILURES_BEFORE_REPORT: u32 = 3;
@@ -29,7 +28,11 @@ const PAUSE_WHEN_FULL: Duration = Duration::from_millis(100);
 
 /// Runs until shutdown, then finishes what is in flight.
 pub async fn run(client: Client, lifecycle: &Lifecycle) {
-    let labelled = |label| Config::default().labels(label).page_size(PAGE_SIZE);
+    let labelled = |label| {
+        let mut options = WatchOptions::labelled(label);
+        options.params.limit = Some(PAGE_SIZE);
+        options
+    };
     let pods = Api::<LabelledPod>::all(client.clone());
     let certificates = Api::<DynamicObject>::all_with(client.clone(), &certificate_resource());
     let mut pods = Watch::new(pods, "Consul pods", labelled(CERTIFICATE_LABEL));

@@ -32,6 +32,7 @@ pub enum Role {
     Dataplane,
 }
 
+/// Where Consul is in one pod.
 pub struct Layout {
     /// The containers to configure, by name.
     pub targets: Vec<(String, Role)>,

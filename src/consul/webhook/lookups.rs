@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
-use kube::{Api, Client};
+use kube::Client;
 use tokio::sync::Semaphore;
 
 use super::pod_certificate::Needs;
 use crate::api::stored::Issuer;
-use crate::consul::annotations::{IssuerKind, Refusal};
-use crate::consul::identity::{ISSUER_GROUP, Identity};
+use crate::consul::annotations::Refusal;
+use crate::consul::identity::Identity;
 use crate::consul::ownership::{NameError, check_name};
 use crate::runtime::discovery;
 use crate::runtime::kube_api::{api, call};
@@ -32,7 +31,7 @@ pub async fn warning_for(client: &Client, identity: &Identity) -> Result<Option<
     let Ok((name, is_missing)) = tokio::time::timeout(DEADLINE, Box::pin(lookups)).await else {
         return Ok(None);
     };
-    let (kind, issuer) = (identity.issuer.kind.as_str(), &identity.issuer.name);
+    let (kind, issuer) = (identity.issuer.kind.name(), &identity.issuer.name);
     match name {
         Ok(_) => Ok(is_missing
             .then(|| format!("{kind} {issuer} does not exist; the pod will wait until it does"))),
@@ -71,11 +70,7 @@ pub async fn warning_for_kubelet(
 }
 
 async fn issuer_is_missing(client: &Client, Identity { account, issuer }: &Identity) -> bool {
-    let kind = GroupVersionKind::gvk(ISSUER_GROUP, "v1alpha1", issuer.kind.as_str());
-    let (client, resource) = (client.clone(), ApiResource::from_gvk(&kind));
-    let issuers: Api<DynamicObject> = match issuer.kind {
-        IssuerKind::Namespaced => Api::namespaced_with(client, &account.namespace, &resource),
-        IssuerKind::Cluster => Api::all_with(client, &resource),
-    };
-    matches!(issuers.get_metadata_opt(&issuer.name).await, Ok(None))
+    let id = issuer.id(&account.namespace);
+    let issuers = api::<Issuer>(client, &id.kind, id.namespace.as_deref());
+    matches!(issuers.get_metadata_opt(&id.name).await, Ok(None))
 }

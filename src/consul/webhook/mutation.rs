@@ -33,6 +33,7 @@ const CACERT: &str = "CONSUL_CACERT";
 const SERVER_NAME: &str = "CONSUL_TLS_SERVER_NAME";
 const ACL_JOB: &str = "server-acl-init";
 
+/// What a changed pod needs from the cluster, and what its owner is told.
 #[derive(Debug, Default)]
 pub struct Outcome {
     /// The Certificate that the pod needs.
@@ -60,10 +61,7 @@ pub fn mutate(pod: &mut Pod, namespace: &str) -> Result<Outcome, Refusal> {
             let name = identity.name();
             (Some(identity), Some(Supply::Secret(name)))
         }
-        Some(Source::PodCertificate(issuer)) => {
-            let issuer = pod_certificate::issuer_id(issuer, namespace);
-            (None, Some(Supply::Kubelet(issuer)))
-        }
+        Some(Source::PodCertificate(issuer)) => (None, Some(Supply::Kubelet(issuer.id(namespace)))),
         Some(Source::Secret(name)) => (None, Some(Supply::Secret(name.clone()))),
         None => (None, None),
     };

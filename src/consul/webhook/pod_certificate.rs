@@ -8,7 +8,7 @@ use crate::api::pod_certificates::{cluster_trust_bundle_name, signer_name};
 use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::request::pod;
-use crate::consul::annotations::{IssuerKind, IssuerRef, PREFIX, Refusal};
+use crate::consul::annotations::{PREFIX, Refusal};
 
 /// As long as a Certificate's, since some of Consul's programs read theirs only when they start.
 const LONGEST_LIFE_SECONDS: u32 = 90 * 24 * 60 * 60;
@@ -19,14 +19,6 @@ pub struct Needs {
     pub issuer: Id,
     pub certificate: bool,
     pub bundle: bool,
-}
-
-pub fn issuer_id(issuer: &IssuerRef, namespace: &str) -> Id {
-    let kind = match issuer.kind {
-        IssuerKind::Namespaced => Kind::Issuer,
-        IssuerKind::Cluster => Kind::ClusterIssuer,
-    };
-    Id::new(kind, Some(namespace), &issuer.name)
 }
 
 pub fn certificate_source(issuer: &Id) -> Value {

@@ -9,8 +9,6 @@ use kube::{Api, ResourceExt};
 use super::Crls;
 use crate::api::FIELD_MANAGER;
 use crate::api::config_map::{MANAGED_BY, OWNER, is_managed, owner_of, owner_text};
-use crate::api::issuer::IssuerSpec;
-use crate::api::issuer_status::IssuerStatus;
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
@@ -20,7 +18,6 @@ use crate::authority::problem::Problem;
 use crate::authority::revocation::cas::{self, CrlCa};
 use crate::authority::revocation::copies;
 use crate::pki::ca_id::short_hash;
-use crate::registry::Object;
 use crate::runtime::clock::now;
 use crate::runtime::events::Notice;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
@@ -31,7 +28,7 @@ const KEY: &str = "ca.crl";
 #[derive(Default)]
 pub struct KnownTexts(BTreeMap<String, [u8; 16]>);
 
-/// One issuer's ConfigMaps, during one pass.
+/// One issuer's ConfigMaps, during one reconcile.
 pub struct Files<'a> {
     crls: &'a Crls,
     issuer: &'a Issuer,
@@ -109,10 +106,10 @@ impl<'a> Files<'a> {
             self.namespace,
             faults.join("; ")
         );
-        let issuer: Option<Object<'_, IssuerSpec, IssuerStatus>> =
-            self.crls.store.open(&self.issuer.id);
-        if let Some(issuer) = issuer {
-            issuer.notify(Notice::warning("CRLIgnored", message)).await;
+        let store = &self.crls.store;
+        if let Some(issuer) = store.registry.issuer(&self.issuer.id) {
+            let notice = Notice::warning("CRLIgnored", message);
+            store.notify(&issuer, notice).await;
         }
     }
 
@@ -141,11 +138,11 @@ impl<'a> Files<'a> {
         }
         let ledgers = self.crls.store.registry.ledgers();
         let pem = cas::to_pem(self.issuer, &self.cas, &ledgers, now());
-        let held = found.and_then(text_of);
+        let text = found.and_then(text_of);
         let is_watched = found.is_some_and(|found| is_managed(&found.metadata));
         // Deleting a former one is how a user says that nothing reads it any more.
-        let is_given_up = !is_named && held.is_none();
-        if pem.is_empty() || is_given_up || (is_watched && held == Some(&pem)) {
+        let is_given_up = !is_named && text.is_none();
+        if pem.is_empty() || is_given_up || (is_watched && text == Some(&pem)) {
             return Ok(true);
         }
         let wanted = ConfigMap {

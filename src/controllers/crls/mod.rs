@@ -20,7 +20,7 @@ use self::debounce::Debounce;
 use self::revocations::Revocations;
 use self::signing::Attempts;
 pub use self::store::LedgerStore;
-use crate::api::id::{Id, Kind};
+use crate::api::id::Id;
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Issuer, SpecVersion};
 use crate::authority::ca::crls;
@@ -41,7 +41,7 @@ use crate::runtime::lifecycle::Lifecycle;
 use crate::runtime::queue::{Next, Queue, Reconciler};
 use crate::telemetry::metrics::{GaugeName, METRICS};
 
-/// For the lists that make a first pass better, but that it can do without.
+/// For the lists that make a first reconcile better, but that it can do without.
 const LONGEST_WAIT_AT_START: Duration = Duration::from_secs(10);
 
 const READS_AT_ONCE: usize = 8;
@@ -68,6 +68,7 @@ pub type Reach =
     Box<dyn Fn(Arc<Issuer>, String) -> BoxFuture<'static, Reached> + Send + Sync + 'static>;
 type Reached = Result<Arc<kms::Client>, Problem>;
 
+/// The controller of CRLs.
 pub struct Crls {
     store: Store,
     settings: Settings,
@@ -79,7 +80,7 @@ pub struct Crls {
     strays: Mutex<BTreeMap<Id, usize>>,
 }
 
-/// The issuers that need a pass.
+/// The issuers that need a reconcile.
 #[derive(Default)]
 struct Wakes {
     queue: Queue<Id>,
@@ -94,6 +95,7 @@ impl Wakes {
     }
 }
 
+/// What one reconcile of an issuer's CRLs leaves for the next.
 #[derive(Default)]
 pub struct Memory {
     attempts: BTreeMap<CrlId, Attempts>,
@@ -102,7 +104,7 @@ pub struct Memory {
     debounce: Debounce,
     texts: KnownTexts,
     has_read_files: bool,
-    /// When a CRL is next due, if the last pass left nothing else to do.
+    /// When a CRL is next due, if the last reconcile left nothing else to do.
     idle_until: Option<Time>,
 }
 
@@ -140,7 +142,7 @@ impl Crls {
     pub async fn run(self: Arc<Self>, lifecycle: &Lifecycle) {
         let registry = &self.store.registry;
         let lists = async {
-            tokio::join!(registry.claims_heard(), self.recover_from_children());
+            tokio::join!(registry.claims_looked_up(), self.recover_from_children());
             if self.revocations.loaded_with_work().await {
                 registry.inventory().scanned().await;
             }
@@ -155,10 +157,7 @@ impl Crls {
 
     /// A child's `ca.crl` may be the only copy of its parent's CRL, and counts only while it is the later one.
     async fn recover_from_children(&self) {
-        let registry = &self.store.registry;
-        let ids = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| registry.ids(kind));
-        let mut children: Vec<_> =
-            (ids.iter().flatten().filter_map(|id| registry.issuer(id))).collect();
+        let mut children = self.store.registry.issuers();
         children
             .retain(|issuer| !issuer.status.current.ancestors.is_empty() && crls::has_crls(issuer));
         futures::stream::iter(children)
@@ -170,7 +169,7 @@ impl Crls {
     }
 }
 
-/// An issuer with no CRLs that no KMSRevocation names gets no pass.
+/// An issuer with no CRLs that no KMSRevocation names gets no reconcile.
 fn notice(registry: &Registry, change: &Change<'_>, wakes: &Wakes, named: &Revocations) {
     let wake_if_it_has_crl = |id: &Id| {
         if registry

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kube::runtime::watcher::{self, Event};
+use kube::runtime::watcher::Event;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -16,30 +16,30 @@ use self::cache::RevocationCache;
 use crate::api::id::{Id, Kind};
 use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
-use crate::api::{GROUP, VERSION};
 use crate::authority::problem::Problem;
 use crate::authority::revocation::check::Verdict;
 use crate::authority::revocation::plan::PlanInputs;
 use crate::fair::{Full, budget};
 use crate::registry::Store;
 use crate::runtime::clock::now;
-use crate::runtime::events::{Notice, Subject};
+use crate::runtime::events::Notice;
 use crate::runtime::kube_api::{ApiError, api};
 use crate::runtime::lifecycle::Lifecycle;
 use crate::runtime::queue::{Next, Queue, Reconciler};
 use crate::runtime::status::{self, Guard};
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{Watch, WatchOptions};
 
-/// Those that found no room are told so only while few statuses wait.
+/// Stop writing `LimitExceeded` once this many status writes are queued.
 const MOST_WAITING_TO_TURN_AWAY: usize = 1000;
-/// How often they are listed again, once there is room.
+/// How often those that found no room are listed again, once there is room.
 const RELIST_INTERVAL: Duration = Duration::from_secs(30);
 
+/// The cache of KMSRevocations, and the statuses that wait to be written to them.
 pub struct Revocations {
     store: Store,
     issuers: Queue<Id>,
-    held: Mutex<RevocationCache>,
-    untold: Mutex<HashMap<Id, Verdict>>,
+    cache: Mutex<RevocationCache>,
+    unwritten: Mutex<HashMap<Id, Verdict>>,
     statuses: Queue<Id>,
     is_loaded: CancellationToken,
 }
@@ -49,8 +49,8 @@ impl Revocations {
         Self {
             store,
             issuers,
-            held: Mutex::default(),
-            untold: Mutex::default(),
+            cache: Mutex::default(),
+            unwritten: Mutex::default(),
             statuses: Queue::default(),
             is_loaded: CancellationToken::new(),
         }
@@ -59,65 +59,65 @@ impl Revocations {
     /// Whether any is unfinished, once all are listed.
     pub async fn loaded_with_work(&self) -> bool {
         self.is_loaded.cancelled().await;
-        self.held.lock().all().any(|one| !one.was_ready())
+        self.cache.lock().all().any(|one| !one.was_ready())
     }
 
-    pub fn open_for(&self, issuer: &Id, basis: PlanInputs) -> Vec<Arc<Revocation>> {
-        self.held.lock().open_for(issuer, basis, Instant::now())
+    pub fn open_for(&self, issuer: &Id, inputs: PlanInputs) -> Vec<Arc<Revocation>> {
+        self.cache.lock().open_for(issuer, inputs, Instant::now())
     }
 
     pub fn ask_for_review(&self, issuer: &Id) {
-        if let Some(pending_checks) = self.held.lock().pending_checks(issuer) {
-            pending_checks.wants_review = true;
+        if let Some(checks) = self.cache.lock().pending_checks(issuer) {
+            checks.wants_review = true;
         }
     }
 
     pub fn time_until_review(&self, issuer: &Id) -> Duration {
-        let mut held = self.held.lock();
-        let due = held
+        let mut cache = self.cache.lock();
+        let due = cache
             .pending_checks(issuer)
-            .and_then(|pending_checks| pending_checks.next_review());
+            .and_then(|checks| checks.next_review());
         due.map_or(Duration::MAX, |due| due - Instant::now())
     }
 
     pub fn count_naming(&self, issuer: &Id) -> usize {
-        self.held.lock().count_naming(issuer)
+        self.cache.lock().count_naming(issuer)
     }
 
     /// Never ends.
     pub async fn watch(&self) {
         let all = api::<Revocation>(&self.store.client, &Kind::Revocation, None);
-        let mut watch = Watch::new(all, Kind::Revocation.plural(), watcher::Config::default());
+        let mut watch = Watch::new(all, Kind::Revocation.plural(), WatchOptions::default());
         let mut relist = tokio::time::interval(RELIST_INTERVAL);
         loop {
             let event = tokio::select! {
                 event = watch.try_next() => event,
                 _ = relist.tick() => {
-                    if self.held.lock().has_room_again() {
+                    if self.cache.lock().has_room_again() {
                         watch.start_again();
                     }
                     continue;
                 }
             };
-            let mut held = self.held.lock();
+            let mut cache = self.cache.lock();
             let issuers = match event {
                 Ok(Event::Init) => {
-                    held.begin_list();
+                    cache.begin_list();
                     continue;
                 }
                 Ok(Event::InitApply(one) | Event::Apply(one)) => {
-                    let issuer = held.put(Arc::new(one));
-                    for (one, full) in held.take_turned_away() {
+                    let issuer = cache.put(Arc::new(one));
+                    for (one, full) in cache.take_turned_away() {
                         self.turn_away(one, full);
                     }
                     issuer.into_iter().collect()
                 }
-                Ok(Event::Delete(one)) => held.delete(&one.id).into_iter().collect(),
+                Ok(Event::Delete(one)) => cache.delete(&one.id).into_iter().collect(),
                 Ok(Event::InitDone) => {
                     self.is_loaded.cancel();
-                    held.end_list()
+                    cache.end_list()
                 }
-                // With no leave to list them, CRLs are still kept fresh.
+                // With no permission to list them, CRLs are still kept fresh.
                 Err(_) => {
                     self.is_loaded.cancel();
                     continue;
@@ -132,7 +132,7 @@ impl Revocations {
             "{}; delete some that are Ready, which undoes nothing",
             budget::REVOCATIONS.describe(full, "KMSRevocations")
         );
-        if !revocation.was_ready() && self.untold.lock().len() < MOST_WAITING_TO_TURN_AWAY {
+        if !revocation.was_ready() && self.unwritten.lock().len() < MOST_WAITING_TO_TURN_AWAY {
             let problem = Problem::new(Reason::LimitExceeded, message);
             // It waits outside the quota, so it must not keep its finalizers.
             let mut small = Arc::unwrap_or_clone(revocation);
@@ -144,9 +144,9 @@ impl Revocations {
     fn queue(&self, verdict: Verdict) {
         let id = verdict.revocation.id.clone();
         if verdict.status == verdict.revocation.status {
-            self.untold.lock().remove(&id);
+            self.unwritten.lock().remove(&id);
         } else {
-            self.untold.lock().insert(id.clone(), verdict);
+            self.unwritten.lock().insert(id.clone(), verdict);
             self.statuses.wake(id);
         }
     }
@@ -158,43 +158,20 @@ impl Revocations {
         judged: &[Arc<Revocation>],
         verdicts: impl Iterator<Item = Verdict>,
     ) -> usize {
-        let mut held = self.held.lock();
-        judged.iter().for_each(|one| held.close(one));
+        let mut cache = self.cache.lock();
+        judged.iter().for_each(|one| cache.close(one));
         for verdict in verdicts {
-            let is_deleted = held.judged(&verdict);
+            let is_deleted = cache.judged(&verdict);
             if !is_deleted {
                 self.queue(verdict);
             }
         }
-        let pending_checks = held.pending_checks(issuer);
-        pending_checks.map_or(0, |pending_checks| pending_checks.unpublished.len())
+        let checks = cache.pending_checks(issuer);
+        checks.map_or(0, |checks| checks.unpublished.len())
     }
 
     pub async fn write_statuses(self: Arc<Self>, lifecycle: &Lifecycle) {
         self.statuses.run(self.clone(), lifecycle).await;
-    }
-
-    async fn announce(
-        &self,
-        Verdict {
-            revocation,
-            readiness,
-            ..
-        }: &Verdict,
-    ) {
-        let subject = Subject {
-            api_version: &format!("{GROUP}/{VERSION}"),
-            kind: Kind::Revocation.name(),
-            namespace: revocation.id.namespace.as_deref(),
-            name: &revocation.id.name,
-            uid: revocation.uid(),
-        };
-        let notice = Notice::new(
-            !readiness.ready,
-            readiness.reason.as_str(),
-            &readiness.message,
-        );
-        self.store.events.send(&subject, notice).await;
     }
 }
 
@@ -203,11 +180,11 @@ impl Reconciler for Revocations {
     type Memory = ();
 
     async fn reconcile(&self, id: &Id, (): &mut ()) -> Result<Next, ApiError> {
-        let Some(verdict) = self.untold.lock().remove(id) else {
+        let Some(verdict) = self.unwritten.lock().remove(id) else {
             return Ok(Next::Done);
         };
-        // An earlier pass may have said the same, and been written since this one began.
-        let latest = self.held.lock().latest(&verdict.revocation);
+        // An earlier reconcile may have said the same, and been written since this one began.
+        let latest = self.cache.lock().latest(&verdict.revocation);
         let said = latest.current_ready();
         let is_said = verdict.readiness.is_said_by(said);
         if is_said && latest.status.not_after == verdict.status.not_after {
@@ -215,16 +192,18 @@ impl Reconciler for Revocations {
         }
         let api = api::<Revocation>(&self.store.client, &id.kind, id.namespace.as_deref());
         match status::replace(&api, &latest.metadata, Guard::SameObject, &verdict.status).await {
-            Ok(written) => self.held.lock().learn(written),
+            Ok(written) => self.cache.lock().learn(written),
             // It is gone, or is another by now.
             Err(error) if matches!(error.code(), Some(404 | 422)) => return Ok(Next::Done),
             Err(error) => {
-                self.untold.lock().entry(id.clone()).or_insert(verdict);
+                self.unwritten.lock().entry(id.clone()).or_insert(verdict);
                 return Err(error);
             }
         }
         if !is_said {
-            self.announce(&verdict).await;
+            let new = &verdict.readiness;
+            let notice = Notice::new(!new.ready, new.reason.as_str(), &new.message);
+            self.store.notify(&verdict.revocation, notice).await;
         }
         Ok(Next::Done)
     }

@@ -2,13 +2,12 @@
 //! and one that is deleted or set back is put right from memory. Every replica does that, since a
 //! standby may be the only one left that knows what a restore of etcd has undone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::core::Status;
-use kube::runtime::watcher::{self, Event};
 use kube::{Api, ResourceExt};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -25,8 +24,9 @@ use crate::registry::Registry;
 use crate::runtime::backoff::Backoff;
 use crate::runtime::clock::now;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{Relist, Seen, Watch, WatchOptions};
 
+/// Keeps the registry's ledgers and their ConfigMaps in step.
 pub struct LedgerStore {
     api: Api<ConfigMap>,
     namespace: String,
@@ -36,7 +36,7 @@ pub struct LedgerStore {
     needs_repair: Notify,
 }
 
-#[derive(Clone)]
+/// What one ledger's ConfigMap was last seen to hold.
 struct Stored {
     version: Option<String>,
     /// That of the ledger in it. None if it is damaged.
@@ -84,31 +84,19 @@ impl LedgerStore {
     }
 
     async fn follow(&self) -> Infallible {
-        let config = watcher::Config::default().labels(Ledger::LABEL);
-        let mut watch = Watch::new(self.api.clone(), "the CRLs' ConfigMaps", config);
-        let mut unlisted = BTreeSet::new();
+        let ours = WatchOptions::labelled(Ledger::LABEL);
+        let mut watch = Watch::new(self.api.clone(), "the CRLs' ConfigMaps", ours);
+        let mut relist = Relist::new();
+        let ids = || self.stored.lock().keys().copied().collect();
         loop {
-            match watch.next().await {
-                Event::Init => unlisted = self.stored.lock().keys().copied().collect(),
-                // A list counts whatever its versions are, since a restore sets those back.
-                Event::InitApply(map) => {
-                    if let Some(id) = Ledger::id_of(&map) {
-                        unlisted.remove(&id);
-                        self.see(id, Some(&map));
-                    }
-                }
-                Event::Apply(map) => {
-                    if let Some(id) = Ledger::id_of(&map).filter(|id| self.is_news(*id, &map)) {
-                        self.see(id, Some(&map));
-                    }
-                }
-                Event::Delete(map) => {
-                    if let Some(id) = Ledger::id_of(&map).filter(|id| self.is_news(*id, &map)) {
-                        self.see_deletion(id);
-                    }
-                }
-                Event::InitDone => {
-                    unlisted.iter().for_each(|id| self.see(*id, None));
+            let event = watch.next().await;
+            match relist.see(event, Ledger::id_of, ids, |id| self.version(*id)) {
+                Seen::Listed(id, map) => self.see(id, Some(&map)),
+                Seen::Changed(id, map) if self.is_news(id, &map) => self.see(id, Some(&map)),
+                Seen::Deleted(id, map) if self.is_news(id, &map) => self.see_deletion(id),
+                Seen::Changed(..) | Seen::Deleted(..) | Seen::Nothing => {}
+                Seen::ListEnded(gone) => {
+                    gone.into_iter().for_each(|id| self.see(id, None));
                     self.is_loaded.cancel();
                     self.needs_repair.notify_one();
                 }
@@ -116,11 +104,13 @@ impl LedgerStore {
         }
     }
 
+    fn version(&self, id: CrlId) -> Option<String> {
+        self.stored.lock().get(&id)?.version.clone()
+    }
+
     /// The watch lags our own writes.
     fn is_news(&self, id: CrlId, map: &ConfigMap) -> bool {
-        let stored = self.stored.lock();
-        let known = stored.get(&id).map(|known| &known.version);
-        known.is_none_or(|known| is_later_version(&map.metadata.resource_version, known))
+        is_later_version(&map.metadata.resource_version, &self.version(id))
     }
 
     fn see(&self, id: CrlId, map: Option<&ConfigMap>) {
@@ -231,15 +221,10 @@ impl LedgerStore {
         next: Ledger,
     ) -> Result<Result<(), Problem>, ApiError> {
         let unwritten = |error: &dyn std::fmt::Display, is_outage| {
-            let message = format!(
-                "the ConfigMap {} could not be written ({error})",
-                self.path(id)
-            );
-            Ok(Err(Problem::of_api_call(
-                Reason::CrlUnpublished,
-                message,
-                is_outage,
-            )))
+            let path = self.path(id);
+            let message = format!("the ConfigMap {path} could not be written ({error})");
+            let problem = Problem::of_api_call(Reason::CrlUnpublished, message, is_outage);
+            Ok(Err(problem))
         };
         if self.registry.ledgers().get(id).map(|one| one.age()) != before.map(Ledger::age) {
             let conflict = Status::failure("the ledger has changed", "Conflict").with_code(409);
@@ -252,11 +237,10 @@ impl LedgerStore {
             Ok(map) => map,
             Err(error) => return unwritten(&error, false),
         };
-        let (name, stored) = (map.name_any(), self.stored.lock().get(&id).cloned());
-        if let Some(Stored { version, .. }) = &stored {
-            map.metadata.resource_version = version.clone();
-        }
-        match merge_or_create(&self.api, &name, stored.is_some(), map).await {
+        let name = map.name_any();
+        let exists = self.stored.lock().contains_key(&id);
+        map.metadata.resource_version = self.version(id);
+        match merge_or_create(&self.api, &name, exists, map).await {
             Ok(written) => {
                 if self.is_news(id, &written) {
                     let (version, age) = (written.resource_version(), Some(next.age()));
@@ -266,9 +250,7 @@ impl LedgerStore {
                 Ok(Ok(()))
             }
             // To a create, 404 means that the namespace is missing.
-            Err(error)
-                if error.code() == Some(409) || (error.is_overtaken() && stored.is_some()) =>
-            {
+            Err(error) if error.code() == Some(409) || (error.is_overtaken() && exists) => {
                 self.see(id, call(self.api.get_opt(&name)).await?.as_ref());
                 Err(error)
             }

@@ -1,9 +1,9 @@
-//! Which issuers a scan bears on. Each costs a pass, so the others hear nothing.
+//! Which issuers a scan bears on. Each costs a reconcile, so the others are not woken.
 
 use std::collections::HashMap;
 use std::time::Instant;
 
-use crate::api::id::{Id, Kind};
+use crate::api::id::Id;
 use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
@@ -35,8 +35,7 @@ impl Announcer {
             .retain(|_, at| at.elapsed() < COUNT_INTERVAL);
         let uneventful = CountsState::Loading.stamp(false, false);
         let mut waits = Vec::new();
-        let ids = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| registry.ids(kind));
-        for issuer in ids.iter().flatten().filter_map(|id| registry.issuer(id)) {
+        for issuer in registry.issuers() {
             let (id, counts_state) = (&issuer.id, inventory.counts_state(&issuer.id));
             let has_old_root = issuer.status.retired.iter().any(|ca| ca.root.is_some());
             let stamp = counts_state.stamp(

@@ -18,7 +18,7 @@ use crate::registry::{Change, Registry};
 use crate::runtime::backoff::Backoff;
 use crate::runtime::clock::time_until;
 use crate::runtime::kube_api::{api, call};
-use crate::runtime::watch::{OptionalWatch, Shown, Watch};
+use crate::runtime::watch::{OptionalWatch, Shown, Watch, WatchOptions};
 
 /// A scan walks every record, so it rests a hundred times as long as it took, within these bounds.
 const SHORTEST_REST: Duration = Duration::from_millis(50);
@@ -45,7 +45,8 @@ async fn watch(client: &kube::Client, registry: &Registry) {
     let selector = await_access(&certificates, registry).await;
     let inventory = registry.inventory();
     inventory.set_forbidden(ListedKind::Certificates, false);
-    let mut watch = OptionalWatch::new(Watch::overlapping(certificates, "Certificates", selector));
+    let options = WatchOptions::overlapping(selector);
+    let mut watch = OptionalWatch::new(Watch::new(certificates, "Certificates", options));
     loop {
         match watch.next().await {
             Shown::Event(event) => inventory.see_certificate(&event),

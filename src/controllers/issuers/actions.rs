@@ -37,7 +37,7 @@ impl Actions<'_> {
         let (mut answers, mut config_map, mut cluster_bundle) = (Answers::default(), None, None);
         let (mut began, mut now) = (Reading::now(), clock::now());
         loop {
-            // One time serves the whole pass, unless a reply from KMS corrects it.
+            // One time serves the whole reconcile, unless a reply from KMS corrects it.
             if began.has_jumped() {
                 (began, now) = (Reading::now(), clock::now());
             }

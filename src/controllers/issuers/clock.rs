@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::triggers::Triggers;
-use crate::api::id::Kind;
 use crate::aws::clock;
 use crate::registry::Registry;
 
@@ -18,8 +17,7 @@ pub(super) async fn watch(triggers: &Triggers, registry: &Registry) {
         clock::report();
         let now = clock::state().check();
         if std::mem::replace(&mut last, now) != now {
-            let all = [Kind::ClusterIssuer, Kind::Issuer].map(|kind| registry.ids(kind));
-            all.into_iter().flatten().for_each(|id| triggers.wake(id));
+            triggers.wake_each(registry, |_| true);
         }
     }
 }

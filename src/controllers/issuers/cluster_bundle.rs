@@ -1,7 +1,7 @@
 //! Reads, writes and watches the ClusterTrustBundles that hold cluster issuers' roots.
 
-use kube::api::{DeleteParams, DynamicObject, Preconditions};
-use kube::runtime::watcher::{self, Event};
+use kube::api::DynamicObject;
+use kube::runtime::watcher::Event;
 use kube::{Api, ResourceExt};
 use serde_json::json;
 use tokio::sync::watch;
@@ -14,14 +14,14 @@ use crate::api::pod_certificates::{cluster_trust_bundle_name, signer_name};
 use crate::authority::issuer::BundleMap;
 use crate::cluster::bundles::{KIND, api};
 use crate::runtime::discovery;
-use crate::runtime::kube_api::{ApiError, call, merge_or_create};
-use crate::runtime::watch::Watch;
+use crate::runtime::kube_api::{ApiError, call, delete_version, merge_or_create};
+use crate::runtime::watch::{Watch, WatchOptions};
 
 /// The served version is looked for only once an issuer asks for a bundle.
 #[derive(Default)]
 pub struct ClusterBundles(watch::Sender<Option<Version>>);
 
-/// One issuer's bundle, during one pass.
+/// One issuer's bundle, during one reconcile.
 pub struct ClusterBundle {
     api: Api<DynamicObject>,
     served: Version,
@@ -91,7 +91,7 @@ impl ClusterBundles {
                 let Some(version) = version else {
                     return std::future::pending::<()>().await;
                 };
-                let ours = watcher::Config::default().labels(&managed_selector());
+                let ours = WatchOptions::labelled(&managed_selector());
                 let mut watch = Watch::new(api(client, version), BUNDLES, ours);
                 loop {
                     if let Event::Apply(_) | Event::Delete(_) | Event::InitDone = watch.next().await
@@ -113,16 +113,8 @@ impl ClusterBundle {
         let name = cluster_trust_bundle_name(owner);
         // Kubernetes stores no empty bundle, and a distrusted root must still leave.
         if roots.is_empty() {
-            if let resource_version @ Some(_) = self.version.take() {
-                let unchanged = Preconditions {
-                    resource_version,
-                    uid: None,
-                };
-                call(
-                    self.api
-                        .delete(&name, &DeleteParams::default().preconditions(unchanged)),
-                )
-                .await?;
+            if let version @ Some(_) = self.version.take() {
+                delete_version(&self.api, &name, version).await?;
             }
             return Ok(());
         }

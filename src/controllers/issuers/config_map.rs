@@ -3,7 +3,7 @@
 use futures::future::join_all;
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::{ObjectMeta, PartialObjectMeta};
-use kube::runtime::watcher::{self, Event};
+use kube::runtime::watcher::Event;
 use kube::{Api, ResourceExt};
 use serde_json::{Value, json};
 
@@ -15,7 +15,7 @@ use crate::api::id::Id;
 use crate::authority::issuer::BundleMap;
 use crate::authority::issuer::migration::ANNOTATION as OLD_KEYRING;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{Watch, WatchOptions};
 
 pub const BUNDLE_KEY: &str = "ca.crt";
 
@@ -44,7 +44,7 @@ pub fn found(metadata: &ObjectMeta, owner: &Id, roots: String) -> BundleMap {
     }
 }
 
-/// One issuer's ConfigMap, during one pass.
+/// One issuer's ConfigMap, during one reconcile.
 pub struct BundleConfigMap {
     api: Api<ConfigMap>,
     name: String,
@@ -116,8 +116,8 @@ pub async fn watch(
 }
 
 async fn watch_one(api: Api<PartialObjectMeta<ConfigMap>>, notice: &impl Fn(&ObjectMeta)) {
-    let config = watcher::Config::default().labels(&managed_selector());
-    let mut watch = Watch::new(api, "configmaps", config);
+    let ours = WatchOptions::labelled(&managed_selector());
+    let mut watch = Watch::new(api, "configmaps", ours);
     loop {
         if let Event::Apply(map) | Event::Delete(map) = watch.next().await {
             notice(&map.metadata);

@@ -1,12 +1,11 @@
 //! Reads, writes, watches and deletes the ConfigMaps that hold saved keyrings.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
-use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
-use kube::runtime::watcher::{self, Event};
+use kube::api::{Patch, PatchParams, PostParams};
 use kube::{Api, ResourceExt};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
@@ -26,10 +25,11 @@ use crate::pki::time::Time;
 use crate::registry::{Registry, Store};
 use crate::runtime::backoff::Backoff;
 use crate::runtime::clock::{now, time_until};
-use crate::runtime::kube_api::{ApiError, call};
+use crate::runtime::kube_api::{ApiError, call, delete_version};
 use crate::runtime::queue::Next;
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{Relist, Seen, Watch, WatchOptions};
 
+/// Keeps the registry's summaries of saved keyrings and their ConfigMaps in step.
 pub struct Keyrings {
     client: kube::Client,
     api: Api<ConfigMap>,
@@ -61,46 +61,32 @@ impl Keyrings {
 
     /// Never ends.
     pub async fn watch(&self) {
-        let config = watcher::Config::default().labels(saved::LABEL);
-        let mut watch = Watch::new(self.api.clone(), "the keyrings' ConfigMaps", config);
-        let mut unlisted = BTreeSet::new();
+        let ours = WatchOptions::labelled(saved::LABEL);
+        let mut watch = Watch::new(self.api.clone(), "the keyrings' ConfigMaps", ours);
+        let mut relist = Relist::new();
+        let ids = || self.versions.lock().keys().cloned().collect();
         loop {
-            match watch.next().await {
-                Event::Init => unlisted = self.versions.lock().keys().cloned().collect(),
-                // After a restore of etcd, the listed version is the right one though it is lower.
-                Event::InitApply(map) => {
-                    if let Some(id) = saved::issuer_of(&map) {
-                        unlisted.remove(&id);
-                        self.notice(&id, Some(&map));
-                    }
-                }
-                Event::Apply(map) => {
-                    if let Some(id) = self.issuer_if_news(&map) {
-                        self.notice(&id, Some(&map));
-                    }
-                }
-                Event::Delete(map) => {
-                    if let Some(id) = self.issuer_if_news(&map) {
-                        self.notice(&id, None);
-                    }
-                }
-                Event::InitDone => {
-                    for id in std::mem::take(&mut unlisted) {
-                        self.notice(&id, None);
-                    }
+            let event = watch.next().await;
+            match relist.see(event, saved::issuer_of, ids, |id| self.version(id)) {
+                Seen::Listed(id, map) => self.notice(&id, Some(&map)),
+                Seen::Changed(id, map) if self.is_news(&id, &map) => self.notice(&id, Some(&map)),
+                Seen::Deleted(id, map) if self.is_news(&id, &map) => self.notice(&id, None),
+                Seen::Changed(..) | Seen::Deleted(..) | Seen::Nothing => {}
+                Seen::ListEnded(gone) => {
+                    gone.iter().for_each(|id| self.notice(id, None));
                     self.is_loaded.cancel();
                 }
             }
         }
     }
 
+    fn version(&self, id: &Id) -> Option<String> {
+        self.versions.lock().get(id)?.clone()
+    }
+
     /// The watch lags our own writes.
-    fn issuer_if_news(&self, map: &ConfigMap) -> Option<Id> {
-        saved::issuer_of(map).filter(|id| {
-            let versions = self.versions.lock();
-            let known = versions.get(id);
-            known.is_none_or(|known| is_later_version(&map.metadata.resource_version, known))
-        })
+    fn is_news(&self, id: &Id, map: &ConfigMap) -> bool {
+        is_later_version(&map.metadata.resource_version, &self.version(id))
     }
 
     /// Wakes the issuer, which puts right a keyring that was edited or deleted.
@@ -196,12 +182,10 @@ impl Keyrings {
         if let Err(problem) = self.registry.check_keyring_room(id, wanted.summary().bytes) {
             return Ok(Err(problem));
         }
-        let (mut map, version) = (
-            wanted.to_config_map(),
-            self.versions.lock().get(id).cloned(),
-        );
-        let (name, exists) = (map.name_any(), version.is_some());
-        map.metadata.resource_version = version.flatten();
+        let mut map = wanted.to_config_map();
+        let name = map.name_any();
+        let exists = self.versions.lock().contains_key(id);
+        map.metadata.resource_version = self.version(id);
         let written = if exists {
             let params = PatchParams {
                 dry_run,
@@ -217,7 +201,7 @@ impl Keyrings {
         };
         match written {
             Ok(written) => {
-                if !dry_run && self.issuer_if_news(&written).is_some() {
+                if !dry_run && self.is_news(id, &written) {
                     self.learn(id, Some(&written));
                 }
                 Ok(Ok(()))
@@ -243,11 +227,7 @@ impl Keyrings {
         if aws::clock::state() != ClockState::Right {
             return Ok(Next::RetryWithin(Duration::MAX));
         }
-        let unchanged = DeleteParams::default().preconditions(Preconditions {
-            resource_version: self.versions.lock().get(id).cloned().flatten(),
-            uid: None,
-        });
-        call(self.api.delete(&saved::config_map_name(id), &unchanged)).await?;
+        delete_version(&self.api, &saved::config_map_name(id), self.version(id)).await?;
         Ok(Next::Done)
     }
 }

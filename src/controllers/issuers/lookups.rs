@@ -1,4 +1,4 @@
-//! What KMS last said of an issuer's keys, so that most passes cost no call.
+//! What KMS last said of an issuer's keys, so that most reconciles cost no call.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -36,25 +36,26 @@ impl Remembered {
     }
 }
 
+/// One issuer's answers from KMS.
 #[derive(Default)]
 pub struct Lookups {
     /// The generation and annotations that the answers were for. An annotation asks for a fresh look.
     stamp: (Option<i64>, u64),
     remembered: Vec<Remembered>,
-    doubted_at: Option<Instant>,
+    rechecked_at: Option<Instant>,
 }
 
 impl Lookups {
-    pub fn begin_pass(&mut self, issuer: &Issuer, unknowns_them: bool) {
+    pub fn begin_reconcile(&mut self, issuer: &Issuer, must_recheck: bool) {
         let stamp = (issuer.metadata.generation, issuer.annotations_hash);
         let was_edited = std::mem::replace(&mut self.stamp, stamp) != stamp;
-        if unknowns_them {
-            self.doubted_at = Some(Instant::now());
+        if must_recheck {
+            self.rechecked_at = Some(Instant::now());
         }
         for known in &mut self.remembered {
             if was_edited {
                 (known.expires, known.backoff) = (known.asked_at, Backoff::default());
-            } else if unknowns_them {
+            } else if must_recheck {
                 known.expires = known.expires.min(known.asked_at + SHORTEST_GAP);
             }
         }
@@ -146,15 +147,15 @@ impl Lookups {
 
     /// True once in each `REFUSAL_INTERVAL` in which no request has tried the key.
     pub fn is_dry_run_due(&mut self) -> bool {
-        let is_due = (self.doubted_at).is_none_or(|at| at.elapsed() >= REFUSAL_INTERVAL);
+        let is_due = (self.rechecked_at).is_none_or(|at| at.elapsed() >= REFUSAL_INTERVAL);
         if is_due {
-            self.doubted_at = Some(Instant::now());
+            self.rechecked_at = Some(Instant::now());
         }
         is_due
     }
 
-    /// Forgets keys that this pass had no use for, and says when the next look is due.
-    pub fn end_pass(&mut self) -> Option<Duration> {
+    /// Forgets keys that this reconcile had no use for, and says when the next look is due.
+    pub fn end_reconcile(&mut self) -> Option<Duration> {
         self.remembered
             .retain_mut(|known| std::mem::take(&mut known.is_used));
         let next = self.remembered.iter().map(|known| known.expires).min()?;

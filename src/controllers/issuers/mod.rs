@@ -1,4 +1,4 @@
-//! Reconciles KMSIssuers and KMSClusterIssuers: gather the facts, plan, store the outcome, offer the signer.
+//! Reconciles KMSIssuers and KMSClusterIssuers: gather the facts, plan, store the outcome, cache the signer.
 
 mod actions;
 mod clock;
@@ -22,11 +22,12 @@ use self::keyrings::Keyrings;
 use self::large::LargeIssuers;
 use self::lookups::{Lookups, REFUSAL_INTERVAL};
 use self::triggers::Triggers;
-use crate::api::id::Id;
+use crate::api::id::{Id, Kind};
 use crate::api::issuer::IssuerSpec;
 use crate::api::issuer_status::IssuerStatus;
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
+use crate::authority::ca::spec;
 use crate::authority::issuer::cached_signer::CachedSigner;
 use crate::authority::issuer::{Outcome, verdict};
 use crate::authority::key_name::KeyLookupState;
@@ -50,6 +51,7 @@ const SECRET_INTERVAL: Duration = Duration::from_secs(15);
 
 type IssuerObject<'a> = Object<'a, IssuerSpec, IssuerStatus>;
 
+/// The controller of both kinds of issuer.
 pub struct Issuers {
     store: Store,
     kms: Arc<kms::Clients>,
@@ -90,7 +92,7 @@ impl Issuers {
         let (shutdown, triggers) = (&lifecycle.shutdown, &self.triggers);
         let namespaced = async {
             shutdown
-                .run_until_cancelled(self.store.registry.claims_heard())
+                .run_until_cancelled(self.store.registry.claims_looked_up())
                 .await;
             triggers.namespaced.run(self.clone(), lifecycle).await;
         };
@@ -98,7 +100,10 @@ impl Issuers {
         let home = &self.settings.cluster_resource_namespace;
         let config_maps = config_map::watch(&self.store.client, config_map_namespaces, home, noted);
         let cluster_bundles = self.cluster_bundles.watch(&self.store.client, || {
-            triggers.wake_those_with_a_cluster_bundle(&self.store.registry);
+            triggers.wake_each(&self.store.registry, |issuer| {
+                issuer.id.kind == Kind::ClusterIssuer
+                    && spec::has_cluster_trust_bundle(&issuer.spec)
+            });
         });
         tokio::join!(
             triggers.cluster_issuers.run(self.clone(), lifecycle),
@@ -117,10 +122,10 @@ impl Reconciler for Issuers {
 
     async fn reconcile(&self, id: &Id, lookups: &mut Lookups) -> Result<Next, ApiError> {
         let _turn = self.large.await_turn(id, &*self.store.registry).await;
-        let unknowns_keys = self.triggers.doubting_keys.lock().remove(id);
+        let must_recheck = self.triggers.keys_to_recheck.lock().remove(id);
         self.triggers.awaiting_claims.lock().remove(id);
         let Some(mut object) = self.store.open(id) else {
-            report_metrics(id, None);
+            METRICS.set_issuer(id.metric_labels(), None);
             *lookups = Lookups::default();
             return self.keyrings.delete_if_ended(id).await;
         };
@@ -133,16 +138,12 @@ impl Reconciler for Issuers {
             Err(error) => return self.give_up(&mut object, error.into()).await,
         };
 
-        lookups.begin_pass(&issuer, unknowns_keys || aws::clock::needs_a_reply());
+        lookups.begin_reconcile(&issuer, must_recheck || aws::clock::needs_a_reply());
+        let home = &self.settings.cluster_resource_namespace;
         let mut actions = Actions {
             issuers: self,
             issuer: &issuer,
-            access: access::read(
-                &self.store.client,
-                &issuer,
-                &self.settings.cluster_resource_namespace,
-            )
-            .await?,
+            access: access::read(&self.store.client, &issuer, home).await?,
             lookups,
         };
         let outcome = actions.run(entropy).await?;
@@ -150,15 +151,12 @@ impl Reconciler for Issuers {
         self.store(&mut object, &outcome, cached).await?;
         announce(&object, &issuer, &outcome).await;
 
+        let secret = issuer.spec.credentials_secret_ref.as_ref();
         let pauses = [
             self.review_refusal(id, lookups).await,
-            lookups.end_pass(),
+            lookups.end_reconcile(),
             outcome.deadline.map(time_until),
-            issuer
-                .spec
-                .credentials_secret_ref
-                .as_ref()
-                .map(|_| SECRET_INTERVAL),
+            secret.map(|_| SECRET_INTERVAL),
         ];
         let pause = pauses
             .into_iter()
@@ -200,7 +198,7 @@ impl Issuers {
             self.triggers.awaiting_claims.lock().insert(id.clone());
         }
         if let Err(why) = &cached.signer {
-            registry.cached(id, CachedSigner::none(&issuer, why));
+            registry.set_signer(id, CachedSigner::none(&issuer, why));
         }
         if let Err(error) = object
             .write_status(&outcome.status, Guard::SameVersion)
@@ -217,12 +215,12 @@ impl Issuers {
             return Err(error);
         }
         registry.set_lookup_state(&issuer, outcome.lookup_state);
-        registry.cached(id, cached);
+        registry.set_signer(id, cached);
         // A claim that came during the write could not know that it bears on this issuer.
         if matches!(registry.signer(id), Availability::Undecided) {
             self.triggers.wake(id.clone());
         }
-        report_metrics(id, Some(&metrics_of(outcome)));
+        METRICS.set_issuer(id.metric_labels(), Some(&metrics_of(outcome)));
         counts::report(id, outcome.status.certificates);
         regions::report_metrics(id, outcome.regions.as_ref());
         Ok(())
@@ -239,16 +237,16 @@ impl Issuers {
             object.refresh().await?;
             return Ok(Next::RetryWithin(self.key_check_interval));
         }
-        registry.cached(&issuer.id, CachedSigner::none(&issuer, &problem.message));
+        registry.set_signer(&issuer.id, CachedSigner::none(&issuer, &problem.message));
         registry.set_lookup_state(&issuer, KeyLookupState::Answered);
-        report_metrics(&issuer.id, Some(&IssuerState::default()));
+        METRICS.set_issuer(issuer.id.metric_labels(), Some(&IssuerState::default()));
         regions::report_metrics(&issuer.id, None);
         object.report(problem).await?;
         Ok(Next::RetryWithin(self.key_check_interval))
     }
 }
 
-/// The planner's offer, with a client for its key.
+/// The planner's signer, with a client for its key.
 async fn reachable(outcome: &Outcome, actions: &Actions<'_>) -> CachedSigner<Signer> {
     let signer = async {
         let ca = outcome.cached.signer.clone()?;
@@ -308,9 +306,4 @@ fn metrics_of(outcome: &Outcome) -> IssuerState {
         expiration: chain.map(|chain| chain.not_after().unix()),
         switches_at: staged.map(|staged| staged.signs_at.unix()),
     }
-}
-
-fn report_metrics(id: &Id, state: Option<&IssuerState>) {
-    let [kind, namespace, name] = id.metric_labels();
-    METRICS.set_issuer(kind, namespace, name, state);
 }

@@ -33,5 +33,5 @@ pub(super) fn report_metrics(id: &Id, regions: Option<&Regions>) {
     let faults = regions.map(|regions| regions.faults.len() as i64);
     METRICS.set_issuer_gauge(issuer, UNUSABLE_REPLICAS, faults);
     let signing = regions.map(|regions| (&*regions.signing, regions.failed_over_to().is_some()));
-    METRICS.signing_regions.set(issuer, signing);
+    METRICS.set_signing_region(issuer, signing);
 }

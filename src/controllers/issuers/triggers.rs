@@ -13,17 +13,18 @@ use crate::authority::tenancy::{key_use, lineage};
 use crate::registry::{Availability, Change, Registry, Update};
 use crate::runtime::queue::Queue;
 
+/// The issuers that wait for a reconcile.
 #[derive(Default)]
 pub struct Triggers {
     pub cluster_issuers: Queue<Id>,
     /// Apart, since at start-up these wait until the claims on keys are known.
     pub namespaced: Queue<Id>,
-    /// What these last heard from KMS may be wrong.
-    pub doubting_keys: Mutex<HashSet<Id>>,
+    /// The issuers whose last answer from KMS may be wrong.
+    pub keys_to_recheck: Mutex<HashSet<Id>>,
     pub awaiting_claims: Mutex<HashSet<Id>>,
 }
 
-/// Whether nothing changed but the counts, the holds and the condition, which call for no other issuer's pass.
+/// Whether nothing changed but the counts, the holds and the condition, which call for no other issuer's reconcile.
 fn only_reports((before, after): (&Issuer, &Issuer)) -> bool {
     let rest = |issuer: &Issuer| IssuerStatus {
         certificates: None,
@@ -45,16 +46,14 @@ impl Triggers {
         }
     }
 
-    pub fn wake_those_with_a_cluster_bundle(&self, registry: &Registry) {
-        let ids = registry.ids(Kind::ClusterIssuer);
-        let issuers = ids.iter().filter_map(|id| registry.issuer(id));
-        issuers
-            .filter(|issuer| spec::has_cluster_trust_bundle(&issuer.spec))
-            .for_each(|issuer| self.wake(issuer.id.clone()));
+    pub fn wake_each(&self, registry: &Registry, is_wanted: impl Fn(&Issuer) -> bool) {
+        for issuer in registry.issuers().iter().filter(|issuer| is_wanted(issuer)) {
+            self.wake(issuer.id.clone());
+        }
     }
 
     fn wake_to_check_key(&self, id: &Id) {
-        self.doubting_keys.lock().insert(id.clone());
+        self.keys_to_recheck.lock().insert(id.clone());
         self.wake(id.clone());
     }
 
@@ -111,29 +110,16 @@ impl Triggers {
                     }
                 }
             }
-            Change::Refusal {
-                issuer,
-                is_refused: true,
-            } => self.wake_to_check_key(issuer),
-            Change::Refusal {
-                issuer,
-                is_refused: false,
-            }
-            | Change::NamespaceAccess(issuer)
+            Change::Refused(issuer) => self.wake_to_check_key(issuer),
+            Change::Condition(issuer)
             | Change::ConfigMap(issuer)
-            | Change::PodRequests(issuer)
             | Change::Claim(issuer)
             | Change::Certificates(issuer) => self.wake(issuer.clone()),
             Change::ClaimsSettled => {
                 let waiting = std::mem::take(&mut *self.awaiting_claims.lock());
                 waiting.into_iter().for_each(|id| self.wake(id));
             }
-            Change::Crds => {
-                let all = [Kind::ClusterIssuer, Kind::Issuer]
-                    .into_iter()
-                    .flat_map(|kind| registry.ids(kind));
-                all.for_each(|id| self.wake(id));
-            }
+            Change::Crds => self.wake_each(registry, |_| true),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The KMS calls that a pass has under way, one for each region at most.
+//! The KMS calls that a reconcile has under way, one for each region at most.
 
 use std::sync::Arc;
 
@@ -65,7 +65,7 @@ impl<'a> Calls<'a> {
             .any(|request| matches!(request.call, Call::Change(_)))
     }
 
-    /// Waits for the changes, so that none overtakes the next pass's. Gives the clients that were used.
+    /// Waits for the changes, so that none overtakes the next reconcile's. Gives the clients that were used.
     pub async fn finish(mut self) -> Box<[Arc<kms::Client>]> {
         while self.is_changing_kms() && self.next().await.is_some() {}
         self.used.into()

@@ -25,11 +25,12 @@ use crate::runtime::queue::{Next, Queue, Reconciler};
 use crate::runtime::status::Guard;
 use crate::telemetry::metrics::METRICS;
 
-/// How long an edit waits while a pass only waits to hear from a silent region.
+/// How long an edit waits while a reconcile only waits to hear from a silent region.
 const LOOK_FOR_EDITS_EVERY: Duration = Duration::from_millis(500);
 
 type KeyObject<'a> = Object<'a, KeySpec, KeyStatus>;
 
+/// The controller of KMSKeys.
 pub struct Keys {
     store: Store,
     kms: Arc<kms::Clients>,
@@ -108,7 +109,7 @@ fn affected(registry: &Registry, change: &Change<'_>) -> Vec<Id> {
 
 impl Reconciler for Keys {
     type Key = Id;
-    /// Held so that an assumed role's credentials last from one pass to the next.
+    /// Held so that an assumed role's credentials last from one reconcile to the next.
     type Memory = Box<[Arc<kms::Client>]>;
 
     async fn reconcile(&self, id: &Id, clients: &mut Self::Memory) -> Result<Next, ApiError> {
@@ -129,11 +130,9 @@ impl Keys {
         mut object: KeyObject<'_>,
         calls: &mut Calls<'_>,
     ) -> Result<Next, ApiError> {
-        let (registry, first, idle) = (
-            &*self.store.registry,
-            object.get(),
-            spread(self.key_check_interval),
-        );
+        let registry = &*self.store.registry;
+        let first = object.get();
+        let idle = spread(self.key_check_interval);
         let known = Known {
             registry,
             default_region: self.kms.default_region(),
@@ -142,7 +141,7 @@ impl Keys {
         let mut _reservation = None;
         loop {
             let key = object.get();
-            // The facts are about one spec. An edit that came back with our own write gets its own pass.
+            // The facts are about one spec. An edit that came back with our own write gets its own reconcile.
             if key.metadata.generation != first.metadata.generation {
                 return Ok(Next::RetryWithin(idle));
             }
@@ -217,7 +216,7 @@ impl Keys {
         Facts::new(settings, registry.unstored_target(id), now())
     }
 
-    /// At once, so that the claim holds whether or not the pass gets as far as storing it.
+    /// At once, so that the claim holds whether or not the reconcile gets as far as storing it.
     fn publish_finding(&self, key: &Key, facts: &Facts, known: &Known<'_>) {
         if let Some(finding) = key::finding(key, facts, known) {
             self.store.registry.set_finding(key, finding);

@@ -60,7 +60,7 @@ impl Neighbours for Known<'_> {
     }
 }
 
-/// The aliases that running passes are about to take. By a pass's end, its status says so instead.
+/// The aliases that running reconciles are about to take. By a reconcile's end, its status says so instead.
 #[derive(Default)]
 pub struct Reservations(Mutex<HashMap<AliasPlace, Id>>);
 
@@ -74,7 +74,7 @@ impl Reservations {
     pub fn reserve(&self, key: &Key, known: &Known<'_>) -> Result<Reservation<'_>, Id> {
         let place_of = |key: &Key| AliasPlace::of(&key.spec, known.default_region);
         let place = place_of(key);
-        // Held from before the look, so that a pass that ends meanwhile is seen one way or the other.
+        // Held from before the look, so that a reconcile that ends meanwhile is seen one way or the other.
         let mut reserved = self.0.lock();
         let is_holder = |other: &Key| holds_alias(other) && place_of(other) == place;
         known
@@ -105,7 +105,7 @@ mod tests {
     use crate::registry::Source;
 
     #[test]
-    fn an_alias_is_taken_by_a_running_pass_or_a_stored_key_in_the_same_place() {
+    fn an_alias_is_taken_by_a_running_reconcile_or_a_stored_key_in_the_same_place() {
         let key = |name, spec: Value, status| -> Key { stored("KMSKey", name, spec, status) };
         let (registry, reservations) = (Registry::default(), Reservations::default());
         let known = Known {

@@ -13,6 +13,7 @@ use crate::pki::time::Time;
 /// A document's tag and its place in the map.
 const PER_DOCUMENT: usize = 300;
 
+/// A CRL or a trust bundle, ready to be served.
 #[derive(Clone)]
 pub struct Document {
     pub body: Bytes,
@@ -46,15 +47,11 @@ impl Document {
     }
 }
 
-struct Served {
-    document: Document,
-    source: u8,
-    is_unlisted: bool,
-}
-
+/// The documents that come from one kind of object.
 pub struct Documents {
-    by_path: BTreeMap<String, Served>,
+    by_path: BTreeMap<String, Document>,
     quota: Quota,
+    pub is_loaded: bool,
 }
 
 impl Default for Documents {
@@ -62,23 +59,28 @@ impl Default for Documents {
         Self {
             by_path: BTreeMap::new(),
             quota: budget::PUBLIC_BUNDLES.quota(),
+            is_loaded: false,
         }
     }
 }
 
 impl Documents {
     pub fn get(&self, path: &str) -> Option<Document> {
-        Some(self.by_path.get(path)?.document.clone())
+        self.by_path.get(path).cloned()
+    }
+
+    pub fn paths(&self) -> Vec<String> {
+        self.by_path.keys().cloned().collect()
     }
 
     /// A CRL that is still valid gives way only to a later one, whatever becomes of its ConfigMap.
-    pub fn set(&mut self, source: u8, path: String, new: Option<Document>, now: Time) {
-        let known = self.by_path.get(&path).and_then(|known| known.document.crl);
+    pub fn set(&mut self, path: String, new: Option<Document>, now: Time) {
+        let known = self.by_path.get(&path).and_then(|known| known.crl);
         let number = new.as_ref().and_then(|new| Some(new.crl?.number));
         if known.is_some_and(|known| known.next_update > now && Some(known.number) > number) {
             return;
         }
-        if let Some(Served { document, .. }) = self.by_path.remove(&path) {
+        if let Some(document) = self.by_path.remove(&path) {
             let namespace = document.namespace.as_deref();
             self.quota.release(namespace, document.bytes(&path));
         }
@@ -93,26 +95,7 @@ impl Documents {
             );
             return;
         }
-        let served = Served {
-            document,
-            source,
-            is_unlisted: false,
-        };
-        self.by_path.insert(path, served);
-    }
-
-    pub fn begin_list(&mut self, source: u8) {
-        for served in self.by_path.values_mut() {
-            served.is_unlisted |= served.source == source;
-        }
-    }
-
-    pub fn end_list(&mut self, source: u8, now: Time) {
-        let all = self.by_path.iter();
-        let gone = all.filter(|(_, served)| served.is_unlisted && served.source == source);
-        for path in gone.map(|(path, _)| path.clone()).collect::<Vec<_>>() {
-            self.set(source, path, None, now);
-        }
+        self.by_path.insert(path, document);
     }
 }
 
@@ -136,7 +119,7 @@ mod tests {
                 next_update: Time::from_unix(100),
             });
             let document = edition.map(|crl| Document::new(Bytes::new(), Some(crl), None));
-            documents.set(1, "/".to_owned(), document, Time::from_unix(now));
+            documents.set("/".to_owned(), document, Time::from_unix(now));
             let served = documents.get("/").and_then(|document| document.crl);
             assert_eq!(
                 served.map(|crl| crl.number),

@@ -4,11 +4,9 @@
 mod documents;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use http::{HeaderValue, Method, StatusCode, header};
 use k8s_openapi::api::core::v1::ConfigMap;
-use kube::runtime::watcher::{self, Event};
 use kube::{Api, Resource};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -22,7 +20,7 @@ use crate::pki::ca_id::CrlId;
 use crate::runtime::clock::{now, time_until};
 use crate::runtime::http::{Port, Reply, Request, not_found, reply, text};
 use crate::runtime::kube_api::api;
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{Relist, Seen, Watch, WatchOptions};
 
 pub const PORT: Port = Port {
     name: "public",
@@ -32,86 +30,85 @@ pub const PORT: Port = Port {
 /// How long a cache may hide a revocation.
 const LONGEST_CACHING_SECONDS: u64 = 60;
 
-/// What is watched, as a bit each.
-const CRLS: u8 = 1;
-const ISSUERS: u8 = 2;
-const CLUSTER_ISSUERS: u8 = 4;
-
+/// The routes of the public port.
 #[derive(Default)]
 pub struct Public {
-    documents: Mutex<Documents>,
-    loaded: AtomicU8,
+    crls: Mutex<Documents>,
+    issuers: Mutex<Documents>,
+    cluster_issuers: Mutex<Documents>,
 }
 
-/// An object's path, and what is served there.
-type Reading = Option<(String, Option<Document>)>;
-
-fn read_crl(map: &ConfigMap) -> Reading {
-    let path = Ledger::id_of(map)?.path();
-    Some((
-        path,
-        Ledger::crl_in(map).map(|crl| Document::of_crl(&crl.0)),
-    ))
+fn crl_path(map: &ConfigMap) -> Option<String> {
+    Some(Ledger::id_of(map)?.path())
 }
 
-fn read_bundle(issuer: &Issuer) -> Reading {
+fn read_crl(map: &ConfigMap) -> Option<Document> {
+    Ledger::crl_in(map).map(|crl| Document::of_crl(&crl.0))
+}
+
+fn bundle_path(issuer: &Issuer) -> Option<String> {
+    Some(format!("/bundle/{}.pem", issuer.id.path()))
+}
+
+fn read_bundle(issuer: &Issuer) -> Option<Document> {
     let wanted = issuer.spec.trust_bundle.as_ref();
     let is_public = wanted.is_some_and(|bundle| bundle.public == Some(true));
     let is_served = is_public && !limits::says_it_is_set_aside(issuer);
     let bundle = issuer.status.trust_bundle.as_ref().filter(|_| is_served);
     let namespace = issuer.id.namespace.clone();
-    let document = bundle.map(|pem| Document::of_bundle(pem.decode(), namespace));
-    Some((format!("/bundle/{}.pem", issuer.id.path()), document))
+    bundle.map(|pem| Document::of_bundle(pem.decode(), namespace))
+}
+
+async fn follow<K: Resource + DeserializeOwned + Send + 'static>(
+    documents: &Mutex<Documents>,
+    mut watch: Watch<K>,
+    path_of: fn(&K) -> Option<String>,
+    read: fn(&K) -> Option<Document>,
+) {
+    let mut relist = Relist::new();
+    loop {
+        let event = watch.next().await;
+        let mut documents = documents.lock();
+        // Nothing is written from here, so no version is needed.
+        match relist.see(event, path_of, || documents.paths(), |_| None) {
+            Seen::Nothing => {}
+            Seen::Listed(path, object) | Seen::Changed(path, object) => {
+                documents.set(path, read(&object), now());
+            }
+            Seen::Deleted(path, _) => documents.set(path, None, now()),
+            Seen::ListEnded(gone) => {
+                for path in gone {
+                    documents.set(path, None, now());
+                }
+                documents.is_loaded = true;
+            }
+        }
+    }
 }
 
 impl Public {
     /// Never ends.
     pub async fn watch(self: Arc<Self>, client: kube::Client, namespace: String) {
-        let ledgers = watcher::Config::default().labels(Ledger::LABEL);
-        let ledgers = Watch::new(Api::namespaced(client.clone(), &namespace), "CRLs", ledgers);
-        let issuers = |kind: Kind| {
-            Watch::new(
-                api(&client, &kind, None),
-                kind.plural(),
-                watcher::Config::default(),
-            )
+        let config_maps = Api::namespaced(client.clone(), &namespace);
+        let ledgers = Watch::new(config_maps, "CRLs", WatchOptions::labelled(Ledger::LABEL));
+        let bundles = |documents, kind: Kind| {
+            let all = api(&client, &kind, None);
+            let watch = Watch::new(all, kind.plural(), WatchOptions::default());
+            follow(documents, watch, bundle_path, read_bundle)
         };
         tokio::join!(
-            self.follow(CRLS, ledgers, read_crl),
-            self.follow(ISSUERS, issuers(Kind::Issuer), read_bundle),
-            self.follow(CLUSTER_ISSUERS, issuers(Kind::ClusterIssuer), read_bundle),
+            follow(&self.crls, ledgers, crl_path, read_crl),
+            bundles(&self.issuers, Kind::Issuer),
+            bundles(&self.cluster_issuers, Kind::ClusterIssuer),
         );
     }
 
-    async fn follow<K>(&self, source: u8, mut watch: Watch<K>, read: fn(&K) -> Reading)
-    where
-        K: Resource + DeserializeOwned + Send + 'static,
-    {
-        loop {
-            let event = watch.next().await;
-            let mut documents = self.documents.lock();
-            match event {
-                Event::Init => documents.begin_list(source),
-                Event::InitApply(object) | Event::Apply(object) => {
-                    if let Some((path, document)) = read(&object) {
-                        documents.set(source, path, document, now());
-                    }
-                }
-                Event::Delete(object) => {
-                    if let Some((path, _)) = read(&object) {
-                        documents.set(source, path, None, now());
-                    }
-                }
-                Event::InitDone => {
-                    documents.end_list(source, now());
-                    self.loaded.fetch_or(source, Relaxed);
-                }
-            }
-        }
+    fn all(&self) -> impl Iterator<Item = &Mutex<Documents>> {
+        [&self.crls, &self.issuers, &self.cluster_issuers].into_iter()
     }
 
     pub fn is_loaded(&self) -> bool {
-        self.loaded.load(Relaxed) == CRLS | ISSUERS | CLUSTER_ISSUERS
+        self.all().all(|documents| documents.lock().is_loaded)
     }
 
     pub fn route(&self, request: &Request) -> Reply {
@@ -127,7 +124,8 @@ impl Public {
             .rsplit_once("/crl/")
             .and_then(|(_, name)| name.strip_suffix(".crl"));
         let crl = name.and_then(|id| id.parse().ok()).map(CrlId::path);
-        let found = self.documents.lock().get(crl.as_deref().unwrap_or(path));
+        let path = crl.as_deref().unwrap_or(path);
+        let found = self.all().find_map(|documents| documents.lock().get(path));
         let mut answer = match &found {
             Some(document) => answer(document, request),
             None if self.is_loaded() => not_found(),

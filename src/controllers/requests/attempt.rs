@@ -10,7 +10,7 @@ use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessRevie
 use kube::api::{ListParams, VersionMatch};
 use tokio::sync::Semaphore;
 
-use super::backlog::{Job, Outcome};
+use super::backlog::{Job, Lane, Outcome, Tag};
 use super::{Requests, status};
 use crate::api::pod_apis::Version;
 use crate::api::request::{RequestKind, RequestObject};
@@ -18,6 +18,7 @@ use crate::authority::request::verdict::{
     self, Decision, Requeue, Signed, Verdict, WhenToWrite, asks_the_same,
 };
 use crate::authority::request::{Approved, Request, Task, triage};
+use crate::kms::FairGate;
 use crate::pki::time::Time;
 use crate::registry::Availability;
 use crate::runtime::clock::now;
@@ -29,6 +30,11 @@ use crate::telemetry::metrics::METRICS;
 static WRITES: Semaphore = Semaphore::const_new(64);
 /// A reply is held whole while it is parsed, and may have megabytes.
 pub(super) static READS: Semaphore = Semaphore::const_new(8);
+/// The KMS quota serves callers in order of arrival. Few of a lane or namespace are let into that
+/// line at once, so that they take turns there too.
+static LANES: FairGate<Lane> = FairGate::new(1);
+/// More than one, since a namespace's issuers may wait for the quotas of different accounts.
+static NAMESPACES: FairGate<Tag> = FairGate::new(4);
 
 impl Requests {
     pub(super) async fn attempt(self: Arc<Self>, mut job: Job) -> Outcome {
@@ -114,7 +120,7 @@ impl Requests {
         Ok(Box::new(Signed { issued, request }))
     }
 
-    /// A CertificateSigningRequest has no namespace, so its requester needs leave to use a KMSIssuer.
+    /// A CertificateSigningRequest has no namespace, so its requester needs permission to use a KMSIssuer.
     async fn may_reference(
         &self,
         request: &Request,
@@ -149,7 +155,13 @@ impl Requests {
     }
 
     async fn await_turn(&self, signer: &Signer, job: &Job) -> Result<(), Decision> {
-        let turn = job.gates.pass(signer.key.await_turn());
+        let at_the_quota = async {
+            // Parsing and policy follow, on the one thread. This lets the network, and so every other
+            // namespace and the Lease, go between one namespace's costly requests.
+            tokio::task::yield_now().await;
+            signer.key.await_turn().await;
+        };
+        let turn = LANES.pass(job.lane, NAMESPACES.pass(job.lane.namespace, at_the_quota));
         let turn = self.lifecycle.shutdown.run_until_cancelled(turn).await;
         turn.filter(|()| self.lifecycle.leadership.is_held())
             .ok_or(Decision::say_nothing(Requeue::Retry))

@@ -14,8 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use self::entries::{Entries, Entry, Stage};
-use self::lane::{Lane, Tag};
-pub use self::slots::IssuerGates;
+pub use self::lane::{Lane, Tag};
 use self::slots::Slots;
 use crate::api::id::Id;
 use crate::api::request::RequestKind;
@@ -34,12 +33,12 @@ pub struct Job {
     pub request: Arc<Request>,
     pub said: Option<LastMessage>,
     pub signed: Option<Box<Signed>>,
-    pub gates: IssuerGates,
+    pub lane: Lane,
     uid: Tag,
-    lane: Lane,
     slots: u8,
 }
 
+/// How a try ended, and when the next is due.
 pub struct Outcome {
     pub job: Job,
     pub then: Requeue,
@@ -66,6 +65,7 @@ struct LeftOut {
     is_listed: bool,
 }
 
+/// The approved requests that are not finished.
 #[derive(Default)]
 pub struct Backlog {
     entries: Entries,
@@ -159,7 +159,7 @@ impl Backlog {
     /// Wakes one request in each of the issuer's lanes. Each that has news wakes two more, so all
     /// follow at once when the issuer is ready, and a change that helps none costs one try.
     pub fn issuer_changed(&mut self, issuer: &Id) {
-        let issuer = Tag::of_issuer(issuer);
+        let issuer = Tag::of(issuer);
         self.overtaken.extend(self.entries.running_for(issuer));
         for lane in self.entries.lanes_waiting_for(issuer) {
             self.reviews.insert(lane, self.tickets);
@@ -205,11 +205,11 @@ impl Backlog {
         let lane = self.slots.next()?;
         let (uid, _) = self.entries.oldest(lane, Stage::Queued)?;
         let mut entry = self.take_out(uid)?;
+        self.slots.take(lane, entry.slots.into());
         let job = Job {
             request: entry.request.clone(),
             said: entry.history.as_ref().and_then(|past| past.said),
             signed: entry.history.as_mut().and_then(|past| past.signed.take()),
-            gates: self.slots.take(lane, entry.slots.into()),
             uid,
             lane,
             slots: entry.slots,

@@ -23,15 +23,16 @@ pub use self::pod_watch::PodWatch;
 use crate::api::GROUP;
 use crate::api::id::Id;
 use crate::api::request::{RequestKind, RequestObject};
-use crate::authority::request::{Request, triage};
+use crate::authority::request::triage;
 use crate::registry::{Change, Registry};
 use crate::runtime::events::Events;
 use crate::runtime::kube_api::{api, call};
 use crate::runtime::lifecycle::{Lifecycle, ProbeState};
-use crate::runtime::watch::{OptionalWatch, Shown, Watch};
+use crate::runtime::watch::{OptionalWatch, Shown, Watch, WatchOptions};
 use crate::telemetry::logs::reconcile_span;
 use crate::telemetry::metrics::METRICS;
 
+/// The controller of requests, of all three kinds.
 pub struct Requests {
     pub client: kube::Client,
     pub registry: Arc<Registry>,
@@ -72,14 +73,9 @@ impl Requests {
                 }
             }
             while let Some(job) = backlog.start() {
-                let Request {
-                    kind,
-                    namespace,
-                    name,
-                    ..
-                } = &*job.request;
-                let namespace = namespace.as_deref().unwrap_or_default();
-                let span = reconcile_span(format_args!("{} {namespace}/{name}", kind.name()));
+                let (kind, name) = (job.request.kind.name(), &job.request.name);
+                let namespace = job.request.namespace.as_deref().unwrap_or_default();
+                let span = reconcile_span(format_args!("{kind} {namespace}/{name}"));
                 running.spawn(self.clone().attempt(job).instrument(span));
             }
             backlog.keep_to_bound();
@@ -102,7 +98,8 @@ impl Requests {
 
     fn watch(&self, kind: RequestKind, selector: Option<String>) -> OptionalWatch<RequestObject> {
         let all = api(&self.client, &kind, None);
-        OptionalWatch::new(Watch::overlapping(all, kind.name(), selector))
+        let options = WatchOptions::overlapping(selector);
+        OptionalWatch::new(Watch::new(all, kind.name(), options))
     }
 
     /// cert-manager 1.20 and later let the API server filter by group. Older ones refuse to.

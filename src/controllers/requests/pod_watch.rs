@@ -13,13 +13,14 @@ use crate::api::request::{RequestKind, RequestObject};
 use crate::registry::Registry;
 use crate::runtime::discovery;
 use crate::runtime::kube_api::{ApiError, api};
-use crate::runtime::watch::Watch;
+use crate::runtime::watch::{Watch, WatchOptions};
 
 /// How soon an API that was turned on is found.
 const LOOK_AGAIN_AFTER: Duration = Duration::from_secs(5);
 
 type Found = Result<Option<Version>, ApiError>;
 
+/// A watch that finds the served version first, and again after each break.
 pub struct PodWatch {
     client: kube::Client,
     registry: Arc<Registry>,
@@ -36,7 +37,7 @@ pub struct PodWatch {
 }
 
 impl PodWatch {
-    /// Looks once, so that the issuers' first pass knows what is missing.
+    /// Looks once, so that the issuers' first reconcile knows what is missing.
     pub async fn start(client: kube::Client, registry: Arc<Registry>) -> Self {
         let found = discovery::pod_apis(&client).await;
         let mut this = Self {
@@ -114,7 +115,8 @@ impl PodWatch {
                 );
                 (self.kind, self.looks_before_list) = (RequestKind::Pod(version), false);
                 let all = api(&self.client, &self.kind, None);
-                self.watch = Some(Watch::overlapping(all, self.kind.name(), None));
+                let options = WatchOptions::overlapping(None);
+                self.watch = Some(Watch::new(all, self.kind.name(), options));
             }
             Ok(None) => {
                 self.registry.set_pod_obstacle(Some(Obstacle::NotServed));

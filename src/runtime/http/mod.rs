@@ -61,6 +61,7 @@ pub struct Port {
     pub largest_body: usize,
 }
 
+/// One port that is bound.
 pub struct Server {
     port: Port,
     listener: TcpListener,

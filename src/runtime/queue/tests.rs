@@ -2,10 +2,10 @@ use tokio::time::sleep;
 
 use super::*;
 
-/// Records when each pass began, with the count of passes that its memory holds.
+/// Records when each reconcile began, with the count of reconciles that its memory holds.
 struct Recorder {
     start: Instant,
-    passes: Mutex<Vec<String>>,
+    reconciles: Mutex<Vec<String>>,
 }
 
 impl Reconciler for Recorder {
@@ -16,7 +16,7 @@ impl Reconciler for Recorder {
 
     async fn reconcile(&self, key: &&'static str, earlier: &mut u32) -> Result<Next, ApiError> {
         let line = format!("{key}#{earlier}@{}", self.start.elapsed().as_secs());
-        self.passes.lock().push(line);
+        self.reconciles.lock().push(line);
         *earlier += 1;
         if *key == "slow" {
             sleep(Duration::from_secs(10)).await;
@@ -30,16 +30,16 @@ impl Reconciler for Recorder {
     }
 }
 
-/// Wakes each key at its second, and gives the passes of the first minute.
-async fn passes(wakes: &[(u64, &'static str)]) -> Vec<String> {
-    passes_until(59, wakes).await
+/// Wakes each key at its second, and gives the reconciles of the first minute.
+async fn reconciles(wakes: &[(u64, &'static str)]) -> Vec<String> {
+    reconciles_until(59, wakes).await
 }
 
-async fn passes_until(end: u64, wakes: &[(u64, &'static str)]) -> Vec<String> {
+async fn reconciles_until(end: u64, wakes: &[(u64, &'static str)]) -> Vec<String> {
     let (queue, lifecycle, start) = (Queue::default(), Lifecycle::default(), Instant::now());
     let recorder = Arc::new(Recorder {
         start,
-        passes: Mutex::default(),
+        reconciles: Mutex::default(),
     });
     let script = async {
         for (second, key) in wakes {
@@ -50,32 +50,32 @@ async fn passes_until(end: u64, wakes: &[(u64, &'static str)]) -> Vec<String> {
         lifecycle.shutdown.cancel();
     };
     tokio::join!(queue.run(recorder.clone(), &lifecycle), script);
-    recorder.passes.lock().clone()
+    recorder.reconciles.lock().clone()
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_key_woken_during_its_pass_gets_one_more_and_holds_up_no_other() {
+async fn a_key_woken_during_its_reconcile_gets_one_more_and_holds_up_no_other() {
     assert_eq!(
-        passes(&[(0, "slow"), (1, "slow"), (2, "slow"), (3, "other")]).await,
+        reconciles(&[(0, "slow"), (1, "slow"), (2, "slow"), (3, "other")]).await,
         ["slow#0@0", "other#0@3", "slow#0@10"]
     );
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_pass_keeps_its_memory_and_puts_off_the_timer_of_the_last() {
+async fn a_reconcile_keeps_its_memory_and_puts_off_the_timer_of_the_last() {
     assert_eq!(
-        passes(&[(0, "timed"), (20, "timed")]).await,
+        reconciles(&[(0, "timed"), (20, "timed")]).await,
         ["timed#0@0", "timed#1@20", "timed#2@50"]
     );
 }
 
 #[tokio::test(start_paused = true)]
-async fn slow_passes_do_not_pile_up_and_one_namespace_leaves_room_for_others() {
+async fn slow_reconciles_do_not_pile_up_and_one_namespace_leaves_room_for_others() {
     let hung = |namespaces: usize| {
         let key = |number| &*format!("{}/hung{number}", number % namespaces).leak();
         (0..500).map(|number| (0, key(number))).collect::<Vec<_>>()
     };
-    let of_one = passes_until(300, &[hung(1), vec![(200, "other/well")]].concat()).await;
+    let of_one = reconciles_until(300, &[hung(1), vec![(200, "other/well")]].concat()).await;
     assert_eq!((of_one.len(), &*of_one[64]), (65, "other/well#0@200"));
-    assert_eq!(passes_until(300, &hung(500)).await.len(), 128);
+    assert_eq!(reconciles_until(300, &hung(500)).await.len(), 128);
 }

@@ -14,15 +14,9 @@ use super::changes::Changes;
 use super::page::Page;
 use super::source::{Body, Source};
 
-#[derive(Clone, Copy)]
-pub enum ShowChanges {
-    AfterTheList,
-    DuringTheList,
-}
-
 impl Source {
     /// It is the caller who starts again when a new list is needed.
-    pub fn events<K>(&self, show_changes: ShowChanges) -> Events<K>
+    pub fn events<K>(&self, overlaps_list: bool) -> Events<K>
     where
         K: Resource + DeserializeOwned + Send + 'static,
     {
@@ -37,15 +31,13 @@ impl Source {
             .filter_map(|version| ready(version.ok()))
             .flat_map(move |version| Changes::since(source.clone(), version));
         let listed = stream::once(ready(Ok(Event::Init))).chain(listed.events());
-        match show_changes {
-            ShowChanges::AfterTheList => listed.chain(changes).boxed(),
-            ShowChanges::DuringTheList => {
-                let mut overtaken = Overtaken::default();
-                stream::select(listed, changes)
-                    .try_filter(move |event| ready(overtaken.lets_pass(event)))
-                    .boxed()
-            }
+        if !overlaps_list {
+            return listed.chain(changes).boxed();
         }
+        let mut overtaken = Overtaken::default();
+        stream::select(listed, changes)
+            .try_filter(move |event| ready(overtaken.lets_pass(event)))
+            .boxed()
     }
 }
 

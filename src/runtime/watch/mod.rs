@@ -10,6 +10,7 @@ mod changes;
 mod list;
 mod optional;
 mod page;
+mod relist;
 mod source;
 
 use std::time::Duration;
@@ -22,8 +23,8 @@ use kube::{Api, Resource};
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
-use self::list::ShowChanges;
 pub use self::optional::{OptionalWatch, Shown};
+pub use self::relist::{Relist, Seen};
 use self::source::Source;
 use super::backoff::Backoff;
 
@@ -38,6 +39,30 @@ const LONGEST_GAP_IN_A_TROUBLE: Duration = Duration::from_secs(20);
 
 type Events<K> = BoxStream<'static, watcher::Result<Event<K>>>;
 
+/// Which objects a watch shows, and when. By default it shows all, and changes follow the list.
+#[derive(Default)]
+pub struct WatchOptions {
+    pub params: ListParams,
+    /// For kinds with long lists: changes show at once, also between `Init` and `InitDone`.
+    overlaps_list: bool,
+}
+
+impl WatchOptions {
+    pub fn labelled(selector: &str) -> Self {
+        Self {
+            params: ListParams::default().labels(selector),
+            overlaps_list: false,
+        }
+    }
+
+    pub fn overlapping(field_selector: Option<String>) -> Self {
+        let mut options = Self::default();
+        (options.params.field_selector, options.overlaps_list) = (field_selector, true);
+        options
+    }
+}
+
+/// The objects of one kind: a list, and then its changes.
 pub struct Watch<K> {
     open: Box<dyn Fn() -> Events<K> + Send>,
     events: Events<K>,
@@ -52,25 +77,10 @@ pub struct Watch<K> {
 }
 
 impl<K: Resource + DeserializeOwned + Send + 'static> Watch<K> {
-    /// Takes the selectors from `config`, and a page size if that is smaller than ours.
-    pub fn new(api: Api<K>, what: &'static str, config: watcher::Config) -> Self {
-        let params = ListParams {
-            label_selector: config.label_selector,
-            field_selector: config.field_selector,
-            ..ListParams::default().limit(config.page_size.unwrap_or(PAGE_SIZE).min(PAGE_SIZE))
-        };
-        let source = Source::new(api, params);
-        Self::of(what, move || source.events(ShowChanges::AfterTheList))
-    }
-
-    /// For kinds with long lists: changes show at once, also between `Init` and `InitDone`.
-    pub fn overlapping(api: Api<K>, what: &'static str, field_selector: Option<String>) -> Self {
-        let params = ListParams {
-            field_selector,
-            ..ListParams::default().limit(PAGE_SIZE)
-        };
-        let source = Source::new(api, params);
-        Self::of(what, move || source.events(ShowChanges::DuringTheList))
+    pub fn new(api: Api<K>, what: &'static str, options: WatchOptions) -> Self {
+        let page_size = options.params.limit.unwrap_or(PAGE_SIZE);
+        let source = Source::new(api, options.params.limit(page_size));
+        Self::of(what, move || source.events(options.overlaps_list))
     }
 }
 

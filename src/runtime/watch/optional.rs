@@ -13,6 +13,7 @@ const SHORTEST_REFUSAL: Duration = Duration::from_secs(3);
 /// A watch that is allowed may say nothing, so this long with no refusal counts as permission.
 const LONGEST_GAP: Duration = LONGEST_PAUSE.saturating_add(Duration::from_secs(2));
 
+/// What an `OptionalWatch` tells.
 #[derive(Debug)]
 pub enum Shown<K> {
     Event(Event<K>),

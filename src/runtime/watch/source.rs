@@ -14,6 +14,7 @@ use crate::runtime::connections::WATCH_SECONDS;
 
 pub type Body = Pin<Box<dyn AsyncBufRead + Send>>;
 
+/// One kind at the API server, with its selectors.
 #[derive(Clone)]
 pub struct Source {
     client: Client,

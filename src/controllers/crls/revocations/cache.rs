@@ -21,6 +21,7 @@ const INDEX_BYTES: usize = 280;
 /// A namespace that was full is listed again once it has this much room.
 const ROOM_WORTH_A_LIST: usize = 2 << 20;
 
+/// The KMSRevocations that fit in their quota.
 pub struct RevocationCache {
     all: BTreeMap<Id, Slot>,
     by_issuer: BTreeMap<Id, PendingChecks>,
@@ -56,18 +57,18 @@ impl RevocationCache {
         self.all.values().map(|slot| &slot.revocation)
     }
 
-    /// Those that the next pass over `issuer` must judge.
+    /// Those that the next reconcile of `issuer` must judge.
     pub fn open_for(
         &mut self,
         issuer: &Id,
-        basis: PlanInputs,
+        inputs: PlanInputs,
         now: Instant,
     ) -> Vec<Arc<Revocation>> {
-        let Some(pending_checks) = self.by_issuer.get_mut(issuer) else {
+        let Some(checks) = self.by_issuer.get_mut(issuer) else {
             return Vec::new();
         };
-        pending_checks.review(basis, now);
-        let slots = pending_checks.open.iter().filter_map(|id| self.all.get(id));
+        checks.review(inputs, now);
+        let slots = checks.open.iter().filter_map(|id| self.all.get(id));
         slots.map(|slot| slot.revocation.clone()).collect()
     }
 
@@ -76,8 +77,8 @@ impl RevocationCache {
     }
 
     pub fn count_naming(&self, issuer: &Id) -> usize {
-        let pending_checks = self.by_issuer.get(issuer);
-        pending_checks.map_or(0, |pending_checks| pending_checks.all.len())
+        let checks = self.by_issuer.get(issuer);
+        checks.map_or(0, |checks| checks.all.len())
     }
 
     fn slot_of(&mut self, revocation: &Revocation) -> Option<&mut Slot> {
@@ -132,9 +133,9 @@ impl RevocationCache {
             return None;
         }
         self.quota.force(id.namespace.as_deref(), bytes);
-        let pending_checks = self.by_issuer.entry(issuer.clone()).or_default();
-        pending_checks.all.insert(id.clone());
-        pending_checks.open.extend(is_news.then(|| id.clone()));
+        let checks = self.by_issuer.entry(issuer.clone()).or_default();
+        checks.all.insert(id.clone());
+        checks.open.extend(is_news.then(|| id.clone()));
         let slot = Slot {
             revocation,
             bytes,
@@ -188,9 +189,9 @@ impl RevocationCache {
 
     fn take_off_pending_checks(&mut self, revocation: &Revocation) {
         let issuer = revocation.issuer();
-        if let Some(pending_checks) = self.by_issuer.get_mut(&issuer) {
-            pending_checks.remove(&revocation.id);
-            if pending_checks.all.is_empty() {
+        if let Some(checks) = self.by_issuer.get_mut(&issuer) {
+            checks.remove(&revocation.id);
+            if checks.all.is_empty() {
                 self.by_issuer.remove(&issuer);
             }
         }
@@ -205,19 +206,19 @@ impl RevocationCache {
             .is_none_or(|said| said.has_reason(Reason::Pending));
         if !slot.is_deleted {
             self.remove(id);
-        } else if let Some(pending_checks) = self.pending_checks(&revocation.issuer()) {
-            pending_checks.open.insert(id.clone());
+        } else if let Some(checks) = self.pending_checks(&revocation.issuer()) {
+            checks.open.insert(id.clone());
         }
         (!revocation.was_ready()).then(|| revocation.issuer())
     }
 
-    /// Takes it as needing no further pass, unless `judged` then says otherwise.
+    /// Takes it as needing no further reconcile, unless `judged` then says otherwise.
     pub fn close(&mut self, revocation: &Revocation) {
         if self.slot_of(revocation).is_some()
-            && let Some(pending_checks) = self.pending_checks(&revocation.issuer())
+            && let Some(checks) = self.pending_checks(&revocation.issuer())
         {
-            pending_checks.open.remove(&revocation.id);
-            pending_checks.unpublished.remove(&revocation.id);
+            checks.open.remove(&revocation.id);
+            checks.unpublished.remove(&revocation.id);
         }
     }
 
@@ -232,11 +233,11 @@ impl RevocationCache {
         if is_deleted && !is_open {
             self.remove(&verdict.revocation.id);
         } else if !verdict.readiness.ready
-            && let Some(pending_checks) = self.pending_checks(&verdict.revocation.issuer())
+            && let Some(checks) = self.pending_checks(&verdict.revocation.issuer())
         {
             let id = || verdict.revocation.id.clone();
-            pending_checks.open.extend(verdict.is_under_way.then(id));
-            pending_checks.unpublished.extend((!is_deleted).then(id));
+            checks.open.extend(verdict.is_under_way.then(id));
+            checks.unpublished.extend((!is_deleted).then(id));
         }
         is_deleted
     }
@@ -280,57 +281,57 @@ mod tests {
 
     #[test]
     fn one_more_is_judged_alone_with_those_that_are_under_way() {
-        let (mut held, now) = (RevocationCache::default(), Instant::now());
+        let (mut cache, now) = (RevocationCache::default(), Instant::now());
         let issuer = revocation("a/0", 0).issuer();
-        let basis = PlanInputs::of(&IssuerCas::of(
+        let inputs = PlanInputs::of(&IssuerCas::of(
             &issuer,
             &crate::registry::Registry::default(),
             at("2030-01-01"),
         ));
-        let mut pass = |new: std::ops::Range<u32>, is_under_way| {
+        let mut reconcile = |new: std::ops::Range<u32>, is_under_way| {
             for number in new {
-                held.put(revocation(&format!("a/{number}"), 0));
+                cache.put(revocation(&format!("a/{number}"), 0));
             }
-            let open = held.open_for(&issuer, basis.clone(), now);
+            let open = cache.open_for(&issuer, inputs.clone(), now);
             for one in &open {
                 let refusal = Verdict::refusal(one.clone(), Problem::invalid(""), at("2030-01-01"));
-                held.close(one);
-                held.judged(&Verdict {
+                cache.close(one);
+                cache.judged(&Verdict {
                     is_under_way,
                     ..refusal
                 });
             }
             (
                 open.len(),
-                held.pending_checks(&issuer).unwrap().unpublished.len(),
+                cache.pending_checks(&issuer).unwrap().unpublished.len(),
             )
         };
-        assert_eq!(pass(0..1000, false), (1000, 1000));
-        assert_eq!(pass(1000..1001, true), (1, 1001));
-        assert_eq!(pass(1001..1002, false), (2, 1002));
-        assert_eq!(pass(0..0, false), (0, 1002));
+        assert_eq!(reconcile(0..1000, false), (1000, 1000));
+        assert_eq!(reconcile(1000..1001, true), (1, 1001));
+        assert_eq!(reconcile(1001..1002, false), (2, 1002));
+        assert_eq!(reconcile(0..0, false), (0, 1002));
     }
 
     #[test]
     fn one_that_is_deleted_early_is_kept_until_it_is_recorded_or_refused() {
-        let (mut held, one) = (RevocationCache::default(), revocation("a/one", 0));
-        held.put(one.clone());
-        assert_eq!(held.delete(&one.id), Some(one.issuer()));
+        let (mut cache, one) = (RevocationCache::default(), revocation("a/one", 0));
+        cache.put(one.clone());
+        assert_eq!(cache.delete(&one.id), Some(one.issuer()));
         for (reason, left) in [(Reason::Pending, 1), (Reason::NoCrl, 0)] {
             let problem = Problem::new(reason, "");
-            assert!(held.judged(&Verdict::refusal(one.clone(), problem, at("2030-01-01"))));
-            assert_eq!(held.count_naming(&one.issuer()), left, "{reason}");
+            assert!(cache.judged(&Verdict::refusal(one.clone(), problem, at("2030-01-01"))));
+            assert_eq!(cache.count_naming(&one.issuer()), left, "{reason}");
         }
-        assert_eq!(held.quota.held(Some("a")), 0);
+        assert_eq!(cache.quota.held(Some("a")), 0);
     }
 
     #[test]
     fn a_full_namespace_turns_away_only_its_own() {
-        let mut held = RevocationCache::default();
+        let mut cache = RevocationCache::default();
         for (path, mib) in [("a/1", 12), ("a/2", 11), ("a/3", 2), ("b/1", 3)] {
-            held.put(revocation(path, mib << 20));
+            cache.put(revocation(path, mib << 20));
         }
-        let turned_away = held.take_turned_away().into_iter();
+        let turned_away = cache.take_turned_away().into_iter();
         let turned_away: Vec<_> = turned_away
             .map(|(one, full)| (one.id.path(), full))
             .collect();
@@ -343,13 +344,13 @@ mod tests {
 
     #[test]
     fn a_namespace_that_was_full_is_listed_again_once_it_has_room() {
-        let mut held = RevocationCache::default();
+        let mut cache = RevocationCache::default();
         for path in ["a/1", "a/2"] {
-            held.put(revocation(path, 23 << 20));
+            cache.put(revocation(path, 23 << 20));
         }
-        assert!(!held.has_room_again());
-        held.remove(&revocation("a/1", 0).id);
-        assert!(held.has_room_again());
+        assert!(!cache.has_room_again());
+        cache.remove(&revocation("a/1", 0).id);
+        assert!(cache.has_room_again());
     }
 
     #[test]
@@ -360,13 +361,13 @@ mod tests {
             one.metadata.resource_version = Some(version.to_owned());
             Arc::new(one)
         };
-        let mut held = RevocationCache::default();
-        held.put(at_version(
+        let mut cache = RevocationCache::default();
+        cache.put(at_version(
             "9",
             json!({"revokedAt": "2030-01-01T00:00:00Z"}),
         ));
-        assert_eq!(held.put(at_version("5", json!({}))), None);
-        held.begin_list();
-        assert!(held.put(at_version("5", json!({}))).is_some());
+        assert_eq!(cache.put(at_version("5", json!({}))), None);
+        cache.begin_list();
+        assert!(cache.put(at_version("5", json!({}))).is_some());
     }
 }

@@ -1,5 +1,5 @@
-//! Which of an issuer's KMSRevocations a pass must judge, so that one more costs the same however
-//! many are stored. A pass takes the new and the pending ones. A review takes them all.
+//! Which of an issuer's KMSRevocations a reconcile must judge, so that one more costs the same however
+//! many are stored. A reconcile takes the new and the pending ones. A review takes them all.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -14,6 +14,7 @@ const SHORTEST_PAUSE_EACH: Duration = Duration::from_millis(10);
 /// How long a status may lag an entry's leaving, or new room in a CRL.
 const USUAL_PAUSE: Duration = Duration::from_mins(10);
 
+/// The KMSRevocations that name one issuer.
 #[derive(Default)]
 pub struct PendingChecks {
     /// Every KMSRevocation that names the issuer.
@@ -29,12 +30,12 @@ pub struct PendingChecks {
 
 impl PendingChecks {
     /// Opens them all, if a review is due.
-    pub fn review(&mut self, basis: PlanInputs, now: Instant) {
-        let has_same_basis = (self.last_review.as_ref()).is_some_and(|(last, _)| *last == basis);
-        if has_same_basis && self.next_review().is_none_or(|due| now < due) {
+    pub fn review(&mut self, inputs: PlanInputs, now: Instant) {
+        let has_same_inputs = (self.last_review.as_ref()).is_some_and(|(last, _)| *last == inputs);
+        if has_same_inputs && self.next_review().is_none_or(|due| now < due) {
             return;
         }
-        (self.last_review, self.wants_review) = (Some((basis, now)), false);
+        (self.last_review, self.wants_review) = (Some((inputs, now)), false);
         self.open.clone_from(&self.all);
     }
 
@@ -44,10 +45,10 @@ impl PendingChecks {
         }
     }
 
-    /// None for an issuer with no CRL, where nothing changes but with the basis.
+    /// None for an issuer with no CRL, where nothing changes unless the inputs do.
     pub fn next_review(&self) -> Option<Instant> {
-        let (basis, at) = self.last_review.as_ref()?;
-        let usual = basis.refresh_period?.min(USUAL_PAUSE);
+        let (inputs, at) = self.last_review.as_ref()?;
+        let usual = inputs.refresh_period?.min(USUAL_PAUSE);
         let shortest = SHORTEST_PAUSE_EACH * u32::try_from(self.all.len()).unwrap_or(u32::MAX);
         let pause = if self.wants_review {
             shortest
@@ -75,8 +76,8 @@ mod tests {
         let missing = PlanInputs::of(&IssuerCas::of(&id, &Registry::default(), at("2030-01-01")));
         let mut daily = missing.clone();
         daily.refresh_period = Some(Duration::from_hours(24));
-        let (mut pending_checks, start) = (PendingChecks::default(), Instant::now());
-        for (second, basis, count, is_asked, expected) in [
+        let (mut checks, start) = (PendingChecks::default(), Instant::now());
+        for (second, inputs, count, is_asked, expected) in [
             (0, &missing, 10_000, false, true),
             (5000, &missing, 10_001, true, false),
             (5000, &daily, 10_000, false, true),
@@ -86,17 +87,12 @@ mod tests {
             (5700, &daily, 10_000, false, true),
             (5701, &daily, 10, true, true),
         ] {
-            pending_checks.wants_review |= is_asked;
+            checks.wants_review |= is_asked;
             let now = start + Duration::from_secs(second);
             let name = |number: u32| Id::new(Kind::Revocation, Some("a"), &number.to_string());
-            (pending_checks.all, pending_checks.open) =
-                ((0..count).map(name).collect(), BTreeSet::new());
-            pending_checks.review(basis.clone(), now);
-            assert_eq!(
-                pending_checks.open == pending_checks.all,
-                expected,
-                "at {second}"
-            );
+            (checks.all, checks.open) = ((0..count).map(name).collect(), BTreeSet::new());
+            checks.review(inputs.clone(), now);
+            assert_eq!(checks.open == checks.all, expected, "at {second}");
         }
     }
 }

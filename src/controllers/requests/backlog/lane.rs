@@ -3,7 +3,6 @@
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::LazyLock;
 
-use crate::api::id::Id;
 use crate::authority::request::{Request, Task};
 
 /// Stands for a text of any length in eight bytes. Its key is secret, so nobody can aim for another's.
@@ -17,10 +16,6 @@ impl Tag {
     pub fn of(value: impl Hash) -> Self {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
         Self(HASHER.hash_one(value))
-    }
-
-    pub fn of_issuer(issuer: &Id) -> Self {
-        Self::of(issuer)
     }
 }
 
@@ -50,7 +45,7 @@ impl Lane {
             };
         };
         Self {
-            issuer: Tag::of_issuer(&approved.issuer),
+            issuer: Tag::of(&approved.issuer),
             namespace: match request.namespace {
                 Some(_) => Tag::of(&request.namespace),
                 // A CertificateSigningRequest has none, so its requester stands in.

@@ -2,9 +2,6 @@
 //! free, so a long queue or a hung key always leaves some to a newcomer.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-
-use tokio::sync::Semaphore;
 
 use super::lane::{Lane, Tag};
 
@@ -16,8 +13,6 @@ const MOST_PER_ISSUER: usize = 64;
 const REFILL_AT: usize = 48;
 /// Until a list ends, other issuers' requests may be unseen, and our writes would slow it down.
 const MOST_PER_ISSUER_WHILE_LISTING: usize = 4;
-/// More than one, since a namespace's issuers may wait for the quotas of different accounts.
-const PER_NAMESPACE_AT_THE_QUOTA: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Holder {
@@ -36,29 +31,11 @@ impl Holder {
     }
 }
 
+#[derive(Default)]
 struct SlotUsage {
     slots: usize,
     /// On its way down from `MOST_PER_ISSUER` to `REFILL_AT`. Only an issuer is held back by it.
     is_draining: bool,
-    gate: Arc<Semaphore>,
-}
-
-/// The KMS quota serves callers in order of arrival. Few of a lane or namespace are let into that
-/// line at once, so that they take turns there too.
-pub struct IssuerGates {
-    lane: Arc<Semaphore>,
-    namespace: Arc<Semaphore>,
-}
-
-impl IssuerGates {
-    pub async fn pass<T>(&self, wait: impl Future<Output = T>) -> T {
-        let _lane = self.lane.acquire().await;
-        let _namespace = self.namespace.acquire().await;
-        // Parsing and policy follow, on the one thread. This lets the network, and so every other
-        // namespace and the Lease, go between one namespace's costly requests.
-        tokio::task::yield_now().await;
-        wait.await
-    }
 }
 
 /// A lane that has requests queued. The order of the fields is the order of service.
@@ -71,11 +48,12 @@ struct Place {
     lane: Lane,
 }
 
+/// The slots of running requests, and the lanes that wait for one.
 #[derive(Default)]
 pub struct Slots {
     line: BTreeSet<Place>,
     places: BTreeMap<Lane, Place>,
-    held: BTreeMap<Holder, SlotUsage>,
+    usage: BTreeMap<Holder, SlotUsage>,
     taken: usize,
     gave_back: BTreeSet<Holder>,
     turns: u64,
@@ -89,7 +67,7 @@ impl Slots {
 
     pub fn set_listing(&mut self, is_listing: bool) {
         self.is_listing = is_listing;
-        self.gave_back.extend(self.held.keys());
+        self.gave_back.extend(self.usage.keys());
     }
 
     pub fn join(&mut self, lane: Lane) {
@@ -122,40 +100,28 @@ impl Slots {
         None
     }
 
-    pub fn take(&mut self, lane: Lane, slots: usize) -> IssuerGates {
+    pub fn take(&mut self, lane: Lane, slots: usize) {
         self.taken += slots;
-        let [of_lane, of_namespace, _] = Holder::all_of(lane).map(|holder| {
-            let held = self.held.entry(holder).or_insert_with(|| SlotUsage {
-                slots: 0,
-                is_draining: false,
-                gate: Arc::new(Semaphore::new(match holder {
-                    Holder::Namespace(_) => PER_NAMESPACE_AT_THE_QUOTA,
-                    Holder::Lane(_) | Holder::Issuer(_) => 1,
-                })),
-            });
-            held.slots += slots;
-            held.is_draining |= held.slots >= MOST_PER_ISSUER;
-            held.gate.clone()
-        });
+        for holder in Holder::all_of(lane) {
+            let usage = self.usage.entry(holder).or_default();
+            usage.slots += slots;
+            usage.is_draining |= usage.slots >= MOST_PER_ISSUER;
+        }
         if self.places.contains_key(&lane) {
             self.leave(lane);
             self.join(lane);
-        }
-        IssuerGates {
-            lane: of_lane,
-            namespace: of_namespace,
         }
     }
 
     pub fn give_back(&mut self, lane: Lane, slots: usize) {
         self.taken -= slots;
         for holder in Holder::all_of(lane) {
-            match self.held.get_mut(&holder) {
-                Some(held) if held.slots > slots => {
-                    held.slots -= slots;
-                    held.is_draining &= held.slots > REFILL_AT;
+            match self.usage.get_mut(&holder) {
+                Some(usage) if usage.slots > slots => {
+                    usage.slots -= slots;
+                    usage.is_draining &= usage.slots > REFILL_AT;
                 }
-                _ => drop(self.held.remove(&holder)),
+                _ => drop(self.usage.remove(&holder)),
             }
             self.gave_back.insert(holder);
         }
@@ -215,10 +181,10 @@ impl Slots {
     }
 
     fn is_draining(&self, holder: Holder) -> bool {
-        self.held.get(&holder).is_some_and(|held| held.is_draining)
+        self.usage.get(&holder).is_some_and(|one| one.is_draining)
     }
 
     fn slots_of(&self, holder: Holder) -> usize {
-        self.held.get(&holder).map_or(0, |held| held.slots)
+        self.usage.get(&holder).map_or(0, |usage| usage.slots)
     }
 }
