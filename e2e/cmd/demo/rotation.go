@@ -37,7 +37,7 @@ func rotationChapter(env *harness.Env) {
 	start, said := time.Now(), map[string]string{}
 	edit := func() {
 		kubectl(env, "patch", issuer, "--type=merge", "-p",
-			`{"spec":{"keyId":"alias/example-ca-2","rotation":{"overlap":"5s","retireAfter":"5s"}}}`)
+			`{"spec":{"keyId":"alias/example-ca-2","reissue":{},"rotation":{"overlap":"5s","retireAfter":"5s"}}}`)
 	}
 	handshakes := env.HandshakeUntil(names, edit, func(name string, held harness.Issued) bool {
 		if state := describe(held); state != said[name] {
