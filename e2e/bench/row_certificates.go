@@ -42,7 +42,12 @@ func (b *bench) storeCertificates(status string, request harness.Object, count i
 func (b *bench) certificates() figures {
 	const ca = "kmsissuer/ca"
 	count, added := b.scaled(10000), b.scaled(200)
-	certificates, requests := b.storeCertificates(issuedOnce, b.finished, count)
+	certificates, requests := b.storeCertificates(issuedOnce, b.approved, count)
+	// Copies of one certificate count once, so an earlier run of the controller signs each.
+	b.startController()
+	b.waitIssued(requests, count)
+	waitForWritesToEnd(b.Env)
+	b.Controller.Stop()
 	b.startController()
 	b.WaitForCounts(ca, harness.Counts{Total: count})
 	waitForWritesToEnd(b.Env)
