@@ -9,6 +9,7 @@ use aws_sdk_sts::error::{ProvideErrorMetadata, SdkError};
 /// AWS makes none shorter. A dummy such as `test` is also a word in names.
 const SHORTEST_SECRET: usize = 16;
 
+/// What went wrong with a call, in terms that all services share.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     Throttled,

@@ -39,11 +39,8 @@ pub async fn issuers(client: &kube::Client, namespace: Option<&str>) -> Result<R
     let registry = Registry::default();
     for (kind, namespace) in [(Kind::ClusterIssuer, None), (Kind::Issuer, namespace)] {
         let add = |issuer: Issuer| {
-            registry.set_issuer(
-                &issuer.id.clone(),
-                Some(Arc::new(issuer)),
-                Source::FreshList,
-            )
+            let id = issuer.id.clone();
+            registry.set_issuer(&id, Some(Arc::new(issuer)), Source::FreshList);
         };
         match for_each(api(client, &kind, namespace), add).await {
             Err(error)

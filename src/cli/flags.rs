@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{BoolishValueParser, NonEmptyStringValueParser};
-use clap::{ArgAction, Parser};
+use clap::{Arg, ArgAction, Parser};
 use tracing::Level;
 
 use crate::pki::time::parse_duration;
@@ -43,13 +43,18 @@ pub struct Flags {
     pub webhook_cert_dir: PathBuf,
 
     /// Sign only while holding a Lease, so that several replicas can run
-    #[arg(long, alias = "enable-leader-election", default_value = "false", value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(
+        long,
+        alias = "enable-leader-election",
+        default_value = "false",
+        go_boolean()
+    )]
     pub leader_elect: bool,
     /// The Lease's namespace [default: the pod's, or the kubeconfig's]
     #[arg(long, value_name = "NAMESPACE", value_parser = namespace)]
     pub leader_election_namespace: Option<String>,
     /// Wait for a CertificateRequest to be approved
-    #[arg(long, global = true, default_value = "true", value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(long, global = true, default_value = "true", go_boolean())]
     pub enable_approved_check: bool,
     /// Where KMSClusterIssuers' Secrets and ConfigMaps are, and all CRLs [default: the pod's namespace, or kube-system]
     #[arg(long, global = true, value_name = "NAMESPACE", value_parser = namespace)]
@@ -58,7 +63,7 @@ pub struct Flags {
     #[arg(long, value_name = "NAMESPACE,...", value_delimiter = ',', value_parser = listed_namespace)]
     pub config_map_namespaces: Vec<String>,
     /// Let a KMSIssuer use the controller's AWS identity also for keys that no KMSKey gives to its namespace
-    #[arg(long, global = true, default_value = "false", value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(long, global = true, default_value = "false", go_boolean())]
     pub issuer_ambient_credentials: bool,
 
     /// The most signatures a second, across all issuers; 0 leaves it to KMS's throttling
@@ -84,7 +89,7 @@ pub struct Flags {
     #[arg(long, value_name = "FORMAT", value_parser = format)]
     zap_encoder: Option<Format>,
     /// Make debug and console the defaults
-    #[arg(long, default_value = "false", value_name = "BOOL", action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(long, default_value = "false", go_boolean())]
     zap_devel: bool,
     /// Accepted for the Go issuer's sake, with no effect
     #[arg(long, value_name = "LEVEL")]
@@ -94,7 +99,24 @@ pub struct Flags {
     zap_time_encoding: Option<String>,
 }
 
-/// None when the server is off.
+trait GoBoolean {
+    /// Reads the flag as Go does: `--flag` alone is true, and a value must follow `=`.
+    fn go_boolean(self) -> Self;
+}
+
+impl GoBoolean for Arg {
+    fn go_boolean(self) -> Self {
+        self.value_name("BOOL")
+            .action(ArgAction::Set)
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true")
+            .value_parser(BoolishValueParser::new())
+            .hide_possible_values(true)
+    }
+}
+
+/// Where a server listens. None when it is off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address(pub Option<SocketAddr>);
 

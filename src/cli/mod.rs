@@ -125,7 +125,7 @@ async fn try_kms_clients(flags: &Flags) -> Result<kms::Clients, String> {
     let settings = kms::Settings {
         local_endpoint: flags.local_aws_endpoint(),
         timeout: flags.kms_timeout,
-        most_signatures_per_second: Some(flags.kms_sign_rate).filter(|rate| *rate > 0.0),
     };
-    Box::pin(kms::Clients::new(settings)).await
+    let sign_rate = Some(flags.kms_sign_rate).filter(|rate| *rate > 0.0);
+    Box::pin(kms::Clients::new(settings, sign_rate)).await
 }

@@ -26,6 +26,7 @@ pub struct StoredCrl {
     is_genuine: OnceCell<bool>,
 }
 
+/// The stored CRLs, by the CA that each claims to be from.
 #[derive(Default)]
 pub struct Published(BTreeMap<CrlId, Vec<StoredCrl>>);
 
@@ -100,22 +101,16 @@ impl Revoked {
     /// Why a verifier that checks CRLs refuses this certificate from `issuer`, if it does.
     pub fn cause(&self, traced: &Traced, issuer: &Id) -> Option<&'static str> {
         let is_listed = |(certificate, ca): (&Certificate, &Certificate)| {
-            let lists = |serial| {
-                self.published
-                    .of(ca)
-                    .any(|crl| crl.serials.contains(&serial))
-            };
-            Serial::of(certificate).is_some_and(lists)
+            let mut crls = self.published.of(ca);
+            Serial::of(certificate)
+                .is_some_and(|serial| crls.any(|crl| crl.serials.contains(&serial)))
         };
         let is_recorded = |serial| self.recorded.contains(&(issuer.clone(), serial));
         let chain = std::iter::once(&traced.leaf).chain(&traced.above);
-        match chain.zip(&traced.above).position(is_listed) {
-            Some(0) => Some("its issuer has revoked it"),
-            _ if Serial::of(&traced.leaf).is_some_and(is_recorded) => {
-                Some("its issuer has revoked it")
-            }
-            Some(_) => Some("a CA in its chain is revoked"),
-            None => None,
+        let listed_at = chain.zip(&traced.above).position(is_listed);
+        if listed_at == Some(0) || Serial::of(&traced.leaf).is_some_and(is_recorded) {
+            return Some("its issuer has revoked it");
         }
+        listed_at.map(|_| "a CA in its chain is revoked")
     }
 }

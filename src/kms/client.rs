@@ -13,6 +13,7 @@ use super::region::{Key, Message, PublicKey, RegionClient, Signature};
 /// quota is counted by the second.
 const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_millis(1100)];
 
+/// KMS as one identity reaches it.
 pub struct Client {
     /// In the key's own region.
     pub(super) own: Arc<RegionClient>,

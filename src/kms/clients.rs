@@ -1,7 +1,6 @@
 //! One client per region and identity, shared for as long as something uses it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::client::Client;
 use super::error::{Class, KmsError};
@@ -9,15 +8,9 @@ use super::failover::Failover;
 use super::pace::Pacer;
 use super::region::RegionClient;
 use crate::aws::clock::CompareClocks;
-use crate::aws::sdk::{self, Sdk};
+use crate::aws::sdk::Sdk;
+pub use crate::aws::sdk::Settings;
 use crate::aws::{Identity, InUse};
-
-pub struct Settings {
-    /// A stand-in for AWS, reached with dummy credentials.
-    pub local_endpoint: Option<String>,
-    pub timeout: Duration,
-    pub most_signatures_per_second: Option<f64>,
-}
 
 /// Where KMS is, and who we are to it. What is left out is the controller's own.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -34,6 +27,7 @@ pub struct FailoverRegions {
     pub in_order: Vec<String>,
 }
 
+/// Hands out the client for each key and identity.
 pub struct Clients {
     sdk: Sdk,
     cap: Option<Arc<Pacer>>,
@@ -43,15 +37,11 @@ pub struct Clients {
 }
 
 impl Clients {
-    pub async fn new(settings: Settings) -> Result<Self, String> {
-        let rate = settings.most_signatures_per_second;
-        let settings = sdk::Settings {
-            local_endpoint: settings.local_endpoint,
-            timeout: settings.timeout,
-        };
+    /// `sign_rate` is the most signatures a second, across all clients.
+    pub async fn new(settings: Settings, sign_rate: Option<f64>) -> Result<Self, String> {
         Ok(Self {
             sdk: Sdk::new(settings).await?,
-            cap: rate.map(|rate| Arc::new(Pacer::fixed(rate))),
+            cap: sign_rate.map(|rate| Arc::new(Pacer::fixed(rate))),
             regions: InUse::new(),
             clients: InUse::new(),
         })

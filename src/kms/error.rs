@@ -3,6 +3,7 @@
 use crate::aws::error::{Fault, quotable};
 use crate::aws::session::{Cause, Failure};
 
+/// The kind of a failure, which decides whether the call is tried again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     Throttled,
@@ -27,24 +28,20 @@ impl Class {
             Fault::Unavailable => Self::Unavailable,
             Fault::NoCredentials => Self::NoCredentials,
             Fault::Malformed => Self::Invalid,
-            Fault::Refused { code } => Self::of_code(operation, code),
-        }
-    }
-
-    fn of_code(operation: &str, code: &str) -> Self {
-        match code {
-            "KMSInternal" | "DependencyTimeout" | "KeyUnavailable" => Self::Unavailable,
-            "NotFound" => Self::NotFound,
-            "AlreadyExists" => Self::AlreadyExists,
-            "AccessDenied" => Self::Denied,
-            "UnsupportedOperation" if operation == "GetPublicKey" => Self::Symmetric,
-            "InvalidKeyUsage"
-            | "UnsupportedOperation"
-            | "InvalidArn"
-            | "InvalidAliasName"
-            | "Tag"
-            | "Validation" => Self::Invalid,
-            _ => Self::Refused,
+            Fault::Refused { code } => match code.as_str() {
+                "KMSInternal" | "DependencyTimeout" | "KeyUnavailable" => Self::Unavailable,
+                "NotFound" => Self::NotFound,
+                "AlreadyExists" => Self::AlreadyExists,
+                "AccessDenied" => Self::Denied,
+                "UnsupportedOperation" if operation == "GetPublicKey" => Self::Symmetric,
+                "InvalidKeyUsage"
+                | "UnsupportedOperation"
+                | "InvalidArn"
+                | "InvalidAliasName"
+                | "Tag"
+                | "Validation" => Self::Invalid,
+                _ => Self::Refused,
+            },
         }
     }
 
@@ -95,12 +92,11 @@ pub struct KmsError {
 
 impl KmsError {
     pub fn new(class: Class, operation: &'static str, subject: &str, detail: &str) -> Self {
-        let (subject, detail) = (quotable(subject).to_owned(), detail.to_owned());
         Self {
             class,
             operation,
-            subject,
-            detail,
+            subject: quotable(subject).to_owned(),
+            detail: detail.to_owned(),
         }
     }
 

@@ -26,6 +26,7 @@ pub enum KeyState {
     Other(String),
 }
 
+/// A key, as `DescribeKey` gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KeyInfo {
     pub id: String,
@@ -40,6 +41,7 @@ pub struct KeyInfo {
     pub primary_arn: Option<String>,
 }
 
+/// What a new key or replica is made with.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NewKey {
     pub spec: String,
@@ -53,14 +55,8 @@ fn key_info(
     subject: &str,
     key: Option<KeyMetadata>,
 ) -> Result<KeyInfo, KmsError> {
-    let key = key.ok_or_else(|| {
-        KmsError::new(
-            Class::Unavailable,
-            operation,
-            subject,
-            "the reply names no key",
-        )
-    })?;
+    let missing = "the reply names no key";
+    let key = key.ok_or_else(|| KmsError::new(Class::Unavailable, operation, subject, missing))?;
     let state = match key.key_state().map_or("", types::KeyState::as_str) {
         "Enabled" | "Updating" => KeyState::Enabled,
         "Disabled" => KeyState::Disabled,
@@ -99,12 +95,85 @@ fn unless_not_found<T>(result: Result<T, KmsError>) -> Result<Option<T>, KmsErro
 }
 
 impl RegionClient {
-    pub async fn describe(&self, key_id: &str) -> Result<Option<KeyInfo>, KmsError> {
-        let reply = self
-            .call("DescribeKey", key_id, || {
-                self.sdk.describe_key().key_id(key_id).send()
-            })
-            .await;
+    /// Makes one call about the key or alias `key_id`.
+    pub async fn perform(&self, key_id: &str, call: &Call) -> Result<Reply, KmsError> {
+        let reply = match call {
+            Call::Ask(question) => self.answer(key_id, question).await,
+            Call::Change(change) => self.apply(key_id, change).await,
+        };
+        Ok(reply?.unwrap_or(Reply::Empty))
+    }
+
+    async fn answer(&self, key_id: &str, question: &Question) -> Result<Option<Reply>, KmsError> {
+        Ok(match question {
+            Question::Describe => self.describe(key_id).await?.map(Reply::Key),
+            Question::PublicKey => Some(Reply::PublicKey(self.public_key(key_id).await?)),
+            Question::Policy => {
+                let call = self.sdk.get_key_policy().key_id(key_id);
+                let call = call.policy_name("default");
+                let reply = self.call("GetKeyPolicy", key_id, || call.send()).await?;
+                reply.policy.map(Reply::Policy)
+            }
+            Question::HasTag { tag, value } => {
+                let has_it = self.has_tag(key_id, tag, value).await?;
+                has_it.then_some(Reply::HasTag)
+            }
+            Question::FindTagged { tag, value, since } => {
+                self.find_tagged(tag, value, *since).await?.map(Reply::Key)
+            }
+        })
+    }
+
+    async fn apply(&self, key_id: &str, change: &Change) -> Result<Option<Reply>, KmsError> {
+        let sdk = &self.sdk;
+        match change {
+            Change::CreateKey { key, multi_region } => {
+                return Ok(Some(Reply::Key(self.create_key(key, *multi_region).await?)));
+            }
+            Change::Replicate { key, region } => {
+                return Ok(Some(Reply::Key(self.replicate(key_id, key, region).await?)));
+            }
+            Change::ScheduleDeletion { days } => {
+                let call = sdk.schedule_key_deletion().key_id(key_id);
+                let send = || call.pending_window_in_days(*days).send();
+                let reply = self.call("ScheduleKeyDeletion", key_id, send).await?;
+                let date = reply.deletion_date;
+                return Ok(date.map(|date| Reply::DeletionDate(date.secs())));
+            }
+            Change::CreateAlias(alias) => {
+                let call = sdk.create_alias().alias_name(alias).target_key_id(key_id);
+                self.call("CreateAlias", alias, || call.send()).await?;
+            }
+            Change::DeleteAlias(alias) => {
+                let call = sdk.delete_alias().alias_name(alias);
+                unless_not_found(self.call("DeleteAlias", alias, || call.send()).await)?;
+            }
+            Change::SetDescription(text) => {
+                let call = sdk.update_key_description().key_id(key_id);
+                let send = || call.description(text).send();
+                self.call("UpdateKeyDescription", key_id, send).await?;
+            }
+            Change::SetPolicy(policy) => {
+                let call = sdk.put_key_policy().key_id(key_id);
+                let call = call.policy_name("default").policy(policy);
+                self.call("PutKeyPolicy", key_id, || call.send()).await?;
+            }
+            Change::Tag(tags) => {
+                let call = sdk.tag_resource().key_id(key_id).set_tags(sdk_tags(tags));
+                self.call("TagResource", key_id, || call.send()).await?;
+            }
+            Change::Untag(tags) => {
+                let call = sdk.untag_resource().key_id(key_id);
+                let call = call.set_tag_keys(Some(tags.clone()));
+                self.call("UntagResource", key_id, || call.send()).await?;
+            }
+        }
+        Ok(None)
+    }
+
+    async fn describe(&self, key_id: &str) -> Result<Option<KeyInfo>, KmsError> {
+        let call = self.sdk.describe_key().key_id(key_id);
+        let reply = self.call("DescribeKey", key_id, || call.send()).await;
         unless_not_found(reply)?
             .map(|reply| key_info("DescribeKey", key_id, reply.key_metadata))
             .transpose()
@@ -121,13 +190,8 @@ impl RegionClient {
             .set_policy(key.policy.clone())
             .set_multi_region(multi_region.then_some(true))
             .set_tags(sdk_tags(&key.tags));
-        key_info(
-            "CreateKey",
-            SUBJECT,
-            self.call("CreateKey", SUBJECT, || call.send())
-                .await?
-                .key_metadata,
-        )
+        let reply = self.call("CreateKey", SUBJECT, || call.send()).await?;
+        key_info("CreateKey", SUBJECT, reply.key_metadata)
     }
 
     /// The policy goes with the call, so that the replica never has the default one.
@@ -137,29 +201,16 @@ impl RegionClient {
         key: &NewKey,
         region: &str,
     ) -> Result<KeyInfo, KmsError> {
-        let send = || {
-            self.sdk
-                .replicate_key()
-                .key_id(primary)
-                .replica_region(region)
-                .set_description(key.description.clone())
-                .set_policy(key.policy.clone())
-                .set_tags(sdk_tags(&key.tags))
-                .send()
-        };
-        let reply = self.call("ReplicateKey", primary, send).await?;
+        let call = self
+            .sdk
+            .replicate_key()
+            .key_id(primary)
+            .replica_region(region)
+            .set_description(key.description.clone())
+            .set_policy(key.policy.clone())
+            .set_tags(sdk_tags(&key.tags));
+        let reply = self.call("ReplicateKey", primary, || call.send()).await?;
         key_info("ReplicateKey", primary, reply.replica_key_metadata)
-    }
-
-    async fn policy(&self, key_id: &str) -> Result<Option<String>, KmsError> {
-        let send = || {
-            self.sdk
-                .get_key_policy()
-                .key_id(key_id)
-                .policy_name("default")
-                .send()
-        };
-        Ok(self.call("GetKeyPolicy", key_id, send).await?.policy)
     }
 
     /// Scans the account for a key with this tag, made after `since`, a Unix time. None only if no key
@@ -170,32 +221,22 @@ impl RegionClient {
         value: &str,
         since: i64,
     ) -> Result<Option<KeyInfo>, KmsError> {
-        let (mut marker, mut uncertainty, mut failures_in_a_row) = (None, None, 0);
+        let (mut marker, mut read_error, mut failures_in_a_row) = (None, None, 0);
         loop {
-            let list = || {
-                self.sdk
-                    .list_keys()
-                    .limit(1000)
-                    .set_marker(marker.take())
-                    .send()
-            };
-            let page = self.call("ListKeys", "the account", list).await?;
+            let call = self.sdk.list_keys().limit(1000).set_marker(marker.take());
+            let page = self.call("ListKeys", "the account", || call.send()).await?;
             for key_id in page.keys().iter().filter_map(|key| key.key_id()) {
                 match self.has_tag(key_id, tag, value).await {
                     Ok(true) => {
-                        let unseen = KmsError::new(
-                            Class::Unavailable,
-                            "DescribeKey",
-                            key_id,
-                            "the key is not visible yet",
-                        );
+                        let why = "the key is not visible yet";
+                        let unseen = KmsError::new(Class::Unavailable, "DescribeKey", key_id, why);
                         return self.describe(key_id).await?.ok_or(unseen).map(Some);
                     }
                     Ok(false) => failures_in_a_row = 0,
                     Err(error) if error.class == Class::NotFound => {}
                     Err(error) if error.class == Class::Denied => {
-                        if uncertainty.is_none() && self.may_be_newer(key_id, since).await {
-                            uncertainty = Some(error);
+                        if read_error.is_none() && self.may_be_newer(key_id, since).await {
+                            read_error = Some(error);
                         }
                     }
                     Err(error) => {
@@ -203,13 +244,13 @@ impl RegionClient {
                         if failures_in_a_row == OUTAGE_AFTER {
                             return Err(error);
                         }
-                        uncertainty.get_or_insert(error);
+                        read_error.get_or_insert(error);
                     }
                 }
             }
             marker = page.next_marker.filter(|_| page.truncated);
             if marker.is_none() {
-                return uncertainty.map_or(Ok(None), Err);
+                return read_error.map_or(Ok(None), Err);
             }
         }
     }
@@ -224,100 +265,10 @@ impl RegionClient {
 
     /// A key has at most 50 tags, which is one page.
     async fn has_tag(&self, key_id: &str, tag: &str, value: &str) -> Result<bool, KmsError> {
-        let list = || {
-            self.sdk
-                .list_resource_tags()
-                .key_id(key_id)
-                .limit(50)
-                .send()
-        };
-        let reply = self.call("ListResourceTags", key_id, list).await?;
-        Ok(reply
-            .tags()
-            .iter()
-            .any(|found| found.tag_key() == tag && found.tag_value() == value))
-    }
-
-    async fn create_alias(&self, alias: &str, key_id: &str) -> Result<(), KmsError> {
-        let send = || {
-            self.sdk
-                .create_alias()
-                .alias_name(alias)
-                .target_key_id(key_id)
-                .send()
-        };
-        self.call("CreateAlias", alias, send).await.map(drop)
-    }
-
-    async fn delete_alias(&self, alias: &str) -> Result<(), KmsError> {
-        let reply = self
-            .call("DeleteAlias", alias, || {
-                self.sdk.delete_alias().alias_name(alias).send()
-            })
-            .await;
-        unless_not_found(reply).map(drop)
-    }
-
-    /// The Unix time at which KMS destroys the key, if it gives one.
-    async fn schedule_deletion(&self, key_id: &str, days: i32) -> Result<Option<i64>, KmsError> {
-        let send = || {
-            self.sdk
-                .schedule_key_deletion()
-                .key_id(key_id)
-                .pending_window_in_days(days)
-                .send()
-        };
-        Ok(self
-            .call("ScheduleKeyDeletion", key_id, send)
-            .await?
-            .deletion_date()
-            .map(|date| date.secs()))
-    }
-
-    async fn set_description(&self, key_id: &str, description: &str) -> Result<(), KmsError> {
-        let send = || {
-            self.sdk
-                .update_key_description()
-                .key_id(key_id)
-                .description(description)
-                .send()
-        };
-        self.call("UpdateKeyDescription", key_id, send)
-            .await
-            .map(drop)
-    }
-
-    async fn set_policy(&self, key_id: &str, policy: &str) -> Result<(), KmsError> {
-        let send = || {
-            self.sdk
-                .put_key_policy()
-                .key_id(key_id)
-                .policy_name("default")
-                .policy(policy)
-                .send()
-        };
-        self.call("PutKeyPolicy", key_id, send).await.map(drop)
-    }
-
-    async fn tag(&self, key_id: &str, tags: &BTreeMap<String, String>) -> Result<(), KmsError> {
-        let send = || {
-            self.sdk
-                .tag_resource()
-                .key_id(key_id)
-                .set_tags(sdk_tags(tags))
-                .send()
-        };
-        self.call("TagResource", key_id, send).await.map(drop)
-    }
-
-    async fn untag(&self, key_id: &str, tags: &[String]) -> Result<(), KmsError> {
-        let send = || {
-            self.sdk
-                .untag_resource()
-                .key_id(key_id)
-                .set_tag_keys(Some(tags.to_vec()))
-                .send()
-        };
-        self.call("UntagResource", key_id, send).await.map(drop)
+        let call = self.sdk.list_resource_tags().key_id(key_id);
+        let send = || call.limit(50).send();
+        let reply = self.call("ListResourceTags", key_id, send).await?;
+        let is_it = |found: &Tag| found.tag_key() == tag && found.tag_value() == value;
+        Ok(reply.tags().iter().any(is_it))
     }
 }

@@ -25,6 +25,7 @@ pub struct RegionClient {
     session: Arc<Session>,
 }
 
+/// What `GetPublicKey` answers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PublicKey {
     pub arn: String,
@@ -47,6 +48,7 @@ pub struct Key {
     pub sample: Message,
 }
 
+/// What KMS is given to sign.
 #[derive(Clone)]
 pub enum Message {
     Digest(Vec<u8>),
@@ -108,26 +110,16 @@ impl RegionClient {
     }
 
     pub(super) async fn public_key(&self, key_id: &str) -> Result<PublicKey, KmsError> {
-        let reply = self
-            .call("GetPublicKey", key_id, || {
-                self.sdk.get_public_key().key_id(key_id).send()
-            })
-            .await?;
+        let send = || self.sdk.get_public_key().key_id(key_id).send();
+        let reply = self.call("GetPublicKey", key_id, send).await?;
+        let spec = reply.key_spec.as_ref().map(ToString::to_string);
+        let usage = reply.key_usage.as_ref().map(ToString::to_string);
         Ok(PublicKey {
             outage: None,
             arn: reply.key_id().unwrap_or(key_id).to_owned(),
-            spec: reply
-                .key_spec()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-            usage: reply
-                .key_usage()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-            der: reply
-                .public_key
-                .map(|blob| blob.into_inner())
-                .unwrap_or_default(),
+            spec: spec.unwrap_or_default(),
+            usage: usage.unwrap_or_default(),
+            der: reply.public_key.unwrap_or_default().into_inner(),
         })
     }
 
@@ -135,18 +127,12 @@ impl RegionClient {
         let key_arn = super::in_region(&key.arn, &self.region);
         let send = || self.sign_call(&key_arn, key, message).send();
         let result = self.call("Sign", &key_arn, send).await;
-        self.pacer.record(
-            result
-                .as_ref()
-                .is_err_and(|error| error.class == Class::Throttled),
-        );
+        let is_throttled = matches!(&result, Err(error) if error.class == Class::Throttled);
+        self.pacer.record(is_throttled);
         let reply = result?;
         Ok(Signature {
             request_id: reply.request_id().unwrap_or_default().to_owned(),
-            bytes: reply
-                .signature
-                .map(|blob| blob.into_inner())
-                .unwrap_or_default(),
+            bytes: reply.signature.unwrap_or_default().into_inner(),
             key_arn,
         })
     }

@@ -1,7 +1,5 @@
 //! What a requester should know about a certificate that was issued all the same.
 
-use std::fmt;
-
 use der::oid::db::DB;
 use der::oid::db::rfc5280 as id;
 use der::oid::{AssociatedOid, ObjectIdentifier};
@@ -16,14 +14,35 @@ use super::policy::Terms;
 use super::time::Time;
 use super::usage::CsrPurposes;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Adjustment {
+    #[error(
+        "the certificate's life was cut to {to}, when its CA's chain expires; renew the \
+         CA, or ask for a shorter duration"
+    )]
     LifetimeCut { to: Time },
+    #[error("the usage \"cert sign\" was left out, since RFC 5280 allows it only with isCA")]
     CertSignDropped,
+    #[error(
+        "these usages in the CSR were left out, since only those in the request's \
+         spec.usages count: {names}"
+    )]
     UsagesDropped { names: String },
+    #[error(
+        "these extensions in the CSR were left out, since only its names and, with isCA, \
+         its constraints are copied: {names}"
+    )]
     ExtensionsDropped { names: String },
+    #[error(
+        "the DNS name {name:?} ends in a dot, so most clients will not match it; remove the dot"
+    )]
     FinalDot { name: String },
+    #[error(
+        "the CA has an empty subject, which RFC 5280 forbids, so verifiers may refuse \
+         what it signs; give it a common name"
+    )]
     NamelessCa,
+    #[error(transparent)]
     Chain(Caveat),
 }
 
@@ -55,41 +74,6 @@ impl Adjustment {
         ]
         .into_iter()
         .flatten()
-    }
-}
-
-impl fmt::Display for Adjustment {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::LifetimeCut { to } => write!(
-                f,
-                "the certificate's life was cut to {to}, when its CA's chain expires; renew the \
-                 CA, or ask for a shorter duration"
-            ),
-            Self::CertSignDropped => f.write_str(
-                "the usage \"cert sign\" was left out, since RFC 5280 allows it only with isCA",
-            ),
-            Self::UsagesDropped { names } => write!(
-                f,
-                "these usages in the CSR were left out, since only those in the request's \
-                 spec.usages count: {names}"
-            ),
-            Self::ExtensionsDropped { names } => write!(
-                f,
-                "these extensions in the CSR were left out, since only its names and, with isCA, \
-                 its constraints are copied: {names}"
-            ),
-            Self::FinalDot { name } => write!(
-                f,
-                "the DNS name {name:?} ends in a dot, so most clients will not match it; remove \
-                 the dot"
-            ),
-            Self::Chain(caveat) => fmt::Display::fmt(caveat, f),
-            Self::NamelessCa => f.write_str(
-                "the CA has an empty subject, which RFC 5280 forbids, so verifiers may refuse \
-                 what it signs; give it a common name",
-            ),
-        }
     }
 }
 

@@ -58,8 +58,7 @@ impl CaLimits {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CaProfile {
     subject: DistinguishedName,
-    path_len: Option<u8>,
-    name_constraints: Option<NameConstraints>,
+    limits: CaLimits,
     /// None until an earlier certificate fixes it.
     key_identifier: Option<Vec<u8>>,
 }
@@ -72,8 +71,10 @@ impl CaProfile {
     ) -> Self {
         Self {
             subject,
-            path_len,
-            name_constraints,
+            limits: CaLimits {
+                path_len,
+                name_constraints,
+            },
             key_identifier: None,
         }
     }
@@ -90,14 +91,8 @@ impl CaProfile {
 
     /// As `CaLimits::under`.
     pub fn under(&self, specs: &[CaLimits], chain: &Chain) -> Result<Self, BadConstraints> {
-        let own = CaLimits {
-            path_len: self.path_len,
-            name_constraints: self.name_constraints.clone(),
-        };
-        let narrowed = own.under(specs, chain)?;
         Ok(Self {
-            path_len: narrowed.path_len,
-            name_constraints: narrowed.name_constraints,
+            limits: self.limits.clone().under(specs, chain)?,
             ..self.clone()
         })
     }
@@ -114,16 +109,16 @@ impl CaProfile {
     }
 
     pub fn has_limits_of(&self, certificate: &Certificate) -> bool {
-        certificate.path_len == self.path_len
-            && certificate.name_constraints == self.name_constraints
+        certificate.path_len == self.limits.path_len
+            && certificate.name_constraints == self.limits.name_constraints
     }
 
     /// Whether it allows all that `certificate` allows.
     pub fn is_as_wide_as(&self, certificate: &Certificate) -> bool {
-        self.path_len
-            .is_none_or(|ours| certificate.path_len.is_some_and(|theirs| theirs <= ours))
-            && (self.name_constraints.is_none()
-                || self.name_constraints == certificate.name_constraints)
+        let (ours, theirs) = (&self.limits, certificate);
+        let is_as_deep = |most| theirs.path_len.is_some_and(|len| len <= most);
+        ours.path_len.is_none_or(is_as_deep)
+            && (ours.name_constraints.is_none() || ours.name_constraints == theirs.name_constraints)
     }
 
     /// Takes over the bytes by which verifiers link a leaf to `earlier`.
@@ -164,33 +159,28 @@ impl CaProfile {
     }
 
     fn contents(&self, key: &PublicKey, validity: Validity) -> der::Result<Contents> {
-        let extensions = self.extensions(key)?;
         Ok(Contents {
             subject: self.subject.clone(),
             key: key.clone(),
             validity,
-            extensions,
+            extensions: self.extensions(key)?,
         })
     }
 
     fn extensions(&self, key: &PublicKey) -> der::Result<Vec<Extension>> {
         let usages = KeyUsages::DigitalSignature | KeyUsages::KeyCertSign | KeyUsages::CRLSign;
-        let identifier = self
-            .key_identifier
-            .clone()
-            .unwrap_or_else(|| key.identifier());
+        let fixed = self.key_identifier.clone();
+        let identifier = fixed.unwrap_or_else(|| key.identifier());
+        let basic = BasicConstraints {
+            ca: true,
+            path_len_constraint: self.limits.path_len,
+        };
         let mut all = vec![
             Extension::new(&KeyUsage(usages), true)?,
-            Extension::new(
-                &BasicConstraints {
-                    ca: true,
-                    path_len_constraint: self.path_len,
-                },
-                true,
-            )?,
+            Extension::new(&basic, true)?,
             Extension::new(&SubjectKeyIdentifier(OctetString::new(identifier)?), false)?,
         ];
-        if let Some(constraints) = &self.name_constraints {
+        if let Some(constraints) = &self.limits.name_constraints {
             all.push(constraints.to_extension());
         }
         Ok(all)

@@ -191,6 +191,11 @@ impl Certificate {
         names.iter().filter_map(read).collect()
     }
 
+    /// Its alternative names as messages show them, such as `DNS:example.com`.
+    pub fn alt_name_texts(&self) -> Vec<String> {
+        self.alt_names().iter().map(AltName::to_string).collect()
+    }
+
     /// The OID of a critical extension that verifiers do not know, if it has one.
     pub(super) fn unknown_critical_extension(&self) -> Option<String> {
         let is_understood =

@@ -23,6 +23,7 @@ use super::usage::{ANY_PURPOSE, purpose_name};
 /// Names times constraints. OpenSSL refuses a certificate just above this, and it bounds our work.
 const MOST_COMPARISONS: usize = 1_000_000;
 
+/// A CA's certificate, and those above it up to the root.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chain {
     certificate: Certificate,
@@ -150,14 +151,10 @@ impl Chain {
     /// A lone root is not consulted: the Go issuer's roots list two usages, and it signed any.
     pub(super) fn permit_purposes(&self, purposes: &[ObjectIdentifier]) -> Result<(), Breached> {
         for ca in self.iter().filter(|_| !self.above.is_empty()) {
-            let Some(allowed) = ca
-                .purposes
-                .as_ref()
-                .filter(|list| !list.contains(&ANY_PURPOSE))
-            else {
-                continue;
-            };
-            if let Some(purpose) = purposes.iter().find(|purpose| !allowed.contains(purpose)) {
+            if let Some(allowed) = &ca.purposes
+                && !allowed.contains(&ANY_PURPOSE)
+                && let Some(purpose) = purposes.iter().find(|purpose| !allowed.contains(purpose))
+            {
                 return Err(Breached::Purpose {
                     usage: purpose_name(*purpose),
                     ca: label(ca),
@@ -204,15 +201,27 @@ fn permit_names(
         .chain(subject.common_names().filter(is_host).map(AltName::Dns))
         .collect();
     let incomparable = first_incomparable(subject, alt_names);
-    constrained
-        .iter()
-        .try_for_each(|&(ca, limits)| match &incomparable {
-            Some(name) => Err(Breached::Incomparable {
-                name: abridge(name),
-                ca: abridge(&ca.to_string()),
-            }),
-            None => permit_each(ca, limits, in_subject.iter().chain(alt_names)),
-        })
+    for &(ca, limits) in constrained {
+        let ca = || abridge(&ca.to_string());
+        if let Some(name) = &incomparable {
+            let name = abridge(name);
+            return Err(Breached::Incomparable { name, ca: ca() });
+        }
+        let matcher = limits.matcher();
+        for name in in_subject.iter().chain(alt_names) {
+            let checked = match &matcher {
+                Ok(matcher) => matcher.check(name),
+                // Constraints that could not be read would permit nothing.
+                Err(_) => Err(Breach::NotPermitted),
+            };
+            checked.map_err(|breach| Breached::Name {
+                name: abridge(&name.to_string()),
+                breach,
+                ca: ca(),
+            })?;
+        }
+    }
+    Ok(())
 }
 
 fn first_incomparable(subject: &DistinguishedName, alt_names: &[AltName]) -> Option<String> {
@@ -221,23 +230,6 @@ fn first_incomparable(subject: &DistinguishedName, alt_names: &[AltName]) -> Opt
     let in_subject = subject.attributes().find(stops_openssl);
     let alt_name = || alt_names.iter().find(|name| !is_comparable(name));
     (in_subject.as_ref().map(name::describe)).or_else(|| alt_name().map(AltName::to_string))
-}
-
-fn permit_each<'a>(
-    ca: &dyn Display,
-    limits: &NameConstraints,
-    mut names: impl Iterator<Item = &'a AltName>,
-) -> Result<(), Breached> {
-    // Constraints that could not be read would permit nothing.
-    let matcher = limits.matcher().map_err(|_| Breach::NotPermitted);
-    names.try_for_each(|name| {
-        let verdict = matcher.as_ref().map_err(|breach| *breach);
-        (verdict.and_then(|matcher| matcher.check(name))).map_err(|breach| Breached::Name {
-            name: abridge(&name.to_string()),
-            breach,
-            ca: abridge(&ca.to_string()),
-        })
-    })
 }
 
 #[cfg(test)]

@@ -195,27 +195,19 @@ fn directory(name: &x509_cert::name::Name) -> der::Result<DistinguishedName> {
 
 impl Subtrees<'_> {
     fn encode(&self) -> Result<Vec<GeneralSubtree>, BadConstraints> {
-        let bad = |value: &str, wanted| BadConstraints::Malformed {
-            value: abridge(value),
-            wanted,
-        };
         let text = |value: &str, domain: &str, wanted| {
             Ia5String::new(value)
                 .ok()
                 .filter(|_| is_domain(domain))
-                .ok_or_else(|| bad(value, wanted))
+                .ok_or_else(|| malformed(value, wanted))
         };
         let mut bases = Vec::new();
         for domain in self.dns_domains {
             bases.push(GeneralName::DnsName(text(domain, domain, DOMAIN)?));
         }
         for range in self.ip_ranges {
-            let octets = range
-                .parse()
-                .ok()
-                .and_then(|net| OctetString::new(range_octets(net)).ok());
-            let octets = octets.ok_or_else(|| bad(range, RANGE))?;
-            bases.push(GeneralName::IpAddress(octets));
+            let net = range.parse().map_err(|_| malformed(range, RANGE))?;
+            bases.push(GeneralName::IpAddress(OctetString::new(range_octets(net))?));
         }
         for email in self.email_addresses {
             let domain = email.split_once('@').filter(|(local, _)| !local.is_empty());
@@ -223,41 +215,32 @@ impl Subtrees<'_> {
             bases.push(GeneralName::Rfc822Name(text(email, domain, EMAIL)?));
         }
         for domain in self.uri_domains {
-            bases.push(GeneralName::UniformResourceIdentifier(text(
-                domain, domain, DOMAIN,
-            )?));
+            let domain = text(domain, domain, DOMAIN)?;
+            bases.push(GeneralName::UniformResourceIdentifier(domain));
         }
-        Ok(bases
-            .into_iter()
-            .map(|base| GeneralSubtree {
-                base,
-                minimum: 0,
-                maximum: None,
-            })
-            .collect())
+        let subtree = |base| GeneralSubtree {
+            base,
+            minimum: 0,
+            maximum: None,
+        };
+        Ok(bases.into_iter().map(subtree).collect())
     }
 }
 
+fn malformed(value: &str, wanted: &'static str) -> BadConstraints {
+    let value = abridge(value);
+    BadConstraints::Malformed { value, wanted }
+}
+
 fn check_base(base: &GeneralName) -> Result<(), BadConstraints> {
-    let has_labels = |domain: &str| {
-        let is_label =
-            |label: &str| !label.is_empty() && label.bytes().all(|b| b.is_ascii_graphic());
-        domain.is_empty()
-            || domain
-                .strip_prefix('.')
-                .unwrap_or(domain)
-                .split('.')
-                .all(is_label)
-    };
+    let has_labels =
+        |domain: &str| domain.is_empty() || has_labels_of(domain, u8::is_ascii_graphic);
     let (value, is_sound, wanted) = match base {
         GeneralName::DnsName(dns) => (dns.to_string(), has_labels(dns.as_str()), DOMAIN),
         GeneralName::UniformResourceIdentifier(host) => {
             let host = host.as_str();
-            (
-                host.to_owned(),
-                has_labels(host) && host.parse::<IpAddr>().is_err(),
-                DOMAIN,
-            )
+            let is_sound = has_labels(host) && host.parse::<IpAddr>().is_err();
+            (host.to_owned(), is_sound, DOMAIN)
         }
         GeneralName::Rfc822Name(email) => {
             let is_sound = match email.as_str() {
@@ -278,26 +261,20 @@ fn check_base(base: &GeneralName) -> Result<(), BadConstraints> {
         }
         _ => return Ok(()),
     };
-    is_sound
-        .then_some(())
-        .ok_or_else(|| BadConstraints::Malformed {
-            value: abridge(&value),
-            wanted,
-        })
+    match is_sound {
+        true => Ok(()),
+        false => Err(malformed(&value, wanted)),
+    }
 }
 
 fn is_domain(domain: &str) -> bool {
-    let is_label = |label: &str| {
-        !label.is_empty()
-            && label
-                .bytes()
-                .all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
-    };
-    domain
-        .strip_prefix('.')
-        .unwrap_or(domain)
-        .split('.')
-        .all(is_label)
+    has_labels_of(domain, |b| b.is_ascii_alphanumeric() || b"-_".contains(b))
+}
+
+/// Whether each label is one or more allowed bytes. A dot may come first.
+fn has_labels_of(domain: &str, is_allowed: fn(&u8) -> bool) -> bool {
+    let mut labels = domain.strip_prefix('.').unwrap_or(domain).split('.');
+    labels.all(|label| !label.is_empty() && label.as_bytes().iter().all(is_allowed))
 }
 
 fn range_octets(range: IpNet) -> Vec<u8> {

@@ -70,6 +70,7 @@ impl UncheckedCsr {
     }
 }
 
+/// A CSR whose signature has been checked.
 #[derive(Debug)]
 pub struct VerifiedCsr {
     pub(super) subject: DistinguishedName,

@@ -37,6 +37,7 @@ pub enum LeafError {
     Encode(#[from] EncodeError),
 }
 
+/// A request's certificate, ready to be signed.
 #[derive(Debug)]
 pub struct Leaf {
     pub unsigned: Unsigned,

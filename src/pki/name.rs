@@ -206,6 +206,7 @@ pub(super) fn text(value: &Any) -> String {
     }
 }
 
+/// A subject alternative name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum AltName {
     Dns(String),
@@ -213,25 +214,22 @@ pub enum AltName {
     Uri(String),
     Ip(IpAddr),
     Directory(DistinguishedName),
-    Other(Box<OpaqueName>),
-}
-
-/// A name of a kind that has no matching rules here.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct OpaqueName {
-    /// As ASN.1 calls it.
-    pub(super) kind: &'static str,
-    pub(super) is_mailbox: bool,
-    /// For messages and the audit line.
-    value: String,
+    /// A name of a kind that has no matching rules here.
+    Other {
+        /// As ASN.1 calls it.
+        kind: &'static str,
+        is_mailbox: bool,
+        /// For messages and the audit line.
+        value: String,
+    },
 }
 
 fn opaque(kind: &'static str, value: String, is_mailbox: bool) -> AltName {
-    AltName::Other(Box::new(OpaqueName {
+    AltName::Other {
         kind,
         is_mailbox,
         value,
-    }))
+    }
 }
 
 impl AltName {
@@ -253,15 +251,12 @@ impl AltName {
             (4, true) => DistinguishedName::from_der(name.value())
                 .map(Self::Directory)
                 .map_err(|_| "is a malformed directoryName"),
-            (5, true) => (name.to_der().and_then(|der| GeneralName::from_der(&der)))
-                .map(|_| {
-                    opaque(
-                        "ediPartyName",
-                        format!("#{}", hex::encode(name.value())),
-                        false,
-                    )
-                })
-                .map_err(|_| "is a malformed ediPartyName"),
+            (5, true) => {
+                let read = name.to_der().and_then(|der| GeneralName::from_der(&der));
+                read.map_err(|_| "is a malformed ediPartyName")?;
+                let value = format!("#{}", hex::encode(name.value()));
+                Ok(opaque("ediPartyName", value, false))
+            }
             (6, false) => Ok(Self::Uri(text())),
             (7, false) => (ip_address(name.value()).map(Self::Ip))
                 .ok_or("is an IP address of neither 4 nor 16 bytes"),
@@ -304,7 +299,7 @@ impl fmt::Display for AltName {
             Self::Uri(uri) => write!(f, "URI:{uri}"),
             Self::Ip(ip) => write!(f, "IP:{ip}"),
             Self::Directory(name) => write!(f, "directoryName:{name}"),
-            Self::Other(name) => write!(f, "{}:{}", name.kind, name.value),
+            Self::Other { kind, value, .. } => write!(f, "{kind}:{value}"),
         }
     }
 }

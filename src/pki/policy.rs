@@ -123,7 +123,7 @@ impl Allowed {
         mut terms: Terms,
     ) -> Result<Self, Refusal> {
         let policies: Vec<_> = policies.into_iter().collect();
-        terms.usages = judge(&policies, &Asked::of(&csr), &terms)?;
+        terms.usages = check(&policies, &Asked::of(&csr), &terms)?;
         let ca_limits = (policies.iter().filter(|_| terms.is_ca))
             .map(|policy| policy.limits.as_ref().map(|limits| limits.ca.clone()));
         let ca_limits = ca_limits.map(Option::unwrap_or_default).collect();
@@ -141,40 +141,35 @@ impl Allowed {
 
 /// Gives the usages that the certificate gets. The first policy is that of the issuer that the
 /// request names; its ancestors' follow.
-pub fn judge(policies: &[&Policy], asked: &Asked, terms: &Terms) -> Result<Usages, Refusal> {
+pub fn check(policies: &[&Policy], asked: &Asked, terms: &Terms) -> Result<Usages, Refusal> {
     if let Some(named) = policies.first().filter(|named| named.children_only) {
-        let broken = Broken {
-            kind: RefusalKind::ChildrenOnly,
-            rule: "childrenOnly",
-            what: "a request that names this issuer, and not one below it (it is true by default where allowedChildren is set)".to_owned(),
-        };
+        let what = "a request that names this issuer, and not one below it (it is true by default where allowedChildren is set)";
+        let broken = Broken::new(RefusalKind::ChildrenOnly, "childrenOnly", what);
         return Err(broken.of(&named.owner));
     }
     for policy in policies {
         (policy.check_terms(asked, terms)).map_err(|broken| broken.of(&policy.owner))?;
     }
-    judge_names(policies, asked, terms)?;
+    check_names(policies, asked, terms)?;
     for (cas_below, policy) in policies.iter().enumerate() {
         let checked = policy.check_ca_limits(cas_below, asked, terms);
         checked.map_err(|broken| broken.of(&policy.owner))?;
     }
     let usages = with_listed_purposes(policies, asked, &terms.usages)?;
-    match &asked.csr_purposes {
-        Some(own) if !own.has_any_of(&usages) => Err(Broken {
-            kind: RefusalKind::Usage,
-            rule: "usages",
-            what: format!(
-                "the CSR is limited to extended usages ({own}), and the certificate would have none of them, \
-                 since only those in the request's spec.usages count; name them there, or make the CSR without them"
-            ),
-        }
-        .of("")),
-        _ => Ok(usages),
+    if let Some(own) = &asked.csr_purposes
+        && !own.has_any_of(&usages)
+    {
+        let what = format!(
+            "the CSR is limited to extended usages ({own}), and the certificate would have none of them, \
+             since only those in the request's spec.usages count; name them there, or make the CSR without them"
+        );
+        return Err(Broken::new(RefusalKind::Usage, "usages", what).of(""));
     }
+    Ok(usages)
 }
 
-/// The part of `judge` that grants bear on.
-pub fn judge_names(policies: &[&Policy], asked: &Asked, terms: &Terms) -> Result<(), Refusal> {
+/// The part of `check` that grants bear on.
+pub fn check_names(policies: &[&Policy], asked: &Asked, terms: &Terms) -> Result<(), Refusal> {
     let mut budget = Budget::default();
     for policy in policies {
         if let Some(names) = &policy.names {
@@ -256,10 +251,8 @@ impl Policy {
     }
 
     pub(super) fn allows_usage(&self, name: &str) -> bool {
-        let listed = self
-            .limits
-            .as_ref()
-            .and_then(|limits| limits.usages.as_ref());
+        let limits = self.limits.as_ref();
+        let listed = limits.and_then(|limits| limits.usages.as_ref());
         listed.is_none_or(|listed| listed.contains(&name))
     }
 
@@ -287,11 +280,8 @@ impl Policy {
         let Some(Limits { ca, .. }) = self.limits.as_deref() else {
             return Ok(());
         };
-        let refuse = |rule, breach: Breached| Broken {
-            kind: RefusalKind::Constraint,
-            rule,
-            what: breach.to_string(),
-        };
+        let refuse =
+            |rule, breach: Breached| Broken::new(RefusalKind::Constraint, rule, breach.to_string());
         (ca.permit_depth(&self.owner, cas_below + usize::from(terms.is_ca)))
             .map_err(|breach| refuse("maxPathLen", breach))?;
         let owner: &dyn std::fmt::Display = &self.owner;
@@ -321,10 +311,8 @@ impl Limits {
         let Some(namespace) = &terms.namespace else {
             return broken(rule, "a CertificateSigningRequest, which has no namespace");
         };
-        match self
-            .namespaces
-            .contain(namespace, terms.namespace_labels.as_deref())
-        {
+        let labels = terms.namespace_labels.as_deref();
+        match self.namespaces.contain(namespace, labels) {
             Some(true) => Ok(()),
             Some(false) | None => broken(rule, format!("the namespace {namespace:?}")),
         }
@@ -360,15 +348,9 @@ impl Limits {
             return Ok(());
         };
         let listed: Vec<_> = listed.iter().copied().map(key_spec).collect();
-        let what = format!(
-            "a key of type {}, and allows only {listed:?}",
-            key_spec(kind)
-        );
-        Err(Broken {
-            kind: RefusalKind::KeyType,
-            rule: "allowedKeys",
-            what,
-        })
+        let asked = key_spec(kind);
+        let what = format!("a key of type {asked}, and allows only {listed:?}");
+        Err(Broken::new(RefusalKind::KeyType, "allowedKeys", what))
     }
 }
 

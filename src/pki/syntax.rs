@@ -33,7 +33,7 @@ pub(super) fn check_names(subject: &DistinguishedName, all: &[AltName]) -> Resul
     check_distinguished(subject)?;
     all.iter().try_for_each(check_alt_name)?;
     // Without a subject the extension is critical, and Go must then find a name that it knows.
-    let is_foreign = |name: &AltName| matches!(name, AltName::Directory(_) | AltName::Other(_));
+    let is_foreign = |name: &AltName| matches!(name, AltName::Directory(_) | AltName::Other { .. });
     match all.first() {
         Some(first) if subject.is_empty() && all.iter().all(is_foreign) => Err(bad(
             &first.to_string(),
@@ -99,7 +99,7 @@ fn check_alt_name(name: &AltName) -> Result<(), BadName> {
         AltName::Email(email) => check_email(email),
         AltName::Uri(uri) => check_uri(uri),
         AltName::Directory(name) => return check_distinguished(name),
-        AltName::Ip(_) | AltName::Other(_) => Ok(()),
+        AltName::Ip(_) | AltName::Other { .. } => Ok(()),
     }
     .map_err(|flaw| bad(&name.to_string(), flaw))
 }

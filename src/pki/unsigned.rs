@@ -193,6 +193,7 @@ impl Contents {
     }
 }
 
+/// The body of a certificate, CSR or CRL, and the key that is to sign it.
 #[derive(Debug)]
 pub struct Unsigned {
     bytes: Vec<u8>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 pub enum Availability<Signer> {
     Ready(Arc<Signer>),
     NotReady(String),
-    /// Something that the signer rests on has changed, and the issuer's verdict is about to come.
+    /// Something that the signer rests on has changed, and the issuer is about to be reconciled.
     Undecided,
 }
 

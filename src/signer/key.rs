@@ -203,11 +203,7 @@ impl CaKey {
         let began = Reading::now();
         clock::state().check()?;
         let (certificate, signature) = self.sign(unsigned, Unsigned::into_certificate).await?;
-        let names: Vec<_> = certificate
-            .alt_names()
-            .iter()
-            .map(ToString::to_string)
-            .collect();
+        let names = certificate.alt_name_texts();
         let fingerprint =
             |ca: Option<&Certificate>| hex::encode(sha256(ca.unwrap_or(&certificate).der()));
         let line = audit::Signed {

@@ -6,6 +6,7 @@ use crate::pki::chain::Chain;
 use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
 
+/// A CA's chain, its key, and the issuers above it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ca {
     pub chain: Chain,
@@ -14,6 +15,7 @@ pub struct Ca {
     pub ancestors: Vec<Ancestor>,
 }
 
+/// A CA that is in the trust bundle and does not sign yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Staged {
     pub ca: Ca,
@@ -21,6 +23,7 @@ pub struct Staged {
     pub signs_at: Time,
 }
 
+/// A CA that signs no more certificates.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Retired {
     pub certificate: Certificate,
@@ -30,7 +33,7 @@ pub struct Retired {
     /// The issuer that certified it, which also decides when the root goes.
     pub parent: Option<Ancestor>,
     pub signed: bool,
-    /// When it stepped down. None until a pass has seen it here.
+    /// When it stepped down. None until a reconcile has seen it here.
     pub since: Option<Time>,
 }
 

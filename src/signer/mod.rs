@@ -25,6 +25,7 @@ use crate::pki::serial;
 use crate::pki::time::{Time, Validity};
 use crate::pki::unsigned::{Entropy, Issuer, Urls};
 
+/// All that a ready issuer needs to sign a request.
 #[derive(PartialEq)]
 pub struct Signer {
     pub keyring: Keyring,
@@ -55,6 +56,7 @@ pub enum Input {
     PodKey(Box<PodKey>),
 }
 
+/// A signed certificate that is still to be written to its request.
 #[derive(Debug)]
 pub struct Issued {
     /// The leaf, then the intermediates.
@@ -63,7 +65,7 @@ pub struct Issued {
     pub validity: Validity,
     pub adjustments: Vec<Adjustment>,
     signed_by: Arc<SigningCa>,
-    /// The labels of its namespace that it was judged by.
+    /// The labels of its namespace that it was checked against.
     pub labels: Option<Arc<Labels>>,
     /// After this, too much of its life has gone for it to be published.
     pub fresh_until: Time,
@@ -156,8 +158,8 @@ impl SigningCa {
             return Some(true);
         };
         let labels = terms.namespace_labels.as_deref();
-        let mut verdicts = (self.policies.iter()).map(|policy| policy.selects(namespace, labels));
-        let may_ask = verdicts.try_fold(true, |all, verdict| Some(verdict? && all))?;
+        let mut answers = (self.policies.iter()).map(|policy| policy.selects(namespace, labels));
+        let may_ask = answers.try_fold(true, |all, answer| Some(answer? && all))?;
         let grants_by_label = self.policies.iter().any(|policy| policy.grants_by_label());
         if may_ask && grants_by_label && self.refuses_a_name(input, terms) {
             return labels.map(|_| false);
@@ -171,7 +173,7 @@ impl SigningCa {
             Input::PodKey(key) => (self.pods.as_ref()).and_then(|pods| pods.csr(key, terms).ok()),
         };
         let policies: Vec<_> = self.policies.iter().map(Arc::as_ref).collect();
-        csr.is_some_and(|csr| policy::judge_names(&policies, &Asked::of(&csr), terms).is_err())
+        csr.is_some_and(|csr| policy::check_names(&policies, &Asked::of(&csr), terms).is_err())
     }
 
     pub fn issuer(&self) -> Issuer<'_> {

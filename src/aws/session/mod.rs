@@ -36,11 +36,19 @@ pub enum Cause {
     NoneFound,
 }
 
+/// Why an identity has no credentials.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{detail}")]
 pub struct Failure {
     pub cause: Cause,
     pub detail: String,
+}
+
+impl Failure {
+    fn new(cause: Cause, detail: impl Into<String>) -> Self {
+        let detail = detail.into();
+        Self { cause, detail }
+    }
 }
 
 type Outcome = Result<Credentials, Failure>;
@@ -88,6 +96,7 @@ impl State {
     }
 }
 
+/// One identity's credentials, and how to renew them.
 pub struct Session {
     fetch: Box<dyn Fn() -> BoxFuture<'static, Outcome> + Send + Sync>,
     state: Mutex<State>,

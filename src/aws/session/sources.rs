@@ -35,10 +35,8 @@ pub fn default_chains(chains: Vec<SharedCredentialsProvider>, timeout: Duration)
     Session::new(move || {
         let chains = chains.clone();
         async move {
-            let mut outcome = Err(Failure {
-                cause: Cause::NoneFound,
-                detail: "the SDK has no source of credentials".to_owned(),
-            });
+            let none = "the SDK has no source of credentials";
+            let mut outcome = Err(Failure::new(Cause::NoneFound, none));
             for provider in chains {
                 outcome = from_default_chain(&provider, timeout).await;
                 let cause = outcome.as_ref().err().map(|failure| failure.cause);
@@ -53,11 +51,8 @@ pub fn default_chains(chains: Vec<SharedCredentialsProvider>, timeout: Duration)
 
 async fn from_default_chain(provider: &SharedCredentialsProvider, timeout: Duration) -> Outcome {
     let Ok(outcome) = tokio::time::timeout(timeout, provider.provide_credentials()).await else {
-        return Err(Failure {
-            cause: Cause::Outage,
-            detail: "STS, or the node's agent, did not give the controller its credentials in time"
-                .to_owned(),
-        });
+        let why = "STS, or the node's agent, did not give the controller its credentials in time";
+        return Err(Failure::new(Cause::Outage, why));
     };
     outcome.map_err(|error| {
         const ROLE: &str = "the controller's role";
@@ -70,18 +65,11 @@ async fn from_default_chain(provider: &SharedCredentialsProvider, timeout: Durat
                 let failure = sts_failure::<AssumeRoleWithWebIdentityError>;
                 return Some(failure(ASSUME_WITH_TOKEN, ROLE, error, &[token.trim()]));
             }
-            let error = cause.downcast_ref()?;
-            Some(sts_failure::<AssumeRoleError>(
-                ASSUME_ROLE,
-                ROLE,
-                error,
-                &[],
-            ))
+            let failure = sts_failure::<AssumeRoleError>;
+            Some(failure(ASSUME_ROLE, ROLE, cause.downcast_ref()?, &[]))
         };
-        chain(&error).find_map(of_sts).unwrap_or_else(|| Failure {
-            cause: Cause::NoneFound,
-            detail: causes(&error),
-        })
+        let found = chain(&error).find_map(of_sts);
+        found.unwrap_or_else(|| Failure::new(Cause::NoneFound, causes(&error)))
     })
 }
 
@@ -117,12 +105,9 @@ pub fn web_identity(sts: aws_sdk_sts::Client, arn: String, tokens: TokenSource) 
             .role_session_name(SESSION_NAME);
         let (token, role) = ((tokens.make)(), format!("{arn} as {}", tokens.subject));
         async move {
-            let token = token.await.map_err(|error| {
-                let (cause, detail) = match error {
-                    TokenError::Refused(detail) => (Cause::Refusal, detail),
-                    TokenError::Unavailable(detail) => (Cause::Outage, detail),
-                };
-                Failure { cause, detail }
+            let token = token.await.map_err(|error| match error {
+                TokenError::Refused(detail) => Failure::new(Cause::Refusal, detail),
+                TokenError::Unavailable(detail) => Failure::new(Cause::Outage, detail),
             })?;
             let reply = call.web_identity_token(&token).send().await;
             let reply =
@@ -141,10 +126,8 @@ pub fn secrets_of(credentials: &Credentials) -> [&str; 3] {
 }
 
 fn granted(session: Option<aws_sdk_sts::types::Credentials>) -> Outcome {
-    let session = session.ok_or_else(|| Failure {
-        cause: Cause::Outage,
-        detail: "the reply from STS holds no credentials".to_owned(),
-    })?;
+    let missing = || Failure::new(Cause::Outage, "the reply from STS holds no credentials");
+    let session = session.ok_or_else(missing)?;
     Ok(Credentials::new(
         session.access_key_id,
         session.secret_access_key,
@@ -167,8 +150,5 @@ fn sts_failure<E: Error + ProvideErrorMetadata + 'static>(
         Fault::Refused { code } if code == "InvalidIdentityToken" => Cause::TokenRejected,
         Fault::Refused { .. } | Fault::NoCredentials | Fault::Malformed => Cause::Refusal,
     };
-    Failure {
-        cause,
-        detail: format!("STS {operation} for {role}: {detail}"),
-    }
+    Failure::new(cause, format!("STS {operation} for {role}: {detail}"))
 }

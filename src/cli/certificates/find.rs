@@ -22,6 +22,7 @@ use crate::runtime::kube_api::api;
 
 const SECRETS_AT_ONCE: usize = 8;
 
+/// One certificate from our issuers, and where the cluster holds it.
 pub struct Found {
     pub namespace: Option<String>,
     /// The Certificate that it was issued for.
@@ -37,6 +38,7 @@ pub struct Found {
     pub traced: Result<Traced, String>,
 }
 
+/// A Certificate that names one of our issuers.
 struct Wanted {
     object: CertificateObject,
     issuer: Id,
@@ -60,20 +62,16 @@ pub async fn all(
 ) -> Result<Vec<Found>, String> {
     let mut certificates = BTreeMap::new();
     let want = |object: CertificateObject| {
-        let (namespace, name) = (
-            object.metadata.namespace.clone(),
-            object.metadata.name.clone(),
-        );
+        let namespace = object.metadata.namespace.clone();
+        let name = object.metadata.name.clone();
         if let Some(issuer) = inventory::issuer_named(&object.spec.issuer_ref, namespace.as_deref())
         {
-            certificates.insert(
-                (namespace, name),
-                Wanted {
-                    object,
-                    issuer,
-                    has_request: false,
-                },
-            );
+            let wanted = Wanted {
+                object,
+                issuer,
+                has_request: false,
+            };
+            certificates.insert((namespace, name), wanted);
         }
     };
     for_each(api(client, &(), namespace), want)
@@ -102,14 +100,8 @@ pub async fn all(
         .values()
         .filter(|wanted| !wanted.has_request && is_object_name(&wanted.object.spec.secret_name));
     let reads = futures::stream::iter(unseen).map(|wanted| in_secret(client, wanted, issuers));
-    found.extend(
-        reads
-            .buffered(SECRETS_AT_ONCE)
-            .collect::<Vec<_>>()
-            .await
-            .into_iter()
-            .flatten(),
-    );
+    let in_secrets: Vec<_> = reads.buffered(SECRETS_AT_ONCE).collect().await;
+    found.extend(in_secrets.into_iter().flatten());
     Ok(found)
 }
 

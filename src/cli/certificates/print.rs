@@ -52,13 +52,8 @@ pub fn rows(rows: &[Row], format: Format, mut output: impl Write) -> io::Result<
             let mut table = TabWriter::new(output).padding(3);
             writeln!(table, "{TABLE_HEADER}")?;
             for row in rows {
-                writeln!(
-                    table,
-                    "{}",
-                    table_cells(row)
-                        .map(|cell| one_line(cell.as_deref().unwrap_or("-")))
-                        .join("\t")
-                )?;
+                let cells = table_cells(row).map(|cell| one_line(cell.as_deref().unwrap_or("-")));
+                writeln!(table, "{}", cells.join("\t"))?;
             }
             table.flush()
         }

@@ -79,7 +79,7 @@ fn is_given(found: &Found, issuers: &dyn Directory) -> bool {
 
 fn state(
     found: &Found,
-    standard: Option<&ExpectedChain>,
+    expected: Option<&ExpectedChain>,
     is_given: bool,
     revoked: &Revoked,
     now: Time,
@@ -89,7 +89,7 @@ fn state(
         Err(why) => return (State::Unknown, Some(why.clone())),
     };
     let revocation = revoked.cause(traced, &found.issuer);
-    let (state, reason) = match standard.map(|standard| standard.judge(&traced.origin())) {
+    let (state, reason) = match expected.map(|expected| expected.judge(&traced.origin())) {
         _ if traced.leaf.has_expired(now) => (State::Expired, None),
         _ if revocation.is_some() => (State::Revoked, revocation),
         _ if found.is_superseded => (State::Superseded, Some("its Certificate has a newer one")),
@@ -115,21 +115,14 @@ impl Row {
         revoked: &Revoked,
         now: Time,
     ) -> Vec<Self> {
-        let mut standards = BTreeMap::new();
+        let mut expected_chains = BTreeMap::new();
         let row = |found: &Found| {
-            let standard = standards
+            let expected = expected_chains
                 .entry(found.issuer.clone())
                 .or_insert_with(|| ExpectedChain::of(&*issuers.issuer(&found.issuer)?, issuers));
-            Self::new(
-                found,
-                state(
-                    found,
-                    standard.as_ref(),
-                    is_given(found, issuers),
-                    revoked,
-                    now,
-                ),
-            )
+            let is_given = is_given(found, issuers);
+            let state = state(found, expected.as_ref(), is_given, revoked, now);
+            Self::new(found, state)
         };
         let mut rows: Vec<_> = found.iter().map(row).collect();
         rows.sort_by(|one, other| one.order().cmp(&other.order()));
@@ -159,11 +152,7 @@ impl Row {
             certificate: found.certificate.clone(),
             request: found.request.clone(),
             subject: leaf.map(|leaf| leaf.subject.to_string()),
-            names: leaf
-                .iter()
-                .flat_map(|leaf| leaf.alt_names())
-                .map(|name| name.to_string())
-                .collect(),
+            names: leaf.map(Certificate::alt_name_texts).unwrap_or_default(),
             serial: leaf.map(|leaf| hex::encode(&leaf.serial)),
             not_after: leaf.map(|leaf| leaf.validity.not_after.to_string()),
             issuer: format!("{}/{}", found.issuer.kind.name(), found.issuer.name),

@@ -1,6 +1,5 @@
 //! Service accounts, what they may do, and the Deployments that run as them.
 
-use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use k8s_openapi::api::authorization::v1::{
@@ -13,14 +12,13 @@ use serde_json::Value;
 
 use crate::runtime::kube_api::{ApiError, call, is_allowed};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
 pub enum Account {
     /// Whoever runs this check.
+    #[strum(to_string = "this account")]
     Own,
-    Service {
-        namespace: String,
-        name: String,
-    },
+    #[strum(to_string = "{namespace}/{name}")]
+    Service { namespace: String, name: String },
 }
 
 impl FromStr for Account {
@@ -32,15 +30,6 @@ impl FromStr for Account {
                 Ok(Self::service(namespace, name))
             }
             _ => Err("write it as NAMESPACE/NAME"),
-        }
-    }
-}
-
-impl Display for Account {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Own => f.write_str("this account"),
-            Self::Service { namespace, name } => write!(f, "{namespace}/{name}"),
         }
     }
 }
@@ -94,6 +83,7 @@ impl Account {
     }
 }
 
+/// What `check` reads of a Deployment.
 pub struct Deployment {
     pub namespace: String,
     pub account: Account,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kube::api::ListParams;
 
-use super::Line;
+use super::Check;
 use crate::api::crds::UPDATE_COMMAND;
 use crate::api::id::Kind;
 use crate::api::revocation::Revocation;
@@ -17,69 +17,59 @@ use crate::registry::{Registry, Source};
 use crate::runtime::clock::now;
 use crate::runtime::kube_api::{api, call};
 
-/// `home` is the cluster resource namespace, if it is known for certain.
-pub async fn lines(client: &kube::Client, issuers: &[Issuer], home: Option<&str>) -> Vec<Line> {
-    let has_crl = issuers.iter().any(crls::has_crls);
-    let mut lines = Vec::new();
-    if has_crl {
-        lines.extend(crls(client, issuers, home).await);
-    }
-    let (kind, all) = (Kind::Revocation, ListParams::default());
-    match call(api::<Revocation>(client, &kind, None).list(&all)).await {
-        Ok(list) => lines.extend(list.iter().filter_map(unpublished)),
-        Err(_) if !has_crl => {}
-        Err(error) if error.code() == Some(404) => {
-            let fix = format!("nothing can be revoked without their CRD; run: {UPDATE_COMMAND}");
-            lines.push((kind.plural().to_owned(), Err(fix)));
+impl Check<'_> {
+    pub(super) async fn crls(&mut self, issuers: &[Issuer]) {
+        let registry = Registry::default();
+        for issuer in issuers {
+            registry.set_issuer(&issuer.id, Some(Arc::new(issuer.clone())), Source::Watch);
         }
-        Err(error) => lines.push((kind.plural().to_owned(), Err(error.to_string()))),
-    }
-    lines
-}
-
-/// What each is about, and why a peer that checks CRLs may refuse its certificates.
-pub fn warnings(issuers: &[Issuer]) -> Vec<(String, String)> {
-    let registry = registry_of(issuers);
-    let mut warnings = Vec::new();
-    for issuer in issuers {
-        let caveats = caveats::of(issuer, &registry, now()).into_iter();
-        warnings.extend(caveats.map(|caveat| (format!("CRLs of {}", issuer.id), caveat)));
-    }
-    warnings
-}
-
-fn registry_of(issuers: &[Issuer]) -> Registry {
-    let registry = Registry::default();
-    for issuer in issuers {
-        registry.set_issuer(&issuer.id, Some(Arc::new(issuer.clone())), Source::Watch);
-    }
-    registry
-}
-
-fn unpublished(revocation: &Revocation) -> Option<Line> {
-    let why = match revocation.ready() {
-        Some(ready) if ready.is_true() => return None,
-        Some(ready) => ready.message.clone().unwrap_or_default(),
-        None => "it has no status; make sure that the controller runs, and read its log".to_owned(),
-    };
-    Some((revocation.id.to_string(), Err(why)))
-}
-
-async fn crls(client: &kube::Client, issuers: &[Issuer], home: Option<&str>) -> Vec<Line> {
-    let published = match Published::read(client, home).await {
-        Ok(published) => published,
-        Err(error) => return vec![("CRLs".to_owned(), Err(error.to_string()))],
-    };
-    let registry = registry_of(issuers);
-    let mut lines = Vec::new();
-    for issuer in issuers {
-        for ca in cas::of(issuer, &registry, now()) {
-            let what = format!("CRL {} of {}", ca.id, issuer.id);
-            let editions = published.of(&ca.certificate).map(|one| &one.crl.edition);
-            lines.push((what, freshness(editions.max_by_key(|one| one.number))));
+        let has_crl = issuers.iter().any(crls::has_crls);
+        if has_crl {
+            self.stored_crls(issuers, &registry).await;
+        }
+        let (kind, all) = (Kind::Revocation, ListParams::default());
+        match call(api::<Revocation>(&self.client, &kind, None).list(&all)).await {
+            Ok(list) => list.iter().for_each(|one| self.revocation(one)),
+            Err(_) if !has_crl => {}
+            Err(error) if error.code() == Some(404) => {
+                let fix =
+                    format!("nothing can be revoked without their CRD; run: {UPDATE_COMMAND}");
+                self.fail(kind.plural(), fix);
+            }
+            Err(error) => self.fail(kind.plural(), error),
+        }
+        // Why a peer that checks CRLs may refuse an issuer's certificates.
+        for issuer in issuers {
+            for caveat in caveats::of(issuer, &registry, now()) {
+                self.warn(format_args!("CRLs of {}", issuer.id), caveat);
+            }
         }
     }
-    lines
+
+    async fn stored_crls(&mut self, issuers: &[Issuer], registry: &Registry) {
+        // Only in the controller's pod is the cluster resource namespace known for certain.
+        let home = Some(&*self.settings.cluster_resource_namespace).filter(|_| self.is_in_pod);
+        let published = match Published::read(&self.client, home).await {
+            Ok(published) => published,
+            Err(error) => return self.fail("CRLs", error),
+        };
+        for issuer in issuers {
+            for ca in cas::of(issuer, registry, now()) {
+                let what = format!("CRL {} of {}", ca.id, issuer.id);
+                let editions = published.of(&ca.certificate).map(|one| &one.crl.edition);
+                self.report(what, freshness(editions.max_by_key(|one| one.number)));
+            }
+        }
+    }
+
+    fn revocation(&mut self, revocation: &Revocation) {
+        let why = match revocation.ready() {
+            Some(ready) if ready.is_true() => return,
+            Some(ready) => ready.message.as_deref().unwrap_or_default(),
+            None => "it has no status; make sure that the controller runs, and read its log",
+        };
+        self.fail(&revocation.id, why);
+    }
 }
 
 fn freshness(edition: Option<&Edition>) -> Result<String, String> {

@@ -1,6 +1,6 @@
 //! Whether each issuer's keys and their replicas can sign, and what each KMSKey says of itself.
 
-use super::{Check, Line};
+use super::Check;
 use crate::api::given;
 use crate::api::reason::Reason;
 use crate::api::stored::{Issuer, Key};
@@ -13,6 +13,9 @@ use crate::signer;
 
 const NAMED: &str = "key";
 const SIGNING: &str = "signing key";
+
+/// What a line is about, and what is well or wrong with it.
+type Line = (String, Result<String, String>);
 
 /// Asks KMS about an issuer's keys. It signs nothing.
 pub struct KeyCheck<'a> {
@@ -71,22 +74,16 @@ impl KeyCheck<'_> {
         };
         lines.push((format!("{role} of {}", issuer.id), outcome));
         if let Some(failover) = client.failover() {
-            let (what, faults) = (
-                format!("failover of {}", issuer.id),
-                failover.inspect(&key).await,
-            );
+            let what = format!("failover of {}", issuer.id);
+            let faults = failover.inspect(&key).await;
             if faults.is_empty() {
                 let regions = issuer.spec.failover_regions.join(", ");
-                lines.push((
-                    what.clone(),
-                    Ok(format!("{} can sign in {regions}", found.arn)),
-                ));
+                let text = format!("{} can sign in {regions}", found.arn);
+                lines.push((what.clone(), Ok(text)));
             }
-            lines.extend(
-                faults
-                    .iter()
-                    .map(|fault| (what.clone(), Err(fault.to_string()))),
-            );
+            for fault in faults {
+                lines.push((what.clone(), Err(fault.to_string())));
+            }
         }
         Ok(found.arn)
     }

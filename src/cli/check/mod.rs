@@ -62,9 +62,7 @@ pub struct Options {
     controller_service_account: Option<Account>,
 }
 
-/// What a line is about, and what is well or wrong with it.
-type Line = (String, Result<String, String>);
-
+/// One run of `check`. Each file of this folder adds the methods for its topic.
 struct Check<'a> {
     flags: &'a Flags,
     client: kube::Client,
@@ -122,13 +120,7 @@ impl Check<'_> {
             Ok(kms) => self.issuers(&kms, &issuers).await,
             Err(error) => self.fail("AWS", error),
         }
-        let home = Some(&*self.settings.cluster_resource_namespace).filter(|_| self.is_in_pod);
-        for (what, outcome) in crls::lines(&self.client, &issuers, home).await {
-            self.report(what, outcome);
-        }
-        for (what, text) in crls::warnings(&issuers) {
-            self.warn(what, text);
-        }
+        self.crls(&issuers).await;
         let keys: Vec<Key> = self.list(Kind::Key).await;
         self.kms_keys(&keys, &issuers);
         self.defaults(&issuers, &keys).await;
@@ -187,15 +179,15 @@ impl Check<'_> {
 
     async fn issuers(&mut self, kms: &kms::Clients, issuers: &[Issuer]) {
         self.aws_credentials(kms, issuers).await;
-        let trial = KeyCheck {
+        let key_check = KeyCheck {
             client: self.client.clone(),
             kms,
             cluster_resource_namespace: self.settings.cluster_resource_namespace.clone(),
             is_in_pod: self.is_in_pod,
         };
-        let trials = stream::iter(issuers).map(|issuer| trial.keys_of(issuer));
-        let mut trials = trials.buffered(ISSUERS_AT_ONCE).zip(stream::iter(issuers));
-        while let Some((lines, issuer)) = trials.next().await {
+        let checked = stream::iter(issuers).map(|issuer| key_check.keys_of(issuer));
+        let mut checked = checked.buffered(ISSUERS_AT_ONCE).zip(stream::iter(issuers));
+        while let Some((lines, issuer)) = checked.next().await {
             for (what, outcome) in lines {
                 self.report(what, outcome);
             }

@@ -16,22 +16,12 @@ fn limits_namespaces(policy: &Policy) -> bool {
     })
 }
 
-fn has_list_of_names(
-    AllowedLists {
-        allowed_dns_names,
-        allowed_uris,
-        allowed_ip_ranges,
-        allowed_email_addresses,
-        ..
-    }: &AllowedLists,
-) -> bool {
-    let lists = [
-        allowed_dns_names,
-        allowed_uris,
-        allowed_ip_ranges,
-        allowed_email_addresses,
-    ];
-    lists.iter().any(|list| list.is_some())
+/// Read from the spec, so that a policy which does not compile is warned of too.
+fn has_list_of_names(lists: &AllowedLists) -> bool {
+    lists.allowed_dns_names.is_some()
+        || lists.allowed_uris.is_some()
+        || lists.allowed_ip_ranges.is_some()
+        || lists.allowed_email_addresses.is_some()
 }
 
 fn limits_names(policy: &Policy) -> bool {

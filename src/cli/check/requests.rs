@@ -32,39 +32,36 @@ const NO_ANSWER: &str = "make sure that the controller runs, and read its log";
 type Trouble = (Status, String);
 
 /// What is read of a Certificate or a request of any kind.
-struct Seen {
-    object: DynamicObject,
+struct Object {
+    stored: DynamicObject,
     conditions: Vec<Condition>,
 }
 
-impl Seen {
-    fn new(object: DynamicObject) -> Self {
-        let conditions = Vec::deserialize(&object.data["status"]["conditions"]).unwrap_or_default();
-        Self { object, conditions }
+impl Object {
+    fn new(stored: DynamicObject) -> Self {
+        let conditions = Vec::deserialize(&stored.data["status"]["conditions"]).unwrap_or_default();
+        Self { stored, conditions }
     }
 
     fn namespace(&self) -> &str {
-        self.object
-            .metadata
-            .namespace
-            .as_deref()
-            .unwrap_or_default()
+        let namespace = self.stored.metadata.namespace.as_deref();
+        namespace.unwrap_or_default()
     }
 
     fn name(&self) -> &str {
-        self.object.metadata.name.as_deref().unwrap_or_default()
+        self.stored.metadata.name.as_deref().unwrap_or_default()
     }
 
     fn status(&self, field: &str) -> &Value {
-        &self.object.data["status"][field]
+        &self.stored.data["status"][field]
     }
 
     fn issuer_ref(&self) -> IssuerRef {
-        IssuerRef::deserialize(&self.object.data["spec"]["issuerRef"]).unwrap_or_default()
+        IssuerRef::deserialize(&self.stored.data["spec"]["issuerRef"]).unwrap_or_default()
     }
 
     fn annotation(&self, name: &str) -> Option<&String> {
-        self.object.metadata.annotations.as_ref()?.get(name)
+        self.stored.metadata.annotations.as_ref()?.get(name)
     }
 
     /// The condition's message, if it is true.
@@ -103,108 +100,93 @@ struct RequestCheck {
 }
 
 impl RequestCheck {
-    fn mistake(&self, seen: &Seen, awaits_approval: bool) -> Option<Mistake> {
-        mistake(
-            &seen.issuer_ref(),
-            seen.namespace(),
-            &self.issuers,
-            awaits_approval,
-        )
+    fn mistake(&self, object: &Object, awaits_approval: bool) -> Option<Mistake> {
+        let (named, namespace) = (object.issuer_ref(), object.namespace());
+        mistake(&named, namespace, &self.issuers, awaits_approval)
     }
 
     /// Its other troubles show on its request.
-    fn certificate(&mut self, seen: &Seen) -> Option<Trouble> {
-        let path = (seen.namespace().to_owned(), seen.name().to_owned());
-        let revision = seen.status("revision").as_i64().unwrap_or(0);
+    fn certificate(&mut self, object: &Object) -> Option<Trouble> {
+        let path = (object.namespace().to_owned(), object.name().to_owned());
+        let revision = object.status("revision").as_i64().unwrap_or(0);
         self.revisions.insert(path, revision);
-        let Mistake {
-            message,
-            is_certain,
-        } = self.mistake(seen, self.needs_approval)?;
-        match seen.says(READY) {
-            None => Some((Status::fail_if(is_certain), message)),
-            Some(_) if seen.issuer_ref().group != GROUP => None,
-            Some(_) => Some((
-                Status::Warn,
-                format!("it cannot be renewed, since {message}"),
-            )),
+        let mistake = self.mistake(object, self.needs_approval)?;
+        if object.says(READY).is_none() {
+            return Some((Status::fail_if(mistake.is_certain), mistake.message));
         }
+        let text = format!("it cannot be renewed, since {}", mistake.message);
+        (object.issuer_ref().group == GROUP).then_some((Status::Warn, text))
     }
 
     /// None if it belongs to no Certificate.
-    fn is_awaited(&self, seen: &Seen) -> Option<bool> {
-        let path = (
-            seen.namespace().to_owned(),
-            seen.annotation(CERTIFICATE_ANNOTATION)?.clone(),
-        );
-        let revision: i64 = seen.annotation(REVISION_ANNOTATION)?.parse().ok()?;
+    fn is_awaited(&self, object: &Object) -> Option<bool> {
+        let certificate = object.annotation(CERTIFICATE_ANNOTATION)?;
+        let path = (object.namespace().to_owned(), certificate.clone());
+        let revision: i64 = object.annotation(REVISION_ANNOTATION)?.parse().ok()?;
         Some(revision > *self.revisions.get(&path)?)
     }
 
-    fn certificate_request(&self, seen: &Seen) -> Option<Trouble> {
-        let is_awaited = self.is_awaited(seen);
-        if seen.says(READY).is_some() || is_awaited == Some(false) {
+    fn certificate_request(&self, object: &Object) -> Option<Trouble> {
+        let is_awaited = self.is_awaited(object);
+        if object.says(READY).is_some() || is_awaited == Some(false) {
             return None;
         }
-        let awaits_approval = self.needs_approval && seen.says("Approved").is_none();
-        let (mistake, refusal) = (self.mistake(seen, awaits_approval), seen.refusal());
-        let failed_at = seen.status("failureTime").as_str().and_then(Time::parse);
+        let awaits_approval = self.needs_approval && object.says("Approved").is_none();
+        let (mistake, refusal) = (self.mistake(object, awaits_approval), object.refusal());
+        let failed_at = object.status("failureTime").as_str().and_then(Time::parse);
         let is_history = is_awaited.is_none()
             && failed_at.is_some_and(|at| at.until(self.now) > FAILURE_IS_NEWS_FOR);
-        if let Some(Mistake {
-            message,
-            is_certain,
-        }) = mistake
-        {
-            return Some((Status::fail_if(is_certain && !is_history), message));
+        if let Some(mistake) = mistake {
+            let status = Status::fail_if(mistake.is_certain && !is_history);
+            return Some((status, mistake.message));
         }
-        if seen.issuer_ref().group != GROUP {
+        if object.issuer_ref().group != GROUP {
             return None;
         }
-        Some(match (refusal, condition::find(&seen.conditions, READY)) {
+        Some(match (refusal, condition::find(&object.conditions, READY)) {
             (Some(why), _) => (Status::fail_if(!is_history), why),
             (None, _) if awaits_approval => self.waiting(
-                seen,
+                object,
                 "approval",
                 "make sure that an approver runs and may approve our signers, and under approver-policy that a policy selects it",
             ),
             (None, Some(ready)) => (Status::Fail, format!("it is pending: {}", message_of(ready))),
-            (None, None) => self.waiting(seen, "an answer", NO_ANSWER),
+            (None, None) => self.waiting(object, "an answer", NO_ANSWER),
         })
     }
 
-    fn kubernetes_request(&self, seen: &Seen) -> Option<Trouble> {
-        let issuer = issuer_of_signer(seen.object.data["spec"]["signerName"].as_str()?)?;
-        if seen.status("certificate").is_string() {
+    fn kubernetes_request(&self, object: &Object) -> Option<Trouble> {
+        let issuer = issuer_of_signer(object.stored.data["spec"]["signerName"].as_str()?)?;
+        if object.status("certificate").is_string() {
             return None;
         }
         // Kubernetes deletes those that were refused, and people approve the others by hand.
-        Some(match (seen.refusal(), issuer) {
+        Some(match (object.refusal(), issuer) {
             (Some(why), _) => (Status::Warn, why),
             (None, Err(why)) => (Status::Fail, why),
             (None, Ok(id)) if !self.issuers.ours.contains(&id) => (
                 Status::Fail,
                 format!("{id} was not found; check signerName"),
             ),
-            (None, Ok(_)) if seen.says("Approved").is_none() => {
+            (None, Ok(_)) if object.says("Approved").is_none() => {
                 let fix = "look at it, then approve it with kubectl certificate approve";
-                (Status::Warn, self.waiting(seen, "approval", fix).1)
+                (Status::Warn, self.waiting(object, "approval", fix).1)
             }
             (None, Ok(_)) => {
                 let fix = format!("its Events say why, and if it has none, {NO_ANSWER}");
-                self.waiting(seen, "an answer", &fix)
+                self.waiting(object, "an answer", &fix)
             }
         })
     }
 
-    fn pod_request(&self, seen: &Seen) -> Option<Trouble> {
-        let spec = &seen.object.data["spec"];
+    fn pod_request(&self, object: &Object) -> Option<Trouble> {
+        let spec = &object.stored.data["spec"];
         let _ours = issuer_of_signer(spec["signerName"].as_str()?)?;
-        if seen.says("Issued").is_some() {
+        if object.says("Issued").is_some() {
             return None;
         }
         let pod = spec["podName"].as_str().unwrap_or_default();
-        Some(match seen.says("Denied").or(seen.says("Failed")) {
+        Some(match object.says("Denied").or(object.says("Failed")) {
             Some(why) => (
                 Status::Fail,
                 format!("it was refused: {why}. Then replace the pod {pod}"),
@@ -212,13 +194,13 @@ impl RequestCheck {
             None => {
                 let fix =
                     format!("the Events of the pod {pod} say why, and if they do not, {NO_ANSWER}");
-                self.waiting(seen, "an answer", &fix)
+                self.waiting(object, "an answer", &fix)
             }
         })
     }
 
-    fn waiting(&self, seen: &Seen, what: &str, fix: &str) -> Trouble {
-        let created = seen.object.metadata.creation_timestamp.as_ref();
+    fn waiting(&self, object: &Object, what: &str, fix: &str) -> Trouble {
+        let created = object.stored.metadata.creation_timestamp.as_ref();
         let created = created.and_then(|time| Time::parse(&time.0.to_string()));
         let age = created.unwrap_or(self.now).until(self.now);
         let text = format!("it has waited {} for {what}; {fix}", format_duration(age));
@@ -226,10 +208,7 @@ impl RequestCheck {
     }
 }
 
-/// By namespace and status.
-#[derive(Default)]
-struct Troubles(BTreeMap<(String, Status), Lines>);
-
+/// The troubles of one namespace that have one status.
 #[derive(Default)]
 struct Lines {
     lines: Vec<(String, String)>,
@@ -237,16 +216,13 @@ struct Lines {
     count: usize,
 }
 
-impl Troubles {
-    fn add(&mut self, kind: &str, seen: &Seen, (status, text): Trouble) {
-        let Lines { lines, count } = self
-            .0
-            .entry((seen.namespace().to_owned(), status))
-            .or_default();
-        *count += 1;
-        if lines.len() < MOST_LINES_PER_NAMESPACE {
-            let path = format!("{}/{}", seen.namespace(), seen.name());
-            lines.push((format!("{kind} {}", path.trim_start_matches('/')), text));
+impl Lines {
+    fn add(&mut self, kind: &str, object: &Object, text: String) {
+        self.count += 1;
+        if self.lines.len() < MOST_LINES_PER_NAMESPACE {
+            let path = format!("{}/{}", object.namespace(), object.name());
+            let what = format!("{kind} {}", path.trim_start_matches('/'));
+            self.lines.push((what, text));
         }
     }
 }
@@ -258,7 +234,7 @@ impl Check<'_> {
         pod_api: Option<Version>,
         stuck_after: Duration,
     ) {
-        let mut judge = RequestCheck {
+        let mut checker = RequestCheck {
             issuers: Issuers {
                 ours: issuers.iter().map(|issuer| issuer.id.clone()).collect(),
                 cert_managers: self.cert_managers_issuers().await,
@@ -268,7 +244,8 @@ impl Check<'_> {
             now: now(),
             revisions: BTreeMap::new(),
         };
-        let (mut troubles, mut is_complete) = (Troubles::default(), true);
+        let mut troubles: BTreeMap<(String, Status), Lines> = BTreeMap::new();
+        let mut is_complete = true;
         let always = [
             (CERT_MANAGER, "v1", "Certificate"),
             (CERT_MANAGER, "v1", "CertificateRequest"),
@@ -277,29 +254,28 @@ impl Check<'_> {
         let of_pods =
             pod_api.map(|version| (CERTIFICATES_GROUP, version.name(), "PodCertificateRequest"));
         for (group, version, kind) in always.into_iter().chain(of_pods) {
-            let listed = self.each(group, version, kind, |seen| {
+            let listed = self.each(group, version, kind, |object| {
                 let trouble = match kind {
-                    "Certificate" => judge.certificate(&seen),
-                    "CertificateRequest" => judge.certificate_request(&seen),
-                    "PodCertificateRequest" => judge.pod_request(&seen),
-                    _ => judge.kubernetes_request(&seen),
+                    "Certificate" => checker.certificate(&object),
+                    "CertificateRequest" => checker.certificate_request(&object),
+                    "PodCertificateRequest" => checker.pod_request(&object),
+                    _ => checker.kubernetes_request(&object),
                 };
-                if let Some(trouble) = trouble {
-                    troubles.add(kind, &seen, trouble);
+                if let Some((status, text)) = trouble {
+                    let place = (object.namespace().to_owned(), status);
+                    troubles.entry(place).or_default().add(kind, &object, text);
                 }
             });
             if let Err(error) = listed.await {
-                self.warn(
-                    "requests",
-                    format_args!("{kind}s were not checked: {error}"),
-                );
+                let text = format_args!("{kind}s were not checked: {error}");
+                self.warn("requests", text);
                 is_complete = false;
             }
         }
-        if troubles.0.is_empty() && is_complete {
+        if troubles.is_empty() && is_complete {
             self.ok("requests", "none is stuck or has failed");
         }
-        for ((namespace, status), Lines { lines, count }) in troubles.0 {
+        for ((namespace, status), Lines { lines, count }) in troubles {
             let more = count - lines.len();
             for (what, text) in lines {
                 self.findings.add(status, what, text);
@@ -323,11 +299,9 @@ impl Check<'_> {
         }
         let mut all = BTreeSet::new();
         for kind in ["Issuer", "ClusterIssuer"] {
-            let add = |seen: Seen| {
-                all.insert((
-                    seen.object.metadata.namespace.clone(),
-                    seen.name().to_owned(),
-                ));
+            let add = |object: Object| {
+                let namespace = object.stored.metadata.namespace.clone();
+                all.insert((namespace, object.name().to_owned()));
             };
             self.each(CERT_MANAGER, "v1", kind, add).await.ok()?;
         }
@@ -339,10 +313,10 @@ impl Check<'_> {
         group: &str,
         version: &str,
         kind: &str,
-        mut visit: impl FnMut(Seen),
+        mut visit: impl FnMut(Object),
     ) -> Result<(), ApiError> {
         let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind));
         let api = Api::all_with(self.client.clone(), &resource);
-        for_each(api, |object| visit(Seen::new(object))).await
+        for_each(api, |object| visit(Object::new(object))).await
     }
 }

@@ -176,44 +176,26 @@ fn uses<'a>(issuers: &'a [Issuer], settings: &'a Settings) -> Vec<Use<'a>> {
     for issuer in issuers {
         let spec = &issuer.spec;
         let namespace = issuer.id.home(home);
-        let switches = [
-            (ClusterBundles, spec::has_cluster_trust_bundle(spec)),
-            (Pods, spec.pod_certificates.is_some()),
-            (Selector, policy::has_selector(issuer)),
-        ];
-        let objects = [
-            (
-                Credentials,
-                spec.credentials_secret_ref
-                    .as_ref()
-                    .map(|secret| &*secret.name),
-            ),
-            (
-                Tokens,
-                spec.service_account_ref
-                    .as_ref()
-                    .map(|account| &*account.name),
-            ),
-            (Bundles, spec::config_map_name(spec)),
-            (
-                CrlMaps,
-                spec.crl
-                    .as_ref()
-                    .and_then(|crl| given(&crl.config_map_name)),
-            ),
-        ];
-        all.extend(spec.crl.as_ref().map(|_| on(Crls, home, "")));
-        all.extend(
-            switches
-                .into_iter()
-                .filter(|(_, is_on)| *is_on)
-                .map(|(feature, _)| everywhere(feature)),
-        );
-        all.extend(
-            objects
-                .into_iter()
-                .filter_map(|(feature, name)| Some(on(feature, namespace, name?))),
-        );
+        if spec::has_cluster_trust_bundle(spec) {
+            all.push(everywhere(ClusterBundles));
+        }
+        if spec.pod_certificates.is_some() {
+            all.push(everywhere(Pods));
+        }
+        if policy::has_selector(issuer) {
+            all.push(everywhere(Selector));
+        }
+        if let Some(secret) = &spec.credentials_secret_ref {
+            all.push(on(Credentials, namespace, &secret.name));
+        }
+        if let Some(account) = &spec.service_account_ref {
+            all.push(on(Tokens, namespace, &account.name));
+        }
+        all.extend(spec::config_map_name(spec).map(|name| on(Bundles, namespace, name)));
+        if let Some(crl) = &spec.crl {
+            all.push(on(Crls, home, ""));
+            all.extend(given(&crl.config_map_name).map(|name| on(CrlMaps, namespace, name)));
+        }
     }
     all
 }
@@ -261,13 +243,8 @@ impl Need<'_> {
             [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
             _ => lacking.concat(),
         };
-        let Self {
-            resource,
-            group,
-            namespace,
-            name,
-            ..
-        } = *self;
+        let (resource, group) = (self.resource, self.group);
+        let (namespace, name) = (self.namespace, self.name);
         let mut what = match group {
             "" => resource.to_owned(),
             _ if resource.contains('/') => format!("{resource} in {group}"),
@@ -301,10 +278,8 @@ impl AccessCache<'_> {
     async fn lacking(&mut self, need: &Need<'_>) -> Result<Vec<&'static str>, ApiError> {
         let mut lacking = Vec::new();
         for verb in need.verbs.split(' ') {
-            let (key, wide) = (
-                [verb, need.group, need.resource],
-                action(verb, need.group, need.resource),
-            );
+            let key = [verb, need.group, need.resource];
+            let wide = action(verb, need.group, need.resource);
             let may_everywhere = match self.everywhere.get(&key) {
                 Some(known) => *known,
                 None => self.account.may(&self.client, wide.clone()).await?,
@@ -326,7 +301,7 @@ impl AccessCache<'_> {
 impl Check<'_> {
     pub(super) async fn rights(&mut self, controller: &Controller, issuers: &[Issuer]) {
         let Controller { account, settings } = controller;
-        let mut asker = AccessCache {
+        let mut access = AccessCache {
             client: self.client.clone(),
             account,
             everywhere: BTreeMap::new(),
@@ -334,23 +309,18 @@ impl Check<'_> {
         let needs = needs(&uses(issuers, settings));
         let mut granted: BTreeSet<_> = needs.keys().map(|need| need.feature).collect();
         for (need, is_needed) in needs {
-            let lacking = match asker.lacking(&need).await {
+            let lacking = match access.lacking(&need).await {
                 Ok(lacking) => lacking,
                 Err(error) => {
-                    return self.warn(
-                        "rights",
-                        format_args!("those of {account} were not checked: {error}"),
-                    );
+                    let text = format_args!("those of {account} were not checked: {error}");
+                    return self.warn("rights", text);
                 }
             };
             if !lacking.is_empty() {
                 granted.remove(&need.feature);
                 let what = format_args!("rights for {}", need.feature.name());
-                self.findings.add(
-                    Status::fail_if(is_needed),
-                    what,
-                    need.complaint(account, &lacking),
-                );
+                let text = need.complaint(account, &lacking);
+                self.findings.add(Status::fail_if(is_needed), what, text);
             }
         }
         if !granted.is_empty() {

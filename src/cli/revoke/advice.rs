@@ -41,7 +41,8 @@ pub async fn warnings(
             to_revoke.serial
         )];
     };
-    let is_leaked = is_compromise(code(manifest.reason));
+    let reason = code(manifest.reason);
+    let is_leaked = is_compromise(reason);
     if is_leaked && held.is_none() && !certificate.is_ca {
         warnings.push("this cluster does not hold the certificate, so the issuer does not learn its key and may certify it again".to_owned());
     }
@@ -64,12 +65,7 @@ pub async fn warnings(
     let current = to_revoke.copies().filter(|(found, _)| !found.is_superseded);
     for (namespace, name) in current.filter_map(|(found, _)| owner(found)).take(1) {
         let keeps_key = keeps_its_key(client, namespace, name).await;
-        warnings.extend(not_replaced(
-            namespace,
-            name,
-            code(manifest.reason),
-            keeps_key,
-        ));
+        warnings.extend(not_replaced(namespace, name, reason, keeps_key));
     }
 
     let owners: BTreeSet<_> = to_revoke

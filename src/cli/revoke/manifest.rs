@@ -25,11 +25,8 @@ impl Manifest {
     /// The same each time, so that the command can be run again. It has the reason, since the
     /// object cannot be edited and a graver reason may follow.
     pub fn id(&self) -> Id {
-        let name = format!(
-            "{}-{}",
-            self.serial,
-            self.reason.name().to_ascii_lowercase()
-        );
+        let reason = self.reason.name().to_ascii_lowercase();
+        let name = format!("{}-{reason}", self.serial);
         Id::new(Kind::Revocation, Some(&self.namespace), &name)
     }
 
@@ -59,30 +56,26 @@ impl Manifest {
     }
 
     pub fn text(&self, format: Format) -> String {
-        match format {
-            Format::Json => format!("{:#}", self.object()),
-            // Quoted, since a serial such as 12e3 or a namespace such as `no` would not be read as text.
-            // The dashes let several be appended to one file.
-            Format::Yaml => [
-                format!(
-                    "---\napiVersion: {GROUP}/{VERSION}\nkind: {}",
-                    Kind::Revocation.name()
-                ),
-                format!(
-                    "metadata:\n  name: {}\n  namespace: {}",
-                    self.id().name,
-                    json!(self.namespace)
-                ),
-                format!("spec:\n  issuerRef:\n    kind: {}", self.issuer.kind.name()),
-                format!("    name: {}", json!(self.issuer.name)),
-                format!(
-                    "  serialNumber: \"{}\"\n  reason: {}",
-                    self.serial,
-                    self.reason.name()
-                ),
-            ]
-            .join("\n"),
+        if matches!(format, Format::Json) {
+            return format!("{:#}", self.object());
         }
+        // Quoted, since a serial such as 12e3 or a namespace such as `no` would not be read as text.
+        // The dashes let several be appended to one file.
+        let lines = [
+            "---".to_owned(),
+            format!("apiVersion: {GROUP}/{VERSION}"),
+            format!("kind: {}", Kind::Revocation.name()),
+            "metadata:".to_owned(),
+            format!("  name: {}", self.id().name),
+            format!("  namespace: {}", json!(self.namespace)),
+            "spec:".to_owned(),
+            "  issuerRef:".to_owned(),
+            format!("    kind: {}", self.issuer.kind.name()),
+            format!("    name: {}", json!(self.issuer.name)),
+            format!("  serialNumber: \"{}\"", self.serial),
+            format!("  reason: {}", self.reason.name()),
+        ];
+        lines.join("\n")
     }
 }
 

@@ -8,6 +8,7 @@ use crate::cli::certificates::IssuerFilter;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 
+/// An issuer that may have signed the certificate, and the CA that it signed with.
 #[derive(Clone)]
 pub struct Signer {
     pub id: Id,
@@ -52,11 +53,6 @@ impl Signer {
     }
 }
 
-fn all(to_revoke: &FoundCertificate) -> Vec<Signer> {
-    let cas = all_cas(&to_revoke.visible.issuers).into_iter();
-    cas.map(|(id, ca)| Signer { id, ca: Some(ca) }).collect()
-}
-
 /// A signature shows it if the certificate is at hand, and otherwise the end of the serial may.
 fn has_signed(to_revoke: &FoundCertificate, id: &Id, ca: &Certificate) -> bool {
     if let Some(certificate) = &to_revoke.certificate {
@@ -74,7 +70,9 @@ fn has_signed(to_revoke: &FoundCertificate, id: &Id, ca: &Certificate) -> bool {
 
 fn candidates(to_revoke: &FoundCertificate, wanted: Option<&IssuerFilter>) -> Vec<Signer> {
     let is_wanted = |signer: &Signer| wanted.is_none_or(|wanted| wanted.names(&signer.id));
-    let (mut shown, mut others): (Vec<_>, Vec<_>) = (all(to_revoke).into_iter().filter(is_wanted))
+    let cas = all_cas(&to_revoke.visible.issuers).into_iter();
+    let all = cas.map(|(id, ca)| Signer { id, ca: Some(ca) });
+    let (mut shown, mut others): (Vec<_>, Vec<_>) = (all.filter(is_wanted))
         .partition(|one| one.ca.iter().any(|ca| has_signed(to_revoke, &one.id, ca)));
     // A team may use cluster issuers that it cannot read.
     let is_hidden =

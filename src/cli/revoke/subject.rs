@@ -40,8 +40,7 @@ pub fn check(certificate: &Certificate, options: &Options, now: Time) -> Result<
 }
 
 fn names(certificate: &Certificate) -> Option<String> {
-    let names = certificate.alt_names();
-    let names: Vec<_> = names.iter().map(ToString::to_string).collect();
+    let names = certificate.alt_name_texts();
     (!names.is_empty()).then(|| comma_list(&names))
 }
 

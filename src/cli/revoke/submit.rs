@@ -47,7 +47,7 @@ pub async fn create(client: &kube::Client, manifest: &Manifest) -> Result<(), St
     posted.map_err(|refusal| refusal.message)
 }
 
-/// Has the API server judge it and store nothing. If it exists, the controller has judged it too.
+/// Has the API server validate it and store nothing. If it exists, the controller has checked it too.
 pub async fn try_out(client: &kube::Client, manifest: &Manifest) -> Result<(), Refusal> {
     let params = PostParams {
         dry_run: true,

@@ -93,11 +93,10 @@ impl Failover {
     }
 
     pub(super) fn signing_client(&self, key_arn: &str) -> &RegionClient {
-        &self.clients[if is_multi_region(key_arn) {
-            self.route.current()
-        } else {
-            0
-        }]
+        match is_multi_region(key_arn) {
+            true => &self.clients[self.route.current()],
+            false => &self.clients[0],
+        }
     }
 
     pub(super) async fn public_key(self: &Arc<Self>, key_id: &str) -> Result<PublicKey, KmsError> {
@@ -282,10 +281,8 @@ async fn return_when_answered(failover: Weak<Failover>, probe: Probe) {
         let Some(failover) = failover.upgrade() else {
             return;
         };
-        for (index, client) in failover.clients[..failover.route.current()]
-            .iter()
-            .enumerate()
-        {
+        let preferred = &failover.clients[..failover.route.current()];
+        for (index, client) in preferred.iter().enumerate() {
             let answer = match &probe {
                 Probe::Sign(key) => client.try_signing(key).await,
                 Probe::LookUp(key_id) => {
@@ -293,10 +290,8 @@ async fn return_when_answered(failover: Weak<Failover>, probe: Probe) {
                     client.public_key(&key_id).await.map(drop)
                 }
             };
-            if answer.map_or_else(
-                |error| index == 0 && error.class != Class::Unavailable,
-                |()| true,
-            ) {
+            let is_refused = matches!(&answer, Err(error) if error.class != Class::Unavailable);
+            if answer.is_ok() || (index == 0 && is_refused) {
                 failover.route.move_to(index);
                 failover.on_change.lock()();
                 break;

@@ -61,8 +61,8 @@ impl Matcher {
             return Err(Breach::Excluded);
         }
         let permits = |base: &Pattern| base.covers(&name, Side::Permitted);
-        let mut verdicts = self.permitted.iter().filter_map(permits).peekable();
-        if verdicts.peek().is_some() && !verdicts.any(|is_permitted| is_permitted) {
+        let mut answers = self.permitted.iter().filter_map(permits).peekable();
+        if answers.peek().is_some() && !answers.any(|is_permitted| is_permitted) {
             return Err(Breach::NotPermitted);
         }
         Ok(())
@@ -75,7 +75,7 @@ pub fn is_comparable(name: &AltName) -> bool {
         AltName::Dns(dns) => !dns.split('.').any(str::is_empty),
         AltName::Email(email) => syntax::check_email(email).is_ok(),
         AltName::Uri(uri) => Authority::of(uri).is_some_and(|found| has_domain(&found)),
-        AltName::Ip(_) | AltName::Directory(_) | AltName::Other(_) => true,
+        AltName::Ip(_) | AltName::Directory(_) | AltName::Other { .. } => true,
     }
 }
 
@@ -117,15 +117,15 @@ impl Pattern {
             AltName::Uri(uri) => Self::Uri(agreed_host(uri)),
             AltName::Ip(ip) => Self::Ip(Some(IpNet::from(*ip))),
             AltName::Directory(name) => Self::Directory(name.folded()),
-            AltName::Other(name) if name.is_mailbox => Self::Email(None),
-            AltName::Other(name) => Self::Other(name.kind),
+            AltName::Other { is_mailbox, .. } if *is_mailbox => Self::Email(None),
+            AltName::Other { kind, .. } => Self::Other(kind),
         }
     }
 
     /// None when `name` is of another kind. What cannot be compared is covered by every exclusion
     /// and by no permission.
     fn covers(&self, name: &Self, side: Side) -> Option<bool> {
-        let in_uncertainty = side == Side::Excluded;
+        let if_unsure = side == Side::Excluded;
         Some(match (self, name) {
             (Self::Dns(base), Self::Dns(dns)) => base.covers_dns(dns, side),
             (Self::Email(Some((None, base))), Self::Email(Some((_, host))))
@@ -134,13 +134,13 @@ impl Pattern {
                 base.0 == email.0 && base.1.text == email.1.text
             }
             (Self::Ip(Some(range)), Self::Ip(Some(ip))) => {
-                range.contains(ip) || (in_uncertainty && range.contains(&ip.addr().to_canonical()))
+                range.contains(ip) || (if_unsure && range.contains(&ip.addr().to_canonical()))
             }
             (Self::Directory(base), Self::Directory(name)) => name.starts_with(base),
-            (Self::Other(base), Self::Other(kind)) if base == kind => in_uncertainty,
+            (Self::Other(base), Self::Other(kind)) if base == kind => if_unsure,
             (Self::Email(_), Self::Email(_))
             | (Self::Uri(_), Self::Uri(_))
-            | (Self::Ip(_), Self::Ip(_)) => in_uncertainty,
+            | (Self::Ip(_), Self::Ip(_)) => if_unsure,
             _ => return None,
         })
     }

@@ -40,7 +40,7 @@ fn grant(namespace: &str, host: &str) -> GrantRules<'static> {
 
 fn refusal(chain: &[&Policy], names: &str, terms: &Terms) -> Option<Refusal> {
     let csr = csr(&names.split(' ').collect::<Vec<_>>());
-    judge(chain, &Asked::of(&csr), terms).err()
+    check(chain, &Asked::of(&csr), terms).err()
 }
 
 fn kind(chain: &[&Policy], names: &str) -> Option<RefusalKind> {
@@ -262,7 +262,7 @@ fn a_request_fails_if_none_of_its_csrs_extended_usages_is_left() {
         let mut params = csr_params(&["DNS:a.test"]);
         params.extended_key_usages = in_csr.clone();
         let csr = VerifiedCsr::parse(csr_pem(&params, &TestKey::p256()).as_bytes()).unwrap();
-        let found = judge(&[policy], &Asked::of(&csr), &terms(&[asked]));
+        let found = check(&[policy], &Asked::of(&csr), &terms(&[asked]));
         let found = found.map(|usages| usages.purposes().to_vec());
         let given = given.map(|name| Usages::parse(&[name]).unwrap().purposes().to_vec());
         assert_eq!(

@@ -116,7 +116,7 @@ fn rule_for(name: &AltName) -> &'static str {
         AltName::Uri(_) => "allowedURIs",
         AltName::Ip(_) => "allowedIPRanges",
         AltName::Email(_) => "allowedEmailAddresses",
-        AltName::Directory(_) | AltName::Other(_) => NO_LIST,
+        AltName::Directory(_) | AltName::Other { .. } => NO_LIST,
     }
 }
 
@@ -217,15 +217,11 @@ impl Check<'_> {
         let lists: Vec<_> = lists.into_iter().map(|list| list.1).collect();
         let shown = abridge(&shown.to_string());
         let given = lists::describe(&lists, self.requester);
-        Err(Broken {
-            kind: if self.is_default {
-                RefusalKind::DefaultName
-            } else {
-                RefusalKind::Rule
-            },
-            rule,
-            what: format!("the {kind} {shown:?}{given}"),
-        })
+        let what = format!("the {kind} {shown:?}{given}");
+        match self.is_default {
+            true => Err(Broken::new(RefusalKind::DefaultName, rule, what)),
+            false => broken(rule, what),
+        }
     }
 
     fn allows(&mut self, name: &AltName) -> Result<bool, Broken> {
@@ -241,7 +237,7 @@ impl Check<'_> {
                 AltName::Email(email) => {
                     (all.emails.as_ref()).map(|listed| listed.list.contain(email, budget))
                 }
-                AltName::Directory(_) | AltName::Other(_) => None,
+                AltName::Directory(_) | AltName::Other { .. } => None,
             };
             if within_budget(rule_for(name), answer.unwrap_or(Ok(false)))? {
                 return Ok(true);
@@ -292,10 +288,7 @@ impl Check<'_> {
         if has_own_list {
             return broken(rule, what);
         }
-        Err(Broken {
-            kind: RefusalKind::Subject,
-            rule,
-            what: format!("{what}, since a list of names also limits the subject"),
-        })
+        let what = format!("{what}, since a list of names also limits the subject");
+        Err(Broken::new(RefusalKind::Subject, rule, what))
     }
 }

@@ -91,8 +91,13 @@ impl PodProfile {
         }
     }
 
-    fn names(&self, namespace: &str, account: &str) -> Result<(String, Vec<String>), PodError> {
-        let mut hosts = Vec::new();
+    /// The SPIFFE ID, then the DNS names.
+    pub fn alt_names(&self, terms: &Terms) -> Result<Vec<AltName>, PodError> {
+        let namespace = terms.namespace.as_deref().unwrap_or_default();
+        let account = terms.service_account.as_deref().unwrap_or_default();
+        let domain = &self.trust_domain;
+        let id = format!("spiffe://{domain}/ns/{namespace}/sa/{account}");
+        let mut names = vec![AltName::Uri(id)];
         for template in &self.dns_names {
             // An account "db.other" would otherwise be given the names of another namespace.
             if template.contains(SERVICE_ACCOUNT) && account.contains('.') {
@@ -104,28 +109,15 @@ impl PodProfile {
                 SERVICE_ACCOUNT => account,
                 text => text,
             });
-            let host = labels.collect::<Vec<_>>().join(".").to_ascii_lowercase();
-            if !hosts.contains(&host) {
-                hosts.push(host);
+            let host = AltName::Dns(labels.collect::<Vec<_>>().join(".").to_ascii_lowercase());
+            if !names.contains(&host) {
+                names.push(host);
             }
         }
-        let domain = &self.trust_domain;
-        Ok((
-            format!("spiffe://{domain}/ns/{namespace}/sa/{account}"),
-            hosts,
-        ))
+        Ok(names)
     }
 
-    pub fn alt_names(&self, terms: &Terms) -> Result<Vec<AltName>, PodError> {
-        let (uri, hosts) = self.names(
-            terms.namespace.as_deref().unwrap_or_default(),
-            terms.service_account.as_deref().unwrap_or_default(),
-        )?;
-        let hosts = hosts.into_iter().map(AltName::Dns);
-        Ok(std::iter::once(AltName::Uri(uri)).chain(hosts).collect())
-    }
-
-    /// The CSR that the pod would have sent, for policy to judge like any other.
+    /// The CSR that the pod would have sent, for policies to check like any other.
     pub fn csr(&self, key: &PodKey, terms: &Terms) -> Result<VerifiedCsr, PodError> {
         let alt_names = self.alt_names(terms)?;
         let mut encoded = Vec::new();

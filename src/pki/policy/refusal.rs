@@ -20,6 +20,7 @@ pub enum RefusalKind {
     Rule,
 }
 
+/// A rule that a request breaks, and whose rule it is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Refusal {
     pub kind: RefusalKind,
@@ -67,6 +68,11 @@ pub(super) struct Broken {
 }
 
 impl Broken {
+    pub fn new(kind: RefusalKind, rule: &'static str, what: impl Into<String>) -> Self {
+        let what = what.into();
+        Self { kind, rule, what }
+    }
+
     pub fn of(self, owner: &str) -> Refusal {
         Refusal {
             kind: self.kind,
@@ -79,9 +85,5 @@ impl Broken {
 }
 
 pub(super) fn broken<T>(rule: &'static str, what: impl Into<String>) -> Result<T, Broken> {
-    Err(Broken {
-        kind: RefusalKind::Rule,
-        rule,
-        what: what.into(),
-    })
+    Err(Broken::new(RefusalKind::Rule, rule, what))
 }

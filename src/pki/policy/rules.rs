@@ -17,6 +17,7 @@ pub const MOST_ENTRIES: usize = 10_000;
 
 type Entries<'a> = Option<&'a [String]>;
 
+/// An issuer's `spec.policy`, borrowed, since `pki` knows no Kubernetes types.
 #[derive(Default)]
 pub struct Rules<'a> {
     pub allowed: AllowedRules<'a>,

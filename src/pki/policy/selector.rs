@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::pki::pattern::{Exact, List};
 
-/// Sorted by key.
+/// A namespace's labels, sorted by key.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Labels(Box<[(String, String)]>);
 

@@ -108,11 +108,8 @@ pub fn certified_elsewhere(issuers: &[Issuer], directory: &dyn Directory, now: T
             issuer.id.namespace.is_some() && spec::uses_controllers_credentials(&issuer.spec);
         let ca = Ca::read(&issuer.status.current).filter(|_| is_bound)?;
         let problem = Placement::new(ca.fingerprint(), &ca.ancestors, directory, now).err()?;
-        Some((
-            Status::Fail,
-            format!("use of a key by {}", issuer.id),
-            problem.message,
-        ))
+        let what = format!("use of a key by {}", issuer.id);
+        Some((Status::Fail, what, problem.message))
     };
     issuers.iter().filter_map(refusal).collect()
 }

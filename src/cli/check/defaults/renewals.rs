@@ -16,7 +16,7 @@ use crate::cli::certificates::find::Found;
 use crate::cli::check::MOST_LINES_PER_NAMESPACE;
 use crate::cli::check::findings::Status;
 use crate::pki::name::{AltName, DistinguishedName};
-use crate::pki::policy::{Asked, BadRule, Labels, Policy, Refusal, RefusalKind, Terms, judge};
+use crate::pki::policy::{self, Asked, BadRule, Labels, Policy, Refusal, RefusalKind, Terms};
 use crate::pki::time::Time;
 use crate::pki::usage::Usages;
 use crate::signer::Keyring;
@@ -198,11 +198,9 @@ impl InUse {
             key_kind: None,
             csr_purposes: None,
         };
-        let refusal = judge(&policies, &asked, &self.terms).err()?;
-        let owner = self
-            .issuers
-            .iter()
-            .find(|id| id.to_string() == refusal.owner)?;
+        let refusal = policy::check(&policies, &asked, &self.terms).err()?;
+        let is_owner = |id: &&Id| id.to_string() == refusal.owner;
+        let owner = self.issuers.iter().find(is_owner)?;
         let patch = opening(&refusal, &issuers.get(owner)?.issuer)?;
         Some((refusal, owner, patch))
     }
@@ -210,10 +208,8 @@ impl InUse {
     /// Patches its issuers until no default refuses it.
     fn open(&self, issuers: &mut Issuers) {
         while let Some((_, owner, patch)) = self.refusal(issuers) {
-            if !issuers
-                .get_mut(owner)
-                .is_some_and(|owner| owner.add(&patch))
-            {
+            let owner = issuers.get_mut(owner);
+            if !owner.is_some_and(|owner| owner.add(&patch)) {
                 return;
             }
         }

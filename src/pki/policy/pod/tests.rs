@@ -26,11 +26,17 @@ fn placeholders_stand_for_whole_labels() {
         (&["a.test", "{serviceAccount}.test"], "server.dc1", None),
     ];
     for (templates, account, expected) in rows {
-        let names = PodProfile::new(None, &strings(templates)).names("shop", account);
-        let uri = format!("spiffe://cluster.local/ns/shop/sa/{account}");
+        let terms = Terms {
+            namespace: Some("shop".to_owned()),
+            service_account: Some(account.to_owned()),
+            ..crate::pki::testing::terms(&[])
+        };
+        let names = PodProfile::new(None, &strings(templates)).alt_names(&terms);
+        let uri = AltName::Uri(format!("spiffe://cluster.local/ns/shop/sa/{account}"));
+        let hosts = expected.map(|hosts| strings(hosts).into_iter().map(AltName::Dns));
         assert_eq!(
             names.ok(),
-            expected.map(|hosts| (uri, strings(hosts))),
+            hosts.map(|hosts| std::iter::once(uri).chain(hosts).collect::<Vec<_>>()),
             "{templates:?} for {account}"
         );
     }
