@@ -238,8 +238,10 @@ impl Policy {
 
     /// Whether it is known to refuse the namespace, whatever that asks for.
     pub fn shuts_out(&self, namespace: &str, labels: Option<&Labels>) -> bool {
-        let mut limits = self.limits.iter();
-        limits.any(|limits| limits.namespaces.contain(namespace, labels) == Some(false))
+        let rule = self.limits.as_ref().map(|limits| &limits.namespaces);
+        // With neither a list nor a selector, every namespace may ask.
+        let rule = rule.filter(|rule| **rule != Namespaces::default());
+        rule.is_some_and(|rule| rule.contain(namespace, labels) == Some(false))
     }
 
     pub fn is_children_only(&self) -> bool {

@@ -344,6 +344,25 @@ fn a_stored_entry_with_an_unknown_placeholder_is_refused_by_name() {
 }
 
 #[test]
+fn only_a_rule_for_namespaces_shuts_one_out() {
+    let (shop, bank) = (["shop".to_owned()], ["bank".to_owned()]);
+    for (allowed_namespaces, expected) in [
+        (None, false),
+        (Some(&shop[..]), false),
+        (Some(&bank[..]), true),
+        (Some(&[][..]), true),
+    ] {
+        let policy = policy(&Rules {
+            allowed_namespaces,
+            max_duration: Some("24h"),
+            ..Rules::default()
+        });
+        let found = policy.shuts_out("shop", None);
+        assert_eq!(found, expected, "{allowed_namespaces:?}");
+    }
+}
+
+#[test]
 fn an_empty_policy_holds_nothing_but_its_owner() {
     let policy = policy(&Rules::default());
     assert_eq!((policy.names, policy.limits), (None, None));
