@@ -312,7 +312,7 @@ impl World {
             return;
         };
         let key = self.rng.usize(..KEYS);
-        let patch = match self.rng.u8(..8) {
+        let patch = match self.rng.u8(..10) {
             0 | 1 => {
                 json!({"reissue": self.pick(&[None, Some(json!({})), Some(json!({"perMinute": 1}))])})
             }
@@ -321,6 +321,12 @@ impl World {
                 "rotation": {"overlap": self.pick(&["0s", "24h"]), "retireAfter": "0s"},
             }),
             5 => json!({"trustBundle": {"distrustedKeys": [aws::fingerprint(key).to_string()]}}),
+            // The answer to a stolen key, in one edit.
+            6 | 7 => json!({
+                "keyId": aws::arn(self.pick(&[4, 5])),
+                "rotation": {"overlap": "0s"},
+                "trustBundle": {"distrustedKeys": Vec::from_iter(&self.cluster.issuers[&id].status.current.key_sha256)},
+            }),
             _ => json!(null),
         };
         let what = if patch.is_null() {
