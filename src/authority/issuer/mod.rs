@@ -268,10 +268,11 @@ impl<'a> Draft<'a> {
         let backdate = backdate.unwrap_or_default();
 
         let is_unwritten = unpublished.is_some() || self.saving_trouble().is_some();
+        // Older CRDs prune them, and each reconcile would write them again.
+        let can_show_fingerprints = self.can_store("status.keySHA256");
         let mut status = self.status;
         self.keyring.write(&mut status);
-        // Older CRDs prune them, and each reconcile would write them again.
-        if self.facts.crds == CrdAge::Current {
+        if can_show_fingerprints {
             record::show_fingerprints(&mut status);
         }
         let unmatched = progress::unmatched_distrust(issuer, &status, self.facts.directory);
