@@ -116,18 +116,23 @@ impl Keyring {
             certificate.is_same_ca(ca.chain.certificate())
         };
         let abandoned = self.staged.take_if(|_| !leads_to_it)?;
-        // A time that has passed belonged to that rotation, and must not hurry the next.
-        if schedule.sign_after == Some(abandoned.signs_at) && abandoned.signs_at <= now {
-            self.spent_sign_after = schedule.sign_after;
-        }
-        Some(self.call_off(abandoned.ca))
+        Some(self.abandon(abandoned, schedule.sign_after, now))
     }
 
     /// An expired root leaves the bundle, so the overlap must start again if it comes back.
-    pub fn call_off_expired(&mut self, now: Time) -> Option<Change> {
+    pub fn call_off_expired(&mut self, sign_after: Option<Time>, now: Time) -> Option<Change> {
         let has_expired = |staged: &mut Staged| staged.ca.chain.root().has_expired(now);
         let abandoned = self.staged.take_if(has_expired)?;
-        Some(self.call_off(abandoned.ca))
+        Some(self.abandon(abandoned, sign_after, now))
+    }
+
+    fn abandon(&mut self, abandoned: Staged, sign_after: Option<Time>, now: Time) -> Change {
+        let Staged { ca, signs_at, .. } = abandoned;
+        // A time that has passed belonged to that rotation, and must not hurry the next.
+        if sign_after == Some(signs_at) && signs_at <= now {
+            self.spent_sign_after = sign_after;
+        }
+        self.call_off(ca)
     }
 
     fn call_off(&mut self, ca: Ca) -> Change {

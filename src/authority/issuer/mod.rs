@@ -162,7 +162,11 @@ impl<'a> Draft<'a> {
             (Err(problem), Ok(_)) => Some(problem),
         };
         if blocked.is_some() {
-            let change = self.keyring.call_off_expired(self.expiry_time());
+            let schedule = spec::schedule(&self.issuer.spec).ok();
+            let sign_after = schedule.and_then(|schedule| schedule.sign_after);
+            let change = self
+                .keyring
+                .call_off_expired(sign_after, self.expiry_time());
             self.changes.extend(change);
         }
         let is_outgoing = blocked.is_some() || self.keyring.staged.is_some();

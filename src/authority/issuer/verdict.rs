@@ -127,7 +127,7 @@ pub fn describe(change: Change) -> (&'static str, String) {
         Change::Cancelled { key } => (
             "RotationCancelled",
             format!(
-                "the rotation to the key with SHA-256 {key} is off; its root stays trusted until it expires, is distrusted or goes by rotation.retireAfter"
+                "the rotation to the key with SHA-256 {key} is off; its root stays trusted unless it has expired, is distrusted or goes by rotation.retireAfter"
             ),
         ),
     }

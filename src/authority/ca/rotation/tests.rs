@@ -223,6 +223,24 @@ fn sign_after_that_passed_during_an_abandoned_rotation_does_not_hurry_the_next()
 }
 
 #[test]
+fn sign_after_does_not_hurry_the_renewal_of_a_staged_root_that_expired() {
+    let (a, key) = (root("a"), TestKey::p256());
+    let b_until = |end| ca(key.root(&profile("b"), during("2030-01-01", end)));
+    let march = Schedule {
+        sign_after: Some(at("2030-03-01")),
+        ..TEN_DAYS
+    };
+    let mut keyring = run(&[
+        (&a, TEN_DAYS, "2030-01-01", "a [a]"),
+        (&b_until("2030-04-01"), march, "2030-02-01", "a [a b]"),
+    ]);
+    let now = at("2030-05-01");
+    assert!(keyring.call_off_expired(march.sign_after, now).is_some());
+    step(&mut keyring, &b_until("2033-01-01"), march, now);
+    assert_eq!(keyring.staged.unwrap().signs_at, at("2030-05-11"));
+}
+
+#[test]
 fn an_intermediate_signs_an_overlap_after_its_crl_was_published() {
     let (key, life) = (TestKey::p256(), during("2030-01-01", "2033-01-01"));
     let above = key.root(&profile("r"), life);
