@@ -138,7 +138,9 @@ func TestRevokePutsTheRevocationWhereItIsAllowed(t *testing.T) {
 	admin, team, system := adminRevoker(env), teamRevoker(env), env.In(harness.ControllerNamespace)
 	root := "kmsclusterissuer/" + env.Namespace
 	env.ReadyIssuer(root, harness.WithCRL("$NS"), "policy: {allowedChildren: [$NS/child], childrenOnly: false, allowAnyName: true}")
-	own, others := crlClient(env, "own", root).Leaf, env.NewNamespace().Issue("others", root, harness.CSR(t, "b.test")).Leaf
+	// With a key that would change, it would be replaced before the team has seen it as revoked.
+	own := crlClient(env, "own", root, "privateKey: {algorithm: ECDSA, rotationPolicy: Never}").Leaf
+	others := env.NewNamespace().Issue("others", root, harness.CSR(t, "b.test")).Leaf
 
 	// A team can read neither the cluster's issuers nor its CRLs.
 	team.revoke(nil, "certificate/own")
