@@ -1,4 +1,4 @@
-# Every value of the Go kms-issuer's chart is accepted; docs/migrating.md lists what differs.
+# Every value of the Go kms-issuer's chart is accepted; docs/how-to/migrating.md lists what differs.
 
 image:
   # No image is published yet. Build one with hack/build-image, push it, and name it here.
@@ -35,7 +35,7 @@ args:
   issuerAmbientCredentials: false
   # Most signatures a second, to leave some of the account's KMS quota to others. 0 sets no cap.
   kmsSignRate: 0
-# Any other flag from docs/operations.md, such as --zap-log-level=debug.
+# Any other flag from docs/reference/operations.md, such as --zap-log-level=debug.
 extraArgs: []
 
 # For example [{name: AWS_REGION, value: eu-west-1}].
@@ -65,7 +65,7 @@ rbac:
   # counts as unknown until it is renewed.
   secretNames: []
   # Confines the rights to Secrets and ConfigMaps to these namespaces and args.clusterResourceNamespace.
-  # They must exist. Empty grants the rights in every namespace. See docs/install.md for what needs them.
+  # They must exist. Empty grants the rights in every namespace. See docs/how-to/install.md for what needs them.
   namespaces: []
 
 networkPolicy:
@@ -77,7 +77,7 @@ networkPolicy:
   # Rules to add, such as one for a proxy's port.
   extraEgress: []
 
-# Lets this service account approve requests for both issuer kinds. For approver-policy, see docs/add-ons.md.
+# Lets this service account approve requests for both issuer kinds. For approver-policy, see docs/how-to/add-ons.md.
 certManagerApprovalRBAC:
   enable: true
   serviceAccountName: cert-manager
@@ -89,13 +89,13 @@ podDisruptionBudget:
   minAvailable: ""
   maxUnavailable: ""
 
-# Points Consul's injected containers at TLS-only agents: docs/consul.md.
+# Points Consul's injected containers at TLS-only agents: docs/how-to/consul.md.
 consulWebhook:
   enable: false
   port: 9443
   timeoutSeconds: 10
 
-# Serves CRLs and public trust bundles from every replica, over plain HTTP: docs/revocation.md.
+# Serves CRLs and public trust bundles from every replica, over plain HTTP: docs/how-to/revocation.md.
 public:
   enable: false
   port: 8082

@@ -1,4 +1,4 @@
-# A CA for pods, and a pod that uses it. See docs/pod-certificates.md for the feature gates.
+# A CA for pods, and a pod that uses it. See docs/how-to/pod-certificates.md for the feature gates.
 apiVersion: cert-manager.skyscanner.net/v1alpha1
 kind: KMSKey
 metadata:

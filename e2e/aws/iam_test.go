@@ -12,10 +12,10 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
 
-// documented gives the code blocks in one language from a heading of docs/aws-access.md on, with the reader's own values put in.
+// documented gives the code blocks in one language from a heading of docs/how-to/aws-access.md on, with the reader's own values put in.
 func documented(t harness.T, heading, language string, oldnew ...string) (blocks []string) {
 	t.Helper()
-	_, section, found := strings.Cut(harness.ReadFile(t, "docs/aws-access.md"), "### "+heading+"\n")
+	_, section, found := strings.Cut(harness.ReadFile(t, "docs/how-to/aws-access.md"), "### "+heading+"\n")
 	if !found {
 		t.Fatalf("the manual has no heading %q", heading)
 	}
@@ -121,7 +121,7 @@ func TestDocumentedPoliciesMakeReplicasAndSignWithThem(t *testing.T) {
 	env := harness.Exclusive(t, harness.Options{NoController: true})
 	policy := documented(t, "Replicas", "json")[0]
 	startUnder(env, policy, documented(t, "Managing keys", "json", harness.OwnRegion, "*")[0])
-	_, example, _ := strings.Cut(harness.ReadFile(t, "docs/regions.md"), "```yaml\n")
+	_, example, _ := strings.Cut(harness.ReadFile(t, "docs/how-to/regions.md"), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	issuer := env.Apply(example).Ref()
 	key := env.KeyOfKMSKey("kmskey/company-ca")

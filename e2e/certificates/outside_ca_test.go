@@ -39,7 +39,7 @@ func newSigningDesk(env *harness.Env, specs ...string) signingDesk {
 func (d signingDesk) followManual(start string, environment ...string) {
 	t := d.env.T
 	t.Helper()
-	block := regexp.MustCompile(`(?m)^(?:\$ )?(` + start + `.*)$`).FindStringSubmatch(harness.ReadFile(t, "docs/outside-ca.md"))
+	block := regexp.MustCompile(`(?m)^(?:\$ )?(` + start + `.*)$`).FindStringSubmatch(harness.ReadFile(t, "docs/how-to/outside-ca.md"))
 	if block == nil {
 		t.Fatalf("the manual has no command %q", start)
 	}

@@ -107,7 +107,7 @@ func (r *reader) example(language string) []byte {
 // The pages have fixed names, and the tutorial begins with an empty cluster. The others then share its installation.
 func TestManualWorksAsPrinted(t *testing.T) {
 	env := harness.Private(t, harness.Options{NoChart: true, Defaults: true})
-	tutorial := newReader(env).open("docs/shared-cluster.md")
+	tutorial := newReader(env).open("docs/tutorial.md")
 	tutorial.follow("1-install")
 	// The harness does the kubelet's part.
 	env.WaitForCRDs()
@@ -116,7 +116,7 @@ func TestManualWorksAsPrinted(t *testing.T) {
 	env.Controller = env.StartController(harness.ControllerOptions{})
 	// Later, one page's waiting issuer would fail another's check.
 	tutorial.follow("2-check-the-installation")
-	newReader(env).open("docs/troubleshooting.md").follow()
+	newReader(env).open("docs/how-to/troubleshooting.md").follow()
 
 	beside := func(name string, body func(r *reader)) {
 		t.Run(name, func(t *testing.T) {
@@ -129,7 +129,7 @@ func TestManualWorksAsPrinted(t *testing.T) {
 		r.follow()
 
 		abused := env.KMS.Key("alias/kms-issuer/shared-2")
-		r.open("docs/rotation.md")
+		r.open("docs/how-to/rotation.md")
 		harness.ExpectEqual(r.env.T, "the key to stop", r.follow("1-stop-the-key"), abused.ARN)
 		abused.Disable()
 		fingerprint := abused.PublicKeySHA256()
@@ -138,27 +138,27 @@ func TestManualWorksAsPrinted(t *testing.T) {
 	})
 	beside("the quick start and what builds on it", func(r *reader) {
 		r.open("README.md").follow()
-		r.open("docs/auditing.md").follow()
+		r.open("docs/how-to/auditing.md").follow()
 		expectAuditLineAsPrinted(r)
-		r.open("docs/revocation.md").follow()
-		r.open("docs/gitops.md").follow("in-a-script")
-		r.open("docs/ca-operations.md").follow()
+		r.open("docs/how-to/revocation.md").follow()
+		r.open("docs/how-to/gitops.md").follow("in-a-script")
+		r.open("docs/how-to/ca-operations.md").follow()
 	})
 	beside("keys and regions", func(r *reader) {
-		r.open("docs/keys.md").follow()
-		r.open("docs/regions.md")
+		r.open("docs/how-to/keys.md").follow()
+		r.open("docs/how-to/regions.md")
 		harness.WriteFile(r.env.T, r.dir, "company-ca.yaml", r.example("yaml"))
 		r.follow()
 	})
 	beside("outside CA", func(r *reader) {
 		harness.OpenSSLIn(r.env.T, r.dir)("req -x509 -newkey rsa:2048 -noenc -keyout root.key -out root.pem -days 3650 -subj /CN=root")
-		r.open("docs/outside-ca.md").follow()
+		r.open("docs/how-to/outside-ca.md").follow()
 	})
 	// Helm allows one of these at a time.
 	beside("upgrades of the release", func(r *reader) {
-		r.open("docs/migrating.md").follow()
+		r.open("docs/how-to/migrating.md").follow()
 		harness.WriteFile(r.env.T, r.dir, "proxy-ca.pem", env.TLSCertPEM)
-		r.open("docs/networks.md").follow()
+		r.open("docs/how-to/networks.md").follow()
 	})
 }
 

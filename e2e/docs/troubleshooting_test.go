@@ -20,7 +20,7 @@ var (
 )
 
 func TestEveryReasonHasARowInTheManual(t *testing.T) {
-	firstCells := strings.Join(tableRow.FindAllString(harness.ReadFile(t, "docs/troubleshooting.md"), -1), "\n")
+	firstCells := strings.Join(tableRow.FindAllString(harness.ReadFile(t, "docs/how-to/troubleshooting.md"), -1), "\n")
 	found := map[string]bool{}
 	harness.Must(t, fs.WalkDir(os.DirFS(harness.RepoPath()), "src", func(path string, entry fs.DirEntry, err error) error {
 		// KMS's operations are named like reasons.
@@ -37,7 +37,7 @@ func TestEveryReasonHasARowInTheManual(t *testing.T) {
 			found[reason] = true
 			// The first is a kind of object, and the second is never shown.
 			if reason != "ConfigMap" && reason != "APIOutage" && !strings.Contains(firstCells, "`"+reason+"`") {
-				t.Errorf("%s has the reason %s, and docs/troubleshooting.md has no row for it", path, reason)
+				t.Errorf("%s has the reason %s, and docs/how-to/troubleshooting.md has no row for it", path, reason)
 			}
 		}
 		return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 )
 
-// The steps follow docs/add-ons.md. They share one cluster, and each starts from what the one before left.
+// The steps follow docs/how-to/add-ons.md. They share one cluster, and each starts from what the one before left.
 func TestAddOnsWorkWithOurExamples(t *testing.T) {
 	helm := []string{"--set=certManagerApprovalRBAC.serviceAccountName=cert-manager-approver-policy"}
 	cluster := harness.Private(t, harness.Options{NoCertManager: true, NoController: true, Helm: append(helm, consul.HelmArgs...)})

@@ -24,9 +24,13 @@ func read(t *testing.T, file string) string {
 
 func pages(t *testing.T) []string {
 	t.Helper()
-	found, err := fs.Glob(checkout, "docs/*.md")
-	if err != nil || len(found) == 0 {
-		t.Fatalf("no pages in docs: %v", err)
+	var found []string
+	for _, pattern := range []string{"docs/*.md", "docs/*/*.md"} {
+		matches, err := fs.Glob(checkout, pattern)
+		if err != nil || len(matches) == 0 {
+			t.Fatalf("no page matches %s: %v", pattern, err)
+		}
+		found = append(found, matches...)
 	}
 	return found
 }
@@ -57,7 +61,7 @@ func TestEveryRelativeLinkResolves(t *testing.T) {
 }
 
 func TestEveryPageThatTheProductNamesExists(t *testing.T) {
-	mention := regexp.MustCompile(`\bdocs/[\w-]+\.md(#[\w-]+)?`)
+	mention := regexp.MustCompile(`\bdocs/[\w/-]+\.md(#[\w-]+)?`)
 	for _, folder := range []string{"src", "deploy", "hack"} {
 		err := fs.WalkDir(checkout, folder, func(file string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() {

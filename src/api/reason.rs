@@ -1,6 +1,6 @@
 //! The `reason` of each condition that we write.
 
-/// Users' alerts match on these texts, and docs/troubleshooting.md has a row for each.
+/// Users' alerts match on these texts, and docs/how-to/troubleshooting.md has a row for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
 pub enum Reason {
     // Of an issuer or a key that signs.

@@ -1,4 +1,4 @@
-//! Generates `docs/api.md` from the CRDs.
+//! Generates `docs/reference/api.md` from the CRDs.
 
 use std::fmt::Write;
 
@@ -78,5 +78,5 @@ fn api_reference_is_what_the_types_generate() {
             rows(&mut page, "", &parts[part]);
         }
     }
-    assert_file_is("docs/api.md", &page);
+    assert_file_is("docs/reference/api.md", &page);
 }
