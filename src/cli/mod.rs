@@ -1,9 +1,11 @@
 //! Flags, subcommands, wiring and shutdown.
 
+mod aws_flags;
 mod certificates;
 mod check;
 mod cluster;
 mod command_line;
+mod confirm;
 mod environment;
 mod flags;
 mod in_pod;

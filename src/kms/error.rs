@@ -82,7 +82,7 @@ impl Class {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("KMS {operation} on {subject} failed: {detail}; {}", .class.advice(.operation))]
+#[error("{}; {}", self.cause(), .class.advice(.operation))]
 pub struct KmsError {
     pub class: Class,
     operation: &'static str,
@@ -98,6 +98,12 @@ impl KmsError {
             subject: quotable(subject).to_owned(),
             detail: detail.to_owned(),
         }
+    }
+
+    /// What failed and why, with no advice.
+    pub fn cause(&self) -> String {
+        let (operation, subject, detail) = (self.operation, &self.subject, &self.detail);
+        format!("KMS {operation} on {subject} failed: {detail}")
     }
 
     /// Also tells why the next region was no help.
