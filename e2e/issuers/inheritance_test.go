@@ -35,3 +35,19 @@ func TestTenantWaitsForAClusterIssuerThatLookedWithNoCredentials(t *testing.T) {
 	gate.Remove()
 	env.WaitNotReady("kmsissuer/ca", "KeyNotAllowed")
 }
+
+func TestRootIsSignedOnceThoughAClaimComesMeanwhile(t *testing.T) {
+	env := harness.Exclusive(t, harness.PatientController)
+	key, claimed := env.Key(), env.Key()
+	signing := env.HoldSignatures(key)
+	env.Issuer("ca", key.ARN)
+	signing.WaitFor(1)
+	lookup := env.Hold(localkms.Fault{Match: localkms.Match{Operation: "GetPublicKey", Key: claimed.ARN}})
+	env.Issuer("kmsclusterissuer/$NS", claimed.ARN)
+	lookup.WaitFor(1)
+	signing.Release()
+	env.WaitNotReady("kmsissuer/ca", "AwaitingClaims")
+	lookup.Release()
+	env.WaitReady("kmsissuer/ca")
+	harness.ExpectEqual(t, "the count of signatures", env.Signatures(key), 1)
+}

@@ -35,6 +35,7 @@ impl Actions<'_> {
         let (id, client) = (&self.issuer.id, &self.issuers.store.client);
         let keyrings = &self.issuers.keyrings;
         let (mut answers, mut config_map, mut cluster_bundle) = (Answers::default(), None, None);
+        answers.certificates = std::mem::take(&mut self.lookups.unused_certificates);
         let (mut began, mut now) = (Reading::now(), clock::now());
         loop {
             // One time serves the whole reconcile, unless a reply from KMS corrects it.
@@ -42,7 +43,13 @@ impl Actions<'_> {
                 (began, now) = (Reading::now(), clock::now());
             }
             match self.next_step(&answers, entropy, now) {
-                Step::Finish(outcome) => return Ok(outcome),
+                Step::Finish(outcome) => {
+                    if outcome.awaits_claims {
+                        answers.certificates.retain(|signed| signed.result.is_ok());
+                        self.lookups.unused_certificates = answers.certificates;
+                    }
+                    return Ok(outcome);
+                }
                 Step::Do(Action::LookUp(lookup)) => {
                     let answer = self.look_up(&lookup).await;
                     answers.keys.push((lookup, answer));

@@ -6,8 +6,9 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::api::stored::Issuer;
-use crate::authority::issuer::Lookup;
+use crate::authority::issuer::{Lookup, Signature};
 use crate::kms::{self, Class, KmsError, PublicKey};
+use crate::pki::certificate::Certificate;
 use crate::runtime::backoff::{Backoff, spread};
 
 /// However many requests fail, their issuer asks KMS no more often than this.
@@ -43,6 +44,8 @@ pub struct Lookups {
     stamp: (Option<i64>, u64),
     remembered: Vec<Remembered>,
     rechecked_at: Option<Instant>,
+    /// CA certificates that were being signed when a new claim made the issuer wait.
+    pub unused_certificates: Vec<Signature<Certificate>>,
 }
 
 impl Lookups {
