@@ -131,9 +131,9 @@ func (e *Env) StartCertManager(flags ...string) *Process {
 func (e *Env) startCertManagerWithWebhook(flags ...string) {
 	e.T.Helper()
 	address := FreeAddress(e.T)
-	process := e.StartCertManager(append(flags, "-webhook-address="+address, "-tls-cert="+e.TLSCertFile, "-tls-key="+e.TLSKeyFile)...)
+	e.certManager = e.StartCertManager(append(flags, "-webhook-address="+address, "-tls-cert="+e.TLSCertFile, "-tls-key="+e.TLSKeyFile)...)
 	e.Applyf(certManagerWebhooks, address, base64.StdEncoding.EncodeToString(e.TLSCertPEM))
-	process.WaitUntil(e.T, "cert-manager's webhook to refuse a Certificate with no name", func() error {
+	e.certManager.WaitUntil(e.T, "cert-manager's webhook to refuse a Certificate with no name", func() error {
 		err := e.DryRun(`{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: probe}, spec: {secretName: probe, issuerRef: {name: probe}}}`)
 		switch {
 		case err == nil:

@@ -46,6 +46,8 @@ type Cluster struct {
 	etcd      *Process
 	apiServer *Process
 	audit     auditLog
+	// certManager is nil under Options.NoCertManager.
+	certManager *Process
 
 	mutex sync.Mutex
 	pod   *podTemplate // of the chart's Deployment

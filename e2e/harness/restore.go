@@ -14,7 +14,8 @@ func (e *Env) SnapshotEtcd() string {
 }
 
 // RestoreEtcd puts a snapshot back as Kubernetes' manual says to: it stops the API server and etcd, restores
-// with etcdctl, and starts both again. Controllers keep running. It needs a Private cluster.
+// with etcdctl, and starts both again. It restarts cert-manager too, whose caches can miss a restore for good.
+// Our controllers keep running. It needs a Private cluster.
 func (e *Env) RestoreEtcd(snapshot string) {
 	e.T.Helper()
 	e.StopAPIServer()
@@ -23,6 +24,10 @@ func (e *Env) RestoreEtcd(snapshot string) {
 	e.etcdctl("snapshot", "restore", snapshot, "--data-dir="+e.path("etcd"))
 	e.startEtcd(e.T)
 	e.StartAPIServer()
+	if e.certManager != nil {
+		e.certManager.Kill()
+		e.For(e.owner).startCertManagerWithWebhook()
+	}
 }
 
 func (e *Env) etcdctl(args ...string) {
