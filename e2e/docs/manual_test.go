@@ -129,7 +129,7 @@ func TestManualWorksAsPrinted(t *testing.T) {
 		r.follow()
 
 		abused := env.KMS.Key("alias/kms-issuer/shared-2")
-		r.open("docs/how-to/rotation.md")
+		r.open("docs/how-to/compromise.md")
 		harness.ExpectEqual(r.env.T, "the key to stop", r.follow("1-stop-the-key"), abused.ARN)
 		abused.Disable()
 		fingerprint := abused.PublicKeySHA256()
@@ -142,7 +142,9 @@ func TestManualWorksAsPrinted(t *testing.T) {
 		expectAuditLineAsPrinted(r)
 		r.open("docs/how-to/revocation.md").follow()
 		r.open("docs/how-to/gitops.md").follow("in-a-script")
-		r.open("docs/how-to/ca-operations.md").follow()
+		for _, page := range []string{"share-a-ca", "distribute-trust", "team-ca", "kubernetes-csrs", "backup"} {
+			r.open("docs/how-to/" + page + ".md").follow()
+		}
 	})
 	beside("keys and regions", func(r *reader) {
 		r.open("docs/how-to/keys.md").follow()

@@ -123,7 +123,7 @@ impl Registry {
         };
         let message = format!(
             "the saved keyrings of {whose}, those of deleted KMSIssuers included, have reached the limit of {limit} MiB; \
-             have an administrator delete some, as docs/how-to/rotation.md#saved-keyrings says"
+             have an administrator delete some, as docs/how-to/backup.md#saved-keyrings says"
         );
         Err(Problem::new(Reason::LimitExceeded, message))
     }
