@@ -16,10 +16,12 @@ type Call struct {
 	// KeyID and Alias are as the request spelled them.
 	KeyID, Alias string
 	// KeyARN is the key that the request named when it arrived, if any.
-	KeyARN    string
-	Body      string
-	RequestID string
-	DryRun    bool
+	KeyARN string
+	// Bucket and Object are those of a call to S3. The Object of a listing is its prefix.
+	Bucket, Object string
+	Body           string
+	RequestID      string
+	DryRun         bool
 	// Error is the name of the error returned; empty on success and while in flight.
 	Error string
 }
@@ -35,6 +37,8 @@ type Match struct {
 	Region string
 	// Body is a part of the request, such as the description that tells two CreateKey calls apart.
 	Body string
+	// Bucket is a bucket's name, and Object a part of an object's key.
+	Bucket, Object string
 	// DryRun has Calls and Count take dry runs, which sign nothing, in place of real calls. A fault hits both,
 	// unless it counts or watches calls with Skip, Times, Before or After.
 	DryRun bool
@@ -82,6 +86,7 @@ func (s *Server) matcher(m Match) func(*Call) bool {
 			(m.Caller == "" || m.Caller == c.Caller) &&
 			(m.Region == "" || m.Region == c.Region) &&
 			(m.Key == "" || m.Key == c.KeyID || m.Key == c.Alias || arn == c.KeyARN || strings.HasSuffix(c.KeyARN, byID)) &&
+			(m.Bucket == "" || m.Bucket == c.Bucket) && strings.Contains(c.Object, m.Object) &&
 			strings.Contains(c.Body, m.Body)
 	}
 }

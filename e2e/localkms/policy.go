@@ -11,7 +11,7 @@ import (
 // An attempt is one action on one resource, as IAM judges it.
 type attempt struct {
 	action, resource string
-	// principals are all the names of whoever asks; only a trust policy looks at them.
+	// principals are all the names of whoever asks; only a trust policy or a bucket policy looks at them.
 	principals []string
 	// context holds the values of condition keys.
 	context map[string][]string
@@ -25,10 +25,23 @@ type policy struct {
 
 type statement struct {
 	Sid, Effect      string
-	Principal        map[string]oneOrMany[string]
+	Principal        principals
 	Action, Resource oneOrMany[string]
 	// Condition holds the wanted values by operator, then by key.
 	Condition map[string]map[string]oneOrMany[string]
+}
+
+// principals are names by their kind, such as AWS or Service.
+type principals map[string]oneOrMany[string]
+
+const everyone = "*"
+
+func (p *principals) UnmarshalJSON(data []byte) error {
+	if string(data) == `"*"` {
+		*p = principals{"AWS": {everyone}}
+		return nil
+	}
+	return json.Unmarshal(data, (*map[string]oneOrMany[string])(p))
 }
 
 func equal(wanted, value string) bool { return wanted == value }
@@ -44,6 +57,7 @@ var operators = map[string]func(wanted, value string) bool{"StringEquals": equal
 const (
 	anyValue = "ForAnyValue:"
 	ifExists = "IfExists"
+	isNull   = "Null"
 	keyUsage = "kms:KeyUsage"
 )
 
@@ -61,7 +75,7 @@ func mustParsePolicy(document string) *policy {
 	for _, s := range p.Statement {
 		for operator, keys := range s.Condition {
 			name, forSets := strings.CutPrefix(strings.TrimSuffix(operator, ifExists), anyValue)
-			if operators[name] == nil {
+			if operators[name] == nil && operator != isNull {
 				panic("the local IAM has no operator " + operator)
 			}
 			if keys[resourceAliases] != nil && !forSets {
@@ -79,6 +93,12 @@ func (p *policy) allows(a attempt) bool {
 	return has("Allow") && !has("Deny")
 }
 
+// deniesOnResource says whether a resource's own policy forbids a caller's attempt.
+func (p *policy) deniesOnResource(a attempt, caller Identity) bool {
+	a.principals = []string{everyone, caller.arn, "arn:aws:iam::" + caller.Account + ":root"}
+	return slices.ContainsFunc(p.Statement, func(s statement) bool { return s.Effect == "Deny" && s.covers(a) })
+}
+
 func (s statement) covers(a attempt) bool {
 	for operator, keys := range s.Condition {
 		operator, isOptional := strings.CutSuffix(operator, ifExists)
@@ -86,14 +106,18 @@ func (s statement) covers(a attempt) bool {
 			if isOptional && a.context[key] == nil {
 				continue
 			}
-			if !anyPair(wanted, a.context[key], operators[strings.TrimPrefix(operator, anyValue)]) {
+			values, fits := a.context[key], operators[strings.TrimPrefix(operator, anyValue)]
+			if operator == isNull {
+				values, fits = []string{fmt.Sprint(values == nil)}, equal
+			}
+			if !anyPair(wanted, values, fits) {
 				return false
 			}
 		}
 	}
 	for _, trusted := range s.Principal {
 		if anyPair(trusted, a.principals, equal) {
-			return grants(s.Action, a.action)
+			return grants(s.Action, a.action) && (s.Resource == nil || grants(s.Resource, a.resource))
 		}
 	}
 	return s.Principal == nil && grants(s.Action, a.action) && grants(s.Resource, a.resource)

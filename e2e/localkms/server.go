@@ -1,4 +1,4 @@
-// Package localkms is a strict stand-in for AWS KMS and STS on one loopback URL. It speaks the wire
+// Package localkms is a strict stand-in for AWS KMS, STS and S3 on one loopback URL. It speaks the wire
 // protocol of the AWS SDKs, signs for real, refuses what AWS refuses, records every call and injects
 // faults. It is a development tool: keys live in memory, and key policies, unlike IAM's, are not enforced.
 // One URL serves all regions: a call's region is the one that it is signed for.
@@ -40,6 +40,8 @@ type Options struct {
 type Server struct {
 	url  string
 	http *http.Server
+	// buckets holds each *Bucket by its name.
+	buckets sync.Map
 
 	mu            sync.Mutex
 	keys          []*Key // oldest first, the order of ListKeys
@@ -55,7 +57,7 @@ type Server struct {
 	dice          *mathrand.Rand
 }
 
-// Start serves KMS and STS on loopback until Close.
+// Start serves KMS, STS and S3 on loopback until Close.
 func Start(options Options) (*Server, error) {
 	listener, err := net.Listen("tcp", fmt.Sprintf("%s:%d", cmp.Or(options.Host, "127.0.0.1"), options.Port))
 	if err != nil {
@@ -76,7 +78,7 @@ func Start(options Options) (*Server, error) {
 	return s, nil
 }
 
-// URL is the endpoint of both KMS and STS.
+// URL is the endpoint of KMS, STS and S3.
 func (s *Server) URL() string { return s.url }
 
 // Close stops the server and drops the calls in flight.
@@ -105,7 +107,11 @@ type exchange struct {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+	limit := int64(maxRequestBytes)
+	if signedForS3(r) {
+		limit = maxObjectBytes
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
@@ -113,6 +119,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	requestID := newUUID()
 	var x exchange
 	switch {
+	case signedForS3(r):
+		x = s.s3Exchange(r, body, requestID)
 	case r.URL.Path == podIdentityPath:
 		x = s.podIdentityExchange(r)
 	case r.Header.Get("X-Amz-Target") != "":

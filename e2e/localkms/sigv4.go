@@ -71,7 +71,12 @@ func (a authorization) canonicalRequest(r *http.Request, body []byte) string {
 		}
 		fmt.Fprintf(&headers, "%s:%s\n", name, strings.Join(strings.Fields(value), " "))
 	}
-	return fmt.Sprintf("%s\n%s\n%s\n%s\n%s\n%x", r.Method, r.URL.EscapedPath(), r.URL.Query().Encode(), &headers, a.signedHeaders, sha256.Sum256(body))
+	payloadHash := fmt.Sprintf("%x", sha256.Sum256(body))
+	if signedForS3(r) { // S3 signs this header, and compares it with the body later
+		payloadHash = r.Header.Get(payloadHashHeader)
+	}
+	query := strings.ReplaceAll(r.URL.Query().Encode(), "+", "%20")
+	return strings.Join([]string{r.Method, r.URL.EscapedPath(), query, headers.String(), a.signedHeaders, payloadHash}, "\n")
 }
 
 func (a authorization) expectedSignature(r *http.Request, body []byte, secret string) string {
