@@ -10,6 +10,10 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# helm upgrade updates the CRDs, and helm uninstall keeps them. With false, you apply crds/ yourself.
+crds:
+  enable: true
+
 nameOverride: ""
 fullnameOverride: ""
 
@@ -67,6 +71,8 @@ rbac:
   # Confines the rights to Secrets and ConfigMaps to these namespaces and args.clusterResourceNamespace.
   # They must exist. Empty grants the rights in every namespace. See docs/how-to/install.md for what needs them.
   namespaces: []
+  # The groups that may read KMSClusterIssuers, to learn which names they may ask for. Empty lets none.
+  clusterIssuerReaders: ["system:authenticated"]
 
 networkPolicy:
   enable: false

@@ -154,6 +154,37 @@ rules:
     resources: [certificatesigningrequests]
     verbs: [list]
 ---
+# Whoever may view a namespace may read our kinds in it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kms-issuer-view
+  labels:
+    control-plane: kms-issuer-controller-manager
+    app.kubernetes.io/name: kms-issuer
+    app.kubernetes.io/instance: kms-issuer
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [cert-manager.skyscanner.net]
+    resources: [kmsissuers, kmsclusterissuers, kmskeys, kmsrevocations]
+    verbs: [get, list, watch]
+---
+# A RoleBinding cannot reach a KMSClusterIssuer, and its policy says which names a team may ask for.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kms-issuer-cluster-issuer-reader
+  labels:
+    control-plane: kms-issuer-controller-manager
+    app.kubernetes.io/name: kms-issuer
+    app.kubernetes.io/instance: kms-issuer
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [cert-manager.skyscanner.net]
+    resources: [kmsclusterissuers]
+    verbs: [get, list]
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
@@ -189,6 +220,22 @@ subjects:
   - kind: ServiceAccount
     name: kms-issuer
     namespace: kms-issuer-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kms-issuer-cluster-issuer-reader
+  labels:
+    control-plane: kms-issuer-controller-manager
+    app.kubernetes.io/name: kms-issuer
+    app.kubernetes.io/instance: kms-issuer
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: kms-issuer-cluster-issuer-reader
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

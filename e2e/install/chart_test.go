@@ -19,11 +19,15 @@ func TestChartFollowsItsValues(t *testing.T) {
 	t.Parallel()
 	const deployment, budget, pod = "Deployment/kms-issuer", "PodDisruptionBudget/kms-issuer", "spec.template.spec."
 	const policy, dashboard = "NetworkPolicy/kms-issuer", "ConfigMap/kms-issuer-dashboard"
+	const readers = "ClusterRoleBinding/kms-issuer-cluster-issuer-reader"
 	const volume = "extraVolumes: [{name: ca, secret: {secretName: proxy}}]\nextraVolumeMounts: [{name: ca, mountPath: /ca}]\n"
 	goDefaults := harness.ReadFile(t, "e2e/testdata/go-chart/values.yaml")
 	for _, row := range []struct{ release, values, object, path, want string }{
 		{"kms-issuer", "", deployment, "spec.replicas", `2`},
 		{"kms-issuer", "", budget, "spec", `{"maxUnavailable":1,"selector":{"matchLabels":{"control-plane":"kms-issuer-controller-manager"}}}`},
+		{"kms-issuer", "crds: null", "CustomResourceDefinition/kmskeys." + harness.Group, "spec.scope", `"Cluster"`},
+		{"kms-issuer", "rbac: null", readers, "subjects.0.name", `"system:authenticated"`},
+		{"kms-issuer", "rbac: {clusterIssuerReaders: ['a: b']}", readers, "subjects", `[{"apiGroup":"rbac.authorization.k8s.io","kind":"Group","name":"a: b"}]`},
 		{"kms-issuer", goDefaults, deployment, "spec.replicas", `1`},
 		{"prod", "", "Deployment/prod-kms-issuer", "spec.selector", `{"matchLabels":{"control-plane":"prod-kms-issuer-controller-manager"}}`},
 		{"my-kms-issuer-2", "", "Deployment/my-kms-issuer-2", pod + "serviceAccountName", `"my-kms-issuer-2"`},
@@ -128,7 +132,7 @@ func TestChartGivesPrometheusTheServiceAndTheTestedRules(t *testing.T) {
 func TestChartHoldsTheCRDsAndRendersWithNoWarning(t *testing.T) {
 	t.Parallel()
 	var warnings strings.Builder
-	cmd := harness.ChartTemplate(t, "kms-issuer", "", "--include-crds")
+	cmd := harness.ChartTemplate(t, "kms-issuer", "")
 	cmd.Stderr = &warnings
 	text, err := cmd.Output()
 	harness.Must(t, err)
@@ -138,7 +142,7 @@ func TestChartHoldsTheCRDsAndRendersWithNoWarning(t *testing.T) {
 	harness.Must(t, err)
 	harness.ExpectEqual(t, "the count of CRDs", strings.Count(string(text), "\nkind: CustomResourceDefinition\n"), len(files))
 	for _, file := range files {
-		if !strings.Contains(string(text), harness.ReadFile(t, "crds/"+file.Name())) {
+		if _, rest, _ := strings.Cut(harness.ReadFile(t, "crds/"+file.Name()), "\nmetadata:\n"); !strings.Contains(string(text), "\n"+rest) {
 			t.Errorf("the chart's %s differs from the one in crds/: run UPDATE_GENERATED=1 cargo test api::", file.Name())
 		}
 	}

@@ -21,11 +21,8 @@ func TestInstallAndUninstall(t *testing.T) {
 	step := harness.InstallSteps(t, cluster)
 
 	step("helm installs issuers of both kinds that cert-manager may approve", func(t *testing.T, env *harness.Env) {
-		notes, err := env.Helm("install", harness.Release, harness.ChartPath, "--namespace", harness.ControllerNamespace, "--create-namespace")
+		_, err := env.Helm("install", harness.Release, harness.ChartPath, "--namespace", harness.ControllerNamespace, "--create-namespace")
 		harness.Must(t, err)
-		if strings.Contains(notes, "CRDs") {
-			t.Errorf("the notes complain of CRDs that were just installed:\n%s", notes)
-		}
 		env.WaitForCRDs()
 		env.WaitForRBAC()
 		env.UseDeployment(harness.Release)

@@ -136,6 +136,10 @@ func TestChartRendersVersion1ValuesAsBefore(t *testing.T) {
 		}
 		// These let the controller delete the keyrings that it has saved.
 		maps.DeleteFunc(now, func(name string, _ harness.Object) bool { return strings.HasSuffix(name, "/kms-issuer-keyring-role") })
+		// The CRDs used to be outside the templates, and the other two let teams read our kinds.
+		maps.DeleteFunc(now, func(name string, _ harness.Object) bool {
+			return strings.HasPrefix(name, "CustomResourceDefinition/") || name == "ClusterRole/kms-issuer-view" || strings.HasSuffix(name, "-cluster-issuer-reader")
+		})
 		harness.ExpectEqual(t, "the objects of "+file, slices.Sorted(maps.Keys(now)), slices.Sorted(maps.Keys(before)))
 		for name, old := range before {
 			current, found := now[name]

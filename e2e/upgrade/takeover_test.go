@@ -60,11 +60,9 @@ func TestTakeOverFromTheGoIssuer(t *testing.T) {
 		}
 	}
 
-	step("helm upgrade keeps the workload and names the old CRDs", func(t *testing.T, _ *harness.Env) {
+	step("helm upgrade keeps the workload", func(t *testing.T, _ *harness.Env) {
 		for _, values := range []string{"--reuse-values", "--reset-then-reuse-values"} {
-			notes := helm(t, "upgrade", harness.Release, harness.ChartPath, values, "--set", "image.repository=registry.test/kms-issuer")
-			harness.ExpectContains(t, notes, takeOverCRDCommand,
-				"kmsclusterissuers."+harness.Group+" is missing", "kmsissuers."+harness.Group+" would drop", "kmskeys."+harness.Group+" would drop")
+			helm(t, "upgrade", harness.Release, harness.ChartPath, values, "--set", "image.repository=registry.test/kms-issuer,crds.enable=false")
 		}
 		upgraded, kept := system.For(t).Get("deployment/kms-issuer"), system.For(t).Get("serviceaccount/kms-issuer")
 		if upgraded.GetUID() != deployment.GetUID() || upgraded.Field("spec.template.spec.containers.0.command") != nil {
@@ -104,9 +102,8 @@ func TestTakeOverFromTheGoIssuer(t *testing.T) {
 		env.ReadyIssuer("kmsclusterissuer/new-kind")
 		signed++
 		expectMutualTrust(t, env, "late-")
-		if notes := helm(t, "upgrade", harness.Release, harness.ChartPath, "--reset-then-reuse-values"); strings.Contains(notes, "CRDs") {
-			t.Errorf("the notes still complain:\n%s", notes)
-		}
+		giveCRDsToHelm(env)
+		helm(t, "upgrade", harness.Release, harness.ChartPath, "--reset-then-reuse-values", "--set", "crds.enable=true")
 	})
 
 	step("what was stuck comes free or says why", func(t *testing.T, env *harness.Env) {
@@ -152,6 +149,7 @@ func TestTakeOverFromTheGoIssuer(t *testing.T) {
 			t.Errorf("the command is %q", command)
 		}
 		env.Get("kmskey/v5")
+		expectCRDsKept(env)
 	})
 }
 

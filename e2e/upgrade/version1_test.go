@@ -24,11 +24,11 @@ func TestVersion1ObjectsOpenAndWork(t *testing.T) {
 	expectVersion1Rotates(env)
 }
 
-// Helm never upgrades CRDs, so this is how most upgrades begin.
+// Those who apply the CRDs themselves may do so after the upgrade.
 func TestVersion1ObjectsWorkUnderVersion1CRDs(t *testing.T) {
 	env := harness.Private(t, harness.Options{NoChart: true, NoCertManager: true})
 	env.Apply(version1.file(t, "crds.yaml"))
-	env.InstallChart("--skip-crds")
+	env.InstallChart("--set=crds.enable=false")
 	env, v1 := version1.restore(env)
 	env.Controller = env.StartController(harness.ControllerOptions{})
 

@@ -17,9 +17,7 @@ const keepAmbientCredentials = "--set args.issuerAmbientCredentials=true"
 // It returns the step that replaces patterns, which comes after the upgrade.
 func followCheck(env *harness.Env) (afterUpgrade func()) {
 	env.T.Helper()
-	_, err := env.Kubectl("apply", "--server-side", "--force-conflicts", "-f", harness.RepoPath("crds"))
-	harness.Must(env.T, err)
-	env.WaitForCRDs()
+	giveCRDsToHelm(env)
 	report := env.CheckJSON()
 	patch := func(withGrants bool) {
 		for _, finding := range report.Findings {

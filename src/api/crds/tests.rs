@@ -88,7 +88,7 @@ fn checked_in_crds_are_what_the_types_generate() {
             "---\n# Generated from src/api by: UPDATE_GENERATED=1 cargo test api::\n{yaml}"
         );
         // The chart has a copy, since Helm warns of a link.
-        for folder in ["crds", "deploy/chart/crds"] {
+        for folder in ["crds", "deploy/chart/files/crds"] {
             assert_file_is(&format!("{folder}/{}.yaml", kind.plural()), &text);
         }
     }
