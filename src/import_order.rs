@@ -19,7 +19,7 @@ const IO: [&str; 6] = [
 const DER: [&str; 2] = ["der::", "x509_cert::"];
 
 /// Each may import only those above it, and none may contain the texts beside it.
-const MODULES: [(&str, &[&[&str]]); 14] = [
+const MODULES: [(&str, &[&[&str]]); 15] = [
     ("telemetry", &[&KUBERNETES, &AWS]),
     ("fair", &[&KUBERNETES, &AWS, &ASYNC, &IO]),
     (
@@ -36,6 +36,14 @@ const MODULES: [(&str, &[&[&str]]); 14] = [
         ],
     ),
     ("kms", &[&KUBERNETES, &DER, &["crate::pki", "crate::api"]]),
+    (
+        "s3",
+        &[
+            &KUBERNETES,
+            &DER,
+            &["crate::pki", "crate::api", "crate::kms"],
+        ],
+    ),
     ("signer", &[&KUBERNETES, &AWS]),
     (
         "authority",

@@ -16,6 +16,7 @@ mod kms;
 mod pki;
 mod registry;
 mod runtime;
+mod s3;
 mod signer;
 #[cfg(test)]
 mod simulation;

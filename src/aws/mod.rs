@@ -5,8 +5,10 @@ pub mod error;
 mod http;
 mod identity;
 mod in_use;
+mod region;
 pub mod sdk;
 pub mod session;
 
 pub use identity::{Identity, StaticCredentials, TokenError, TokenSource};
 pub use in_use::InUse;
+pub use region::is_region;

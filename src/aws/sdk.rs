@@ -66,6 +66,11 @@ impl Sdk {
         })
     }
 
+    /// How long to wait for one call.
+    pub fn timeout(&self) -> Duration {
+        self.settings.timeout
+    }
+
     pub fn default_region(&self) -> Option<&str> {
         self.base.region().map(Region::as_ref)
     }

@@ -10,7 +10,7 @@ use super::region::RegionClient;
 use crate::aws::clock::CompareClocks;
 use crate::aws::sdk::Sdk;
 pub use crate::aws::sdk::Settings;
-use crate::aws::{Identity, InUse};
+use crate::aws::{Identity, InUse, is_region};
 
 /// Where KMS is, and who we are to it. What is left out is the controller's own.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -29,7 +29,7 @@ pub struct FailoverRegions {
 
 /// Hands out the client for each key and identity.
 pub struct Clients {
-    sdk: Sdk,
+    sdk: Arc<Sdk>,
     cap: Option<Arc<Pacer>>,
     regions: InUse<(String, Identity), RegionClient>,
     /// Each key has its region filled in.
@@ -40,11 +40,16 @@ impl Clients {
     /// `sign_rate` is the most signatures a second, across all clients.
     pub async fn new(settings: Settings, sign_rate: Option<f64>) -> Result<Self, String> {
         Ok(Self {
-            sdk: Sdk::new(settings).await?,
+            sdk: Arc::new(Sdk::new(settings).await?),
             cap: sign_rate.map(|rate| Arc::new(Pacer::fixed(rate))),
             regions: InUse::new(),
             clients: InUse::new(),
         })
+    }
+
+    /// For other services, which share its sessions and connections.
+    pub fn sdk(&self) -> &Arc<Sdk> {
+        &self.sdk
     }
 
     pub fn default_region(&self) -> Option<&str> {
@@ -93,7 +98,7 @@ impl Clients {
         identity: &Identity,
     ) -> Result<Arc<RegionClient>, KmsError> {
         // It becomes part of the name of the hosts that are sent tokens.
-        if !super::is_region(region) && Some(region) != self.default_region() {
+        if !is_region(region) && Some(region) != self.default_region() {
             let detail = "its region is malformed";
             return Err(KmsError::new(Class::Invalid, "access", key_id, detail));
         }

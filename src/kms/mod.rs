@@ -26,19 +26,6 @@ pub fn region_of(key_id: &str) -> Option<&str> {
         .filter(|region| !region.is_empty())
 }
 
-/// Such as `eu-west-1` or `us-gov-east-1`, and not `s3` or `s3-eu-west-1`, whose hosts are others'.
-fn is_region(text: &str) -> bool {
-    let is =
-        |part: &str, fits: fn(&u8) -> bool| !part.is_empty() && part.as_bytes().iter().all(fits);
-    text.rsplit_once('-').is_some_and(|(words, number)| {
-        is(number, u8::is_ascii_digit)
-            && words.contains('-')
-            && words
-                .split('-')
-                .all(|word| is(word, u8::is_ascii_lowercase))
-    })
-}
-
 /// The same key id or alias, as another region spells it.
 fn in_region(key_id: &str, region: &str) -> String {
     let mut parts: Vec<_> = key_id.splitn(5, ':').collect();
@@ -74,24 +61,6 @@ pub fn short_name(key_id: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_a_regions_name_may_become_part_of_a_host_name() {
-        for region in ["eu-west-1", "us-gov-east-1", "eusc-de-east-1"] {
-            assert!(is_region(region), "{region}");
-        }
-        for other in [
-            "",
-            "s3",
-            "s3-eu-west-1",
-            "eu-1",
-            "eu--1",
-            "eu-west-",
-            "a.test/eu-west-1",
-        ] {
-            assert!(!is_region(other), "{other}");
-        }
-    }
 
     #[test]
     fn every_form_of_key_id_gives_its_region_and_short_name() {
