@@ -34,14 +34,16 @@ pub fn cannot_list(what: &str) -> impl FnOnce(ApiError) -> String {
     move |error| format!("{what} cannot be listed: {error}")
 }
 
+pub fn add_issuer(registry: &Registry, issuer: Issuer) {
+    let id = issuer.id.clone();
+    registry.set_issuer(&id, Some(Arc::new(issuer)), Source::FreshList);
+}
+
 /// The cluster issuers, and the KMSIssuers of one namespace or all. A team may see no cluster issuers, and then gets none.
 pub async fn issuers(client: &kube::Client, namespace: Option<&str>) -> Result<Registry, String> {
     let registry = Registry::default();
     for (kind, namespace) in [(Kind::ClusterIssuer, None), (Kind::Issuer, namespace)] {
-        let add = |issuer: Issuer| {
-            let id = issuer.id.clone();
-            registry.set_issuer(&id, Some(Arc::new(issuer)), Source::FreshList);
-        };
+        let add = |issuer| add_issuer(&registry, issuer);
         match for_each(api(client, &kind, namespace), add).await {
             Err(error)
                 if kind == Kind::ClusterIssuer && matches!(error.code(), Some(403 | 404)) => {}

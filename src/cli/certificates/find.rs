@@ -54,14 +54,23 @@ fn trace(chain: &str, ca: Option<&str>, issuer: &Id, issuers: &dyn Directory) ->
     )
 }
 
-/// `namespace` is None for all of them.
-pub async fn all(
-    client: &kube::Client,
-    namespace: Option<&str>,
-    issuers: &dyn Directory,
-) -> Result<Vec<Found>, String> {
-    let mut certificates = BTreeMap::new();
-    let want = |object: CertificateObject| {
+/// Takes every Certificate first, and then the requests.
+pub struct Finder<'a> {
+    issuers: &'a dyn Directory,
+    certificates: BTreeMap<(Option<String>, Option<String>), Wanted>,
+    found: Vec<Found>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(issuers: &'a dyn Directory) -> Self {
+        Self {
+            issuers,
+            certificates: BTreeMap::new(),
+            found: Vec::new(),
+        }
+    }
+
+    pub fn add_certificate(&mut self, object: CertificateObject) {
         let namespace = object.metadata.namespace.clone();
         let name = object.metadata.name.clone();
         if let Some(issuer) = inventory::issuer_named(&object.spec.issuer_ref, namespace.as_deref())
@@ -71,14 +80,40 @@ pub async fn all(
                 issuer,
                 has_request: false,
             };
-            certificates.insert((namespace, name), wanted);
+            self.certificates.insert((namespace, name), wanted);
         }
-    };
-    for_each(api(client, &(), namespace), want)
+    }
+
+    pub fn add_request(&mut self, request: RequestObject) {
+        let found = in_request(request, &mut self.certificates, self.issuers);
+        self.found.extend(found);
+    }
+
+    /// Reads the Secret of each Certificate that had no request.
+    pub async fn finish(mut self, client: &kube::Client) -> Vec<Found> {
+        let unseen = self.certificates.values().filter(|wanted| {
+            !wanted.has_request && is_object_name(&wanted.object.spec.secret_name)
+        });
+        let read = |wanted| in_secret(client, wanted, self.issuers);
+        let reads = futures::stream::iter(unseen).map(read);
+        let in_secrets: Vec<_> = reads.buffered(SECRETS_AT_ONCE).collect().await;
+        self.found.extend(in_secrets.into_iter().flatten());
+        self.found
+    }
+}
+
+/// `namespace` is None for all of them.
+pub async fn all(
+    client: &kube::Client,
+    namespace: Option<&str>,
+    issuers: &dyn Directory,
+) -> Result<Vec<Found>, String> {
+    let mut finder = Finder::new(issuers);
+    let add = |certificate| finder.add_certificate(certificate);
+    for_each(api(client, &(), namespace), add)
         .await
         .map_err(cannot_list("Certificates"))?;
 
-    let mut found = Vec::new();
     let pod_apis = discovery::pod_apis(client).await;
     let pod_apis = pod_apis.map_err(cannot_list("the API server's versions"))?;
     let kinds = [
@@ -87,7 +122,7 @@ pub async fn all(
         pod_apis.requests.map(RequestKind::Pod),
     ];
     for kind in kinds.into_iter().flatten() {
-        let add = |request| found.extend(in_request(request, &mut certificates, issuers));
+        let add = |request| finder.add_request(request);
         match for_each(api(client, &kind, namespace), add).await {
             // The built-in roles for a namespace's users leave this kind out.
             Err(error) if error.code() == Some(403) && matches!(kind, RequestKind::Pod(_)) => {
@@ -96,13 +131,7 @@ pub async fn all(
             listed => listed.map_err(cannot_list(&format!("{}s", kind.name())))?,
         }
     }
-    let unseen = certificates
-        .values()
-        .filter(|wanted| !wanted.has_request && is_object_name(&wanted.object.spec.secret_name));
-    let reads = futures::stream::iter(unseen).map(|wanted| in_secret(client, wanted, issuers));
-    let in_secrets: Vec<_> = reads.buffered(SECRETS_AT_ONCE).collect().await;
-    found.extend(in_secrets.into_iter().flatten());
-    Ok(found)
+    Ok(finder.finish(client).await)
 }
 
 fn in_request(

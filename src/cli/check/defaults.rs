@@ -16,8 +16,9 @@ use super::Check;
 use super::findings::Status;
 use crate::api::id::Id;
 use crate::api::stored::{Issuer, Key};
-use crate::cli::certificates::find;
-use crate::cli::cluster::{self, for_each};
+use crate::authority::directory::Directory;
+use crate::cli::certificates::find::Finder;
+use crate::cli::cluster::for_each;
 use crate::pki::policy::Labels;
 use crate::runtime::clock::now;
 
@@ -37,22 +38,17 @@ fn patch_command(id: &Id, patch: &Value) -> String {
 }
 
 impl Check<'_> {
-    pub(super) async fn defaults(&mut self, issuers: &[Issuer], keys: &[Key]) {
+    pub(super) async fn defaults(
+        &mut self,
+        issuers: &[Issuer],
+        directory: &dyn Directory,
+        keys: &[Key],
+        finder: Finder<'_>,
+    ) {
         if issuers.is_empty() {
             return;
         }
-        let refusals = self.refusals(issuers).await.unwrap_or_else(|error| {
-            let text = format!("not checked, since {error}");
-            vec![(Status::Warn, "renewals".to_owned(), text)]
-        });
-        for (status, what, text) in keys::not_given(issuers, keys).into_iter().chain(refusals) {
-            self.findings.add(status, what, text);
-        }
-    }
-
-    async fn refusals(&self, issuers: &[Issuer]) -> Result<Vec<Line>, String> {
-        let directory = cluster::issuers(&self.client, None).await?;
-        let found = find::all(&self.client, None, &directory).await?;
+        let found = finder.finish(&self.client).await;
         let mut labels = BTreeMap::new();
         let keep = |namespace: Namespace| {
             let own = Labels::from(namespace.metadata.labels.unwrap_or_default());
@@ -60,9 +56,12 @@ impl Check<'_> {
         };
         // Only a policy with a selector needs them, and the line on rights covers that.
         let _ = for_each(Api::all(self.client.clone()), keep).await;
-        let mut lines = keys::certified_elsewhere(issuers, &directory, now());
+        let mut lines = keys::not_given(issuers, keys);
+        lines.extend(keys::certified_elsewhere(issuers, directory, now()));
         lines.extend(renewals::refused(issuers, &found, &labels, now()));
-        Ok(lines)
+        for (status, what, text) in lines {
+            self.findings.add(status, what, text);
+        }
     }
 }
 

@@ -23,7 +23,8 @@ use self::accounts::Account;
 use self::controller::Settings;
 use self::findings::{Findings, Format, Status};
 use self::keys::KeyCheck;
-use super::cluster::for_each;
+use super::certificates::find::Finder;
+use super::cluster::{add_issuer, for_each};
 use super::flags::Flags;
 use super::in_pod;
 use crate::api::crds::UPDATE_COMMAND;
@@ -32,6 +33,7 @@ use crate::api::reason::Reason;
 use crate::api::stored::{Issuer, Key, Stored};
 use crate::cluster::crds;
 use crate::pki::time::parse_duration;
+use crate::registry::Registry;
 use crate::runtime::kube_api::{api, call};
 use crate::{aws, kms};
 
@@ -123,9 +125,16 @@ impl Check<'_> {
         self.crls(&issuers).await;
         let keys: Vec<Key> = self.list(Kind::Key).await;
         self.kms_keys(&keys, &issuers);
-        self.defaults(&issuers, &keys).await;
         let pod_api = self.pods(&issuers).await;
-        self.requests(&issuers, pod_api, options.stuck_after).await;
+
+        let directory = Registry::default();
+        for issuer in &issuers {
+            add_issuer(&directory, issuer.clone());
+        }
+        let mut finder = Finder::new(&directory);
+        self.requests(&issuers, pod_api, options.stuck_after, &mut finder)
+            .await;
+        self.defaults(&issuers, &directory, &keys, finder).await;
     }
 
     fn ok(&mut self, what: impl Display, text: impl Display) {

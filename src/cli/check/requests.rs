@@ -19,6 +19,7 @@ use crate::api::reason::Reason;
 use crate::api::request::{CERTIFICATE_ANNOTATION, IssuerRef, REVISION_ANNOTATION};
 use crate::api::stored::Issuer;
 use crate::authority::request::issuer_ref::{Issuers, Mistake, mistake};
+use crate::cli::certificates::find::Finder;
 use crate::cli::cluster::for_each;
 use crate::pki::time::{Time, format_duration};
 use crate::runtime::clock::now;
@@ -41,6 +42,15 @@ impl Object {
     fn new(stored: DynamicObject) -> Self {
         let conditions = Vec::deserialize(&stored.data["status"]["conditions"]).unwrap_or_default();
         Self { stored, conditions }
+    }
+
+    fn add_to(self, finder: &mut Finder<'_>, kind: &str) -> Option<()> {
+        let whole = serde_json::to_value(self.stored).ok()?;
+        match kind {
+            "Certificate" => finder.add_certificate(serde_json::from_value(whole).ok()?),
+            _ => finder.add_request(serde_json::from_value(whole).ok()?),
+        }
+        Some(())
     }
 
     fn namespace(&self) -> &str {
@@ -228,11 +238,13 @@ impl Lines {
 }
 
 impl Check<'_> {
+    /// It also hands each object to `finder`, so that none is listed twice.
     pub(super) async fn requests(
         &mut self,
         issuers: &[Issuer],
         pod_api: Option<Version>,
         stuck_after: Duration,
+        finder: &mut Finder<'_>,
     ) {
         let mut checker = RequestCheck {
             issuers: Issuers {
@@ -265,6 +277,7 @@ impl Check<'_> {
                     let place = (object.namespace().to_owned(), status);
                     troubles.entry(place).or_default().add(kind, &object, text);
                 }
+                object.add_to(finder, kind);
             });
             if let Err(error) = listed.await {
                 let text = format_args!("{kind}s were not checked: {error}");

@@ -10,7 +10,7 @@ use super::{Line, patch_command};
 use crate::api::id::Id;
 use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
-use crate::authority::tenancy::lineage::{accepts, id_of};
+use crate::authority::tenancy::lineage::{above, accepts};
 use crate::authority::tenancy::policy::compile;
 use crate::cli::certificates::find::Found;
 use crate::cli::check::MOST_LINES_PER_NAMESPACE;
@@ -117,9 +117,8 @@ fn as_grants(
 
 /// From the status, since anyone can name a parent in a spec.
 fn with_ancestors(issuer: &Issuer) -> Vec<Id> {
-    let above = issuer.status.current.ancestors.iter();
-    let above = above.map(|ancestor| id_of(ancestor, &issuer.id));
-    std::iter::once(issuer.id.clone()).chain(above).collect()
+    let own = std::iter::once(issuer.id.clone());
+    own.chain(above(issuer)).collect()
 }
 
 /// No default limits the duration or the usages.
@@ -242,8 +241,7 @@ fn replace_patterns(issuers: &mut Issuers, all: &[InUse]) -> Vec<Line> {
 /// Lists each child that a KMSIssuer has certified. Its `allowedChildren` used to have no effect.
 fn list_children(issuers: &mut Issuers, all: &[Issuer]) {
     for child in all {
-        let parent = child.status.current.ancestors.first();
-        let parent = parent.and_then(|parent| issuers.get_mut(&id_of(parent, &child.id)));
+        let parent = above(child).next().and_then(|id| issuers.get_mut(&id));
         let Some(parent) = parent.filter(|parent| parent.issuer.id.namespace.is_some()) else {
             continue;
         };
