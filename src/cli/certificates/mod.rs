@@ -1,22 +1,29 @@
 //! `kms-issuer certificates`: what our issuers have given out in this cluster, and in what state.
 
+mod cells;
 pub(super) mod find;
-mod print;
-mod row;
+pub(super) mod row;
 
-use clap::Args;
+use std::time::Duration;
 
-use self::print::Format;
+use clap::{Args, ValueEnum};
+
 use self::row::{Row, State};
+use super::filters::{Filters, span};
 use super::flags::{self, Flags};
+use super::listing::{self, Format};
 use super::published::Revoked;
 use crate::api::id::{Id, Kind};
 use crate::authority::directory::Directory;
 use crate::authority::inventory;
+use crate::pki::time::Time;
 use crate::runtime::clock::now;
 use crate::telemetry::text::one_line;
 
 #[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  kms-issuer certificates -A --expires-within 30d --sort-by expires
+  kms-issuer certificates -n shop --name '*.example.com' -o wide")]
 pub struct Options {
     /// Only this namespace [default: the kubeconfig's]
     #[arg(short, long, value_name = "NAMESPACE", value_parser = flags::namespace)]
@@ -30,9 +37,70 @@ pub struct Options {
     /// Only these states, separated by commas [default: all but expired]
     #[arg(long, value_name = "STATE", value_delimiter = ',', ignore_case = true)]
     state: Vec<State>,
-    /// The format
-    #[arg(short, long, default_value = "table", ignore_case = true)]
+    /// Only those that end within this time, such as 30d or 12h
+    #[arg(long, value_name = "DURATION", value_parser = span)]
+    expires_within: Option<Duration>,
+    #[command(flatten)]
+    filters: Filters,
+    /// The column to sort by
+    #[arg(
+        long,
+        default_value = "namespace",
+        value_name = "COLUMN",
+        ignore_case = true
+    )]
+    sort_by: Order,
+    /// The format; wide adds the serial and the CAs, and cuts nothing to fit the screen
+    #[arg(
+        short,
+        long,
+        default_value = "table",
+        value_name = "FORMAT",
+        ignore_case = true
+    )]
     output: Format,
+}
+
+/// The aliases are the fields of `-o json`, as kubectl's `--sort-by` takes them.
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Order {
+    #[value(alias = ".namespace")]
+    Namespace,
+    #[value(aliases = ["name", ".certificate"])]
+    Certificate,
+    #[value(aliases = ["expiry", "notAfter", ".notAfter"])]
+    Expires,
+    #[value(alias = ".issuer")]
+    Issuer,
+    #[value(alias = ".state")]
+    State,
+}
+
+impl Options {
+    fn keeps(&self, row: &Row, now: Time) -> bool {
+        let has_state = match self.state.as_slice() {
+            [] => row.state != State::Expired,
+            states => states.contains(&row.state),
+        };
+        // One that cannot be read may end at any time.
+        let end = row.not_after.as_deref().and_then(Time::parse);
+        let ends_within = |span| end.is_none_or(|end| end <= now.plus(span));
+        let (serial, subject) = (row.serial.as_deref(), row.subject.as_deref());
+        has_state
+            && self.expires_within.is_none_or(ends_within)
+            && (self.filters).keep(serial, &row.names, subject, row.certificate.as_deref())
+    }
+
+    /// Rows that are equal stay in the order of namespace and name.
+    fn sort(&self, rows: &mut [Row]) {
+        rows.sort_by(|one, other| match self.sort_by {
+            Order::Namespace => one.namespace.cmp(&other.namespace),
+            Order::Certificate => one.name().cmp(&other.name()),
+            Order::Expires => one.not_after.cmp(&other.not_after),
+            Order::Issuer => one.issuer.cmp(&other.issuer),
+            Order::State => one.state.cmp(&other.state),
+        });
+    }
 }
 
 /// An issuer as users name it. A KMSIssuer matches in any namespace that is listed.
@@ -111,22 +179,14 @@ pub async fn run(flags: &Flags, options: &Options) -> Result<(), String> {
         eprintln!("Warning: {}", one_line(gap));
     }
     let mut rows = Row::all(&found, &issuers, &revoked, now());
-    rows.retain(|row| match options.state.as_slice() {
-        [] => row.state != State::Expired,
-        states => states.contains(&row.state),
-    });
-    if rows.is_empty() && options.output == Format::Table {
+    rows.retain(|row| options.keeps(row, now()));
+    options.sort(&mut rows);
+    if rows.is_empty() && options.output.is_table() {
         let place = namespace.map_or(String::new(), |name| {
             format!(" in the namespace {name}; -A looks in all")
         });
         eprintln!("No certificates were found{place}.");
         return Ok(());
     }
-    match print::rows(&rows, options.output, std::io::stdout().lock()) {
-        // A closed pipe is the reader's choice.
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot print: {error}"))
-        }
-        _ => Ok(()),
-    }
+    listing::print(&rows, options.output)
 }

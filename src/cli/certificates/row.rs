@@ -59,7 +59,7 @@ pub struct Ca {
 }
 
 impl Ca {
-    fn of(certificate: &Certificate) -> Self {
+    pub fn of(certificate: &Certificate) -> Self {
         Self {
             subject: certificate.subject.to_string(),
             key_sha256: certificate.key.fingerprint().to_string(),
@@ -133,11 +133,14 @@ impl Row {
         rows
     }
 
+    pub fn name(&self) -> Option<&String> {
+        self.certificate.as_ref().or(self.request.as_ref())
+    }
+
     fn order(&self) -> impl Ord {
-        let name = self.certificate.as_ref().or(self.request.as_ref());
         (
             &self.namespace,
-            name,
+            self.name(),
             &self.not_after,
             &self.serial,
             self.state,
