@@ -54,9 +54,16 @@ impl AwsFlags {
 
 /// Only for a call that may be made twice.
 pub async fn retrying<T>(call: impl AsyncFn() -> Result<T, KmsError>) -> Result<T, KmsError> {
+    retrying_while(Class::is_transient, call).await
+}
+
+pub async fn retrying_while<T>(
+    may_pass: impl Fn(Class) -> bool,
+    call: impl AsyncFn() -> Result<T, KmsError>,
+) -> Result<T, KmsError> {
     for pause in PAUSES {
         match call().await {
-            Err(error) if error.class.is_transient() => tokio::time::sleep(pause).await,
+            Err(error) if may_pass(error.class) => tokio::time::sleep(pause).await,
             outcome => return outcome,
         }
     }

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::{Parser, Subcommand};
 
 use super::flags::{Flags, with_two_dashes};
-use super::{certificates, check, in_pod, revoke};
+use super::{certificates, check, in_pod, revoke, root};
 
 /// A cert-manager issuer whose CA keys never leave AWS KMS. With no subcommand, runs the controller.
 #[derive(Debug, Parser)]
@@ -28,6 +28,8 @@ pub enum Command {
     Certificates(certificates::Options),
     /// Put a certificate on its issuer's CRL, and wait until that is published
     Revoke(revoke::Options),
+    /// Keep a root CA outside every cluster: make it, sign intermediates and revoke them
+    Root(root::Options),
 }
 
 impl CommandLine {

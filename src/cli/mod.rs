@@ -10,9 +10,11 @@ mod environment;
 mod filters;
 mod flags;
 mod in_pod;
+mod input;
 mod listing;
 mod published;
 mod revoke;
+mod root;
 mod serve;
 
 use std::io::Write;
@@ -36,6 +38,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(options)) => block_on(check::run(&flags, options)),
         Some(Command::Certificates(options)) => block_on(certificates::run(&flags, options)),
         Some(Command::Revoke(options)) => block_on(revoke::run(&flags, options)),
+        Some(Command::Root(options)) => block_on(root::run(&flags, options)),
         None => {
             let (level, format) = flags.logging();
             telemetry::logs::init(level, format);

@@ -1,5 +1,6 @@
 //! X.509 name constraints. Where OpenSSL and Go read one differently, the stricter reading wins.
 
+mod describe;
 mod matching;
 mod narrowing;
 

@@ -4,6 +4,7 @@ pub mod adjustment;
 mod asn1;
 pub mod ca;
 pub mod ca_id;
+pub mod ca_request;
 pub mod certificate;
 pub mod chain;
 pub mod constraints;

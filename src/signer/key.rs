@@ -257,7 +257,8 @@ impl CaKey {
         Ok(self.sign(unsigned, Unsigned::into_csr_pem).await?.0)
     }
 
-    async fn sign<T>(
+    /// With no audit line: the caller records it.
+    pub async fn sign<T>(
         &self,
         unsigned: Unsigned,
         verify_and_attach: fn(Unsigned, &[u8]) -> Result<T, BadSignature>,

@@ -67,7 +67,7 @@ pub struct Options {
     timeout: Duration,
 }
 
-fn reasons() -> impl TypedValueParser<Value = RevocationReason> {
+pub fn reasons() -> impl TypedValueParser<Value = RevocationReason> {
     let all = RevocationReason::VARIANTS;
     PossibleValuesParser::new(all.iter().map(|reason| reason.name())).map(|text| {
         let is_it = |reason: &RevocationReason| reason.name().eq_ignore_ascii_case(&text);

@@ -1,17 +1,12 @@
 //! What the user named: an object, a serial or a file.
 
-use std::io::Read;
-use std::path::Path;
 use std::str::FromStr;
 
 use super::Options;
 use crate::api::id::Kind;
-use crate::pki::certificate::{self, Certificate, CertificateError};
-use crate::pki::pem;
+use crate::cli::input;
+use crate::pki::certificate::Certificate;
 use crate::pki::serial::Serial;
-
-const LARGEST_FILE: u64 = 1 << 20;
-const DER_SEQUENCE: u8 = 0x30;
 
 pub enum Target {
     Named(Named),
@@ -60,59 +55,14 @@ impl Target {
         match (&options.name, options.serial, &options.file) {
             (Some(named), ..) => Ok(Self::Named(named.clone())),
             (_, Some(serial), _) => Ok(Self::Serial(serial)),
-            (.., Some(path)) => {
-                let bytes = read(path).map_err(|error| format!("cannot be read: {error}"));
-                let leaf = bytes.and_then(|bytes| leaf_in(&bytes));
-                leaf.map(Self::File)
-                    .map_err(|why| format!("the file {} {why}", path.display()))
-            }
+            (.., Some(path)) => input::read(path, leaf_in).map(Self::File),
             (None, None, None) => Err("name a certificate, or give --serial or --file".to_owned()),
         }
     }
 }
 
-fn read(path: &Path) -> std::io::Result<Vec<u8>> {
-    let source: Box<dyn Read> = match path.to_str() {
-        Some("-") => Box::new(std::io::stdin()),
-        _ => Box::new(std::fs::File::open(path)?),
-    };
-    let mut bytes = Vec::new();
-    source.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-/// A leaked file often has the key beside the certificate, and PowerShell saves UTF-16.
-fn certificates_in(bytes: &[u8]) -> Result<Vec<Certificate>, CertificateError> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let is_der = bytes.first() == Some(&DER_SEQUENCE) && std::str::from_utf8(bytes).is_err();
-    Certificate::decode_all(match is_der {
-        true => vec![bytes.to_vec()],
-        false => pem::decode_beside_keys(text.as_bytes(), &certificate::LABELS)?,
-    })
-}
-
-/// The one certificate that issued none of the others, in a chain of any order.
 fn leaf_in(bytes: &[u8]) -> Result<Certificate, String> {
-    if bytes.len() as u64 > LARGEST_FILE {
-        return Err("is above 1 MiB; give one that holds only the certificate".to_owned());
-    }
-    let all = certificates_in(bytes).map_err(|error| error.to_string())?;
-    let is_signer = |ca: &Certificate| {
-        all.iter()
-            .any(|one| one != ca && one.issuer == ca.subject && ca.is_ca)
-    };
-    let mut leaves: Vec<_> = all.iter().filter(|one| !is_signer(one)).collect();
-    // A ca.crt that was appended may hold other roots.
-    if leaves.iter().any(|one| !one.is_root()) {
-        leaves.retain(|one| !one.is_root());
-    }
-    match leaves[..] {
-        [leaf] => Ok(leaf.clone()),
-        _ => Err(format!(
-            "holds {} certificates that are not one chain; give one that holds only the certificate to revoke",
-            all.len()
-        )),
-    }
+    input::lowest(&input::certificates(bytes).map_err(|error| error.to_string())?)
 }
 
 #[cfg(test)]
@@ -206,7 +156,6 @@ mod tests {
             ("the key alone", key.into(), "is not PEM"),
             ("empty", Vec::new(), "is not PEM"),
             ("cut", leaf[..200].into(), "is cut short"),
-            ("huge", vec![b' '; 2 << 20], "is above 1 MiB"),
         ] {
             let found = leaf_in(&bytes).map_or_else(|why| why, |leaf| leaf.subject.to_string());
             assert!(found.starts_with(expected), "{row}: {found}");

@@ -1,0 +1,146 @@
+//! `root crl`, and the signing of a list, which `root revoke` shares.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+
+use super::files::Signed;
+use super::folder::{Folder, List};
+use super::key::RootKey;
+use super::output::{Output, describe};
+use super::plan::lifetime;
+use super::store::Store;
+use crate::cli::aws_flags::AwsFlags;
+use crate::cli::confirm::Confirm;
+use crate::cli::flags::Flags;
+use crate::cli::input::is_stdin;
+use crate::pki::crl::{CrlReason, Revoked};
+use crate::pki::serial::Serial;
+use crate::runtime::clock::now;
+
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  kms-issuer root crl --dir root
+  kms-issuer root crl --dir root --yes -o patch")]
+pub struct Options {
+    /// First take into the folder what this root signed and no copy of the folder has: certificates and CRLs
+    #[arg(long, value_name = "FILE")]
+    include: Vec<PathBuf>,
+    #[command(flatten)]
+    list: ListFlags,
+}
+
+/// What both commands that sign a CRL take.
+#[derive(Debug, Args)]
+pub struct ListFlags {
+    /// How long the CRL lasts [default: the --crl-duration of root create]
+    #[arg(long, value_name = "DURATION", value_parser = lifetime)]
+    duration: Option<Duration>,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    confirm: Confirm,
+    #[command(flatten)]
+    pub aws: AwsFlags,
+}
+
+pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), String> {
+    let found = Signed::read(&options.include)?;
+    let via = Signed::read(&options.list.output.via)?;
+    let mut store = Store::open(dir)?;
+    if !options.include.is_empty() {
+        include(&mut store.folder, found)?;
+    }
+    store.refuse_stale(&via, "--via")?;
+    let key = RootKey::of(&store.folder, flags, &options.list.aws).await?;
+    let stdin_is_input = options.include.iter().any(|path| is_stdin(path));
+    sign_list(&mut store, &key, &[], &options.list, stdin_is_input).await?;
+    options.list.output.print(&store.folder, None, &via.crls)
+}
+
+fn include(folder: &mut Folder, found: Signed) -> Result<(), String> {
+    let root = folder.root.clone();
+    let lists: Vec<_> = found
+        .crls
+        .iter()
+        .filter_map(|der| List::of(&root, der))
+        .collect();
+    if lists.is_empty() && !found.certificates.iter().any(|one| one.is_issued_by(&root)) {
+        return Err(
+            "--include has nothing that this root signed; check the file and --dir".to_owned(),
+        );
+    }
+    for certificate in found.certificates {
+        if folder.lacks_certificate(&certificate) {
+            let subject = certificate.subject.to_string();
+            eprintln!(
+                "To take in: the certificate {} of {subject:?}",
+                hex::encode(&certificate.serial)
+            );
+            folder.add_certificate(certificate, None, now());
+        }
+    }
+    for list in lists {
+        if folder.lacks_list(&list) {
+            eprintln!(
+                "To take in: a CRL with the number {}",
+                list.crl.edition.number
+            );
+            folder.add_list(list, None, now());
+        }
+    }
+    Ok(())
+}
+
+/// Asks, and then signs and stores a CRL with all earlier entries and the `new` ones.
+pub async fn sign_list(
+    store: &mut Store,
+    key: &RootKey,
+    new: &[(Serial, CrlReason)],
+    flags: &ListFlags,
+    stdin_is_input: bool,
+) -> Result<(), String> {
+    let folder = &store.folder;
+    let usual = lifetime(&folder.settings.crl_duration);
+    let usual =
+        usual.map_err(|error| format!("crlDuration in root.json is not usable: {error}"))?;
+    if folder.root.has_expired(now()) {
+        let end = folder.root.validity.not_after;
+        return Err(format!(
+            "the root expired at {end}, so verifiers refuse all under it already"
+        ));
+    }
+    key.check_can_sign().await?;
+    store.check_writable()?;
+
+    let edition = folder.next_edition(flags.duration.unwrap_or(usual), now());
+    let mut revoked = folder.revoked();
+    for &(serial, reason) in new {
+        let date = edition.this_update;
+        revoked.insert(
+            serial,
+            Revoked {
+                serial,
+                date,
+                reason,
+            },
+        );
+    }
+    let fields = [
+        ("Root", folder.root.subject.to_string()),
+        ("Number", edition.number.to_string()),
+        ("Entries", revoked.len().to_string()),
+        ("Expires", edition.next_update.to_string()),
+    ];
+    eprint!("{}", describe("To sign, as a CRL:", &fields));
+    flags.confirm.ask("Sign it?", stdin_is_input)?;
+
+    let revoked = revoked.into_values().collect();
+    let (list, signature) = key.sign_list(&folder.root, edition, revoked).await?;
+    store.folder.add_list(list, Some(signature), now());
+    store.save()?;
+    eprintln!("Signed. Each issuer under this root needs the new CRL.");
+    store.remind_to_commit();
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! `root revoke`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{ArgGroup, Args};
+
+use super::crl::{ListFlags, sign_list};
+use super::files::{Form, Signed, Subject};
+use super::folder::Folder;
+use super::key::RootKey;
+use super::output::describe;
+use super::store::Store;
+use crate::api::revocation::RevocationReason;
+use crate::authority::revocation::check::code;
+use crate::cli::flags::Flags;
+use crate::cli::input::is_stdin;
+use crate::cli::revoke::reasons;
+use crate::pki::certificate::Certificate;
+use crate::pki::key::PublicKey;
+use crate::pki::serial::Serial;
+use crate::runtime::clock::now;
+
+#[derive(Debug, Args)]
+#[command(group(ArgGroup::new("target").required(true).args(["file", "serial"])))]
+#[command(after_help = "Examples:
+  kms-issuer root revoke cluster.pem --dir root --reason cACompromise
+  kms-issuer root revoke --serial 5d1f8c --dir root --yes -o patch")]
+pub struct Options {
+    /// The intermediate's certificate, its CSR, or its issuer as kubectl prints it; - reads standard input
+    #[arg(value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// The serial number of one of its certificates, as root show lists it
+    #[arg(long, value_name = "HEX")]
+    serial: Option<Serial>,
+    /// Why. Whatever the reason, the key is not certified again
+    #[arg(long, default_value = "unspecified", ignore_case = true, value_name = "REASON", value_parser = reasons())]
+    reason: RevocationReason,
+    #[command(flatten)]
+    list: ListFlags,
+}
+
+pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), String> {
+    let subject = options.file.as_deref().map(Subject::read).transpose()?;
+    let via = Signed::read(&options.list.output.via)?;
+    let mut store = Store::open(dir)?;
+    store.refuse_stale(&via, "--via")?;
+    let folder = &store.folder;
+    let revoked_key = match &subject {
+        Some(subject) => {
+            store.refuse_stale(&subject.beside, "the file")?;
+            key_in(folder, subject)?
+        }
+        None => key_with_serial(folder, options.serial)?,
+    };
+    let mut to_revoke = folder.valid(now());
+    to_revoke.retain(|one| one.key == *revoked_key);
+    let all = folder.certificates_of(revoked_key);
+    if to_revoke.is_empty() && all.iter().all(|one| folder.revocation_of(one).is_none()) {
+        return Err(
+            "every certificate of that key has expired, so verifiers refuse them already"
+                .to_owned(),
+        );
+    }
+    for certificate in &to_revoke {
+        eprint!("{}", summary(certificate, options.reason));
+    }
+    let serials = to_revoke.iter().filter_map(|one| Serial::of(one));
+    let new: Vec<_> = serials
+        .map(|serial| (serial, code(options.reason)))
+        .collect();
+
+    let key = RootKey::of(folder, flags, &options.list.aws).await?;
+    if new.is_empty() && folder.is_crl_complete() {
+        eprintln!("That key is revoked already, so nothing is signed.");
+    } else {
+        let stdin_is_input = options.file.as_deref().is_some_and(is_stdin);
+        sign_list(&mut store, &key, &new, &options.list, stdin_is_input).await?;
+    }
+    options.list.output.print(&store.folder, None, &via.crls)
+}
+
+fn key_in<'a>(folder: &Folder, subject: &'a Subject) -> Result<&'a PublicKey, String> {
+    let key = subject.key();
+    if *key == folder.root.key {
+        return Err(
+            "this is the root itself, which cannot be revoked; take it out of every trust store"
+                .to_owned(),
+        );
+    }
+    let is_other = |one: &Certificate| one.key != *key && folder.certificates.contains(one);
+    if matches!(subject.form, Form::Csr(_)) && subject.beside.certificates.iter().any(is_other) {
+        return Err("the issuer's status.csr and its chain are for two keys; name the one that you mean with --serial, from `kms-issuer root show`".to_owned());
+    }
+    if folder.certificates_of(key).is_empty() {
+        return Err(format!(
+            "this root has signed no certificate for the key in the file (SHA-256 {}); `kms-issuer \
+             root show` lists those that it has signed, and a leaf is revoked in its cluster, with \
+             `kms-issuer revoke`",
+            key.fingerprint()
+        ));
+    }
+    Ok(key)
+}
+
+fn key_with_serial(folder: &Folder, serial: Option<Serial>) -> Result<&PublicKey, String> {
+    let mut all = folder.certificates.iter();
+    let found = all
+        .find(|one| Serial::of(one) == serial)
+        .map(|one| &one.key);
+    found.ok_or_else(|| {
+        "no certificate in the folder has that serial; see `kms-issuer root show`, and check that this is the newest copy".to_owned()
+    })
+}
+
+fn summary(certificate: &Certificate, reason: RevocationReason) -> String {
+    let fields = [
+        ("Subject", certificate.subject.to_string()),
+        ("Serial", hex::encode(&certificate.serial)),
+        ("Expires", certificate.validity.not_after.to_string()),
+        ("Reason", reason.name().to_owned()),
+    ];
+    describe(
+        "To revoke for good, with every certificate under it:",
+        &fields,
+    )
+}
