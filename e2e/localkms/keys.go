@@ -48,6 +48,7 @@ type Key struct {
 	ID, ARN string
 
 	server   *Server
+	enforced *policy
 	home     scope
 	created  time.Time
 	material material
@@ -214,6 +215,11 @@ func (k *Key) SetTag(name, value string) { k.locked(func() { k.info.Tags[name] =
 // ShareWith lets another account use the key, as a key policy would.
 func (k *Key) ShareWith(account string) {
 	k.locked(func() { k.sharedWith = append(k.sharedWith, account) })
+}
+
+// EnforcePolicy gives the key a key policy that must allow each call, as the caller's own rights must too.
+func (k *Key) EnforcePolicy(document string) {
+	k.locked(func() { k.info.Policy, k.enforced = document, mustParsePolicy(document) })
 }
 
 // SetState moves the key to any state, and cancels its deletion.

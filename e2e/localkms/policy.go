@@ -52,7 +52,7 @@ func like(pattern, value string) bool {
 	return regexp.MustCompile("^" + expression + "$").MatchString(value)
 }
 
-var operators = map[string]func(wanted, value string) bool{"StringEquals": equal, "StringLike": like}
+var operators = map[string]func(wanted, value string) bool{"StringEquals": equal, "StringLike": like, "Bool": equal}
 
 const (
 	anyValue = "ForAnyValue:"
@@ -93,9 +93,20 @@ func (p *policy) allows(a attempt) bool {
 	return has("Allow") && !has("Deny")
 }
 
+// principals are the names by which a resource's policy can mean the caller.
+func (id Identity) principals() []string {
+	return []string{everyone, id.arn, "arn:aws:iam::" + id.Account + ":root"}
+}
+
+// allowsOnResource says whether a resource's own policy permits a caller's attempt.
+func (p *policy) allowsOnResource(a attempt, caller Identity) bool {
+	a.principals = caller.principals()
+	return p.allows(a)
+}
+
 // deniesOnResource says whether a resource's own policy forbids a caller's attempt.
 func (p *policy) deniesOnResource(a attempt, caller Identity) bool {
-	a.principals = []string{everyone, caller.arn, "arn:aws:iam::" + caller.Account + ":root"}
+	a.principals = caller.principals()
 	return slices.ContainsFunc(p.Statement, func(s statement) bool { return s.Effect == "Deny" && s.covers(a) })
 }
 

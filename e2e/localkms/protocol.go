@@ -155,7 +155,11 @@ func (r *request) authorizeOnKey(key *Key) *apiError {
 	if r.ReplicaRegion != "" {
 		context["kms:ReplicaRegion"] = []string{r.ReplicaRegion}
 	}
-	return r.caller.authorize(attempt{action: "kms:" + r.operation, resource: key.ARN, context: context})
+	asked := attempt{action: "kms:" + r.operation, resource: key.ARN, context: context}
+	if key.enforced != nil && !key.enforced.allowsOnResource(asked, r.caller) {
+		return r.caller.denied(asked.action, key.ARN)
+	}
+	return r.caller.authorize(asked)
 }
 
 func visible(from time.Time) bool { return !time.Now().Before(from) }

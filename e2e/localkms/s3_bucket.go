@@ -32,6 +32,8 @@ type BucketOptions struct {
 	PageSize int
 	// Policy is a bucket policy in JSON. What it denies is refused; what it allows adds nothing to a caller's rights.
 	Policy string
+	// InOtherAccount has Policy also refuse what it does not allow.
+	InOtherAccount bool
 }
 
 // Bucket is an S3 bucket in memory. Its methods act as its owner, and are not counted as calls.

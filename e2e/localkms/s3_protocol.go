@@ -173,7 +173,7 @@ var upstreams = &http.Transport{DisableCompression: true}
 // authorize judges an action on the bucket or the object, by the caller's rights and the bucket's policy.
 func (r *s3Request) authorize(action, resource string, context map[string][]string) *apiError {
 	asked := attempt{action: "s3:" + action, resource: resource, context: context}
-	if r.bucket.policy != nil && r.bucket.policy.deniesOnResource(asked, r.caller) {
+	if own := r.bucket.policy; own != nil && (own.deniesOnResource(asked, r.caller) || r.bucket.options.InOtherAccount && !own.allowsOnResource(asked, r.caller)) {
 		return r.caller.denied(asked.action, resource)
 	}
 	return r.caller.authorize(asked)
