@@ -107,6 +107,62 @@ spec:
                         (self.matches('^[+]?(0|(([0-9]+[.]?[0-9]*|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$')) || (oldSelf.hasValue() && oldSelf.value() == self)
                     - message: must be at least 10s
                       rule: "!self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') || duration(self) >= duration('10s')"
+                  namespaceSelector:
+                    description: >-
+                      Also keeps the ConfigMap `configMapName` in the namespaces with these labels,
+                      where pods can mount it. `{}` selects all. Only for a KMSClusterIssuer.
+                    properties:
+                      matchExpressions:
+                        description: Tests that the namespace's labels must all pass.
+                        items:
+                          properties:
+                            key:
+                              description: The label's key.
+                              maxLength: 317
+                              pattern: >-
+                                ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              type: string
+                            operator:
+                              description: "`NotIn` also passes a namespace that lacks the label."
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                              type: string
+                            values:
+                              description: For `In` and `NotIn`.
+                              items:
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                type: string
+                              maxItems: 10000
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-validations:
+                          - message: In and NotIn need values, and Exists and DoesNotExist take none
+                            rule: >-
+                              (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                              0)
+                        maxItems: 64
+                        type: array
+                      matchLabels:
+                        additionalProperties:
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                          type: string
+                        description: Labels that the namespace must have, with these values.
+                        maxProperties: 64
+                        type: object
+                    type: object
+                  s3URL:
+                    description: "`s3://BUCKET/PREFIX`. Keeps each CRL there at `crl/<id>.crl` and `crl/<id>.pem`, and each CA's chain at `ca/<id>.pem`. Clusters with the same value share their revocations. A KMSIssuer needs credentials of its own for it."
+                    maxLength: 512
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be s3://BUCKET/PREFIX, such as s3://example-pki/production
+                      rule: self.matches('^([sS]3://[a-z0-9][-a-z0-9.]+[a-z0-9](/.*)?)?$')
                   url:
                     description: "The base URL at which verifiers reach the controller's `--public-bind-address`, such as `http://pki.example.com`. Each certificate then names its CRL under it. Prefer `http`: a CRL is signed, and checking `https` may need that very CRL."
                     maxLength: 512
@@ -115,6 +171,9 @@ spec:
                     - message: must be a base URL such as http://pki.example.com, with no query
                       rule: self.matches('^(https?://[-A-Za-z0-9._~:\\[\\]]+(/[-A-Za-z0-9._~%/]*)?)?$')
                 type: object
+                x-kubernetes-validations:
+                - message: namespaceSelector needs configMapName, the ConfigMap to keep in those namespaces
+                  rule: "!has(self.namespaceSelector) || (has(self.configMapName) && self.configMapName != '')"
               crlDistributionPoints:
                 description: >-
                   URLs of revocation lists that others publish, written into issued certificates
@@ -142,6 +201,10 @@ spec:
                 properties:
                   chain:
                     description: "PEM, in any order: the certificate issued for `status.csr`, any intermediates, and the root. Until it is set, the issuer waits."
+                    maxLength: 262144
+                    type: string
+                  crls:
+                    description: "PEM: the CRLs of the outside CAs in `chain`. They are verified and go into `ca.crl`, and this CA stops signing if one lists it. Of each CA's lists, the one with the highest number ever seen counts."
                     maxLength: 262144
                     type: string
                 type: object
@@ -993,6 +1056,13 @@ spec:
                       `/bundle/<name>.pem` for a KMSClusterIssuer and `/bundle/<namespace>/<name>.pem` for a
                       KMSIssuer.
                     type: boolean
+                  s3URL:
+                    description: "`s3://BUCKET/PREFIX`. Keeps the roots there at `bundle/<name>.pem`, and with the intermediates at `bundle/<name>-chain.pem`. Whoever can write there chooses whom its readers trust. A KMSIssuer needs credentials of its own for it."
+                    maxLength: 512
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be s3://BUCKET/PREFIX, such as s3://example-pki/production
+                      rule: self.matches('^([sS]3://[a-z0-9][-a-z0-9.]+[a-z0-9](/.*)?)?$')
                 type: object
             type: object
             x-kubernetes-validations:
@@ -1116,11 +1186,28 @@ spec:
                   lifetime:
                     description: The last `spec.crl.lifetime`.
                     type: string
+                  otherCAs:
+                    description: >-
+                      The ids of the other CAs whose CRLs were found under `spec.crl.s3URL`, and go
+                      into `ca.crl`.
+                    items:
+                      type: string
+                    type: array
                   renewedUntil:
                     description: >-
                       Once `spec.crl` is removed, the time by which every certificate that was signed
                       under it has expired.
                     format: date-time
+                    type: string
+                  s3URLs:
+                    description: >-
+                      Each value that `spec.crl.s3URL` has had, the latest last. The CRLs at an
+                      earlier one are renewed for as long as they exist there.
+                    items:
+                      type: string
+                    type: array
+                  url:
+                    description: "The address of the signing CA's CRL: under `spec.crl.url`, or else under `spec.crl.s3URL`, or else its path on `--public-bind-address`."
                     type: string
                 type: object
               csr:

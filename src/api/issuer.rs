@@ -168,6 +168,9 @@ pub struct ExternalCa {
     /// PEM, in any order: the certificate issued for `status.csr`, any intermediates, and the root. Until it is set, the issuer waits.
     #[schemars(length(max = 262144))]
     pub chain: Option<String>,
+    /// PEM: the CRLs of the outside CAs in `chain`. They are verified and go into `ca.crl`, and this CA stops signing if one lists it. Of each CA's lists, the one with the highest number ever seen counts.
+    #[schemars(length(max = 262144))]
+    pub crls: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, KubeSchema)]
@@ -204,6 +207,11 @@ pub struct TrustBundle {
     pub config_map_name: Option<String>,
     /// Serves the roots to anyone who can reach `--public-bind-address`, at `/bundle/<name>.pem` for a KMSClusterIssuer and `/bundle/<namespace>/<name>.pem` for a KMSIssuer.
     pub public: Option<bool>,
+    /// `s3://BUCKET/PREFIX`. Keeps the roots there at `bundle/<name>.pem`, and with the intermediates at `bundle/<name>-chain.pem`. Whoever can write there chooses whom its readers trust. A KMSIssuer needs credentials of its own for it.
+    #[serde(rename = "s3URL")]
+    #[schemars(length(max = 512))]
+    #[x_kube(validation = rules::s3_url())]
+    pub s3_url: Option<String>,
     /// Also keeps the roots in a ClusterTrustBundle under the issuer's signer name, which any pod can mount. Only for a KMSClusterIssuer. It outlives the issuer.
     pub cluster_trust_bundle: Option<bool>,
     /// PEM roots that are always in the bundle, unless distrusted.

@@ -39,3 +39,8 @@ pub fn role_arn() -> Rule {
     Rule::new("self.matches('^(arn:aws[a-z-]*:iam::[0-9]{12}:role/[!-~]+)?$')")
         .message("must be a role's ARN, such as arn:aws:iam::111122223333:role/signer")
 }
+
+pub fn s3_url() -> Rule {
+    Rule::new("self.matches('^([sS]3://[a-z0-9][-a-z0-9.]+[a-z0-9](/.*)?)?$')")
+        .message("must be s3://BUCKET/PREFIX, such as s3://example-pki/production")
+}
