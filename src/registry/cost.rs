@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use crate::api::given;
+use crate::api::issuer_status::{Ancestor, IssuerStatus};
 use crate::api::stored::Issuer;
+use crate::authority::ca::{certified, record};
 use crate::kms;
 
 /// Its place in the indexes and the work queue, its signer, its key's lookup and its metrics.
@@ -16,6 +18,8 @@ const PER_ISSUER: usize = 3 << 10;
 const COPIES: usize = 2;
 /// Each of its metrics repeats its name when they are scraped.
 const METRICS: usize = 12;
+/// A CA's places in the index of certified keys, from the status and from the saved keyring.
+pub(super) const PER_CERTIFIED_KEY: usize = 512;
 /// The controller's own client of KMS in one region, with its chain of credentials. 82 KiB was measured.
 const PER_REGION: usize = 88 << 10;
 /// A client with an issuer's own credentials. 38 KiB was measured.
@@ -45,10 +49,22 @@ impl Cost {
             bytes: PER_ISSUER
                 + copies * issuer.bytes
                 + compiled_bytes(&json!(issuer.spec.policy))
+                + certified_bytes(&issuer.status)
                 + METRICS * issuer.id.path().len(),
             clients: clients(issuer),
         }
     }
+}
+
+/// Both of a CA's places also hold the name of the cluster issuer above it.
+fn certified_bytes(status: &IssuerStatus) -> usize {
+    let live = record::live(status).map(|ca| ca.ancestors.as_slice());
+    let retired = status.retired.iter().map(|ca| ca.parent.as_slice());
+    let bytes = |above: &[Ancestor]| {
+        let name = certified::cluster_issuers(above).next().unwrap_or_default();
+        PER_CERTIFIED_KEY + 2 * name.len()
+    };
+    live.chain(retired).map(bytes).sum()
 }
 
 /// Deny patterns grow the most: each label gains a byte, and each pattern is indexed twice.

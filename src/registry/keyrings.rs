@@ -203,6 +203,15 @@ mod tests {
     }
 
     #[test]
+    fn a_certified_key_takes_no_more_than_is_charged() {
+        // A node of the map may be half empty, and each of the two names has an `Arc`'s counts.
+        let in_map = 2 * size_of::<((Fingerprint, bool), Vec<Certification>)>();
+        let places = 2 * (size_of::<Certification>() + 2 * size_of::<usize>());
+        let in_summary = size_of::<Certified>();
+        assert!(in_map + places + in_summary <= crate::registry::cost::PER_CERTIFIED_KEY);
+    }
+
+    #[test]
     fn floods_are_bounded_in_number_and_bytes_and_leave_room_for_others() {
         let registry = Registry::default();
         assert_eq!(flood(&registry, "many", 10), 8192);
