@@ -11,6 +11,7 @@ pub mod inventory;
 pub mod issuer;
 pub mod issuer_status;
 pub mod key;
+pub mod notice;
 pub mod pod_apis;
 pub mod pod_certificates;
 pub mod policy;

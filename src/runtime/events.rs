@@ -20,6 +20,7 @@ use self::outbox::Outbox;
 use super::clock;
 use super::kube_api::call;
 use crate::api::FIELD_MANAGER;
+pub use crate::api::notice::Notice;
 use crate::telemetry::text::one_line;
 
 /// Beyond this, Events are dropped; the log and the conditions still tell.
@@ -35,32 +36,6 @@ pub struct Subject<'a> {
     pub namespace: Option<&'a str>,
     pub name: &'a str,
     pub uid: &'a str,
-}
-
-/// What an Event says.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Notice {
-    is_warning: bool,
-    reason: &'static str,
-    message: String,
-}
-
-impl Notice {
-    pub fn new(is_warning: bool, reason: &'static str, message: impl ToString) -> Self {
-        Self {
-            is_warning,
-            reason,
-            message: one_line(&message.to_string()),
-        }
-    }
-
-    pub fn normal(reason: &'static str, message: impl ToString) -> Self {
-        Self::new(false, reason, message)
-    }
-
-    pub fn warning(reason: &'static str, message: impl ToString) -> Self {
-        Self::new(true, reason, message)
-    }
 }
 
 /// A namespace's requests are apart from its other objects, so that they cannot bury its issuer.

@@ -22,6 +22,7 @@ use super::backoff::Backoff;
 use super::kube_api::ApiError;
 use super::lifecycle::Lifecycle;
 use super::turns::{Key, Turns};
+use crate::fair::Quota;
 use crate::telemetry::logs::reconcile_span;
 
 /// A slower reconcile gives up its place and runs on, so that hung ones cannot take every place.
@@ -60,6 +61,7 @@ pub enum Next {
 }
 
 /// The keys that wait for one reconciler. Its clones share them.
+#[derive(Clone)]
 pub struct Queue<K>(Arc<Shared<K>>);
 
 struct Shared<K> {
@@ -73,35 +75,6 @@ impl<K> Default for Queue<K> {
             ready: Mutex::default(),
             bell: Notify::new(),
         }))
-    }
-}
-
-impl<K> Clone for Queue<K> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
-
-/// How many reconciles run in each namespace.
-#[derive(Default)]
-struct Load(HashMap<String, usize>);
-
-impl Load {
-    fn has_room(&self, namespace: &str) -> bool {
-        (self.0.get(namespace)).is_none_or(|running| *running < MOST_RUNNING_PER_NAMESPACE)
-    }
-
-    fn begin(&mut self, key: &impl Key) {
-        let namespace = key.namespace().unwrap_or_default();
-        *self.0.entry(namespace.to_owned()).or_default() += 1;
-    }
-
-    fn end(&mut self, key: &impl Key) {
-        if let Some((namespace, running @ 2..)) =
-            self.0.remove_entry(key.namespace().unwrap_or_default())
-        {
-            self.0.insert(namespace, running - 1);
-        }
     }
 }
 
@@ -151,16 +124,12 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
     async fn take(
         &self,
         places: &Arc<Semaphore>,
-        load: &Load,
+        load: &Quota,
     ) -> Option<(K, OwnedSemaphorePermit)> {
         let place = places.clone().acquire_owned().await.ok()?;
+        let has_room = |namespace: &str| load.check(Some(namespace), 1).is_ok();
         loop {
-            if let Some(key) = self
-                .0
-                .ready
-                .lock()
-                .pop(|namespace| load.has_room(namespace))
-            {
+            if let Some(key) = self.0.ready.lock().pop(has_room) {
                 return Some((key, place));
             }
             self.0.bell.notified().await;
@@ -177,13 +146,15 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
         let mut rung = pin!(scheduler(requested));
         let places = Arc::new(Semaphore::new(R::MOST_AT_ONCE));
         let mut slots: HashMap<K, Slot<R::Memory>> = HashMap::new();
-        let (mut running, mut load) = (JoinSet::new(), Load::default());
+        let mut running = JoinSet::new();
+        // Counts the running reconciles. Those of the cluster's own objects share the namespace "".
+        let mut load = Quota::new(MOST_RUNNING_PER_NAMESPACE, usize::MAX);
         loop {
             tokio::select! {
                 biased;
                 () = lifecycle.shutdown.cancelled() => break,
                 Some(Ok((key, memory, next))) = running.join_next() => {
-                    load.end(&key);
+                    load.release(K::namespace(&key).or(Some("")), 1);
                     let mut slot: Slot<_> = slots.remove(&key).unwrap_or_default();
                     slot.due = slot.pause_after(next).map(|pause| Instant::now() + pause.min(LONGEST_PAUSE));
                     (slot.memory, slot.is_running) = (memory, false);
@@ -211,7 +182,7 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
                         continue;
                     }
                     (slot.is_running, slot.due) = (true, None);
-                    load.begin(&key);
+                    load.force(key.namespace().or(Some("")), 1);
                     running.spawn(reconcile_once(reconciler.clone(), key, std::mem::take(&mut slot.memory), place));
                 }
             }

@@ -240,15 +240,16 @@ impl CaKey {
         issuer: &str,
     ) -> Result<Crl, SignError> {
         let (crl, signature) = self.sign(unsigned, Unsigned::into_crl).await?;
-        let line = audit::SignedCrl {
-            crl: &id.to_string(),
-            number: crl.edition.number,
-            next_update: &crl.edition.next_update.to_string(),
+        tracing::info!(
+            target: audit::TARGET,
+            crl = id.to_string(),
+            number = crl.edition.number,
+            next_update = crl.edition.next_update.to_string(),
             issuer,
-            key_arn: &signature.key_arn,
-            kms_request_id: &signature.request_id,
-        };
-        line.log();
+            key_arn = signature.key_arn,
+            kms_request_id = signature.request_id,
+            "CRL signed"
+        );
         check_dated_now(&crl)?;
         Ok(crl)
     }

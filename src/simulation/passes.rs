@@ -11,7 +11,7 @@ use crate::api::stored::Issuer;
 use crate::authority::ca::saved::SavedKeyring;
 use crate::authority::inventory::counts::CountsState;
 use crate::authority::issuer::{
-    Action, Answers, BundleMap, Facts, Outcome, Signatory, Signature, Step, plan, verdict,
+    Action, Answers, BundleMap, Facts, Outcome, Signatory, Signature, Step, plan,
 };
 use crate::authority::key_name::KeyLookupState;
 use crate::authority::problem::Problem;
@@ -106,15 +106,8 @@ impl World {
             return self.restart();
         }
         self.situations.push(outcome.readiness.reason.as_str());
-        self.situations.extend(
-            outcome
-                .changes
-                .iter()
-                .map(|change| verdict::describe(*change).0),
-        );
-        let progress = outcome.progress.iter();
         self.situations
-            .extend(progress.map(|step| step.describe().0));
+            .extend(outcome.notices.iter().map(|notice| notice.reason));
         self.note_certified(id, &outcome);
         self.check_failover(issuer, &outcome);
         self.check_forgery(issuer, &outcome);

@@ -8,10 +8,11 @@ use super::rules::{Link, Read, read_field, read_one, root_of};
 use super::world::World;
 use crate::api::id::Id;
 use crate::api::issuer_status::{Ancestor, IssuerStatus};
+use crate::api::notice::Notice;
 use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::inventory::counts::CountsState;
-use crate::authority::issuer::{Outcome, Progress};
+use crate::authority::issuer::Outcome;
 use crate::pki::key::Fingerprint;
 use crate::pki::time::{Time, parse_duration};
 use crate::signer::Keyring;
@@ -148,7 +149,9 @@ impl World {
         let earlier = read_field(&before.status.trust_bundle);
         let mut retired = Vec::new();
         for root in past.owed.values().chain(earlier.iter()) {
-            let is_retired = |step: &Progress| *step == Progress::RootRetired { key: root.key };
+            let is_retired = |notice: &Notice| {
+                notice.reason == "RootRetired" && notice.message.contains(&root.key.to_string())
+            };
             let is_own = |status: &IssuerStatus| {
                 let keyring = Keyring::read(status);
                 let mut own = keyring.roots();
@@ -160,7 +163,7 @@ impl World {
             if root.not_after <= now
                 || self.distrusts(before, &outcome.status, root.key)
                 || self.source_has_dropped(id, past, &root.own)
-                || !outcome.progress.iter().any(is_retired)
+                || !outcome.notices.iter().any(is_retired)
                 || is_kept
             {
                 continue;

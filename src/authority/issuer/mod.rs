@@ -16,7 +16,7 @@ pub mod regions;
 mod retirement;
 mod revocation;
 mod saving;
-pub mod verdict;
+mod verdict;
 
 use std::sync::Arc;
 
@@ -24,7 +24,6 @@ use self::cached_signer::{CachedSigner, IssuerVersion};
 pub use self::facts::{
     Action, Answers, BundleMap, BundleTarget, DryRun, Facts, Lookup, Signatory, Signature,
 };
-pub use self::progress::Progress;
 use super::ca::rotation::Change;
 use super::ca::{record, renewal, spec};
 use super::health::{self, Blockers, Health};
@@ -36,6 +35,7 @@ use super::tenancy::lineage;
 use crate::api::condition::Readiness;
 use crate::api::crds::CrdAge;
 use crate::api::issuer_status::{Base64, IssuerStatus};
+use crate::api::notice::Notice;
 use crate::api::pod_apis::Obstacle;
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
@@ -59,8 +59,8 @@ pub struct Outcome {
     pub lookup_state: KeyLookupState,
     /// For an issuer with `failoverRegions` that can sign.
     pub regions: Option<Regions>,
-    pub changes: Vec<Change>,
-    pub progress: Vec<Progress>,
+    /// The Events to send once the status is stored.
+    pub notices: Vec<Notice>,
     /// Why the trust bundle's ConfigMap or ClusterTrustBundle is not as it should be.
     pub unpublished: Option<Problem>,
     /// Something is wrong that may pass with no change that we would hear of.
@@ -123,7 +123,7 @@ struct Draft<'a> {
     changes: Vec<Change>,
     /// Things to know that stop nothing.
     notes: Vec<String>,
-    progress: Vec<Progress>,
+    notices: Vec<Notice>,
     /// What a rotation waits for.
     waits: Vec<String>,
     /// When an old root is due to leave, or a switch stops waiting for Certificates.
@@ -144,7 +144,7 @@ impl<'a> Draft<'a> {
             regions: None,
             changes: Vec::new(),
             notes: Vec::new(),
-            progress: Vec::new(),
+            notices: Vec::new(),
             waits: Vec::new(),
             deadlines: Vec::new(),
         }
@@ -280,7 +280,8 @@ impl<'a> Draft<'a> {
             record::show_fingerprints(&mut status);
         }
         let unmatched = progress::unmatched_distrust(issuer, &status, self.facts.directory);
-        self.progress.extend(unmatched);
+        let changes = self.changes.iter().copied().map(verdict::notice);
+        let notices = changes.chain(self.notices).chain(unmatched).collect();
         let failed_over_to = self.regions.as_ref().and_then(Regions::failed_over_to);
         status.failover_region = failed_over_to.map(str::to_owned);
         status.trust_bundle = Base64::of(bundle);
@@ -296,8 +297,7 @@ impl<'a> Draft<'a> {
             cached: cached.unwrap_or_else(|_| CachedSigner::none(issuer, &readiness.message)),
             lookup_state: self.lookup_state,
             regions: self.regions,
-            changes: self.changes,
-            progress: self.progress,
+            notices,
             is_troubled: blocked.is_some() || !readiness.ready || is_unwritten,
             awaits_claims: blocked.is_some_and(|problem| problem.reason == Reason::AwaitingClaims),
             deadline: self.deadlines.into_iter().chain(renewal).min(),

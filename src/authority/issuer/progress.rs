@@ -3,6 +3,7 @@
 use super::Draft;
 use crate::api::inventory::CertificateCounts;
 use crate::api::issuer_status::IssuerStatus;
+use crate::api::notice::Notice;
 use crate::api::request::ListedKind;
 use crate::api::stored::Issuer;
 use crate::authority::ca::record;
@@ -11,7 +12,6 @@ use crate::authority::inventory::Pace;
 use crate::authority::inventory::counts::CountsState;
 use crate::authority::inventory::standing::CaId;
 use crate::authority::tenancy::distrust;
-use crate::pki::key::Fingerprint;
 
 /// What is lost if we may not list or watch a kind, and the resource that RBAC knows it as.
 const WITHOUT_LIST: [(ListedKind, &str, &str); 3] = [
@@ -32,74 +32,11 @@ const WITHOUT_LIST: [(ListedKind, &str, &str); 3] = [
     ),
 ];
 
-/// What happened, for Events.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
-    Outdated { count: u64, is_reissuing: bool },
-    Untrusted { count: u64 },
-    UpToDate { total: u64 },
-    RootRetired { key: Fingerprint },
-    DistrustedInUse { key: Fingerprint, count: u64 },
-    DistrustedUnknown { key: Fingerprint },
-}
-
 fn remedy(is_reissuing: bool) -> &'static str {
     if is_reissuing {
         "reissue has their Certificates issued again, but for those that a revocation or their renewal rules out"
     } else {
         "those that peers still trust stay so until they are renewed; to have that done now, set reissue: {}"
-    }
-}
-
-impl Progress {
-    pub fn is_warning(self) -> bool {
-        matches!(
-            self,
-            Self::Untrusted { .. } | Self::DistrustedInUse { .. } | Self::DistrustedUnknown { .. }
-        )
-    }
-
-    /// An Event's reason and message.
-    pub fn describe(self) -> (&'static str, String) {
-        match self {
-            Self::Outdated {
-                count,
-                is_reissuing,
-            } => (
-                "CertificatesOutdated",
-                format!(
-                    "{count} certificates are outdated; {}",
-                    remedy(is_reissuing)
-                ),
-            ),
-            Self::Untrusted { count } => (
-                "CertificatesUntrusted",
-                format!("{count} certificates chain to a root or key that is no longer trusted"),
-            ),
-            Self::UpToDate { total } => (
-                "CertificatesUpToDate",
-                format!("all {total} certificates have the current chain and trust bundle"),
-            ),
-            Self::RootRetired { key } => (
-                "RootRetired",
-                format!(
-                    "the old root with the key of SHA-256 {key} is retired: rotation.retireAfter has passed, and no certificate here chains to it"
-                ),
-            ),
-            Self::DistrustedInUse { key, count } => (
-                "DistrustedRootInUse",
-                format!(
-                    "{count} certificates still chain to the distrusted root with the key of SHA-256 {key}; peers refuse them until they are issued again"
-                ),
-            ),
-            Self::DistrustedUnknown { key } => (
-                "DistrustedKeyUnknown",
-                format!(
-                    "the entry {key} of trustBundle.distrustedKeys matches no CA that this issuer knows, so it takes nothing out of the bundle; \
-                     unless that CA is gone already, copy the keySHA256 that the status shows beside it"
-                ),
-            ),
-        }
     }
 }
 
@@ -120,7 +57,7 @@ impl Draft<'_> {
         }
         let is_reissuing = Pace::of(self.issuer, self.facts.directory).is_some();
         if let Some(after) = self.status.certificates {
-            self.progress
+            self.notices
                 .extend(news(before.unwrap_or_default(), after, is_reissuing));
         }
         self.warn_of_distrusted_roots();
@@ -163,7 +100,11 @@ impl Draft<'_> {
             if self.distrusted.contains(&key)
                 && let Some(count) = in_use.remove(&CaId::of(&root))
             {
-                self.progress.push(Progress::DistrustedInUse { key, count });
+                let message = format!(
+                    "{count} certificates still chain to the distrusted root with the key of SHA-256 {key}; peers refuse them until they are issued again"
+                );
+                self.notices
+                    .push(Notice::warning("DistrustedRootInUse", message));
             }
         }
     }
@@ -174,7 +115,7 @@ pub(super) fn unmatched_distrust(
     issuer: &Issuer,
     next: &IssuerStatus,
     directory: &dyn Directory,
-) -> Vec<Progress> {
+) -> Vec<Notice> {
     /// The last of the list, where a new entry is most likely to be.
     const MOST_NAMED: usize = 5;
     if issuer.current_ready().is_some() {
@@ -182,24 +123,34 @@ pub(super) fn unmatched_distrust(
     }
     let unmatched = distrust::unmatched(issuer, next, directory);
     let last = unmatched.into_iter().rev().take(MOST_NAMED);
-    last.map(|key| Progress::DistrustedUnknown { key })
-        .collect()
+    let warn = |key| {
+        let message = format!(
+            "the entry {key} of trustBundle.distrustedKeys matches no CA that this issuer knows, so it takes nothing out of the bundle; \
+             unless that CA is gone already, copy the keySHA256 that the status shows beside it"
+        );
+        Notice::warning("DistrustedKeyUnknown", message)
+    };
+    last.map(warn).collect()
 }
 
-fn news(
-    before: CertificateCounts,
-    after: CertificateCounts,
-    is_reissuing: bool,
-) -> Option<Progress> {
+fn news(before: CertificateCounts, after: CertificateCounts, is_reissuing: bool) -> Option<Notice> {
+    let (total, untrusted) = (after.total, after.untrusted);
     match (before.outdated, after.outdated) {
-        _ if before.untrusted == 0 && after.untrusted > 0 => Some(Progress::Untrusted {
-            count: after.untrusted,
-        }),
-        (0, count @ 1..) => Some(Progress::Outdated {
-            count,
-            is_reissuing,
-        }),
-        (1.., 0) if after.unknown == 0 => Some(Progress::UpToDate { total: after.total }),
+        _ if before.untrusted == 0 && untrusted > 0 => Some(Notice::warning(
+            "CertificatesUntrusted",
+            format!("{untrusted} certificates chain to a root or key that is no longer trusted"),
+        )),
+        (0, count @ 1..) => Some(Notice::normal(
+            "CertificatesOutdated",
+            format!(
+                "{count} certificates are outdated; {}",
+                remedy(is_reissuing)
+            ),
+        )),
+        (1.., 0) if after.unknown == 0 => Some(Notice::normal(
+            "CertificatesUpToDate",
+            format!("all {total} certificates have the current chain and trust bundle"),
+        )),
         _ => None,
     }
 }

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::Draft;
-use super::progress::Progress;
 use crate::api::id::Id;
 use crate::api::inventory::RootHolds;
+use crate::api::notice::Notice;
 use crate::authority::ca::rotation::Schedule;
 use crate::authority::ca::{record, spec};
 use crate::authority::inventory::Pace;
@@ -101,7 +101,10 @@ impl Draft<'_> {
                     retired.root.take_if(|old| old.is_same_ca(&root));
                 }
                 let key = root.key.fingerprint();
-                self.progress.push(Progress::RootRetired { key });
+                let message = format!(
+                    "the old root with the key of SHA-256 {key} is retired: rotation.retireAfter has passed, and no certificate here chains to it"
+                );
+                self.notices.push(Notice::normal("RootRetired", message));
             }
         }
         self.waits.extend(due_times.iter().min().map(|due| {

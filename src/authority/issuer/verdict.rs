@@ -2,6 +2,7 @@
 
 use super::Draft;
 use crate::api::condition::Readiness;
+use crate::api::notice::Notice;
 use crate::api::reason::Reason;
 use crate::authority::ca::rotation::{Change, Schedule};
 use crate::authority::ca::spec;
@@ -98,9 +99,8 @@ impl Draft<'_> {
     }
 }
 
-/// An Event's reason and message.
-pub fn describe(change: Change) -> (&'static str, String) {
-    match change {
+pub(super) fn notice(change: Change) -> Notice {
+    let (reason, message) = match change {
         Change::Issued { not_after } => ("CAIssued", format!("the CA is valid until {not_after}")),
         Change::Inherited { roots } => (
             "RootsInherited",
@@ -130,5 +130,6 @@ pub fn describe(change: Change) -> (&'static str, String) {
                 "the rotation to the key with SHA-256 {key} is off; its root stays trusted unless it has expired, is distrusted or goes by rotation.retireAfter"
             ),
         ),
-    }
+    };
+    Notice::normal(reason, message)
 }

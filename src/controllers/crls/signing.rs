@@ -114,14 +114,15 @@ impl Crls {
         let logged = std::mem::replace(&mut attempts.logged, ids.collect());
         let all = draft.revocations.iter();
         for (revocation, serial) in all.filter(|(one, _)| !logged.contains(&one.id)) {
-            let line = audit::Revoked {
-                serial: &serial.to_string(),
-                reason: revocation.spec.reason.name(),
-                revocation: &revocation.id.to_string(),
-                issuer: &issuer.id.to_string(),
-                crl: &draft.ca.id.to_string(),
-            };
-            line.log();
+            tracing::info!(
+                target: audit::TARGET,
+                serial = serial.to_string(),
+                reason = revocation.spec.reason.name(),
+                revocation = revocation.id.to_string(),
+                issuer = issuer.id.to_string(),
+                crl = draft.ca.id.to_string(),
+                "certificate revoked"
+            );
         }
         let stored = (self.ledger_store).write(draft.ca.id, draft.before.as_deref(), ledger);
         let stored = stored.await?;

@@ -28,8 +28,8 @@ use crate::api::issuer_status::IssuerStatus;
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
+use crate::authority::issuer::Outcome;
 use crate::authority::issuer::cached_signer::CachedSigner;
-use crate::authority::issuer::{Outcome, verdict};
 use crate::authority::key_name::KeyLookupState;
 use crate::authority::limits;
 use crate::authority::problem::Problem;
@@ -266,25 +266,14 @@ async fn reachable(outcome: &Outcome, actions: &Actions<'_>) -> CachedSigner<Sig
 }
 
 async fn announce(object: &IssuerObject<'_>, before: &Issuer, outcome: &Outcome) {
-    for (reason, message) in outcome.changes.iter().copied().map(verdict::describe) {
-        object.notify(Notice::normal(reason, message)).await;
-    }
-    for progress in &outcome.progress {
-        let (reason, message) = progress.describe();
-        object
-            .notify(Notice::new(progress.is_warning(), reason, message))
-            .await;
-    }
-    if let Some(Problem {
-        reason, message, ..
-    }) = &outcome.unpublished
-        && outcome.readiness.adds(message, before.ready())
+    let mut notices = outcome.notices.clone();
+    if let Some(problem) = &outcome.unpublished
+        && outcome.readiness.adds(&problem.message, before.ready())
     {
-        object
-            .notify(Notice::warning(reason.as_str(), message))
-            .await;
+        notices.push(Notice::warning(problem.reason.as_str(), &problem.message));
     }
-    for notice in regions::notices(before, outcome) {
+    notices.extend(regions::notices(before, outcome));
+    for notice in notices {
         object.notify(notice).await;
     }
     // The condition has the counts, and an Event for each would bury the others.
