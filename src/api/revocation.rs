@@ -10,6 +10,9 @@ use super::stored::Stored;
 
 pub type Revocation = Stored<RevocationSpec, RevocationStatus>;
 
+/// Of PEM, in `spec.certificate`.
+pub const LONGEST_CERTIFICATE: usize = 64 << 10;
+
 /// Which certificate is revoked, and why. It cannot be edited, and deleting it undoes nothing.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, CustomResource, KubeSchema)]
 #[kube(
@@ -23,12 +26,14 @@ pub type Revocation = Stored<RevocationSpec, RevocationStatus>;
     printcolumn = r#"{"name":"Ready","type":"string","jsonPath":".status.conditions[?(@.type==\"Ready\")].status"}"#,
     printcolumn = r#"{"name":"Reason","type":"string","jsonPath":".status.conditions[?(@.type==\"Ready\")].reason"}"#,
     printcolumn = r#"{"name":"Issuer","type":"string","jsonPath":".spec.issuerRef.name"}"#,
-    printcolumn = r#"{"name":"Serial","type":"string","jsonPath":".spec.serialNumber"}"#,
+    printcolumn = r#"{"name":"Serial","type":"string","jsonPath":"..serialNumber"}"#,
     printcolumn = r#"{"name":"Message","type":"string","priority":1,"jsonPath":".status.conditions[?(@.type==\"Ready\")].message"}"#,
     printcolumn = r#"{"name":"Age","type":"date","jsonPath":".metadata.creationTimestamp"}"#
 )]
 #[x_kube(validation = Rule::new("self == oldSelf")
     .message("a revocation cannot be edited; create another"))]
+#[x_kube(validation = Rule::new("has(self.serialNumber) != has(self.certificate)")
+    .message("give either certificate or serialNumber"))]
 #[serde(rename_all = "camelCase")]
 pub struct RevocationSpec {
     /// The issuer that signed the certificate. For an intermediate's own certificate, that is its parent.
@@ -37,7 +42,10 @@ pub struct RevocationSpec {
     #[schemars(length(max = 256))]
     #[x_kube(validation = Rule::new(r"self.matches(r'(?i)^[\s\x{200e}]*(serial=)?(0x)?[\s:0]*[1-9a-f]([\s:]*[0-9a-f]){0,39}[\s:]*$')")
         .message("must be a serial number: 1 to 40 hex digits, not all zero, as `openssl x509 -noout -serial` prints them"))]
-    pub serial_number: String,
+    pub serial_number: Option<String>,
+    /// The certificate as PEM, in place of `serialNumber` and under the same rules. One of the issuer's CAs must have signed it. It carries the key and the expiry, so it means the same in every cluster. If it is a CA's, this cluster's other certificates of that key are revoked too.
+    #[schemars(length(min = 1, max = LONGEST_CERTIFICATE))]
+    pub certificate: Option<String>,
     /// Why. After `keyCompromise` or `cACompromise`, the issuer does not certify that key again.
     #[serde(default)]
     pub reason: RevocationReason,
@@ -106,11 +114,14 @@ pub struct RevocationStatus {
     /// The `metadata.generation` that the conditions describe, or -1 until there are any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
+    /// The serial number of `spec.certificate`, once its signature has been checked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub serial_number: Option<String>,
     /// When the certificate was revoked.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub revoked_at: Option<String>,
-    /// When the certificate expires, or its CA if this cluster does not hold the certificate. Its entry leaves the CRL after that.
+    /// When the certificate expires, or its CA if the certificate is neither in the spec nor in this cluster. Its entry leaves the CRL after that.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub not_after: Option<String>,

@@ -13,10 +13,22 @@ use crate::api::inventory::RootHolds;
 use crate::api::pod_apis::Obstacle;
 use crate::api::request::ListedKind;
 use crate::api::stored::Issuer;
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
-use crate::pki::key::Fingerprint;
+use crate::pki::key::{Fingerprint, KeyMark};
 use crate::pki::policy::{Labels, Policy};
+use crate::pki::serial::Serial;
 use crate::pki::time::Time;
+
+/// A certificate for a CA's key that is in use in the cluster, with its signature checked.
+#[derive(Clone, Copy, Debug)]
+pub struct CaCertificate {
+    pub key: KeyMark,
+    pub serial: Serial,
+    pub signer: CrlId,
+    /// None if it is known only as a link in other certificates' chains.
+    pub not_after: Option<Time>,
+}
 
 /// The controller's view of the cluster. Tests and commands have their own.
 pub trait Directory {
@@ -47,6 +59,10 @@ pub trait Directory {
     /// What each CA has revoked.
     fn ledgers(&self) -> Arc<Ledgers> {
         Arc::default()
+    }
+    /// The certificates for these CAs' keys that Certificates and requests hold, also in their chains.
+    fn certificates_of_cas(&self, _cas: &[Certificate]) -> Vec<CaCertificate> {
+        Vec::new()
     }
     /// What requests wait for this issuer to store.
     fn wanted_holds(&self, _issuer: &Id) -> RootHolds {

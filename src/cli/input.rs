@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
+pub use crate::authority::revocation::named::lowest;
 use crate::pki::certificate::{self, Certificate, CertificateError};
 use crate::pki::pem::{self, PemError};
 
@@ -55,26 +56,6 @@ pub fn blocks(bytes: &[u8], labels: &[&'static str]) -> Result<Vec<Vec<u8>>, Pem
 
 pub fn certificates(bytes: &[u8]) -> Result<Vec<Certificate>, CertificateError> {
     Certificate::decode_all(blocks(bytes, &certificate::LABELS)?)
-}
-
-/// The one certificate that issued none of the others, in a chain of any order.
-pub fn lowest(all: &[Certificate]) -> Result<Certificate, String> {
-    let is_signer = |ca: &Certificate| {
-        all.iter()
-            .any(|one| one != ca && one.issuer == ca.subject && ca.is_ca)
-    };
-    let mut leaves: Vec<_> = all.iter().filter(|one| !is_signer(one)).collect();
-    // A ca.crt that was appended may hold other roots.
-    if leaves.iter().any(|one| !one.is_root()) {
-        leaves.retain(|one| !one.is_root());
-    }
-    match leaves[..] {
-        [leaf] => Ok(leaf.clone()),
-        _ => Err(format!(
-            "holds {} certificates that are not one chain; give one that holds only the certificate that you mean",
-            all.len()
-        )),
-    }
 }
 
 #[cfg(test)]

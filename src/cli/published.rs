@@ -12,6 +12,7 @@ use crate::api::revocation::Revocation;
 use crate::authority::ca::crls;
 use crate::authority::inventory::standing::Traced;
 use crate::authority::ledger::Ledger;
+use crate::authority::revocation::named::NamedCertificate;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::Crl;
@@ -87,7 +88,7 @@ impl Revoked {
             Err(_) => {}
         }
         let record = |one: Revocation| {
-            let serial = one.spec.serial_number.parse().ok();
+            let serial = NamedCertificate::read(&one).ok().map(|named| named.serial);
             let serial = serial.filter(|_| one.status.revoked_at.is_some());
             revoked
                 .recorded

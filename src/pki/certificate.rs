@@ -166,7 +166,8 @@ impl Certificate {
         self.names_as_issuer(issuer) && self.is_signed_by(&issuer.key)
     }
 
-    pub(super) fn names_as_issuer(&self, issuer: &Self) -> bool {
+    /// As `is_issued_by`, without the check of the signature.
+    pub fn names_as_issuer(&self, issuer: &Self) -> bool {
         self.issuer == issuer.subject && self.points_at(issuer)
     }
 

@@ -14,7 +14,7 @@ use crate::api::certificate::{CertificateObject, TlsSecret};
 use crate::api::id::Id;
 use crate::api::request::{ListedKind, RequestKind, RequestObject};
 use crate::api::stored::Issuer;
-use crate::authority::directory::Directory;
+use crate::authority::directory::{CaCertificate, Directory};
 use crate::authority::inventory::cache::CertificateCache;
 use crate::authority::inventory::counts::{Counts, CountsState};
 use crate::authority::inventory::leaf::{Leaf, Reader};
@@ -24,6 +24,9 @@ use crate::authority::inventory::standing::{CaId, Outdated};
 use crate::authority::inventory::tracked::{Reply, Tracked};
 use crate::authority::inventory::{CertificateName, issuer_named, issuer_of_signer};
 use crate::authority::revocation::check::KnownCertificate;
+use crate::pki::ca_id::CrlId;
+use crate::pki::certificate::Certificate;
+use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
 use crate::runtime::clock::now;
@@ -248,6 +251,21 @@ impl Inventory<'_> {
         let cache = &self.shared.state.lock().cache;
         let all = cache.leaves().filter_map(Leaf::held);
         all.filter(|(serial, _)| serials.contains(serial)).collect()
+    }
+
+    /// The certificates for these CAs' keys, each once.
+    pub fn certificates_of_cas(self, cas: &[Certificate]) -> Vec<CaCertificate> {
+        let with_key = |ca: &Certificate| (CrlId::of(ca), KeyMark::of(&ca.key));
+        let by_id: BTreeMap<_, _> = cas.iter().map(with_key).collect();
+        let keys: BTreeSet<_> = by_id.values().copied().collect();
+        let mut found = BTreeMap::new();
+        for leaf in self.shared.state.lock().cache.leaves() {
+            let certificates = leaf.certificates(|id| Some(*by_id.range(id.kin()).next()?.1));
+            for one in certificates.filter(|one| keys.contains(&one.key)) {
+                found.insert((one.signer, one.serial, one.not_after), one);
+            }
+        }
+        found.into_values().collect()
     }
 
     /// Once the lists are whole, or cannot be had.

@@ -38,7 +38,7 @@ use crate::api::stored::{Issuer, Key, Stored};
 use crate::authority::ca::certified::Certified;
 use crate::authority::ca::saved::Summary;
 use crate::authority::claim::Claim;
-use crate::authority::directory::Directory;
+use crate::authority::directory::{CaCertificate, Directory};
 use crate::authority::issuer::cached_signer::CachedSigner;
 use crate::authority::key::Finding;
 use crate::authority::key_name::{KeyLookupState, KeyName};
@@ -367,6 +367,10 @@ impl Directory for Registry {
 
     fn ledgers(&self) -> Arc<Ledgers> {
         self.ledgers.lock().clone()
+    }
+
+    fn certificates_of_cas(&self, cas: &[Certificate]) -> Vec<CaCertificate> {
+        self.inventory().certificates_of_cas(cas)
     }
 
     fn saved_keyring(&self, issuer: &Id) -> Option<Arc<Summary>> {

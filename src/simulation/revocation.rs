@@ -2,6 +2,7 @@
 //! undo a revocation, lower a CRL's number, let a stranger revoke, leave a revoked CA signing, or
 //! leave a peer without a CRL that it needs.
 
+mod elsewhere;
 mod peers;
 mod restores;
 
@@ -22,11 +23,13 @@ use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledger;
 use crate::authority::revocation::cas;
+use crate::authority::revocation::named::NamedCertificate;
 use crate::authority::revocation::plan::{Draft, Facts, Failure, IssuerCas, Plan, plan};
 use crate::authority::settings::Settings;
 use crate::authority::testing::{issuer, stored};
 use crate::kms::Class;
 use crate::pki::ca_id::CrlId;
+use crate::pki::key::KeyMark;
 use crate::pki::serial::{self, Serial};
 use crate::pki::time::Time;
 use crate::registry::Availability;
@@ -51,6 +54,8 @@ struct Records {
     certificates: BTreeMap<Serial, Certificate>,
     /// Someone with the right to has asked for these.
     allowed: BTreeSet<Serial>,
+    /// The same for CAs' keys.
+    revoked_keys: BTreeSet<KeyMark>,
     /// A status has said that these are revoked; true if it said that the CRL lists them.
     promised: BTreeMap<Serial, bool>,
     /// The highest that each CRL has had.
@@ -116,7 +121,8 @@ impl History {
         let (id, key) = (self.pick(&self.ids()), self.world.rng.usize(..KEYS));
         let overlap = json!({"overlap": self.pick(&[Some("0s"), None, None, Some("100h")])});
         match self.world.rng.u8(..27) {
-            0..7 => self.issue_and_revoke(&id),
+            0..6 => self.issue_and_revoke(&id),
+            6 => self.revoke_certificate_from_elsewhere(&id),
             7 => self.revoke_at_parent(&id),
             8 | 9 => self.edit(
                 &id,
@@ -215,9 +221,13 @@ impl History {
     }
 
     fn revoke(&mut self, certificate: Certificate, by: &str) {
+        let spec = json!({"serialNumber": certificate.serial.to_string()});
+        self.revoke_by(certificate, by, spec);
+    }
+
+    fn revoke_by(&mut self, certificate: Certificate, by: &str, mut spec: Value) {
         let (serial, issuer) = (certificate.serial, &certificate.issuer);
-        let reference = json!({"kind": issuer.kind.name(), "name": issuer.name});
-        let spec = json!({"issuerRef": reference, "serialNumber": serial.to_string()});
+        spec["issuerRef"] = json!({"kind": issuer.kind.name(), "name": issuer.name});
         let revocation: Revocation =
             stored("KMSRevocation", &format!("{by}/{serial}"), spec, json!({}));
         self.world
@@ -249,6 +259,7 @@ impl History {
             self.load();
             self.check_switches();
         }
+        self.allow_certificates_of_revoked_keys();
         let mut plans: Vec<_> = self.ids().iter().map(|id| self.plan(id)).collect();
         self.world.rng.shuffle(&mut plans);
         let has_work = plans.iter().any(|plan| !plan.drafts.is_empty());
@@ -277,7 +288,7 @@ impl History {
                 |one: &Certificate| crate::authority::revocation::check::KnownCertificate {
                     signer: one.signer,
                     not_after: one.not_after,
-                    key: crate::pki::key::KeyMark([0; 16]),
+                    key: KeyMark([0; 16]),
                     is_of_child: false,
                 };
             here.map(|one| (one.serial, as_known(one))).collect()
@@ -347,7 +358,8 @@ impl History {
     fn tell(&mut self, plan: &Plan) {
         let ledgers = self.world.controller.registry.ledgers();
         for verdict in plan.verdicts(&ledgers, self.world.now) {
-            let serial = verdict.revocation.spec.serial_number.parse().unwrap();
+            let serial = NamedCertificate::read(&verdict.revocation).unwrap().serial;
+            self.check_same_key(&verdict, plan);
             self.world
                 .situations
                 .push(verdict.readiness.reason.as_str());
@@ -488,6 +500,7 @@ fn no_history_undoes_a_revocation_or_lowers_a_crl_number() {
         "RecordedInOutage",
         "IntermediateWaited",
         "RootWaited",
+        "SameKeyRevoked",
         "RenewedAfterRemoval",
         "the leader",
         "a standby",

@@ -12,9 +12,10 @@ use super::standing::{Origin, Traced};
 use super::{issuer_of_secret, shared};
 use crate::api::certificate::TlsSecret;
 use crate::api::id::Id;
-use crate::authority::directory::Directory;
+use crate::authority::directory::{CaCertificate, Directory};
 use crate::authority::ledger::{Ledgers, is_compromise, is_withdrawal};
 use crate::authority::revocation::check::KnownCertificate;
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::CrlReason;
 use crate::pki::key::KeyMark;
@@ -156,6 +157,31 @@ impl Leaf {
     pub fn has_revoked_ca(&self, ledgers: &Ledgers) -> bool {
         let mut chain = self.origin.intermediates();
         chain.any(|(signer, serial)| ledgers.revokes(signer, &serial))
+    }
+
+    /// Itself, and each intermediate above it whose key `key_of` knows.
+    pub fn certificates(
+        &self,
+        key_of: impl Fn(CrlId) -> Option<KeyMark>,
+    ) -> impl Iterator<Item = CaCertificate> {
+        let own = self.held().map(|(serial, known)| CaCertificate {
+            key: known.key,
+            serial,
+            signer: known.signer,
+            not_after: Some(known.not_after),
+        });
+        let signers = self.origin.intermediates().map(|(signer, _)| signer);
+        let subjects = self.origin.signer().into_iter().chain(signers);
+        let links = subjects.zip(self.origin.intermediates());
+        let above = links.filter_map(move |(subject, (signer, serial))| {
+            Some(CaCertificate {
+                key: key_of(subject)?,
+                serial,
+                signer,
+                not_after: None,
+            })
+        });
+        own.into_iter().chain(above)
     }
 
     /// None unless a CA's signature on it holds.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::cas::CrlCa;
+use super::named::NamedCertificate;
 use crate::api::condition::Readiness;
 use crate::api::id::Id;
 use crate::api::reason::Reason;
@@ -16,6 +17,7 @@ use crate::authority::ledger::{Entry, Ledgers, Tenant, is_compromise};
 use crate::authority::limits;
 use crate::authority::problem::Problem;
 use crate::pki::ca_id::CrlId;
+use crate::pki::certificate::Certificate;
 use crate::pki::crl::{CrlReason, Revoked};
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
@@ -24,13 +26,13 @@ use crate::pki::time::Time;
 /// How far a CRL's dates are set back at most, for verifiers whose clocks are slow.
 pub(super) const LONGEST_BACKDATE: Duration = Duration::from_mins(5);
 
-/// A certificate that this cluster holds, with its signature checked.
+/// A certificate that this cluster or a KMSRevocation holds, with its signature checked.
 #[derive(Clone, Copy, Debug)]
 pub struct KnownCertificate {
     pub signer: CrlId,
     pub not_after: Time,
     pub key: KeyMark,
-    /// It is a child issuer's own.
+    /// It is a child issuer's own, or a CA's that a KMSRevocation holds. Revoking it revokes its key.
     pub is_of_child: bool,
 }
 
@@ -40,6 +42,10 @@ pub(super) struct AllowedRevocation {
     pub entry: Entry,
     /// The CAs that may have signed the certificate. Each must list it.
     pub signers: Vec<CrlId>,
+    /// `spec.certificate`, if that is a CA's.
+    pub ca: Option<Certificate>,
+    /// This cluster's other certificates of that CA's key.
+    pub same_key: Vec<Self>,
 }
 
 /// What is to become of a KMSRevocation.
@@ -77,12 +83,6 @@ pub fn code(reason: RevocationReason) -> CrlReason {
     }
 }
 
-pub(super) fn serial(revocation: &Revocation) -> Result<Serial, Problem> {
-    limits::why_unread(revocation).map_or(Ok(()), Err)?;
-    let parsed = revocation.spec.serial_number.parse();
-    parsed.map_err(|error| Problem::in_field("serialNumber", error))
-}
-
 /// Why nothing can be revoked at this issuer, if that is so.
 pub(super) fn obstacle(id: &Id, issuer: Option<&Issuer>, cas: &[CrlCa]) -> Option<Problem> {
     let Some(issuer) = issuer else {
@@ -111,26 +111,35 @@ impl RevocationCheck<'_> {
         revocation: &Revocation,
         known: &BTreeMap<Serial, KnownCertificate>,
     ) -> Standing {
-        let serial = match serial(revocation) {
-            Ok(serial) => serial,
+        let named = match NamedCertificate::read(revocation) {
+            Ok(named) => named,
             Err(problem) => return Standing::Refused(problem),
         };
+        let serial = named.serial;
         let ended = revocation.status.not_after.as_deref().and_then(Time::parse);
         match ended.filter(|time| *time <= self.now) {
             Some(time) if self.recorded(&serial).next().is_none() => Standing::Expired(time),
             Some(_) if revocation.was_ready() => Standing::Leaving,
-            _ => self
-                .allow(revocation, serial, known.get(&serial))
-                .map_or_else(Standing::Refused, Standing::Allowed),
+            _ => match self.allow(revocation, &named, known.get(&serial)) {
+                Ok(allowed) => Standing::Allowed(allowed),
+                // Git keeps a revocation for longer than a rebuilt cluster has its CA.
+                Err(problem) => match named.certificate.map(|one| one.validity.not_after) {
+                    Some(end) if end <= self.now && problem.reason == Reason::NotAllowed => {
+                        Standing::Expired(end)
+                    }
+                    _ => Standing::Refused(problem),
+                },
+            },
         }
     }
 
     fn allow(
         &self,
         revocation: &Revocation,
-        serial: Serial,
+        named: &NamedCertificate,
         known: Option<&KnownCertificate>,
     ) -> Result<AllowedRevocation, Problem> {
+        let serial = named.serial;
         let namespace = revocation.id.namespace.as_deref().unwrap_or_default();
         let tenant = (namespace != self.home).then(|| Tenant::of(namespace));
         // A stored certificate proves nothing, since anyone can copy one into a Secret.
@@ -139,7 +148,11 @@ impl RevocationCheck<'_> {
         if tenant.is_some() && signer.is_none() {
             return Err(self.not_allowed(serial, namespace));
         }
-        self.refuse_own(serial)?;
+        self.refuse_own(named)?;
+        let given = named.certificate.as_ref();
+        let given = given.map(|certificate| self.verify(certificate, revocation, signer));
+        let given = given.transpose()?;
+        let known = given.as_ref().or(known);
 
         let has_signed_it =
             |ca: &&CrlCa| known.is_some_and(|known| ca.id.kin().contains(&known.signer));
@@ -173,7 +186,53 @@ impl RevocationCheck<'_> {
             key: barred.map(|known| known.key),
         };
         let signers = signers.iter().map(|ca| ca.id).collect();
-        Ok(AllowedRevocation { entry, signers })
+        Ok(AllowedRevocation {
+            ca: named.certificate.clone().filter(|one| one.is_ca),
+            ..AllowedRevocation::new(entry, signers)
+        })
+    }
+
+    pub fn signer_of(&self, certificate: &Certificate) -> Option<&CrlCa> {
+        (self.cas.iter()).find(|ca| certificate.is_issued_by(&ca.certificate))
+    }
+
+    /// `expected` is the CA that its serial names. The status remembers the outcome, or a namespace
+    /// could have thousands of signatures checked at each review.
+    fn verify(
+        &self,
+        certificate: &Certificate,
+        revocation: &Revocation,
+        expected: Option<&CrlCa>,
+    ) -> Result<KnownCertificate, Problem> {
+        let is_expected = |ca: &&CrlCa| expected.is_none_or(|one| one.id.kin().contains(&ca.id));
+        let is_named = |ca: &&CrlCa| certificate.names_as_issuer(&ca.certificate);
+        let named: Vec<_> = (self.cas.iter().filter(is_expected).filter(is_named)).collect();
+        let (issuer, name) = (&self.issuer.id, certificate.issuer.to_string());
+        let was_forged =
+            (revocation.ready()).is_some_and(|one| one.has_reason(Reason::InvalidSpec));
+        let signer = match named[..] {
+            [] => {
+                let message = format!(
+                    "{issuer} does not have the CA {name:?} with the key that signed this certificate; \
+                     check issuerRef, or apply this in a cluster that has that CA"
+                );
+                return Err(Problem::new(Reason::NotAllowed, message));
+            }
+            _ if was_forged => None,
+            [only] if revocation.status.serial_number.is_some() => Some(only),
+            _ => (named.iter().copied()).find(|ca| certificate.is_issued_by(&ca.certificate)),
+        };
+        let signer = signer.ok_or_else(|| {
+            Problem::invalid(format!(
+                "certificate names the CA {name:?}, which did not sign it as it is; copy it again from its source"
+            ))
+        })?;
+        Ok(KnownCertificate {
+            signer: signer.id,
+            not_after: certificate.validity.not_after,
+            key: KeyMark::of(&certificate.key),
+            is_of_child: certificate.is_ca,
+        })
     }
 
     fn not_allowed(&self, serial: Serial, namespace: &str) -> Problem {
@@ -185,9 +244,10 @@ impl RevocationCheck<'_> {
         Problem::new(Reason::NotAllowed, message)
     }
 
-    fn refuse_own(&self, serial: Serial) -> Result<(), Problem> {
+    fn refuse_own(&self, named: &NamedCertificate) -> Result<(), Problem> {
+        let (serial, key) = (named.serial, named.certificate.as_ref().map(|one| &one.key));
         let mut own = self.cas.iter().map(|ca| &ca.certificate);
-        let fix = match own.find(|ca| Serial::of(ca) == Some(serial)) {
+        let fix = match own.find(|ca| Serial::of(ca) == Some(serial) || Some(&ca.key) == key) {
             None => return Ok(()),
             Some(ca) if ca.issuer == ca.subject => {
                 "a root cannot be revoked, so rotate and put its key in trustBundle.distrustedKeys"
@@ -259,14 +319,36 @@ impl Verdict {
             }
             Standing::Allowed(allowed) => allowed.progress(ledgers, troubles),
         };
-        Some(Self {
-            is_under_way: matches!(standing, Standing::Allowed(_)) && !readiness.ready,
-            ..Self::new(revocation, readiness, entry, now)
-        })
+        let is_allowed = matches!(standing, Standing::Allowed(_));
+        // Room is looked for only after all checks have passed.
+        let is_verified = is_allowed || readiness.reason == Reason::LimitExceeded;
+        let mut verdict = Self::new(revocation, readiness, entry, now);
+        verdict.is_under_way = is_allowed && !verdict.readiness.ready;
+        let lacks_serial = verdict.status.serial_number.is_none();
+        if is_verified && lacks_serial && verdict.revocation.spec.certificate.is_some() {
+            let named = NamedCertificate::read(&verdict.revocation).ok();
+            verdict.status.serial_number = named.map(|named| named.serial.to_string());
+        }
+        Some(verdict)
     }
 }
 
 impl AllowedRevocation {
+    pub fn new(entry: Entry, signers: Vec<CrlId>) -> Self {
+        Self {
+            entry,
+            signers,
+            ca: None,
+            same_key: Vec::new(),
+        }
+    }
+
+    /// Each entry that it asks for, with a CA that must list it.
+    pub fn entries(&self) -> impl Iterator<Item = (CrlId, &Entry)> {
+        let all = std::iter::once(self).chain(&self.same_key);
+        all.flat_map(|one| one.signers.iter().map(|signer| (*signer, &one.entry)))
+    }
+
     fn progress<'a>(
         &self,
         ledgers: &'a Ledgers,
@@ -274,17 +356,17 @@ impl AllowedRevocation {
     ) -> (Readiness, Option<&'a Entry>) {
         let serial = &self.entry.revoked.serial;
         let recorded = |id: &CrlId| ledgers.get(*id)?.entry(serial);
-        let is_listed = |id: &&CrlId| {
-            let listed = ledgers.get(**id).and_then(|one| one.listed.get(serial));
-            listed.is_some_and(|listed| listed.amended_by(&self.entry).revoked == listed.revoked)
+        let is_listed = |(id, entry): &(CrlId, &Entry)| {
+            let listed = (ledgers.get(*id)).and_then(|one| one.listed.get(&entry.revoked.serial));
+            listed.is_some_and(|listed| listed.amended_by(entry).revoked == listed.revoked)
         };
-        let readiness = match self.signers.iter().find(|id| !is_listed(id)) {
+        let readiness = match self.entries().find(|one| !is_listed(one)) {
             None => Readiness::yes(
                 Reason::Revoked,
                 format_args!("the published CRL lists {serial}"),
             ),
-            Some(id) => {
-                let why = troubles.get(id).map(|problem| problem.message.as_str());
+            Some((id, _)) => {
+                let why = troubles.get(&id).map(|problem| problem.message.as_str());
                 let why = why.unwrap_or("it is about to be signed");
                 Readiness::no(
                     Reason::Pending,

@@ -5,7 +5,9 @@ pub mod cas;
 pub mod caveats;
 pub mod check;
 pub mod copies;
+pub mod named;
 pub mod plan;
+mod same_key;
 pub mod snapshot;
 
 #[cfg(test)]

@@ -10,11 +10,12 @@ use super::cas::{self, CrlCa};
 use super::check::{
     self, AllowedRevocation, KnownCertificate, LONGEST_BACKDATE, RevocationCheck, Standing, Verdict,
 };
+use super::same_key::{self, SameKey};
 use crate::api::id::{Id, Kind};
 use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
 use crate::api::stored::Issuer;
-use crate::authority::ca::{crls, record, spec};
+use crate::authority::ca::{crls, spec};
 use crate::authority::directory::Directory;
 use crate::authority::key_name;
 use crate::authority::ledger::{
@@ -196,9 +197,7 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
     let mut plan = Plan::default();
     let mut open_crls: Vec<_> = (cas.iter().map(|ca| OpenCrl::new(ca, issuer, &ledgers))).collect();
 
-    let known = look_up(&check, facts);
-    for revocation in facts.revocations {
-        let mut standing = check.standing(revocation, &known);
+    for (revocation, mut standing) in facts.revocations.iter().zip(standings(&check, facts)) {
         if let Standing::Allowed(allowed) = &standing
             && let Err(problem) = enter(revocation, allowed, &mut open_crls, &mut quota)
         {
@@ -224,7 +223,36 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
     Plan { cas, ..plan }
 }
 
-/// The certificates that unfinished revocations name, as far as the cluster has them.
+/// One for each of the KMSRevocations.
+fn standings(check: &RevocationCheck<'_>, facts: &Facts<'_>) -> Vec<Standing> {
+    let known = look_up(check, facts);
+    let judge = |revocation: &Arc<Revocation>| check.standing(revocation, &known);
+    let mut standings: Vec<_> = facts.revocations.iter().map(judge).collect();
+    let revoked_ca = |standing: &Standing| match standing {
+        Standing::Allowed(allowed) => allowed.ca.clone(),
+        Standing::Leaving | Standing::Expired(_) | Standing::Refused(_) => None,
+    };
+    let revoked_cas: Vec<_> = standings.iter().filter_map(revoked_ca).collect();
+    let same_key = SameKey::find(&revoked_cas, check, facts.directory);
+    let mut done = BTreeSet::new();
+    for (revocation, standing) in facts.revocations.iter().zip(&mut standings) {
+        let namespace = revocation.id.namespace.as_deref().unwrap_or_default();
+        // Once for each key, or many KMSRevocations of one key would take quadratic time.
+        if let Standing::Allowed(allowed) = standing
+            && done.insert((
+                allowed.entry.key,
+                namespace,
+                revocation.spec.reason.name(),
+                allowed.ca.is_some(),
+            ))
+        {
+            allowed.same_key = same_key.others(allowed, namespace, check);
+        }
+    }
+    standings
+}
+
+/// The certificates that unfinished revocations name by serial, as far as the cluster has them.
 fn look_up(check: &RevocationCheck<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, KnownCertificate> {
     let unfinished = |revocation: &Arc<Revocation>| {
         // A certificate that the cluster did not show at first may turn up later.
@@ -234,7 +262,8 @@ fn look_up(check: &RevocationCheck<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, K
             let is_whole = |entry: &Entry| !entry.is_unseen && (entry.key.is_some() || !needs_key);
             revocation.was_ready() && recorded.any(|(_, entry)| is_whole(entry))
         };
-        check::serial(revocation).ok().filter(|one| !is_done(one))
+        let serial = revocation.spec.serial_number.as_ref()?.parse().ok();
+        serial.filter(|one| !is_done(one))
     };
     let serials: BTreeSet<_> = facts.revocations.iter().filter_map(unfinished).collect();
     if serials.is_empty() {
@@ -246,22 +275,17 @@ fn look_up(check: &RevocationCheck<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, K
     };
     let found = (facts.find)(&serials).into_iter();
     let mut known: BTreeMap<_, _> = found.filter(|(_, known)| is_ours(known)).collect();
-    for child in facts.directory.dependents(&check.issuer.id) {
-        let live = record::live(&child.status).map(|ca| &ca.certificate);
-        let retired = child.status.retired.iter().map(|ca| &ca.certificate);
-        for certificate in live.chain(retired).flat_map(record::certificates) {
-            let serial = Serial::of(&certificate).filter(|serial| serials.contains(serial));
-            let signed_it = |ca: &&CrlCa| certificate.is_issued_by(&ca.certificate);
-            let found = serial.and_then(|serial| Some((serial, check.cas.iter().find(signed_it)?)));
-            if let Some((serial, signer)) = found {
-                let of_child = KnownCertificate {
-                    signer: signer.id,
-                    not_after: certificate.validity.not_after,
-                    key: KeyMark::of(&certificate.key),
-                    is_of_child: true,
-                };
-                known.insert(serial, of_child);
-            }
+    for certificate in same_key::of_children(check, facts.directory) {
+        if let Some(serial) = Serial::of(&certificate).filter(|serial| serials.contains(serial))
+            && let Some(signer) = check.signer_of(&certificate)
+        {
+            let of_child = KnownCertificate {
+                signer: signer.id,
+                not_after: certificate.validity.not_after,
+                key: KeyMark::of(&certificate.key),
+                is_of_child: true,
+            };
+            known.insert(serial, of_child);
         }
     }
     known
@@ -275,12 +299,12 @@ fn enter(
     quota: &mut EntryQuota<'_>,
 ) -> Result<(), Problem> {
     let mut outcome = Ok(());
-    let is_signer = |open: &&mut OpenCrl<'_>| allowed.signers.contains(&open.ca.id);
-    for open in open_crls.iter_mut().filter(is_signer) {
-        match open.add(&allowed.entry, quota) {
-            Ok(true) => open
-                .revocations
-                .push((revocation.clone(), allowed.entry.revoked.serial)),
+    for (signer, entry) in allowed.entries() {
+        let Some(open) = open_crls.iter_mut().find(|open| open.ca.id == signer) else {
+            continue;
+        };
+        match open.add(entry, quota) {
+            Ok(true) => (open.revocations).push((revocation.clone(), entry.revoked.serial)),
             Ok(false) => {}
             Err(problem) => outcome = Err(problem),
         }

@@ -1,3 +1,5 @@
+mod by_certificate;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;

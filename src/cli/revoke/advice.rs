@@ -42,10 +42,8 @@ pub async fn warnings(
         )];
     };
     let reason = code(manifest.reason);
-    let is_leaked = is_compromise(reason);
-    if is_leaked && held.is_none() && !certificate.is_ca {
-        warnings.push("this cluster does not hold the certificate, so the issuer does not learn its key and may certify it again".to_owned());
-    }
+    let is_leaked = is_compromise(reason) && (held.is_some() || manifest.certificate.is_some());
+    let is_whole_ca = manifest.certificate.as_ref().is_some_and(|one| one.is_ca);
 
     let with_key = visible
         .readable()
@@ -53,7 +51,7 @@ pub async fn warnings(
     let owners: BTreeSet<_> = with_key.filter_map(|(found, _)| owner(found)).collect();
     for (namespace, name) in owners.into_iter().take(MOST_NAMED) {
         if keeps_its_key(client, namespace, name).await {
-            let outcome = match is_leaked && held.is_some() {
+            let outcome = match is_leaked {
                 true => "ask for the leaked key again, and be refused",
                 false => "reuse this key",
             };
@@ -75,15 +73,19 @@ pub async fn warnings(
     // A renewed intermediate lives on in the chains that were issued before.
     let links = visible.readable().flat_map(|(_, traced)| &traced.above);
     let earlier = links.filter(|ca| ca.key == certificate.key && *ca != certificate);
-    let earlier = earlier.filter(|ca| !ca.is_root() && !ca.has_expired(now()));
+    let earlier = earlier.filter(|ca| !is_whole_ca && !ca.is_root() && !ca.has_expired(now()));
     warnings.extend(still_valid(&earlier.filter_map(Serial::of).collect()));
 
     let mut related: Vec<_> = visible.readable().collect();
     related.retain(|(found, traced)| {
         let is_earlier =
             found.is_superseded && owner(found).is_some_and(|owner| owners.contains(&owner));
-        (is_earlier || traced.leaf.key == certificate.key)
-            && traced.leaf != *certificate
+        let has_the_key = traced.leaf.key == certificate.key;
+        (if has_the_key {
+            !is_whole_ca
+        } else {
+            is_earlier
+        }) && traced.leaf != *certificate
             && !traced.leaf.has_expired(now())
     });
     if !related.is_empty() {
@@ -100,6 +102,17 @@ pub async fn warnings(
         warnings.extend(still_valid(&serials));
     }
     warnings
+}
+
+/// Why the printed object may not apply in every cluster that has the CA.
+pub fn for_git(manifest: &Manifest, home: Option<&str>) -> Option<String> {
+    let namespace = &manifest.namespace;
+    let fix = home.unwrap_or("the cluster resource namespace");
+    (manifest.issuer.namespace.is_none() && home != Some(namespace)).then(|| {
+        format!(
+            "this applies only in clusters that have the namespace {namespace}; for all clusters, change its namespace to {fix}"
+        )
+    })
 }
 
 async fn keeps_its_key(client: &kube::Client, namespace: &str, name: &str) -> bool {

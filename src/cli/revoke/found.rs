@@ -5,6 +5,7 @@ use super::target::{Named, Target};
 use crate::api::id::{Id, Kind};
 use crate::authority::directory::Directory;
 use crate::authority::inventory::standing::Traced;
+use crate::authority::revocation::named::UNLISTABLE;
 use crate::cli::certificates::find::{self, Found};
 use crate::cli::cluster;
 use crate::pki::ca_id::CrlId;
@@ -135,9 +136,7 @@ impl FoundCertificate {
         };
         let known = |certificate: Certificate| match Serial::of(&certificate) {
             Some(serial) => Ok((serial, Some(certificate))),
-            None => Err(
-                "no CRL can list this certificate, whose serial is not positive or has over 20 bytes",
-            ),
+            None => Err(UNLISTABLE),
         };
         let (serial, certificate) = match target {
             Target::Serial(serial) => (serial, None),
@@ -179,6 +178,11 @@ impl FoundCertificate {
         let stored = stored.flat_map(|(_, traced)| traced.above.iter().chain([&traced.leaf]));
         let stored = stored.filter(|one| Serial::of(one) == Some(self.serial));
         self.cas.iter().chain(stored).collect()
+    }
+
+    /// Whether an issuer's status has it.
+    pub fn is_of_an_issuer(&self) -> bool {
+        !self.cas.is_empty()
     }
 
     /// The namespace that `ca` issued it to, if its serial says so of any that comes to mind.

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::api::id::{Id, Kind};
 use crate::api::revocation::RevocationReason;
 use crate::api::{GROUP, VERSION};
+use crate::pki::certificate::Certificate;
 use crate::pki::serial::Serial;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -14,11 +15,16 @@ pub enum Format {
     Json,
 }
 
+#[derive(Clone)]
 pub struct Manifest {
     pub namespace: String,
     pub issuer: Id,
     pub serial: Serial,
+    /// Goes in place of the serial, since it tells every cluster the key and the expiry.
+    pub certificate: Option<Certificate>,
     pub reason: RevocationReason,
+    /// The usual name belongs to one that has only the serial, and that cannot be edited.
+    pub has_second_name: bool,
 }
 
 impl Manifest {
@@ -26,18 +32,28 @@ impl Manifest {
     /// object cannot be edited and a graver reason may follow.
     pub fn id(&self) -> Id {
         let reason = self.reason.name().to_ascii_lowercase();
-        let name = format!("{}-{reason}", self.serial);
+        let suffix = if self.has_second_name { "-pem" } else { "" };
+        let name = format!("{}-{reason}{suffix}", self.serial);
         Id::new(Kind::Revocation, Some(&self.namespace), &name)
     }
 
+    /// The field that names the certificate, and its value.
+    fn subject(&self) -> (&str, String) {
+        match &self.certificate {
+            Some(certificate) => ("certificate", certificate.to_pem()),
+            None => ("serialNumber", self.serial.to_string()),
+        }
+    }
+
     pub fn object(&self) -> Value {
+        let (field, value) = self.subject();
         json!({
             "apiVersion": format!("{GROUP}/{VERSION}"),
             "kind": Kind::Revocation.name(),
             "metadata": {"name": self.id().name, "namespace": self.namespace},
             "spec": {
                 "issuerRef": {"kind": self.issuer.kind.name(), "name": self.issuer.name},
-                "serialNumber": self.serial.to_string(),
+                field: value,
                 "reason": self.reason,
             },
         })
@@ -59,6 +75,15 @@ impl Manifest {
         if matches!(format, Format::Json) {
             return format!("{:#}", self.object());
         }
+        let subject = match self.subject() {
+            (field, pem) if self.certificate.is_some() => {
+                format!(
+                    "  {field}: |\n    {}",
+                    pem.trim_end().replace('\n', "\n    ")
+                )
+            }
+            (field, serial) => format!("  {field}: \"{serial}\""),
+        };
         // Quoted, since a serial such as 12e3 or a namespace such as `no` would not be read as text.
         // The dashes let several be appended to one file.
         let lines = [
@@ -72,7 +97,7 @@ impl Manifest {
             "  issuerRef:".to_owned(),
             format!("    kind: {}", self.issuer.kind.name()),
             format!("    name: {}", json!(self.issuer.name)),
-            format!("  serialNumber: \"{}\"", self.serial),
+            subject,
             format!("  reason: {}", self.reason.name()),
         ];
         lines.join("\n")
@@ -82,17 +107,23 @@ impl Manifest {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pki::testing::{TestKey, during, profile};
 
     #[test]
     fn the_yaml_is_the_object_even_where_text_looks_like_a_number() {
-        let manifest = Manifest {
-            namespace: "no".to_owned(),
-            issuer: Id::new(Kind::ClusterIssuer, None, "1.5"),
-            serial: "12e3".parse().unwrap(),
-            reason: RevocationReason::CaCompromise,
-        };
-        let read: Value = serde_saphyr::from_str(&manifest.text(Format::Yaml)).unwrap();
-        assert_eq!(read, manifest.object());
-        assert_eq!(read["metadata"]["name"], "12e3-cacompromise");
+        let chain = TestKey::p256().root(&profile("ca"), during("2030-01-01", "2031-01-01"));
+        for certificate in [None, Some(chain.certificate().clone())] {
+            let manifest = Manifest {
+                namespace: "no".to_owned(),
+                issuer: Id::new(Kind::ClusterIssuer, None, "1.5"),
+                serial: "12e3".parse().unwrap(),
+                certificate,
+                reason: RevocationReason::CaCompromise,
+                has_second_name: false,
+            };
+            let read: Value = serde_saphyr::from_str(&manifest.text(Format::Yaml)).unwrap();
+            assert_eq!(read, manifest.object());
+            assert_eq!(read["metadata"]["name"], "12e3-cacompromise");
+        }
     }
 }

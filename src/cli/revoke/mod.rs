@@ -24,7 +24,10 @@ use self::target::{Named, Target};
 use super::certificates::IssuerFilter;
 use super::flags::{Flags, interval, namespace};
 use super::published::Published;
-use crate::api::revocation::RevocationReason;
+use crate::api::revocation::{LONGEST_CERTIFICATE, RevocationReason};
+use crate::authority::ledger::is_compromise;
+use crate::authority::revocation::check::code;
+use crate::pki::certificate::Certificate;
 use crate::pki::serial::Serial;
 use crate::runtime::clock::now;
 use crate::telemetry::text::one_line;
@@ -94,14 +97,33 @@ async fn revoke(flags: &Flags, options: &Options) -> Result<(), String> {
         subject::check(certificate, options, now())?;
     }
     let home = home(&client, &signer, flags).await;
-    let manifest = Manifest {
+    let mut manifest = Manifest {
         namespace: namespace_for(&to_revoke, &signer, home.as_deref(), options),
         issuer: signer.id.clone(),
         serial: to_revoke.serial,
+        certificate: certificate
+            .filter(|one| is_given_whole(one, &to_revoke, &signer, options))
+            .cloned(),
         reason: options.reason,
+        has_second_name: false,
     };
+    let mut for_git = for_git(&manifest, home.as_deref(), options);
+    submit::choose_name(&client, &mut for_git).await;
+    match options.dry_run.is_some() && options.output.is_some() {
+        true => manifest = for_git.clone(),
+        false => submit::choose_name(&client, &mut manifest).await,
+    }
     eprintln!("{}", subject::describe(certificate, manifest.serial));
-    for warning in advice::warnings(&client, &to_revoke, &manifest, flags).await {
+    if manifest.certificate.as_ref().is_some_and(|one| one.is_ca) {
+        eprintln!("Each other certificate that this cluster has of that key is revoked with it.");
+    }
+    let mut warnings = advice::warnings(&client, &to_revoke, &manifest, flags).await;
+    warnings.extend(
+        options
+            .output
+            .and_then(|_| advice::for_git(&for_git, home.as_deref())),
+    );
+    for warning in warnings {
         eprintln!("Warning: {}", one_line(&warning));
     }
 
@@ -128,8 +150,34 @@ async fn revoke(flags: &Flags, options: &Options) -> Result<(), String> {
     }
     let text = options
         .output
-        .map_or(outcome, |format| manifest.text(format));
+        .map_or(outcome, |format| for_git.text(format));
     writeln!(std::io::stdout(), "{text}").map_err(|error| format!("cannot print: {error}"))
+}
+
+/// Whether the KMSRevocation holds the certificate, and not only its serial.
+fn is_given_whole(
+    certificate: &Certificate,
+    to_revoke: &FoundCertificate,
+    signer: &Signer,
+    options: &Options,
+) -> bool {
+    // Anyone can store a certificate with some serial, so only its CA's signature tells.
+    let is_genuine = to_revoke.certificate.is_some() || signer.ca.is_some();
+    // The serial of a certificate from before a CA's renewal does not stand for its key.
+    let is_earlier_ca =
+        certificate.is_ca && options.serial.is_some() && !to_revoke.is_of_an_issuer();
+    let spares_key = is_earlier_ca && !is_compromise(code(options.reason));
+    is_genuine && !spares_key && certificate.to_pem().len() <= LONGEST_CERTIFICATE
+}
+
+/// In the issuer's own namespace, which every cluster has, unless the user chose another.
+fn for_git(manifest: &Manifest, home: Option<&str>, options: &Options) -> Manifest {
+    let is_chosen = options.namespace.is_some() && options.name.is_none();
+    let namespace = home.filter(|_| !is_chosen).unwrap_or(&manifest.namespace);
+    Manifest {
+        namespace: namespace.to_owned(),
+        ..manifest.clone()
+    }
 }
 
 /// The namespace in which a KMSRevocation may name any serial of this issuer, if the user can learn it.

@@ -11,6 +11,7 @@ use crate::api::crds::UPDATE_COMMAND;
 use crate::api::id::Id;
 use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
+use crate::authority::revocation::named::NamedCertificate;
 use crate::runtime::kube_api::{ApiError, api, call};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -39,6 +40,13 @@ impl From<String> for Refusal {
             is_forbidden,
         }
     }
+}
+
+/// Takes the second name if the first is that of a KMSRevocation that lacks the certificate, and so perhaps the key.
+pub async fn choose_name(client: &kube::Client, manifest: &mut Manifest) {
+    let existing = get(client, &manifest.id()).await;
+    let has_only_serial = existing.is_ok_and(|found| found.spec.certificate.is_none());
+    manifest.has_second_name = has_only_serial && manifest.certificate.is_some();
 }
 
 /// One that exists already will do.
@@ -86,9 +94,8 @@ async fn post(
             let found = get(client, &id).await;
             let found =
                 found.map_err(|error| format!("{id} exists, and cannot be read: {error}"))?;
-            if found.issuer() == manifest.issuer
-                && found.spec.serial_number.parse() == Ok(manifest.serial)
-            {
+            let serial = NamedCertificate::read(&found).ok().map(|one| one.serial);
+            if found.issuer() == manifest.issuer && serial == Some(manifest.serial) {
                 return Ok(());
             }
             format!(
@@ -103,6 +110,7 @@ async fn post(
         Some(404) => {
             format!("check the namespace, and if the CRD is missing run: {UPDATE_COMMAND}")
         }
+        Some(422) => format!("if the CRD is older than this command, run: {UPDATE_COMMAND}"),
         // By name, a second run could revoke the certificate that has replaced this one.
         _ => format!("try again with: {}", manifest.command()),
     };

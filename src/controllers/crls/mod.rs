@@ -21,9 +21,10 @@ use self::revocations::Revocations;
 use self::signing::Attempts;
 pub use self::store::LedgerStore;
 use crate::api::id::Id;
+use crate::api::reason::Reason;
 use crate::api::revocation::Revocation;
 use crate::api::stored::{Issuer, SpecVersion};
-use crate::authority::ca::crls;
+use crate::authority::ca::{crls, spec};
 use crate::authority::directory::Directory;
 use crate::authority::health;
 use crate::authority::ledger::Report;
@@ -169,6 +170,10 @@ impl Crls {
     }
 }
 
+fn is_revoked(issuer: &Issuer) -> bool {
+    (issuer.ready()).is_some_and(|ready| ready.has_reason(Reason::Revoked))
+}
+
 /// An issuer with no CRLs that no KMSRevocation names gets no reconcile.
 fn notice(registry: &Registry, change: &Change<'_>, wakes: &Wakes, named: &Revocations) {
     let wake_if_it_has_crl = |id: &Id| {
@@ -190,6 +195,15 @@ fn notice(registry: &Registry, change: &Change<'_>, wakes: &Wakes, named: &Revoc
             let is_ours = versions.any(crls::has_crls);
             if is_ours || named.count_naming(update.id) > 0 {
                 wakes.wake(update.id);
+            }
+            // A certificate that crossed the revocation of its key is for its parent to list.
+            if let Some(parent) = update
+                .after
+                .filter(|one| is_revoked(one))
+                .and_then(spec::parent)
+            {
+                named.ask_for_review(&parent);
+                wake_if_it_has_crl(&parent);
             }
             // One with no CRLs of its own may have staged a CA under a parent that has them.
             let is_staging = update

@@ -24,7 +24,7 @@ spec:
     - jsonPath: .spec.issuerRef.name
       name: Issuer
       type: string
-    - jsonPath: .spec.serialNumber
+    - jsonPath: ..serialNumber
       name: Serial
       type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -44,6 +44,15 @@ spec:
               Which certificate is revoked, and why. It cannot be edited, and deleting it
               undoes nothing.
             properties:
+              certificate:
+                description: >-
+                  The certificate as PEM, in place of `serialNumber` and under the same rules.
+                  One of the issuer's CAs must have signed it. It carries the key and the expiry, so
+                  it means the same in every cluster. If it is a CA's, this cluster's other
+                  certificates of that key are revoked too.
+                maxLength: 65536
+                minLength: 1
+                type: string
               issuerRef:
                 description: >-
                   The issuer that signed the certificate. For an intermediate's own certificate,
@@ -93,11 +102,12 @@ spec:
                     self.matches(r'(?i)^[\s\x{200e}]*(serial=)?(0x)?[\s:0]*[1-9a-f]([\s:]*[0-9a-f]){0,39}[\s:]*$')
             required:
             - issuerRef
-            - serialNumber
             type: object
             x-kubernetes-validations:
             - message: a revocation cannot be edited; create another
               rule: self == oldSelf
+            - message: give either certificate or serialNumber
+              rule: has(self.serialNumber) != has(self.certificate)
           status:
             default:
               observedGeneration: -1
@@ -134,8 +144,8 @@ spec:
                 type: array
               notAfter:
                 description: >-
-                  When the certificate expires, or its CA if this cluster does not hold the
-                  certificate. Its entry leaves the CRL after that.
+                  When the certificate expires, or its CA if the certificate is neither in the
+                  spec nor in this cluster. Its entry leaves the CRL after that.
                 format: date-time
                 type: string
               observedGeneration:
@@ -147,6 +157,9 @@ spec:
               revokedAt:
                 description: When the certificate was revoked.
                 format: date-time
+                type: string
+              serialNumber:
+                description: The serial number of `spec.certificate`, once its signature has been checked.
                 type: string
             type: object
         type: object

@@ -1,0 +1,77 @@
+//! KMSRevocations that hold the certificate.
+
+use super::*;
+use crate::pki::certificate::Certificate;
+use crate::pki::testing::csr_params;
+
+impl Cluster {
+    /// One that this cluster has never seen.
+    fn sign_for(&self, namespace: &str, number: u32, key: &TestKey) -> Certificate {
+        let mut params = csr_params(&["DNS:a.test"]);
+        let serial = hex::decode(self.serial_for(namespace, number).to_string()).unwrap();
+        params.serial_number = Some(serial.into());
+        params.not_after = rcgen::date_time_ymd(2030, 7, 1);
+        let mut ca = csr_params(&[]);
+        let name = rcgen::DnValue::PrintableString("ca".try_into().unwrap());
+        ca.distinguished_name.push(rcgen::DnType::CommonName, name);
+        let made = params.signed_by(&key.pair, &rcgen::Issuer::new(ca, &self.key.pair));
+        Certificate::parse_all(made.unwrap().pem().as_bytes())
+            .unwrap()
+            .remove(0)
+    }
+
+    fn revoke_pem(&mut self, namespace: &str, pem: &str, reason: &str) {
+        self.revoke(namespace, "", reason);
+        let spec = &mut Arc::make_mut(self.revocations.last_mut().unwrap()).spec;
+        (spec.serial_number, spec.certificate) = (None, Some(pem.to_owned()));
+    }
+}
+
+#[test]
+fn a_certificate_brings_its_key_and_its_end_however_it_was_pasted() {
+    let (mut cluster, leaked) = (Cluster::new(TestKey::p256()), TestKey::p256());
+    let leaf = cluster.sign_for("a", 1, &leaked);
+    let (pem, root) = (leaf.to_pem(), cluster.ca.chain.certificate().to_pem());
+    for text in [
+        pem.replace('\n', "\r\n"),
+        format!("subject=\n\n{pem}\n"),
+        format!("{root}{pem}"),
+    ] {
+        cluster.revoke_pem("a", &text, "keyCompromise");
+    }
+    assert_eq!(cluster.reconcile(), ["Revoked"; 3]);
+    let (ledger, serial) = (cluster.ledger(), Serial::of(&leaf).unwrap());
+    assert_eq!(ledger.listed[&serial].not_after, at("2030-07-01"));
+    assert!(ledger.barred_keys.contains(&KeyMark::of(leaked.public())));
+    let shown = &cluster.revocations[0].status.serial_number;
+    assert_eq!(*shown, Some(serial.to_string()));
+}
+
+#[test]
+fn a_certificate_counts_only_with_its_cas_signature_and_from_its_own_namespace() {
+    let (mut cluster, key) = (Cluster::new(TestKey::p256()), TestKey::p256());
+    let genuine = cluster.sign_for("a", 1, &key).to_pem();
+    let real_key = std::mem::replace(&mut cluster.key, TestKey::p256());
+    let forged = cluster.sign_for("a", 2, &key).to_pem();
+    cluster.key = real_key;
+    let root = |key: &TestKey| {
+        let chain = key.root(&profile("ca"), during("2030-02-01", "2031-01-01"));
+        chain.certificate().to_pem()
+    };
+    let rows = [
+        ("b", genuine.clone(), "NotAllowed"),
+        ("a", forged.clone(), "InvalidSpec"),
+        ("system", forged.clone(), "InvalidSpec"),
+        ("system", root(&cluster.key), "NotAllowed"),
+        ("system", format!("{genuine}{forged}"), "InvalidSpec"),
+        ("system", genuine[..200].to_owned(), "InvalidSpec"),
+        ("system", key.pair.serialize_pem(), "InvalidSpec"),
+    ];
+    for (namespace, pem, _) in &rows {
+        cluster.revoke_pem(namespace, pem, "keyCompromise");
+    }
+    for _ in 0..2 {
+        assert_eq!(cluster.reconcile(), rows.each_ref().map(|row| row.2));
+    }
+    assert!(cluster.ledger().listed.is_empty() && cluster.ledger().barred_keys.is_empty());
+}
