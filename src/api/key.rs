@@ -8,20 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::condition::{Conditions, Readiness};
 use super::rules;
+use crate::pki::key::KeyKind;
 
 pub const FINALIZER: &str = "kms-issuer.finalizers.cert-manager.skyscanner.net";
 /// Lets us find a key whose creation we never heard back about.
 pub const UID_TAG: &str = "cert-manager.skyscanner.net/uid";
 pub const DEFAULT_KEY_SPEC: &str = "RSA_2048";
-pub const KEY_SPECS: [&str; 7] = [
-    DEFAULT_KEY_SPEC,
-    "RSA_3072",
-    "RSA_4096",
-    "ECC_NIST_P256",
-    "ECC_NIST_P384",
-    "ECC_NIST_P521",
-    "ECC_NIST_EDWARDS25519",
-];
 
 /// The key to make or adopt, and what becomes of it.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, CustomResource, KubeSchema)]
@@ -56,8 +48,8 @@ pub struct KeySpec {
     pub alias_name: String,
     /// The kind of key. It cannot change.
     #[serde(default = "default_key_spec")]
-    #[schemars(length(max = 64), extend("enum" = KEY_SPECS))]
-    #[x_kube(validation = Rule::new(format!("self == oldSelf || !(oldSelf in {KEY_SPECS:?})"))
+    #[schemars(length(max = 64), extend("enum" = KeyKind::spec_names()))]
+    #[x_kube(validation = Rule::new(format!("self == oldSelf || !(oldSelf in {:?})", KeyKind::spec_names()))
         .message("customerMasterKeySpec is immutable; make another KMSKey and rotate to it"))]
     pub customer_master_key_spec: String,
     /// The key's description. Sent at creation and when edited.
@@ -131,6 +123,9 @@ pub struct KeyStatus {
     /// `Created` by this object, `Adopted` through its alias, or `Inherited` from the Go issuer. An adopted key is never deleted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
+    /// True if the key's material was imported, and not made by KMS.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub imported: Option<bool>,
     /// The aliases that this object has had for the key. `Delete` frees those that still name it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,

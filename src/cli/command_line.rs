@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::{Parser, Subcommand};
 
 use super::flags::{Flags, with_two_dashes};
-use super::{certificates, check, in_pod, revoke, root};
+use super::{certificates, check, import, in_pod, revoke, root};
 
 /// A cert-manager issuer whose CA keys never leave AWS KMS. With no subcommand, runs the controller.
 #[derive(Debug, Parser)]
@@ -30,6 +30,8 @@ pub enum Command {
     Revoke(revoke::Options),
     /// Keep a root CA outside every cluster: make it, sign intermediates and revoke them
     Root(root::Options),
+    /// Put an existing CA's key into KMS, and print an issuer that keeps its certificate
+    Import(import::Options),
 }
 
 impl CommandLine {

@@ -9,6 +9,7 @@ mod confirm;
 mod environment;
 mod filters;
 mod flags;
+mod import;
 mod in_pod;
 mod input;
 mod listing;
@@ -38,6 +39,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(options)) => block_on(check::run(&flags, options)),
         Some(Command::Certificates(options)) => block_on(certificates::run(&flags, options)),
         Some(Command::Revoke(options)) => block_on(revoke::run(&flags, options)),
+        Some(Command::Import(options)) => block_on(import::run(&flags, options)),
         Some(Command::Root(options)) => block_on(root::run(&flags, options)),
         None => {
             let (level, format) = flags.logging();

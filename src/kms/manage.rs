@@ -4,7 +4,7 @@ mod call;
 
 use std::collections::BTreeMap;
 
-use aws_sdk_kms::types::{self, KeyMetadata, KeyUsageType, Tag};
+use aws_sdk_kms::types::{self, KeyMetadata, KeyUsageType, OriginType, Tag};
 
 pub use self::call::{Call, Change, Question, Reply};
 use super::error::{Class, KmsError};
@@ -34,6 +34,7 @@ pub struct KeyInfo {
     pub spec: String,
     pub usage: String,
     pub state: KeyState,
+    pub is_imported: bool,
     /// A Unix time.
     pub made_at: Option<i64>,
     pub description: String,
@@ -72,6 +73,7 @@ fn key_info(
         spec: key.key_spec().map(ToString::to_string).unwrap_or_default(),
         usage: key.key_usage().map(ToString::to_string).unwrap_or_default(),
         state,
+        is_imported: key.origin() == Some(&OriginType::External),
         made_at: key.creation_date().map(|date| date.secs()),
         description: key.description().unwrap_or_default().to_owned(),
         primary_arn: key
@@ -128,7 +130,9 @@ impl RegionClient {
         let sdk = &self.sdk;
         match change {
             Change::CreateKey { key, multi_region } => {
-                return Ok(Some(Reply::Key(self.create_key(key, *multi_region).await?)));
+                return Ok(Some(Reply::Key(
+                    self.create_key(key, *multi_region, None).await?,
+                )));
             }
             Change::Replicate { key, region } => {
                 return Ok(Some(Reply::Key(self.replicate(key_id, key, region).await?)));
@@ -179,7 +183,12 @@ impl RegionClient {
             .transpose()
     }
 
-    async fn create_key(&self, key: &NewKey, multi_region: bool) -> Result<KeyInfo, KmsError> {
+    pub(super) async fn create_key(
+        &self,
+        key: &NewKey,
+        multi_region: bool,
+        origin: Option<OriginType>,
+    ) -> Result<KeyInfo, KmsError> {
         const SUBJECT: &str = "a new key";
         let call = self
             .sdk
@@ -188,6 +197,7 @@ impl RegionClient {
             .key_usage(KeyUsageType::SignVerify)
             .set_description(key.description.clone())
             .set_policy(key.policy.clone())
+            .set_origin(origin)
             .set_multi_region(multi_region.then_some(true))
             .set_tags(sdk_tags(&key.tags));
         let reply = self.call("CreateKey", SUBJECT, || call.send()).await?;

@@ -5,6 +5,7 @@ mod clients;
 mod error;
 mod failover;
 mod gate;
+mod import;
 mod manage;
 mod pace;
 mod region;

@@ -53,6 +53,7 @@ pub struct Key {
 pub enum Message {
     Digest(Vec<u8>),
     Raw(Vec<u8>),
+    ExternalMu(Vec<u8>),
 }
 
 pub struct Signature {
@@ -162,6 +163,7 @@ impl RegionClient {
         let (message_type, message) = match message {
             Message::Digest(digest) => (MessageType::Digest, digest),
             Message::Raw(bytes) => (MessageType::Raw, bytes),
+            Message::ExternalMu(mu) => (MessageType::ExternalMu, mu),
         };
         self.sdk
             .sign()

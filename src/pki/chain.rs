@@ -11,6 +11,7 @@ use der::oid::ObjectIdentifier;
 use der::oid::db::rfc3280::EMAIL_ADDRESS;
 use der::{Tag, Tagged};
 
+pub use assemble::ChainError;
 pub use caveats::Caveat;
 
 use super::asn1::{NameAttribute, is_oid};

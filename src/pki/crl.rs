@@ -15,7 +15,7 @@ use super::key::SignatureAlgorithm;
 use super::pem::{self, PemError};
 use super::serial::Serial;
 use super::time::Time;
-use super::unsigned::{BadSignature, EncodeError, MOST_RAW_BYTES, SigningKey, Unsigned};
+use super::unsigned::{BadSignature, EncodeError, SigningKey, Unsigned};
 
 const CRL_V2: u8 = 1;
 const PEM_LABEL: &str = "X509 CRL";
@@ -141,10 +141,10 @@ pub fn most_entries(ca: &Certificate, key: &SigningKey) -> Option<usize> {
         this_update: far,
         next_update: far,
     };
-    key.algorithm.hash().is_none().then(|| {
+    key.algorithm.most_bytes().map(|most| {
         let empty = longest.listing([], ca, key);
-        let used = empty.map_or(MOST_RAW_BYTES, |empty| empty.bytes().len() + FRAME);
-        MOST_RAW_BYTES.saturating_sub(used) / MOST_BYTES_PER_ENTRY
+        let used = empty.map_or(most, |empty| empty.bytes().len() + FRAME);
+        most.saturating_sub(used) / MOST_BYTES_PER_ENTRY
     })
 }
 

@@ -158,6 +158,10 @@ impl DistinguishedName {
         self == other || self.folded() == other.folded()
     }
 
+    pub fn field(&self, field: Field) -> impl Iterator<Item = String> {
+        self.values(field.parts().0)
+    }
+
     pub(super) fn common_names(&self) -> impl Iterator<Item = String> {
         self.values(rfc4519::CN)
     }

@@ -50,6 +50,12 @@ pub fn decode_beside_keys(text: &[u8], labels: &[&'static str]) -> Result<Vec<Ve
     })
 }
 
+/// The private keys, in a file that may rightly hold other things too.
+pub fn decode_private_keys(text: &[u8]) -> Result<Vec<Vec<u8>>, PemError> {
+    let labels = ["PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY"];
+    decode_unless(text, &labels, |label| !label.ends_with("PRIVATE KEY"))
+}
+
 fn decode_unless(
     text: &[u8],
     labels: &[&'static str],

@@ -26,17 +26,6 @@ use names::Names;
 use refusal::{Broken, broken};
 use selector::Namespaces;
 
-/// The keys that `allowedKeys` can name, by KMS's key specs.
-pub const KEY_SPECS: [(&str, KeyKind); 7] = [
-    ("RSA_2048", KeyKind::Rsa { bits: 2048 }),
-    ("RSA_3072", KeyKind::Rsa { bits: 3072 }),
-    ("RSA_4096", KeyKind::Rsa { bits: 4096 }),
-    ("ECC_NIST_P256", KeyKind::P256),
-    ("ECC_NIST_P384", KeyKind::P384),
-    ("ECC_NIST_P521", KeyKind::P521),
-    ("ECC_NIST_EDWARDS25519", KeyKind::Ed25519),
-];
-
 /// What a request asks for beside its CSR, and who asks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Terms {
@@ -349,18 +338,9 @@ impl Limits {
         let Some(listed) = self.keys.as_ref().filter(|listed| !listed.contains(&kind)) else {
             return Ok(());
         };
-        let listed: Vec<_> = listed.iter().copied().map(key_spec).collect();
-        let asked = key_spec(kind);
-        let what = format!("a key of type {asked}, and allows only {listed:?}");
+        let listed: Vec<_> = listed.iter().map(KeyKind::to_string).collect();
+        let what = format!("a key of type {kind}, and allows only {listed:?}");
         Err(Broken::new(RefusalKind::KeyType, "allowedKeys", what))
-    }
-}
-
-fn key_spec(kind: KeyKind) -> String {
-    match (kind, KEY_SPECS.iter().find(|row| row.1 == kind)) {
-        (_, Some((name, _))) => (*name).to_owned(),
-        (KeyKind::Rsa { bits }, None) => format!("RSA_{bits}"),
-        (_, None) => format!("{kind:?}"),
     }
 }
 

@@ -15,9 +15,6 @@ use super::key::{PublicKey, SignatureAlgorithm, sha256};
 use super::name::{DistinguishedName, abridge};
 use super::time::Validity;
 
-/// Ed25519 signs the whole message, and KMS takes no longer one.
-pub(super) const MOST_RAW_BYTES: usize = 4096;
-
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EncodeError {
     #[error(
@@ -43,7 +40,7 @@ pub struct SigningKey {
 impl SigningKey {
     /// None if KMS offers no algorithm of this name for the key. With no name, the default.
     pub fn new(public: &PublicKey, kms_name: Option<&str>) -> Option<Self> {
-        let offered = SignatureAlgorithm::offered_for(public.kind().ok()?);
+        let offered = public.kind().ok()?.algorithms();
         let algorithm = *offered
             .iter()
             .find(|offered| kms_name.is_none_or(|name| name == offered.kms_name()))?;
@@ -202,7 +199,7 @@ pub struct Unsigned {
 
 impl Unsigned {
     pub(super) fn new(bytes: Vec<u8>, key: &SigningKey) -> Result<Self, EncodeError> {
-        if key.algorithm.hash().is_none() && bytes.len() > MOST_RAW_BYTES {
+        if (key.algorithm.most_bytes()).is_some_and(|most| bytes.len() > most) {
             return Err(EncodeError::TooLarge(bytes.len()));
         }
         Ok(Self {

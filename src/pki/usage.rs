@@ -152,14 +152,15 @@ impl Usages {
             .collect()
     }
 
-    /// The key usages asked for, less those that RFC 5280, 3279, 8813 and 9295 forbid here.
+    /// The key usages asked for, less those that RFC 5280, 3279, 8813, 9295 and 9881 forbid here.
     pub(super) fn key_usages(&self, kind: KeyKind, is_ca: bool) -> FlagSet<KeyUsages> {
-        let encipherment = KeyEncipherment | DataEncipherment;
-        let mut kept = match kind {
-            KeyKind::Rsa { .. } => self.key - KeyAgreement,
-            KeyKind::P256 | KeyKind::P384 | KeyKind::P521 => self.key - encipherment,
-            KeyKind::Ed25519 => self.key - encipherment - KeyAgreement,
-        };
+        let mut kept = self.key;
+        if !kind.can_encipher() {
+            kept -= KeyEncipherment | DataEncipherment;
+        }
+        if !kind.can_agree_on_keys() {
+            kept -= KeyAgreement;
+        }
         if !kept.contains(KeyAgreement) {
             kept -= EncipherOnly | DecipherOnly;
         }

@@ -9,7 +9,7 @@ use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
 use crate::pki::crl::Crl;
-use crate::pki::key::{Fingerprint, PublicKey, SignatureAlgorithm, sha256};
+use crate::pki::key::{self, Fingerprint, KeyKind, PublicKey, sha256};
 use crate::pki::name::abridge;
 use crate::pki::time::Time;
 use crate::pki::unsigned::{BadSignature, SigningKey, Unsigned};
@@ -23,8 +23,7 @@ pub enum UnusableKey {
     )]
     NotForSigning { arn: String, usage: String },
     #[error(
-        "the key {arn} has the unsupported spec {spec}; use RSA_2048, RSA_3072, RSA_4096, \
-         ECC_NIST_P256, ECC_NIST_P384, ECC_NIST_P521 or ECC_NIST_EDWARDS25519"
+        "the key {arn} has the unsupported spec {spec}; use one of {}", KeyKind::spec_names().join(", ")
     )]
     Unsupported { arn: String, spec: String },
     #[error("signatureAlgorithm {wanted:?} does not fit the key; leave it out, or use {offered}")]
@@ -74,9 +73,10 @@ impl KeyRef {
     }
 
     fn message(&self, bytes: &[u8]) -> Message {
-        match self.signing.algorithm.hash() {
-            Some(hash) => Message::Digest(hash.digest(bytes)),
-            None => Message::Raw(bytes.to_vec()),
+        match self.signing.algorithm.message(&self.signing.public, bytes) {
+            key::Message::Digest(digest) => Message::Digest(digest),
+            key::Message::Whole(bytes) => Message::Raw(bytes),
+            key::Message::Mu(mu) => Message::ExternalMu(mu),
         }
     }
 }
@@ -98,7 +98,8 @@ pub fn signing_key(found: &kms::PublicKey, algorithm: Option<&str>) -> Result<Ke
         });
     };
     let signing = SigningKey::new(&public, algorithm).ok_or_else(|| {
-        let offered: Vec<_> = SignatureAlgorithm::offered_for(kind)
+        let offered: Vec<_> = kind
+            .algorithms()
             .iter()
             .map(|offered| offered.kms_name())
             .collect();

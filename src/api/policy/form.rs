@@ -8,9 +8,10 @@ use schemars::transform::Transform;
 use serde_json::json;
 
 use crate::api::rules::unless_stored;
+use crate::pki::key::KeyKind;
 use crate::pki::pattern::sharing::{ADVICE_FOR_PARTS, ADVICE_FOR_TEXTS};
 use crate::pki::pattern::{AllowedHosts, DeniedHosts, Emails, IpRanges, List, Texts, Uris};
-use crate::pki::policy::{KEY_SPECS, MOST_ENTRIES};
+use crate::pki::policy::MOST_ENTRIES;
 use crate::pki::usage::Usages;
 
 const LONGEST_ENTRY: usize = 1024;
@@ -214,6 +215,6 @@ pub fn usages(list: &mut Schema) {
 }
 
 pub fn key_specs(list: &mut Schema) {
-    let names = KEY_SPECS.map(|row| row.0);
+    let names = KeyKind::spec_names();
     set_entries(list, json!({"type": "string", "enum": names}));
 }

@@ -64,6 +64,7 @@ impl<'a> Planner<'a> {
         // All that the Go issuer recorded is the id. Its spec may differ from KMS, and stays unsent.
         let status = &mut draft.status;
         status.key_arn = Some(key.arn.clone());
+        status.imported = key.is_imported.then_some(true);
         status.origin.get_or_insert(Origin::Inherited);
         status
             .applied

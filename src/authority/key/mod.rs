@@ -9,7 +9,7 @@ mod facts;
 mod maintain;
 mod release;
 mod replicas;
-mod spec;
+pub mod spec;
 
 pub use self::claim::{Finding, finding};
 pub use self::facts::{Attempt, Caller, Facts, Neighbours, Request, Settings};

@@ -58,6 +58,7 @@ impl Kms {
             spec: new.spec.clone(),
             usage: "SIGN_VERIFY".to_owned(),
             state: KeyState::Enabled,
+            is_imported: false,
             made_at: Some(self.now.unix()),
             description: new.description.clone().unwrap_or_default(),
             primary_arn: id.starts_with("mrk-").then(|| arn(HOME)),

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::Note;
 use crate::api::given;
-use crate::api::key::{Applied, DEFAULT_KEY_SPEC, KEY_SPECS, KeySpec, UID_TAG};
+use crate::api::key::{Applied, DEFAULT_KEY_SPEC, KeySpec, UID_TAG};
 use crate::api::reason::Reason;
 use crate::api::stored::Key;
 use crate::authority::problem::Problem;
 use crate::kms::{self, KeyInfo, KeyState, NewKey};
-use crate::pki::key::sha256;
+use crate::pki::key::{KeyKind, sha256};
 use crate::pki::name::abridge;
 use crate::pki::time::Time;
 
@@ -66,11 +66,12 @@ pub fn check_policy(spec: &KeySpec) -> Result<(), Problem> {
 
 pub fn check_key_spec(spec: &KeySpec) -> Result<(), Problem> {
     let name = key_spec(spec);
-    KEY_SPECS.contains(&name).then_some(()).ok_or_else(|| {
+    let specs = KeyKind::spec_names();
+    specs.contains(&name).then_some(()).ok_or_else(|| {
         Problem::invalid(format_args!(
             "customerMasterKeySpec {:?} is not supported; use one of {}",
             abridge(name),
-            KEY_SPECS.join(", ")
+            specs.join(", ")
         ))
     })
 }

@@ -10,6 +10,9 @@ use crate::pki::constraints::IpLimit;
 use crate::pki::name::AltName;
 use crate::pki::usage::{ANY_PURPOSE, TLS_PURPOSES, purpose_name};
 
+/// Of PEM. cert-manager reads 95,000 bytes of a chain, and a leaf with an ML-DSA signature takes 8,000.
+const MOST_INTERMEDIATE_BYTES: usize = 87_000;
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Caveat {
     #[error(
@@ -28,6 +31,11 @@ pub enum Caveat {
          under it; have it issued with keyCertSign and cRLSign"
     )]
     NoKeyUsage { ca: String },
+    #[error(
+        "the chain's intermediates take {0} bytes of PEM, and cert-manager makes no keystore of a chain above 95,000 \
+         bytes with its leaf; use fewer levels, or smaller keys"
+    )]
+    TooLong(usize),
     /// Only for a child that is too far below such a CA, since a pasted chain is refused.
     #[error("every request fails, since {0}")]
     NoPolicy(Breached),
@@ -40,11 +48,13 @@ impl Chain {
         let lacks_key_usage =
             |ca: &&Certificate| asn1::find::<KeyUsage>(&ca.extensions()).is_none();
         let no_key_usage = self.iter().find(lacks_key_usage);
+        let bytes = self.intermediates().map(|ca| ca.to_pem().len()).sum();
         let all = [
             self.policies().err().map(Caveat::NoPolicy),
             self.any_purpose(&[]),
             self.ip_constraints().filter(|_| !permits_no_address),
             no_key_usage.map(|ca| Caveat::NoKeyUsage { ca: label(ca) }),
+            (bytes > MOST_INTERMEDIATE_BYTES).then_some(Caveat::TooLong(bytes)),
         ];
         all.into_iter().flatten().collect()
     }

@@ -52,6 +52,18 @@ impl Family {
 }
 
 #[test]
+fn a_chain_too_long_for_cert_manager_has_a_caveat() {
+    let key = TestKey::generate(&rcgen::PKCS_ML_DSA_87);
+    let life = during("2030-01-01", "2040-01-01");
+    let mut chain = key.root(&profile("root"), life);
+    for level in 1..=9 {
+        chain = key.child(&chain, &profile(&level.to_string()), &key, life);
+        let is_too_long = matches!(chain.caveats()[..], [Caveat::TooLong(_)]);
+        assert_eq!(is_too_long, level == 9, "{level}");
+    }
+}
+
+#[test]
 fn the_search_among_namesakes_is_cut_short() {
     let keys: Vec<_> = (0..=20).map(|_| TestKey::p256()).collect();
     let params = |year: i32| {

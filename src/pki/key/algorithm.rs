@@ -7,9 +7,11 @@ use der::asn1::Any;
 use der::oid::ObjectIdentifier;
 use der::oid::db::rfc5912 as oid;
 use der::oid::db::rfc8410::ID_ED_25519;
+use shake::{ExtendableOutput, Shake256, Update};
 use x509_cert::spki::AlgorithmIdentifierOwned;
 
-use super::KeyKind;
+use super::MlDsa::{Set44, Set65, Set87};
+use super::{KeyKind, PublicKey};
 
 const ECDSA_WITH_SHA_1: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.4.1");
 
@@ -33,7 +35,7 @@ pub enum AlgorithmError {
     Sha1,
     #[error(
         "a signature algorithm that is not supported; have it signed again with SHA-256 under RSA \
-         or ECDSA, or with Ed25519"
+         or ECDSA, or with Ed25519 or pure ML-DSA"
     )]
     Unsupported,
 }
@@ -53,13 +55,22 @@ pub enum SignatureAlgorithm {
     RsaPss(Hash),
     Ecdsa(Hash),
     Ed25519,
+    MlDsa(super::MlDsa),
+}
+
+/// What KMS is given, to sign some bytes.
+pub enum Message {
+    Digest(Vec<u8>),
+    Whole(Vec<u8>),
+    /// ML-DSA's μ, a hash of the public key and the bytes.
+    Mu(Vec<u8>),
 }
 
 use Hash::{Sha1, Sha256, Sha384, Sha512};
-use SignatureAlgorithm::{Ecdsa, Ed25519, RsaPkcs1, RsaPss};
+use SignatureAlgorithm::{Ecdsa, Ed25519, MlDsa, RsaPkcs1, RsaPss};
 
 /// Each algorithm, its OID, and its name in KMS.
-const ALGORITHMS: [(SignatureAlgorithm, ObjectIdentifier, &str); 12] = [
+const ALGORITHMS: [(SignatureAlgorithm, ObjectIdentifier, &str); 15] = [
     (
         RsaPkcs1(Sha256),
         oid::SHA_256_WITH_RSA_ENCRYPTION,
@@ -82,6 +93,9 @@ const ALGORITHMS: [(SignatureAlgorithm, ObjectIdentifier, &str); 12] = [
     (Ecdsa(Sha384), oid::ECDSA_WITH_SHA_384, "ECDSA_SHA_384"),
     (Ecdsa(Sha512), oid::ECDSA_WITH_SHA_512, "ECDSA_SHA_512"),
     (Ed25519, ID_ED_25519, "ED25519_SHA_512"),
+    (MlDsa(Set44), Set44.oid(), "ML_DSA_SHAKE_256"),
+    (MlDsa(Set65), Set65.oid(), "ML_DSA_SHAKE_256"),
+    (MlDsa(Set87), Set87.oid(), "ML_DSA_SHAKE_256"),
     (RsaPkcs1(Sha1), oid::SHA_1_WITH_RSA_ENCRYPTION, ""),
     (Ecdsa(Sha1), ECDSA_WITH_SHA_1, ""),
 ];
@@ -142,25 +156,16 @@ impl Hash {
     }
 }
 
-impl SignatureAlgorithm {
-    /// What KMS can sign with for a key; the first is the default.
-    pub fn offered_for(kind: KeyKind) -> &'static [Self] {
-        match kind {
-            KeyKind::Rsa { .. } => &[
-                RsaPkcs1(Sha256),
-                RsaPkcs1(Sha384),
-                RsaPkcs1(Sha512),
-                RsaPss(Sha256),
-                RsaPss(Sha384),
-                RsaPss(Sha512),
-            ],
-            KeyKind::P256 => &[Ecdsa(Sha256)],
-            KeyKind::P384 => &[Ecdsa(Sha384)],
-            KeyKind::P521 => &[Ecdsa(Sha512)],
-            KeyKind::Ed25519 => &[Ed25519],
-        }
-    }
+/// 64 bytes of SHAKE256.
+fn shake(parts: &[&[u8]]) -> Vec<u8> {
+    let mut hasher = Shake256::default();
+    parts.iter().for_each(|part| hasher.update(part));
+    let mut hash = vec![0; 64];
+    hasher.finalize_xof_into(&mut hash);
+    hash
+}
 
+impl SignatureAlgorithm {
     pub fn kms_name(self) -> &'static str {
         ALGORITHMS
             .iter()
@@ -168,12 +173,27 @@ impl SignatureAlgorithm {
             .map_or("", |row| row.2)
     }
 
-    /// None for Ed25519, which signs the message itself.
+    /// None for Ed25519 and ML-DSA, which have no hash to choose.
     pub fn hash(self) -> Option<Hash> {
         match self {
             RsaPkcs1(hash) | RsaPss(hash) | Ecdsa(hash) => Some(hash),
-            Ed25519 => None,
+            Ed25519 | MlDsa(_) => None,
         }
+    }
+
+    pub fn message(self, key: &PublicKey, bytes: &[u8]) -> Message {
+        /// Pure ML-DSA with an empty context, as RFC 9881 has it.
+        const MODE_AND_CONTEXT: [u8; 2] = [0, 0];
+        match self {
+            RsaPkcs1(hash) | RsaPss(hash) | Ecdsa(hash) => Message::Digest(hash.digest(bytes)),
+            Ed25519 => Message::Whole(bytes.to_vec()),
+            MlDsa(_) => Message::Mu(shake(&[&shake(&[key.bits()]), &MODE_AND_CONTEXT, bytes])),
+        }
+    }
+
+    /// The most that KMS signs, where it must be given the whole message.
+    pub fn most_bytes(self) -> Option<usize> {
+        (self == Ed25519).then_some(4096)
     }
 
     pub(in crate::pki) fn identifier(self) -> der::Result<AlgorithmIdentifierOwned> {
@@ -184,7 +204,7 @@ impl SignatureAlgorithm {
         let parameters = match self {
             RsaPkcs1(_) => Some(Any::null()),
             RsaPss(hash) => Some(Any::encode_from(&hash.pss_parameters()?)?),
-            Ecdsa(_) | Ed25519 => None,
+            Ecdsa(_) | Ed25519 | MlDsa(_) => None,
         };
         Ok(AlgorithmIdentifierOwned {
             oid: row.1,
@@ -235,6 +255,9 @@ impl SignatureAlgorithm {
             (Ecdsa(Sha384), P521) => &aws::ECDSA_P521_SHA384_ASN1,
             (Ecdsa(Sha512), P521) => &aws::ECDSA_P521_SHA512_ASN1,
             (Ed25519, KeyKind::Ed25519) => &aws::ED25519,
+            (MlDsa(set), KeyKind::MlDsa(of_key)) if set == of_key => {
+                set.parameters().verification_algorithm()
+            }
             _ => return None,
         })
     }

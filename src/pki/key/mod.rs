@@ -2,6 +2,8 @@
 
 mod algorithm;
 mod fingerprint;
+mod kind;
+mod private;
 
 use aws_lc_rs::signature::UnparsedPublicKey;
 use der::asn1::{Any, UintRef};
@@ -10,23 +12,18 @@ use der::oid::db::rfc8410::ID_ED_25519;
 use der::{Decode, Encode, Sequence};
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
-pub use self::algorithm::{AlgorithmError, Hash, SignatureAlgorithm};
+pub use self::algorithm::{AlgorithmError, Hash, Message, SignatureAlgorithm};
 pub use self::fingerprint::{Fingerprint, KeyMark, sha256};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum KeyKind {
-    Rsa { bits: usize },
-    P256,
-    P384,
-    P521,
-    Ed25519,
-}
+pub use self::kind::{KeyKind, MlDsa};
+pub use self::private::PrivateKey;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum KeyError {
     #[error("a weak key: RSA with {0} bits, and the minimum is 2048")]
     Weak(usize),
-    #[error("an unsupported key: use RSA of 2048 to 8192 bits, P-256, P-384, P-521 or Ed25519")]
+    #[error(
+        "an unsupported key: use RSA of 2048 to 8192 bits, P-256, P-384, P-521, Ed25519 or ML-DSA"
+    )]
     Unsupported,
     #[error(
         "a key with a compressed point, which Go cannot read: convert it with \
@@ -84,20 +81,27 @@ impl PublicKey {
         let (algorithm, bits) = (&self.spki.algorithm, self.bits());
         let parameters = algorithm.parameters.as_ref();
         let curve = parameters.and_then(|any| any.decode_as().ok());
-        let point = |kind, coordinate: usize| match bits.first() {
+        let has_length_of = |kind: KeyKind| bits.len() == kind.public_key_bytes();
+        let point = |kind| match bits.first() {
             Some(2 | 3) => Err(KeyError::Compressed),
-            Some(&UNCOMPRESSED) if bits.len() == 1 + 2 * coordinate => Ok(kind),
+            Some(&UNCOMPRESSED) if has_length_of(kind) => Ok(kind),
+            _ => Err(KeyError::Encoding),
+        };
+        let raw = |kind| match parameters {
+            None if has_length_of(kind) => Ok(kind),
             _ => Err(KeyError::Encoding),
         };
         match (algorithm.oid, curve) {
             _ if self.spki.subject_public_key.has_unused_bits() => Err(KeyError::Encoding),
             (oid::RSA_ENCRYPTION, _) if parameters.is_some_and(Any::is_null) => self.rsa_kind(),
-            (oid::ID_EC_PUBLIC_KEY, Some(oid::SECP_256_R_1)) => point(KeyKind::P256, 32),
-            (oid::ID_EC_PUBLIC_KEY, Some(oid::SECP_384_R_1)) => point(KeyKind::P384, 48),
-            (oid::ID_EC_PUBLIC_KEY, Some(oid::SECP_521_R_1)) => point(KeyKind::P521, 66),
-            (ID_ED_25519, _) if parameters.is_none() && bits.len() == 32 => Ok(KeyKind::Ed25519),
-            (oid::RSA_ENCRYPTION | ID_ED_25519, _) => Err(KeyError::Encoding),
-            _ => Err(KeyError::Unsupported),
+            (oid::ID_EC_PUBLIC_KEY, Some(oid::SECP_256_R_1)) => point(KeyKind::P256),
+            (oid::ID_EC_PUBLIC_KEY, Some(oid::SECP_384_R_1)) => point(KeyKind::P384),
+            (oid::ID_EC_PUBLIC_KEY, Some(oid::SECP_521_R_1)) => point(KeyKind::P521),
+            (oid::RSA_ENCRYPTION, _) => Err(KeyError::Encoding),
+            (ID_ED_25519, _) => raw(KeyKind::Ed25519),
+            (other, _) => raw(KeyKind::MlDsa(
+                MlDsa::of(other).ok_or(KeyError::Unsupported)?,
+            )),
         }
     }
 

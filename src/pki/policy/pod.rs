@@ -68,11 +68,7 @@ impl PodKey {
 
     /// About what it takes of the heap.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + match self.kind {
-                KeyKind::Rsa { bits } => bits / 8,
-                KeyKind::P256 | KeyKind::P384 | KeyKind::P521 | KeyKind::Ed25519 => 133,
-            }
+        size_of::<Self>() + self.kind.public_key_bytes()
     }
 }
 

@@ -4,7 +4,7 @@ use super::lists::{Listed, Lists};
 use super::names::{Grant, Names};
 use super::pod::PodProfile;
 use super::selector::Namespaces;
-use super::{DefaultList, KEY_SPECS, Limits, Policy, Requirement};
+use super::{DefaultList, Limits, Policy, Requirement};
 use crate::pki::ca::CaLimits;
 use crate::pki::key::KeyKind;
 use crate::pki::name::abridge;
@@ -213,11 +213,11 @@ fn usages(names: &[String]) -> Result<Vec<&'static str>, BadRule> {
 fn keys(names: &[String]) -> Result<Vec<KeyKind>, BadRule> {
     const RULE: &str = "allowedKeys";
     counted(RULE, Some(names))?;
-    let specs = KEY_SPECS.map(|row| row.0);
+    let specs = KeyKind::spec_names();
     if let Some(name) = names.iter().find(|name| !specs.contains(&name.as_str())) {
         let problem = format!("{:?} is not one of {specs:?}", abridge(name));
         return Err(BadRule::new(RULE, problem));
     }
-    let listed = (KEY_SPECS.iter()).filter(|row| names.iter().any(|name| name == row.0));
+    let listed = (KeyKind::SPECS.iter()).filter(|row| names.iter().any(|name| name == row.0));
     Ok(listed.map(|row| row.1).collect())
 }

@@ -485,6 +485,9 @@ spec:
                       - ECC_NIST_P384
                       - ECC_NIST_P521
                       - ECC_NIST_EDWARDS25519
+                      - ML_DSA_44
+                      - ML_DSA_65
+                      - ML_DSA_87
                       type: string
                     maxItems: 10000
                     type: array

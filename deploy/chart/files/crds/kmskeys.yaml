@@ -75,13 +75,17 @@ spec:
                 - ECC_NIST_P384
                 - ECC_NIST_P521
                 - ECC_NIST_EDWARDS25519
+                - ML_DSA_44
+                - ML_DSA_65
+                - ML_DSA_87
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
                 - message: customerMasterKeySpec is immutable; make another KMSKey and rotate to it
                   rule: >-
                     self == oldSelf || !(oldSelf in ["RSA_2048", "RSA_3072", "RSA_4096",
-                    "ECC_NIST_P256", "ECC_NIST_P384", "ECC_NIST_P521", "ECC_NIST_EDWARDS25519"])
+                    "ECC_NIST_P256", "ECC_NIST_P384", "ECC_NIST_P521", "ECC_NIST_EDWARDS25519", "ML_DSA_44",
+                    "ML_DSA_65", "ML_DSA_87"])
               deletionPendingWindowInDays:
                 description: "Days from deleting this object to KMS destroying the key: 7 to 30. Default 30."
                 format: int64
@@ -245,6 +249,9 @@ spec:
                 - attemptedAt
                 - tagged
                 type: object
+              imported:
+                description: True if the key's material was imported, and not made by KMS.
+                type: boolean
               keyArn:
                 description: The key's ARN.
                 type: string
