@@ -76,6 +76,10 @@ pub trait Directory {
     fn is_making_key(&self, _alias: &str) -> bool {
         false
     }
+    /// Whether a KMSKey says that this key's material was imported.
+    fn is_imported(&self, _key: Fingerprint) -> bool {
+        false
+    }
     fn saved_keyring(&self, _issuer: &Id) -> Option<Arc<Summary>> {
         None
     }

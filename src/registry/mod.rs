@@ -344,6 +344,11 @@ impl Directory for Registry {
         keys.iter().any(|key| !key.was_ready() && !key.is_stalled())
     }
 
+    fn is_imported(&self, key: Fingerprint) -> bool {
+        let keys = self.keys_named(&[KeyName::PublicKey(key)]);
+        keys.iter().any(|key| key.status.imported == Some(true))
+    }
+
     fn are_namespaces_forbidden(&self) -> bool {
         self.namespaces.read().is_forbidden
     }

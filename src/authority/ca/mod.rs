@@ -7,3 +7,4 @@ pub mod renewal;
 pub mod rotation;
 pub mod saved;
 pub mod spec;
+pub mod trust;

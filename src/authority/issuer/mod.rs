@@ -25,6 +25,7 @@ pub use self::facts::{
     Action, Answers, BundleMap, BundleTarget, DryRun, Facts, Lookup, Signatory, Signature,
 };
 use super::ca::rotation::Change;
+use super::ca::trust::TrustWarnings;
 use super::ca::{record, renewal, spec};
 use super::health::{self, Blockers, Health};
 use super::key_name::KeyLookupState;
@@ -186,10 +187,19 @@ impl<'a> Draft<'a> {
         let unpublished = self.publish(&bundle_targets, &bundle)?;
         let caveats = (current.iter()).flat_map(|current| current.ca.chain.caveats());
         self.notes.extend(caveats.map(|caveat| caveat.to_string()));
+        self.warn_of_trust();
         let cached = current.and_then(|current| self.signer(current, &bundle));
         let blocked = blocked.or_else(|| self.crl_obstacle());
         self.record_crls();
         Ok(self.into_outcome(&bundle, cached, blocked, unpublished))
+    }
+
+    fn warn_of_trust(&mut self) {
+        let is_imported = |key| self.facts.directory.is_imported(key);
+        let warnings = TrustWarnings::of(self.issuer, &self.keyring, is_imported, self.now);
+        self.notes
+            .extend(warnings.all.iter().map(ToString::to_string));
+        self.deadlines.extend(warnings.deadline);
     }
 
     fn signer(

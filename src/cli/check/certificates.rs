@@ -5,6 +5,10 @@ use super::findings::Status;
 use crate::api::inventory::CertificateCounts;
 use crate::api::stored::{Issuer, Key};
 use crate::authority::ca::spec;
+use crate::authority::ca::trust::TrustWarnings;
+use crate::authority::key_name::fingerprint;
+use crate::runtime::clock;
+use crate::signer::Keyring;
 
 impl Check<'_> {
     pub(super) fn certificates_of(&mut self, issuer: &Issuer) {
@@ -37,6 +41,18 @@ impl Check<'_> {
             );
             let status = Status::fail_if(spec::retires_roots(&issuer.spec));
             self.findings.add(status, &what, text);
+        }
+    }
+
+    /// Its condition has these too, in a line that is marked `ok`.
+    pub(super) fn trust_in(&mut self, issuer: &Issuer, keys: &[Key]) {
+        let is_imported = |wanted| {
+            let mut imported = keys.iter().filter(|key| key.status.imported == Some(true));
+            imported.any(|key| fingerprint(&key.status.public_key_sha256) == Some(wanted))
+        };
+        let keyring = Keyring::read(&issuer.status);
+        for warning in TrustWarnings::of(issuer, &keyring, is_imported, clock::now()).all {
+            self.warn(format_args!("trust in {}", issuer.id), warning);
         }
     }
 

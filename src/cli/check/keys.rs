@@ -106,6 +106,9 @@ impl Check<'_> {
     }
 
     pub(super) fn kms_keys(&mut self, keys: &[Key], issuers: &[Issuer]) {
+        for issuer in issuers {
+            self.trust_in(issuer, keys);
+        }
         for key in keys {
             if let Some(issuer) = distrust::distruster(key, issuers) {
                 self.distrusted_key(key, issuer);

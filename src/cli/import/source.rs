@@ -120,12 +120,10 @@ fn key_in(bytes: &[u8]) -> Result<Zeroizing<Vec<u8>>, String> {
 
 impl ExistingCa {
     pub fn checked(source: Source, now: Time) -> Result<Self, String> {
-        let lowest = input::lowest(&source.certificates);
+        let first = (source.certificates.first()).ok_or("no certificate was given")?;
         let Some(key) = PrivateKey::from_der(&source.key) else {
             // The certificate may show that this kind of key is the cause.
-            lowest
-                .iter()
-                .try_for_each(|ca| importable_spec(ca).map(drop))?;
+            importable_spec(first)?;
             return Err(
                 "the private key is damaged, or is not RSA with two primes, P-256, P-384, P-521 or Ed25519; \
                  see what it is with: openssl pkey -in FILE -check -noout -text_pub"
@@ -136,15 +134,6 @@ impl ExistingCa {
         let own = all.find(|one| key.belongs_to(&one.key)).ok_or(
             "the private key does not match the certificate, so nothing was made; give the key that the CA signs with",
         )?;
-        if lowest.is_ok_and(|lowest| lowest.key != own.key && lowest.is_issued_by(own))
-            && own != &source.certificates[0]
-        {
-            return Err(format!(
-                "the private key does not match the first certificate, but {:?} above it; \
-                 give the key of the CA that you mean, and put its certificate first",
-                own.subject.to_string()
-            ));
-        }
         let spec = importable_spec(own)?;
         let mut pool = vec![own.clone()];
         for other in source.certificates.iter().filter(|one| one.key != own.key) {
@@ -159,6 +148,14 @@ impl ExistingCa {
             };
             format!("the CA's chain is not usable: {error}{hint}")
         })?;
+        // A root's key that was given by mistake would otherwise make an issuer of the root.
+        if chain.iter().all(|link| link.key != first.key) {
+            return Err(format!(
+                "the private key does not match the first certificate, but {:?}; \
+                 give the key of the CA that you mean, and put its certificate first",
+                own.subject.to_string()
+            ));
+        }
         Ok(Self { chain, key, spec })
     }
 }
@@ -210,7 +207,7 @@ mod tests {
         assert_eq!(checked(&[root, own, root], &key).as_ref(), Ok(&chain));
         for (certificates, key, cause) in [
             (&[own][..], &key, "--chain FILE"),
-            (&[own, root], &root_key, "but \"CN=root\" above it"),
+            (&[own, root], &root_key, "but \"CN=root\""),
             (
                 &[own, root],
                 &TestKey::p256(),

@@ -2,11 +2,25 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::pki::policy::Rules;
-use crate::pki::testing::{TestKey, at, during, profile, seeded, strings};
+use crate::pki::testing::{TestKey, at, csr_params, during, profile, seeded, strings, terms};
 use crate::pki::time::{format_duration, parse_duration};
 
 fn policy(rules: &Rules<'_>) -> Arc<Policy> {
     Arc::new(Policy::new("ca".to_owned(), rules).unwrap())
+}
+
+#[test]
+fn a_pod_may_have_an_ml_dsa_key() {
+    let key = TestKey::generate(&rcgen::PKCS_ML_DSA_65);
+    let stub = csr_params(&[]).serialize_request(&key.pair).unwrap();
+    let pod_key = PodKey::from_stub(stub.der()).unwrap();
+    let terms = Terms {
+        service_account: Some("web".to_owned()),
+        ..terms(&[])
+    };
+    let csr = PodProfile::new(None, &[]).csr(&pod_key, &terms).unwrap();
+    assert_eq!(&csr.key, key.public());
+    assert_eq!(csr.key_kind.to_string(), "ML_DSA_65");
 }
 
 #[test]
