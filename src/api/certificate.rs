@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use kube::Resource;
 use kube::core::{DynamicResourceScope, ObjectMeta};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use super::condition::Condition;
-use super::request::IssuerRef;
+use super::request::{IssuerRef, identity_only};
 
 pub const ISSUING: &str = "Issuing";
 
@@ -69,26 +69,6 @@ pub struct CertificateStatus {
     pub last_failure_time: Option<String>,
     pub failed_issuance_attempts: Option<i64>,
     pub next_private_key_secret_name: Option<String>,
-}
-
-fn identity_only<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMeta, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Identity {
-        name: Option<String>,
-        namespace: Option<String>,
-        uid: Option<String>,
-        resource_version: Option<String>,
-        generation: Option<i64>,
-    }
-    Identity::deserialize(deserializer).map(|identity| ObjectMeta {
-        name: identity.name,
-        namespace: identity.namespace,
-        uid: identity.uid,
-        resource_version: identity.resource_version,
-        generation: identity.generation,
-        ..ObjectMeta::default()
-    })
 }
 
 impl Resource for CertificateObject {

@@ -174,7 +174,7 @@ where
     deserializer.deserialize_seq(first).map(Some)
 }
 
-fn identity_only<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMeta, D::Error> {
+pub(super) fn identity_only<'de, D: Deserializer<'de>>(from: D) -> Result<ObjectMeta, D::Error> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Identity {
@@ -182,6 +182,7 @@ fn identity_only<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMet
         namespace: Option<String>,
         uid: Option<String>,
         resource_version: Option<String>,
+        generation: Option<i64>,
         annotations: Option<Annotations>,
         #[serde(default, deserialize_with = "owning_certificate")]
         owner_references: Option<Vec<OwnerReference>>,
@@ -197,7 +198,7 @@ fn identity_only<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMet
         #[serde(rename = "cert-manager.io/certificate-revision")]
         revision: Option<String>,
     }
-    let identity = Identity::deserialize(deserializer)?;
+    let identity = Identity::deserialize(from)?;
     let annotations = identity.annotations.map(|read| {
         [
             (DURATION_ANNOTATION, read.duration),
@@ -214,6 +215,7 @@ fn identity_only<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMet
         namespace: identity.namespace,
         uid: identity.uid,
         resource_version: identity.resource_version,
+        generation: identity.generation,
         annotations,
         owner_references: identity.owner_references,
         ..ObjectMeta::default()

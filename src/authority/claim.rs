@@ -158,11 +158,12 @@ impl Claim {
         keys.chain(self.names.iter().map(Name::short)).collect()
     }
 
+    /// Whether KMS has yet to say which key it is for.
     pub fn is_uncertain(&self) -> bool {
         self.unresolved != UnresolvedKey::None
     }
 
-    pub fn is_unheard(&self) -> bool {
+    pub fn awaits_lookup(&self) -> bool {
         self.unresolved == UnresolvedKey::NotLookedUp
     }
 

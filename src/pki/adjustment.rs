@@ -14,7 +14,8 @@ use super::policy::Terms;
 use super::time::Time;
 use super::usage::CsrPurposes;
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+/// Its name as a `&str` is the reason of its Event.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
 pub enum Adjustment {
     #[error(
         "the certificate's life was cut to {to}, when its CA's chain expires; renew the \
@@ -22,16 +23,19 @@ pub enum Adjustment {
     )]
     LifetimeCut { to: Time },
     #[error("the usage \"cert sign\" was left out, since RFC 5280 allows it only with isCA")]
+    #[strum(serialize = "UsageDropped")]
     CertSignDropped,
     #[error(
         "these usages in the CSR were left out, since only those in the request's \
          spec.usages count: {names}"
     )]
+    #[strum(serialize = "UsageDropped")]
     UsagesDropped { names: String },
     #[error(
         "these extensions in the CSR were left out, since only its names and, with isCA, \
          its constraints are copied: {names}"
     )]
+    #[strum(serialize = "ExtensionDropped")]
     ExtensionsDropped { names: String },
     #[error(
         "the DNS name {name:?} ends in a dot, so most clients will not match it; remove the dot"
@@ -41,24 +45,14 @@ pub enum Adjustment {
         "the CA has an empty subject, which RFC 5280 forbids, so verifiers may refuse \
          what it signs; give it a common name"
     )]
+    #[strum(serialize = "EmptySubject")]
     NamelessCa,
     #[error(transparent)]
+    #[strum(serialize = "RefusedBySomeClients")]
     Chain(Caveat),
 }
 
 impl Adjustment {
-    /// The reason of its Event.
-    pub fn reason(&self) -> &'static str {
-        match self {
-            Self::LifetimeCut { .. } => "LifetimeCut",
-            Self::CertSignDropped | Self::UsagesDropped { .. } => "UsageDropped",
-            Self::ExtensionsDropped { .. } => "ExtensionDropped",
-            Self::FinalDot { .. } => "FinalDot",
-            Self::NamelessCa => "EmptySubject",
-            Self::Chain(_) => "RefusedBySomeClients",
-        }
-    }
-
     /// All that do not depend on the chain.
     pub(super) fn all_for(csr: &VerifiedCsr, terms: &Terms) -> impl Iterator<Item = Self> {
         let final_dot = csr.alt_names.iter().find_map(|name| match name {

@@ -12,6 +12,7 @@ use tokio::sync::Notify;
 use super::{Availability, Change, Registry};
 use crate::api::certificate::{CertificateObject, TlsSecret};
 use crate::api::id::Id;
+use crate::api::pod_certificates::issuer_of_signer;
 use crate::api::request::{ListedKind, RequestKind, RequestObject};
 use crate::api::stored::Issuer;
 use crate::authority::directory::{CaCertificate, Directory};
@@ -22,7 +23,7 @@ use crate::authority::inventory::reissue::queue::{Line, Moment};
 use crate::authority::inventory::scan::{Due, Scanner};
 use crate::authority::inventory::standing::{CaId, Outdated};
 use crate::authority::inventory::tracked::{Reply, Tracked};
-use crate::authority::inventory::{CertificateName, issuer_named, issuer_of_signer};
+use crate::authority::inventory::{CertificateName, issuer_named};
 use crate::authority::revocation::check::KnownCertificate;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
@@ -72,7 +73,7 @@ pub struct Inventory<'a> {
 
 /// A Certificate whose turn has come to be issued again.
 pub struct Trigger {
-    pub place: CertificateName,
+    pub certificate: CertificateName,
     pub issuer: Id,
     pub version: Box<str>,
     pub generation: Option<i64>,
@@ -81,7 +82,7 @@ pub struct Trigger {
 
 /// A Certificate whose turn has come to have its Secret read.
 pub struct Unread {
-    pub place: CertificateName,
+    pub certificate: CertificateName,
     pub secret: Box<str>,
     issuer: Id,
     contents: u64,
@@ -160,7 +161,9 @@ impl Inventory<'_> {
             RequestKind::CertManager => {
                 issuer_named(&spec.issuer_ref, metadata.namespace.as_deref())
             }
-            RequestKind::Kubernetes | RequestKind::Pod(_) => issuer_of_signer(&spec.signer_name),
+            RequestKind::Kubernetes | RequestKind::Pod(_) => {
+                issuer_of_signer(&spec.signer_name)?.ok()
+            }
         }?;
         if self.shared.state.lock().cache.keep_request(metadata) {
             return None;
@@ -249,7 +252,7 @@ impl Inventory<'_> {
     /// The certificates with these serials. Anyone can make a certificate with any serial, under a CA of their own.
     pub fn find(self, serials: &BTreeSet<Serial>) -> Vec<(Serial, KnownCertificate)> {
         let cache = &self.shared.state.lock().cache;
-        let all = cache.leaves().filter_map(Leaf::held);
+        let all = cache.leaves().filter_map(Leaf::known_certificate);
         all.filter(|(serial, _)| serials.contains(serial)).collect()
     }
 
@@ -277,13 +280,9 @@ impl Inventory<'_> {
     }
 
     /// False if there is no such Certificate, as far as the watch has shown.
-    pub fn certificate_is(
-        self,
-        place: &CertificateName,
-        wanted: impl Fn(&Tracked) -> bool,
-    ) -> bool {
+    pub fn certificate_is(self, name: &CertificateName, wanted: impl Fn(&Tracked) -> bool) -> bool {
         let cache = &mut self.shared.state.lock().cache;
-        cache.certificate(place).is_some_and(|found| wanted(found))
+        cache.certificate(name).is_some_and(|found| wanted(found))
     }
 
     fn rotating(self) -> Vec<Id> {
@@ -340,11 +339,11 @@ impl Inventory<'_> {
             let pacer = self.registry.issuer(id);
             let is_still_set = pacer.is_some_and(|issuer| issuer.spec.reissue.is_some());
             let taken = line.take(moment, |namespace, due: Due| {
-                let place = CertificateName {
+                let certificate = CertificateName {
                     namespace,
                     name: due.name,
                 };
-                let tracked = cache.certificate(&place).filter(|tracked| {
+                let tracked = cache.certificate(&certificate).filter(|tracked| {
                     (due.why.is_urgent() || (is_still_set && tracked.may_renew(now())))
                         && tracked.contents == due.contents
                         && tracked.due_at(due.change).is_some_and(|time| time <= now())
@@ -352,7 +351,7 @@ impl Inventory<'_> {
                 })?;
                 tracked.begin_attempt(due.change, now());
                 Some(Trigger {
-                    place,
+                    certificate,
                     issuer: tracked.issuer.clone(),
                     version: tracked.version.clone(),
                     generation: tracked.generation,
@@ -367,7 +366,7 @@ impl Inventory<'_> {
 
     pub fn end_trigger(self, trigger: &Trigger, reply: Reply) {
         self.always_update(|state| {
-            if let Some(tracked) = state.cache.certificate(&trigger.place) {
+            if let Some(tracked) = state.cache.certificate(&trigger.certificate) {
                 tracked.end_attempt(reply);
             }
         });
@@ -378,13 +377,11 @@ impl Inventory<'_> {
         let take = |moment| {
             let State { cache, unread, .. } = &mut *self.shared.state.lock();
             let taken = unread.take(moment, |namespace, name| {
-                let place = CertificateName { namespace, name };
-                let tracked = cache.certificate(&place)?;
-                tracked
-                    .uncertainty
-                    .filter(|uncertainty| uncertainty.read_at <= now())?;
+                let certificate = CertificateName { namespace, name };
+                let tracked = cache.certificate(&certificate)?;
+                tracked.pending_read.filter(|read| read.read_at <= now())?;
                 Some(Unread {
-                    place,
+                    certificate,
                     secret: tracked.secret.clone(),
                     issuer: tracked.issuer.clone(),
                     contents: tracked.contents,
@@ -399,14 +396,16 @@ impl Inventory<'_> {
     pub fn end_read(self, unread: &Unread, secret: Option<TlsSecret>) {
         let leaf = secret.map(|secret| {
             let mut reader = self.shared.reader.lock();
-            reader.read_secret(secret, &unread.place, &unread.issuer, self.registry)
+            reader.read_secret(secret, &unread.certificate, &unread.issuer, self.registry)
         });
         self.always_update(|state| {
-            let tracked = state.cache.certificate(&unread.place);
+            let tracked = state.cache.certificate(&unread.certificate);
             let same =
-                tracked.filter(|now| now.contents == unread.contents && now.uncertainty.is_some());
+                tracked.filter(|now| now.contents == unread.contents && now.pending_read.is_some());
             match (same, leaf) {
-                (Some(_), Some(leaf)) => state.cache.learn(&unread.place, leaf, self.registry),
+                (Some(_), Some(leaf)) => {
+                    state.cache.learn(&unread.certificate, leaf, self.registry)
+                }
                 (Some(tracked), None) => tracked.fail_to_read(now()),
                 (None, _) => {}
             }

@@ -283,7 +283,7 @@ impl Known {
         self.claims_by_key.update(id, was, is, Claim::names);
         let is_uncertain = is.is_some_and(Claim::is_uncertain);
         mark(&mut self.uncertain_claims, id, is_uncertain);
-        let awaits_kms = is.is_some_and(Claim::is_unheard);
+        let awaits_kms = is.is_some_and(Claim::awaits_lookup);
         mark(&mut self.claims_awaiting_kms, id, awaits_kms);
         let names: Vec<_> = was.into_iter().chain(is).flat_map(Claim::names).collect();
         let users = self.issuers_by_key.find(&names).into_iter();

@@ -84,10 +84,10 @@ impl CertificateCache {
         let found = self.by_namespace.remove_entry(namespace);
         let (namespace, mut records) =
             found.unwrap_or_else(|| (namespace.into(), NamespaceRecords::default()));
-        self.quota.release(Some(&namespace), records.bytes());
+        self.quota.release(Some(&namespace), records.bytes);
         let result = change(&mut records);
         if !records.is_empty() {
-            self.quota.force(Some(&namespace), records.bytes());
+            self.quota.force(Some(&namespace), records.bytes);
             self.by_namespace.insert(namespace, records);
         }
         result

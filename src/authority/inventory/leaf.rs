@@ -102,7 +102,7 @@ impl Reader {
             }
         };
         Some(Leaf {
-            evidence: Evidence::of(&certificate, origin.signer(), namespace),
+            evidence: Evidence::of(&certificate, origin.signer, namespace),
             issuer,
             origin,
             not_after: certificate.validity.not_after,
@@ -142,13 +142,13 @@ impl Reader {
 impl Leaf {
     /// A certificate is of no use after a CA below its root has ended, whatever it says itself.
     pub fn end(&self) -> Time {
-        let of_chain = self.origin.intermediates_end();
+        let of_chain = self.origin.intermediates_end;
         of_chain.map_or(self.not_after, |end| end.min(self.not_after))
     }
 
     /// Why it is revoked, if it is. Where lists differ, a withdrawal counts first, and then a compromise.
     pub fn revocation(&self, ledgers: &Ledgers) -> Option<CrlReason> {
-        let (signer, serial) = self.origin.signer().zip(self.serial)?;
+        let (signer, serial) = self.origin.signer.zip(self.serial)?;
         let entries = ledgers.kin(signer).filter_map(|one| one.entry(&serial));
         let reasons = entries.map(|entry| entry.revoked.reason);
         reasons.max_by_key(|reason| (is_withdrawal(*reason), is_compromise(*reason)))
@@ -164,14 +164,15 @@ impl Leaf {
         &self,
         key_of: impl Fn(CrlId) -> Option<KeyMark>,
     ) -> impl Iterator<Item = CaCertificate> {
-        let own = self.held().map(|(serial, known)| CaCertificate {
+        let known = self.known_certificate();
+        let own = known.map(|(serial, known)| CaCertificate {
             key: known.key,
             serial,
             signer: known.signer,
             not_after: Some(known.not_after),
         });
         let signers = self.origin.intermediates().map(|(signer, _)| signer);
-        let subjects = self.origin.signer().into_iter().chain(signers);
+        let subjects = self.origin.signer.into_iter().chain(signers);
         let links = subjects.zip(self.origin.intermediates());
         let above = links.filter_map(move |(subject, (signer, serial))| {
             Some(CaCertificate {
@@ -185,9 +186,9 @@ impl Leaf {
     }
 
     /// None unless a CA's signature on it holds.
-    pub fn held(&self) -> Option<(Serial, KnownCertificate)> {
+    pub fn known_certificate(&self) -> Option<(Serial, KnownCertificate)> {
         let known = KnownCertificate {
-            signer: self.origin.signer()?,
+            signer: self.origin.signer?,
             not_after: self.not_after,
             key: self.key,
             is_of_child: false,

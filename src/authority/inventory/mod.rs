@@ -77,11 +77,6 @@ pub fn issuer_named(reference: &IssuerRef, namespace: Option<&str>) -> Option<Id
         .then(|| Id::new(kind, namespace, &reference.name))
 }
 
-/// The same for a Kubernetes CSR's `signerName`.
-pub fn issuer_of_signer(signer_name: &str) -> Option<Id> {
-    crate::api::pod_certificates::issuer_of_signer(signer_name)?.ok()
-}
-
 /// The issuer of what the Secret holds for this Certificate, which names `issuer` now. None if
 /// cert-manager says that it is another Certificate's, or not from us.
 pub fn issuer_of_secret(

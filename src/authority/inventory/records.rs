@@ -24,7 +24,7 @@ pub(super) struct NamespaceRecords {
     pub uncounted: BTreeSet<(ListedKind, Id)>,
     /// Each is kept, and paid for, once.
     origins: BTreeSet<Arc<Origin>>,
-    bytes: usize,
+    pub bytes: usize,
 }
 
 pub(super) struct Entry<T> {
@@ -53,10 +53,6 @@ fn origin_bytes(origin: &Origin) -> usize {
 }
 
 impl NamespaceRecords {
-    pub fn bytes(&self) -> usize {
-        self.bytes
-    }
-
     /// What keeping this certificate adds to the cost of its record.
     pub fn extra_bytes(&self, leaf: &Leaf) -> usize {
         if self.origins.contains(&leaf.origin) {

@@ -228,7 +228,7 @@ impl RunningScan<'_> {
         for request in records.requests.values().map(|entry| &entry.record) {
             match request.certificate_in(&mut records.certificates) {
                 None => self.count(&request.leaf),
-                Some((tracked, true)) if tracked.uncertainty.is_some() => {
+                Some((tracked, true)) if tracked.pending_read.is_some() => {
                     tracked.learn(Some(request.leaf.clone()));
                 }
                 Some((tracked, _)) if request.is_next_for(tracked) => {
@@ -262,12 +262,12 @@ impl RunningScan<'_> {
         if !(is_given || leaf.evidence.is_marked) || self.has_come(leaf.end()) {
             return None;
         }
-        self.scan.roots_in_cluster.extend(leaf.origin.root());
+        self.scan.roots_in_cluster.extend(leaf.origin.root);
         if !is_given || leaf.serial.is_some_and(|one| !self.counted.insert(one)) {
             return None;
         }
         let counted = &mut self.tally(&leaf.issuer)?.counted;
-        if let Some(root) = leaf.origin.root() {
+        if let Some(root) = leaf.origin.root {
             *counted.roots_in_use.entry(root).or_default() += 1;
         }
         Some(counted)
@@ -288,7 +288,7 @@ impl RunningScan<'_> {
         let Some(expected) = tally.and_then(|tally| tally.parsed.expected.as_ref()) else {
             return Faults::default();
         };
-        let otherwise = match expected.judge(&leaf.origin) {
+        let otherwise = match expected.why_outdated(&leaf.origin) {
             why @ Some(Outdated::Untrusted) => why,
             _ if leaf.has_revoked_ca(&self.ledgers) => Some(Outdated::Revoked),
             why => why,
@@ -298,26 +298,27 @@ impl RunningScan<'_> {
     }
 
     fn count_unread(&mut self, name: &Arc<str>, tracked: &Tracked) {
-        let Some(uncertainty) = tracked.uncertainty else {
+        let Some(pending_read) = tracked.pending_read else {
             return;
         };
         let (last_progress, now) = (self.last_progress, self.now);
-        let has_failed = uncertainty.failed_reads > 0;
-        let is_first_look = uncertainty.was_listed && !has_failed;
-        // One that is shut out now may hold a certificate from before, so it gets that one look.
-        let is_heeded = is_first_look || !self.is_shut_out(&tracked.issuer);
+        let has_failed = pending_read.failed_reads > 0;
+        let awaits_first_read = pending_read.was_listed && !has_failed;
+        // Even if its issuer no longer serves this namespace, it may hold a certificate from before,
+        // so it counts until its Secret has been read once.
+        let is_counted = awaits_first_read || !self.is_shut_out(&tracked.issuer);
         let Some(tally) = self.tally(&tracked.issuer) else {
             return;
         };
-        if is_heeded {
+        if is_counted {
             tally.counted.has_unknowns = true;
-            tally.counted.withholds_counts |= is_first_look;
+            tally.counted.withholds_counts |= awaits_first_read;
             tally.counted.counts.unknown += u64::from(has_failed);
             if tracked.is_healthy(tally.parsed.change, last_progress, now) {
                 (tally.has_healthy, tally.is_behind) = (true, true);
             }
         }
-        if self.has_come(uncertainty.read_at) {
+        if self.has_come(pending_read.read_at) {
             let unread = &mut self.scan.unread;
             unread.push(&self.namespace, !has_failed, name.clone());
         }

@@ -8,9 +8,8 @@ use crate::authority::ca::{record, spec};
 use crate::authority::directory::Directory;
 use crate::authority::limits::MOST_BUNDLE_BYTES;
 use crate::authority::tenancy::lineage;
-use crate::pki::ca_id::CrlId;
+use crate::pki::ca_id::{CrlId, short_hash};
 use crate::pki::certificate::Certificate;
-use crate::pki::key::sha256;
 use crate::pki::pem;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
@@ -28,13 +27,8 @@ pub struct CaId([u8; 16]);
 impl CaId {
     pub fn of(ca: &Certificate) -> Self {
         let key_and_name = format!("{} {}", ca.key.fingerprint(), ca.subject);
-        Self(digest(key_and_name.as_bytes()))
+        Self(short_hash(&[key_and_name.as_bytes()]))
     }
-}
-
-fn digest(bytes: &[u8]) -> [u8; 16] {
-    let hash = sha256(bytes);
-    std::array::from_fn(|index| hash[index])
 }
 
 /// Stands for a list of CAs, however long it is and however often they were renewed.
@@ -44,7 +38,7 @@ struct CaList([u8; 16]);
 impl CaList {
     fn of(cas: impl IntoIterator<Item = CaId>) -> Self {
         let bytes: Vec<u8> = cas.into_iter().flat_map(|ca| ca.0).collect();
-        Self(digest(&bytes))
+        Self(short_hash(&[&bytes]))
     }
 }
 
@@ -149,35 +143,23 @@ fn known_roots(issuer: &Issuer) -> Vec<Certificate> {
 /// All that a certificate's standing depends on. Those that were issued together share one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Origin {
-    signer: Option<CrlId>,
+    pub signer: Option<CrlId>,
     /// The CRL that would list each, and its serial, which a renewal changes.
     intermediates: Box<[(CrlId, Serial)]>,
-    intermediates_end: Option<Time>,
+    pub intermediates_end: Option<Time>,
     /// A stamp of its first distribution point.
     crl_url: u64,
     chain: CaList,
     /// Stamps of the keys in the chain.
     keys: Box<[u64]>,
-    root: Option<CaId>,
+    pub root: Option<CaId>,
     came_with: Option<CaList>,
     trusted_keys: Box<[u64]>,
 }
 
 impl Origin {
-    pub fn signer(&self) -> Option<CrlId> {
-        self.signer
-    }
-
-    pub fn root(&self) -> Option<CaId> {
-        self.root
-    }
-
     pub fn intermediates(&self) -> impl Iterator<Item = (CrlId, Serial)> {
         self.intermediates.iter().copied()
-    }
-
-    pub fn intermediates_end(&self) -> Option<Time> {
-        self.intermediates_end
     }
 
     pub fn bytes(&self) -> usize {
@@ -189,14 +171,20 @@ impl Origin {
 }
 
 /// Why a certificate is outdated, the worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 pub enum Outdated {
-    /// `ExpectedChain::judge` never says so: it is a fact about one certificate, not about its origin.
+    /// `ExpectedChain::why_outdated` never says so: it is a fact about one certificate, not about its origin.
+    #[strum(to_string = "it is revoked, or a CA in its chain is")]
     Revoked,
+    #[strum(to_string = "its root has left the trust bundle, or a key in its chain is distrusted")]
     Untrusted,
+    #[strum(to_string = "its ca.crt holds a distrusted root")]
     TrustsDistrusted,
+    #[strum(to_string = "its chain is not the one that its issuer gives now")]
     OldChain,
+    #[strum(to_string = "its ca.crt lacks a root of the trust bundle, or holds a dropped one")]
     OldBundle,
+    #[strum(to_string = "it lacks the URL of its issuer's CRL")]
     OldCrlUrl,
 }
 
@@ -207,18 +195,7 @@ impl Outdated {
     }
 
     pub fn cause(self) -> &'static str {
-        match self {
-            Self::Revoked => "it is revoked, or a CA in its chain is",
-            Self::OldCrlUrl => "it lacks the URL of its issuer's CRL",
-            Self::Untrusted => {
-                "its root has left the trust bundle, or a key in its chain is distrusted"
-            }
-            Self::TrustsDistrusted => "its ca.crt holds a distrusted root",
-            Self::OldChain => "its chain is not the one that its issuer gives now",
-            Self::OldBundle => {
-                "its ca.crt lacks a root of the trust bundle, or holds a dropped one"
-            }
-        }
+        self.into()
     }
 }
 
@@ -254,7 +231,7 @@ impl ExpectedChain {
     }
 
     /// None for a certificate that is up to date.
-    pub fn judge(&self, origin: &Origin) -> Option<Outdated> {
+    pub fn why_outdated(&self, origin: &Origin) -> Option<Outdated> {
         let has_distrusted = |keys: &[u64]| keys.iter().any(|key| self.distrusted.contains(key));
         if !origin.root.is_some_and(|root| self.trusts(root)) || has_distrusted(&origin.keys) {
             Some(Outdated::Untrusted)

@@ -195,7 +195,7 @@ fn a_certificate_is_judged_by_its_chain_and_its_bundle() {
             Some(&issuer),
         );
         assert_eq!(
-            expected_chain.judge(&traced.unwrap().origin()),
+            expected_chain.why_outdated(&traced.unwrap().origin()),
             expected,
             "{row}"
         );
@@ -659,7 +659,7 @@ fn a_flood_stops_at_its_share_and_gives_way_to_a_smaller_namespace() {
     }
     let by_namespace = &cluster.cache.by_namespace;
     assert_eq!(by_namespace["team"].certificates.len(), 20);
-    assert!(by_namespace["team"].bytes() + by_namespace["flood"].bytes() <= 80_000);
+    assert!(by_namespace["team"].bytes + by_namespace["flood"].bytes <= 80_000);
     let counted = cluster.counted("ca");
     assert!(counted.has_unknowns && counted.lacks_room);
 
@@ -678,7 +678,7 @@ fn what_a_secret_holds_is_paid_for_once_and_until_nothing_has_it() {
         cluster.certificate(name, "ca", status(1, &[READY]));
         let bytes = |cluster: &mut Cluster| {
             cluster.scan();
-            cluster.cache.by_namespace["team"].bytes().cast_signed()
+            cluster.cache.by_namespace["team"].bytes.cast_signed()
         };
         let (before, chain) = (bytes(cluster), STANDARD.encode(old.leaf()));
         let leaf =

@@ -37,7 +37,7 @@ pub struct Tracked {
     /// The last that we knew it to have.
     pub leaf: Option<Leaf>,
     /// Set while `leaf` may not be what the Secret holds.
-    pub uncertainty: Option<PendingSecretRead>,
+    pub pending_read: Option<PendingSecretRead>,
     /// Its next certificate is for the same key.
     pub keeps_key: bool,
     /// None if it may be renewed at any time.
@@ -132,7 +132,7 @@ impl Tracked {
         let issuing = condition::find(&status.conditions, ISSUING).filter(|found| found.is_true());
         let was_never_issued =
             ready.is_some() && !is_ready && status.not_after.is_none() && status.revision.is_none();
-        let uncertainty = PendingSecretRead {
+        let pending_read = PendingSecretRead {
             read_at: match was_listed {
                 true => now,
                 false if ready.is_none() || issuing.is_some() => now.plus(WAIT_FOR_CERT_MANAGER),
@@ -150,7 +150,7 @@ impl Tracked {
             revision: status.revision,
             contents: stamp((secret, status.revision, &status.not_after, was_never_issued)),
             leaf: None,
-            uncertainty: Some(uncertainty).filter(|_| secret.is_some() && !was_never_issued),
+            pending_read: Some(pending_read).filter(|_| secret.is_some() && !was_never_issued),
             keeps_key: object.spec.private_key.is_kept(),
             renewal: Windows::of(&object.spec.renewal).map(|windows| {
                 let state = None;
@@ -198,8 +198,8 @@ impl Tracked {
             return false;
         }
         if self.contents == earlier.contents {
-            (self.leaf, self.uncertainty) = (earlier.leaf, earlier.uncertainty);
-        } else if self.uncertainty.is_some() {
+            (self.leaf, self.pending_read) = (earlier.leaf, earlier.pending_read);
+        } else if self.pending_read.is_some() {
             self.leaf = earlier.leaf;
         }
         if let Some((issuance, earlier)) = self.issuance.as_mut().zip(earlier.issuance) {
@@ -214,14 +214,15 @@ impl Tracked {
     }
 
     pub fn learn(&mut self, leaf: Option<Leaf>) {
-        (self.leaf, self.uncertainty) = (leaf, None);
+        (self.leaf, self.pending_read) = (leaf, None);
     }
 
     pub fn fail_to_read(&mut self, now: Time) {
         self.leaf = None;
-        if let Some(uncertainty) = &mut self.uncertainty {
-            uncertainty.failed_reads = uncertainty.failed_reads.saturating_add(1);
-            uncertainty.read_at = now.plus(back_off(uncertainty.failed_reads).min(LONGEST_REREAD));
+        if let Some(pending_read) = &mut self.pending_read {
+            pending_read.failed_reads = pending_read.failed_reads.saturating_add(1);
+            pending_read.read_at =
+                now.plus(back_off(pending_read.failed_reads).min(LONGEST_REREAD));
         }
     }
 
@@ -232,7 +233,10 @@ impl Tracked {
     /// When an outdated certificate may be triggered for `change`. None while that is not up to us:
     /// a trigger during an issuance is lost, and one that is not Ready is cert-manager's to mend.
     pub fn due_at(&self, change: u64) -> Option<Time> {
-        if !self.is_ready || self.issuance.is_some() || self.uncertainty.is_some() || self.is_behind
+        if !self.is_ready
+            || self.issuance.is_some()
+            || self.pending_read.is_some()
+            || self.is_behind
         {
             return None;
         }
@@ -260,7 +264,7 @@ impl Tracked {
 
     /// Whether it can be expected to catch up with `change`, and so is worth waiting for.
     pub fn is_healthy(&self, change: u64, last_progress: Option<Time>, now: Time) -> bool {
-        let is_busy = self.issuance.is_some() || self.is_behind || self.uncertainty.is_some();
+        let is_busy = self.issuance.is_some() || self.is_behind || self.pending_read.is_some();
         let accepted = |attempt: Attempt| attempt.reply == Some(Reply::Accepted);
         let was_in_vain = !is_busy && self.attempt_for(change).is_some_and(accepted);
         let is_stuck = self.stuck_at(last_progress).is_some_and(|time| time <= now);

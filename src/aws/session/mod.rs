@@ -7,8 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use aws_credential_types::Credentials;
+use aws_credential_types::credential_fn::provide_credentials_fn;
+use aws_credential_types::provider::SharedCredentialsProvider;
 use aws_credential_types::provider::error::CredentialsError;
-use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
@@ -172,27 +173,11 @@ impl Session {
     }
 
     pub fn provider(self: &Arc<Self>) -> SharedCredentialsProvider {
-        SharedCredentialsProvider::new(Provider(self.clone()))
-    }
-}
-
-struct Provider(Arc<Session>);
-
-impl std::fmt::Debug for Provider {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("Session")
-    }
-}
-
-impl ProvideCredentials for Provider {
-    fn provide_credentials<'a>(&'a self) -> future::ProvideCredentials<'a>
-    where
-        Self: 'a,
-    {
-        future::ProvideCredentials::new(async {
-            let outcome = self.0.credentials().await;
-            outcome.map_err(CredentialsError::provider_error)
-        })
+        let session = self.clone();
+        SharedCredentialsProvider::new(provide_credentials_fn(move || {
+            let session = session.clone();
+            async move { (session.credentials().await).map_err(CredentialsError::provider_error) }
+        }))
     }
 }
 

@@ -8,6 +8,7 @@ use futures::StreamExt;
 
 use crate::api::certificate::CertificateObject;
 use crate::api::id::Id;
+use crate::api::pod_certificates::issuer_of_signer;
 use crate::api::request::{RequestKind, RequestObject};
 use crate::authority::directory::Directory;
 use crate::authority::inventory::made_for::MadeFor;
@@ -141,7 +142,7 @@ fn in_request(
 ) -> Option<Found> {
     let (metadata, spec, status) = (request.metadata, request.spec?, request.status?);
     let issuer = inventory::issuer_named(&spec.issuer_ref, metadata.namespace.as_deref())
-        .or_else(|| inventory::issuer_of_signer(&spec.signer_name))?;
+        .or_else(|| issuer_of_signer(&spec.signer_name)?.ok())?;
     let traced = trace(&status.certificate?, status.ca.as_deref(), &issuer, issuers)?;
     let made_for = MadeFor::of(&metadata);
     let certificate = made_for.as_ref().map(|made_for| made_for.name.to_string());

@@ -72,7 +72,7 @@ fn is_given(found: &Found, issuers: &dyn Directory) -> bool {
         return false;
     };
     let namespace = found.namespace.as_deref();
-    let evidence = Evidence::of(&traced.leaf, traced.origin().signer(), namespace);
+    let evidence = Evidence::of(&traced.leaf, traced.origin().signer, namespace);
     let is_shut_out = namespace.is_some_and(|namespace| is_shut_out(&issuer, namespace, issuers));
     OwnCas::of(&issuer).gave(evidence, is_shut_out)
 }
@@ -89,7 +89,7 @@ fn state(
         Err(why) => return (State::Unknown, Some(why.clone())),
     };
     let revocation = revoked.cause(traced, &found.issuer);
-    let (state, reason) = match expected.map(|expected| expected.judge(&traced.origin())) {
+    let (state, reason) = match expected.map(|expected| expected.why_outdated(&traced.origin())) {
         _ if traced.leaf.has_expired(now) => (State::Expired, None),
         _ if revocation.is_some() => (State::Revoked, revocation),
         _ if found.is_superseded => (State::Superseded, Some("its Certificate has a newer one")),

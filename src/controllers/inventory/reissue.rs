@@ -45,12 +45,12 @@ async fn write(client: &kube::Client, trigger: &Trigger) -> Result<(), ApiError>
         last_transition_time: Some(now().to_string()),
         observed_generation: trigger.generation,
     };
-    let certificates = api::<CertificateObject>(client, &(), Some(&trigger.place.namespace));
+    let certificates = api::<CertificateObject>(client, &(), Some(&trigger.certificate.namespace));
     let fields = json!({"conditions": [issuing]});
     status::apply(
         certificates,
         &(),
-        &trigger.place.name,
+        &trigger.certificate.name,
         &trigger.version,
         fields,
     )
@@ -58,7 +58,7 @@ async fn write(client: &kube::Client, trigger: &Trigger) -> Result<(), ApiError>
 }
 
 fn report(trigger: &Trigger, written: Result<(), ApiError>) -> Reply {
-    let (namespace, name) = (&*trigger.place.namespace, &*trigger.place.name);
+    let (namespace, name) = (&*trigger.certificate.namespace, &*trigger.certificate.name);
     match written {
         Ok(()) => {
             let cause = trigger.why.cause();

@@ -9,7 +9,7 @@ pub async fn read(client: &kube::Client, inventory: Inventory<'_>) {
     let mut last_failure = None;
     loop {
         let unread = inventory.next_unread().await;
-        let (namespace, name) = (&*unread.place.namespace, &*unread.secret);
+        let (namespace, name) = (&*unread.certificate.namespace, &*unread.secret);
         let found = get(client, namespace, name).await.inspect_err(|error| {
             if last_failure.replace(error.code()) != Some(error.code()) {
                 tracing::warn!(namespace, name, %error, "a Certificate has no stored request, and its Secret cannot be read; it is retried");

@@ -6,30 +6,17 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use crate::api::id::{Id, Kind};
 use crate::authority::ca::spec;
 use crate::authority::directory::Directory;
+use crate::registry::Registry;
 
 const LARGE_BYTES: usize = 16 << 10;
-const MOST_AT_ONCE: usize = 4;
+static TURNS: Semaphore = Semaphore::const_new(4);
 
-pub struct LargeIssuers(Semaphore);
-
-impl Default for LargeIssuers {
-    fn default() -> Self {
-        Self(Semaphore::new(MOST_AT_ONCE))
+/// Other issuers do not wait, and get None.
+pub async fn await_turn(id: &Id, registry: &Registry) -> Option<SemaphorePermit<'static>> {
+    if id.kind != Kind::Issuer || !is_large(id, registry) {
+        return None;
     }
-}
-
-impl LargeIssuers {
-    /// Other issuers do not wait, and get None.
-    pub async fn await_turn(
-        &self,
-        id: &Id,
-        directory: &(impl Directory + Sync),
-    ) -> Option<SemaphorePermit<'_>> {
-        if id.kind != Kind::Issuer || !is_large(id, directory) {
-            return None;
-        }
-        self.0.acquire().await.ok()
-    }
+    TURNS.acquire().await.ok()
 }
 
 /// One that is set aside counts, since the reply to a write holds all of it.

@@ -19,7 +19,6 @@ use std::time::Duration;
 use self::actions::Actions;
 use self::cluster_bundle::ClusterBundles;
 use self::keyrings::Keyrings;
-use self::large::LargeIssuers;
 use self::lookups::{Lookups, REFUSAL_INTERVAL};
 use self::triggers::Triggers;
 use crate::api::id::{Id, Kind};
@@ -60,7 +59,6 @@ pub struct Issuers {
     triggers: Arc<Triggers>,
     cluster_bundles: ClusterBundles,
     pub keyrings: Keyrings,
-    large: LargeIssuers,
 }
 
 impl Issuers {
@@ -84,7 +82,6 @@ impl Issuers {
             key_check_interval,
             triggers,
             cluster_bundles: ClusterBundles::default(),
-            large: LargeIssuers::default(),
         })
     }
 
@@ -121,7 +118,7 @@ impl Reconciler for Issuers {
     type Memory = Lookups;
 
     async fn reconcile(&self, id: &Id, lookups: &mut Lookups) -> Result<Next, ApiError> {
-        let _turn = self.large.await_turn(id, &*self.store.registry).await;
+        let _turn = large::await_turn(id, &self.store.registry).await;
         let must_recheck = self.triggers.keys_to_recheck.lock().remove(id);
         self.triggers.awaiting_claims.lock().remove(id);
         let Some(mut object) = self.store.open(id) else {

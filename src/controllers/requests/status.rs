@@ -179,6 +179,6 @@ fn tell_pod(events: &Events, request: &Request, message: &str) {
 }
 
 fn adjustments(issued: &Issued) -> Vec<Notice> {
-    let notice = |adjustment: &Adjustment| Notice::warning(adjustment.reason(), adjustment);
+    let notice = |adjustment: &Adjustment| Notice::warning(adjustment.into(), adjustment);
     issued.adjustments.iter().map(notice).collect()
 }
