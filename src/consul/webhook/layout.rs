@@ -2,6 +2,7 @@
 
 use kube::ResourceExt;
 
+use super::address::{HTTP_ADDR, Servers};
 use super::command::exports;
 use super::pod::{Container, Mount, Pod};
 use crate::consul::annotations::Refusal;
@@ -36,8 +37,11 @@ pub enum Role {
 pub struct Layout {
     /// The containers to configure, by name.
     pub targets: Vec<(String, Role)>,
-    /// The injector's volume, if the init script writes a CA into it.
+    /// The injector's volume, if the init container writes a CA into it.
     pub injector_ca_volume: Option<String>,
+    /// Known in a pod of consul-k8s 1.x.
+    pub servers: Option<Servers>,
+    pub is_injected: bool,
     pub warning: Option<String>,
 }
 
@@ -51,14 +55,23 @@ impl Layout {
         let is_injected = annotation("consul.hashicorp.com/connect-inject-status").is_some();
         check_named(pod, named, is_injected)?;
 
+        // The chart's containers vary with its values, so nobody should have to list them.
+        let chart = pod.labels().get("chart").map(String::as_str);
+        let is_left_to_us = chart == Some("consul-helm") && named.is_empty();
+        let has_address =
+            |c: &Container| c.env(HTTP_ADDR).is_some() || role_of(c) != Role::AgentClient;
         let targets: Vec<_> = pod
             .spec
             .all_containers()
-            .filter(|c| named.contains(&c.name) || calls_consul(c, &inits))
+            .filter(|c| {
+                named.contains(&c.name)
+                    || calls_consul(c, &inits)
+                    || (is_left_to_us && has_address(c))
+            })
             .map(|c| (c.name.clone(), role_of(c)))
             .collect();
         let injector_follows = annotation("consul.hashicorp.com/connect-inject") == Some("true");
-        let warning = if is_injected && inits.is_empty() {
+        let warning = if is_injected && inits.is_empty() && targets.is_empty() {
             Some(format!(
                 "Consul injected this pod, but it has no container {INIT}, so kms-issuer cannot \
                  fix this layout; name the containers that call Consul in the containers annotation"
@@ -73,6 +86,8 @@ impl Layout {
         Ok(Self {
             targets,
             injector_ca_volume: inits.first().and_then(|init| ca_volume(init)),
+            servers: pod.spec.all_containers().find_map(Servers::called_by),
+            is_injected,
             warning,
         })
     }
@@ -124,7 +139,10 @@ fn role_of(container: &Container) -> Role {
     let has_servers_env = ["CONSUL_ADDRESSES", "CONSUL_USE_TLS"]
         .iter()
         .any(|name| container.env(name).is_some());
-    if service_suffix(container, DATAPLANE).is_some() {
+    // The chart's gateways run it under other names, and some through the image's entry point.
+    let runs_dataplane =
+        container.flag("-addresses").is_some() && container.flag("-grpc-port").is_some();
+    if runs_dataplane || service_suffix(container, DATAPLANE).is_some() {
         Role::Dataplane
     } else if has_servers_env {
         Role::ControlPlane
@@ -140,7 +158,10 @@ fn ca_volume(init: &Container) -> Option<String> {
     let writes_ca = init.words().any(|script| {
         exports(script, "CONSUL_CACERT") && script.contains("/consul/connect-inject/consul-ca.pem")
     });
-    writes_ca.then(|| shared.name.clone())
+    let has_pem = init
+        .env("CONSUL_CACERT_PEM")
+        .is_some_and(|var| !var.value.is_empty());
+    (writes_ca || has_pem).then(|| shared.name.clone())
 }
 
 /// The `N` of an image tagged `consul-k8s:0.N.x` or `consul-k8s-control-plane:0.N.x`.

@@ -1,5 +1,6 @@
 //! The mutating webhook for pods that call Consul.
 
+mod address;
 mod admission;
 mod command;
 mod layout;
@@ -7,6 +8,7 @@ mod lookups;
 mod mutation;
 mod pod;
 mod pod_certificate;
+mod restart;
 
 use http::{Method, StatusCode};
 use kube::Client;

@@ -6,10 +6,12 @@
 use kube::ResourceExt;
 use serde_json::{Value, json};
 
+use super::address::{self, GRPC_ADDR, HTTP_ADDR};
 use super::command::{exports, host_of};
 use super::layout::{Layout, Role, minor_version_before_1};
 use super::pod::{Container, EnvVar, Mount, Pod};
 use super::pod_certificate::{self, Needs};
+use super::restart;
 use crate::api::id::Id;
 use crate::consul::annotations::{Refusal, Settings, Source};
 use crate::consul::identity::{Account, CERTIFICATE_LABEL, Identity};
@@ -27,8 +29,6 @@ const CA_FILE: &str = "/consul/kms-issuer/ca/ca.crt";
 /// containers share a user or an `fsGroup`, and then gives the files to that one.
 const FILE_MODE: u32 = 0o444;
 
-const HTTP_ADDR: &str = "CONSUL_HTTP_ADDR";
-const GRPC_ADDR: &str = "CONSUL_GRPC_ADDR";
 const CACERT: &str = "CONSUL_CACERT";
 const SERVER_NAME: &str = "CONSUL_TLS_SERVER_NAME";
 const ACL_JOB: &str = "server-acl-init";
@@ -53,6 +53,7 @@ pub fn mutate(pod: &mut Pod, namespace: &str) -> Result<Outcome, Refusal> {
     let Some(settings) = Settings::parse(pod.annotations())? else {
         return Ok(Outcome::default());
     };
+    pod.spec.all_containers_mut().for_each(restart::unwrap);
     let layout = Layout::of(pod, &settings.containers)?;
     let (identity, supply) = match &settings.source {
         Some(Source::Issuer(issuer)) => {
@@ -66,20 +67,25 @@ pub fn mutate(pod: &mut Pod, namespace: &str) -> Result<Outcome, Refusal> {
         None => (None, None),
     };
 
-    let mut warnings = Vec::from_iter(layout.warning);
+    let mut warnings = Vec::from_iter(layout.warning.clone());
+    let restarts_containers = matches!(pod.spec.restart_policy.as_deref(), None | Some("Always"));
     let init_count = pod.spec.init_containers.len();
     for (index, container) in pod.spec.all_containers_mut().enumerate() {
         let target = layout.targets.iter().find(|t| t.0 == container.name);
         let mut edit = Edit {
             container,
             settings: &settings,
+            layout: &layout,
             // An init container may start before the injector's CA is written.
             injector_ca_volume: (layout.injector_ca_volume.as_deref())
                 .filter(|_| index >= init_count),
             warnings: &mut warnings,
         };
         match target.map(|(_, role)| role) {
-            Some(Role::AgentClient) => edit.agent_client(),
+            Some(Role::AgentClient) => {
+                edit.agent_client();
+                edit.restart_after_renewal(restarts_containers);
+            }
             Some(Role::AclJob) => edit.acl_job(),
             Some(Role::ControlPlane) => edit.control_plane(),
             Some(Role::Dataplane) => edit.dataplane(),
@@ -97,6 +103,10 @@ pub fn mutate(pod: &mut Pod, namespace: &str) -> Result<Outcome, Refusal> {
     };
     needs.as_ref().map_or(Ok(()), Needs::check_kind)?;
 
+    // Its key would pass the servers' check on RPC, so a pod of 1.x gets none that it does not mount.
+    let is_unused = !pod.spec.mounts(CLIENT_VOLUME)
+        && (settings.ca_configmap.is_some() || !pod.spec.mounts(CA_VOLUME));
+    let identity = identity.filter(|_| !(is_unused && layout.servers.is_some()));
     let labels = pod.labels_mut();
     match &identity {
         Some(identity) => labels.insert(CERTIFICATE_LABEL.to_owned(), identity.name()),
@@ -145,14 +155,14 @@ fn set_volumes(pod: &mut Pod, supply: Option<&Supply>, ca_configmap: Option<&str
 struct Edit<'a> {
     container: &'a mut Container,
     settings: &'a Settings,
+    layout: &'a Layout,
     injector_ca_volume: Option<&'a str>,
     warnings: &'a mut Vec<String>,
 }
 
 impl Edit<'_> {
     fn agent_client(&mut self) {
-        self.point_at_agent(HTTP_ADDR, self.settings.https_port_or_default());
-        self.point_at_agent(GRPC_ADDR, self.settings.grpc_port_or_default());
+        self.set_addresses();
         let has_own_ca = self.has_own(CACERT)
             || self.has_own("CONSUL_CAPATH")
             || self.container.words().any(|word| exports(word, CACERT));
@@ -163,7 +173,7 @@ impl Edit<'_> {
                 self.warn_of_override(CACERT);
             }
         }
-        self.present_certificate("CONSUL_CLIENT_CERT", "CONSUL_CLIENT_KEY");
+        self.present_certificate();
         self.set_server_name(SERVER_NAME);
 
         for flag in ["-http-addr", "-grpc-addr"] {
@@ -173,6 +183,45 @@ impl Edit<'_> {
             if is_set {
                 self.warn_of_override(flag);
             }
+        }
+    }
+
+    fn set_addresses(&mut self) {
+        let (settings, layout) = (self.settings, self.layout);
+        let mut https_port = settings.https_port_or_default();
+        let mut grpc_port = settings.grpc_port_or_default();
+        if let Some(servers) = &layout.servers {
+            if servers.receive(self.container) {
+                https_port = settings
+                    .https_port
+                    .or(servers.https_port)
+                    .unwrap_or(https_port);
+                grpc_port = settings
+                    .grpc_port
+                    .or(servers.grpc_port)
+                    .unwrap_or(grpc_port);
+                if let Some(name) = &servers.server_name {
+                    self.container.set_env(SERVER_NAME, name);
+                }
+            } else if self.container.env(HTTP_ADDR).is_none() {
+                self.warn(
+                    "the pod's CONSUL_ADDRESSES is no host, so it is sent to its node's agent; \
+                     give it the servers' address in CONSUL_HTTP_ADDR",
+                );
+            }
+        }
+        if layout.is_injected {
+            address::forget_assumption(self.container);
+        } else {
+            address::note_assumption(self.container);
+        }
+        self.point_at_agent(HTTP_ADDR, https_port);
+        self.point_at_agent(GRPC_ADDR, grpc_port);
+    }
+
+    fn restart_after_renewal(&mut self, pod_restarts_it: bool) {
+        if let Err(problem) = restart::wrap(self.container, pod_restarts_it) {
+            self.warn(&problem);
         }
     }
 
@@ -217,7 +266,7 @@ impl Edit<'_> {
         if matches!(version, Some(44..)) || self.container.flag("-consul-api-timeout").is_some() {
             self.takes_no_certificate("server-acl-init from consul-k8s 0.44 on");
         } else {
-            self.present_certificate("CONSUL_CLIENT_CERT", "CONSUL_CLIENT_KEY");
+            self.present_certificate();
         }
     }
 
@@ -271,7 +320,8 @@ impl Edit<'_> {
                 *arg = format!("{flag}{name}");
             }
         }
-        self.present_certificate("DP_TLS_CERT", "DP_TLS_KEY");
+        // It shares the servers' port with connect-init, so it is never asked for a certificate.
+        self.withhold_key();
     }
 
     /// Moves an address to HTTPS and `port`, in scripts and in the environment, and keeps its host.
@@ -285,10 +335,7 @@ impl Edit<'_> {
         if let Some(address) = secured(variable) {
             return self.container.set_env(variable, &address);
         }
-        let address = secured(HTTP_ADDR).unwrap_or_else(|| {
-            define_host_ip(self.container);
-            format!("https://$(HOST_IP):{port}")
-        });
+        let address = secured(HTTP_ADDR).unwrap_or_else(|| address::of_node(self.container, port));
         if self.container.env(variable).is_some() {
             self.warn(&format!(
                 "no host could be read from its {variable}, which is now {address}"
@@ -322,12 +369,12 @@ impl Edit<'_> {
         is_mounted
     }
 
-    fn present_certificate(&mut self, cert_variable: &str, key_variable: &str) {
+    fn present_certificate(&mut self) {
         if !self.settings.client_cert {
             return self.withhold_key();
         }
-        self.container.set_env(cert_variable, CERT_FILE);
-        self.container.set_env(key_variable, KEY_FILE);
+        self.container.set_env("CONSUL_CLIENT_CERT", CERT_FILE);
+        self.container.set_env("CONSUL_CLIENT_KEY", KEY_FILE);
         let mount = Mount::read_only(CLIENT_VOLUME, CLIENT_DIRECTORY);
         self.container.set_mount(CLIENT_DIRECTORY, Some(mount));
     }
@@ -345,7 +392,8 @@ impl Edit<'_> {
         if self.settings.client_cert {
             self.warn(&format!(
                 "{program} cannot present a client certificate, so it cannot pass \
-                 verify_incoming; have the servers verify clients on RPC only"
+                 verify_incoming; have the servers verify clients on RPC only, and set \
+                 client-cert to \"false\""
             ));
         }
     }
@@ -381,18 +429,6 @@ impl Edit<'_> {
 }
 
 const TLS_IS_OFF: &str = "Consul's chart has TLS off; set global.tls.enabled there";
-
-fn define_host_ip(container: &mut Container) {
-    if container.env("HOST_IP").is_none() {
-        // With the defaults written out, since the API server fills them in between two calls.
-        let source = json!({"fieldRef": {"apiVersion": "v1", "fieldPath": "status.hostIP"}});
-        container.env.push(EnvVar {
-            name: "HOST_IP".to_owned(),
-            value: String::new(),
-            rest: [("valueFrom".to_owned(), source)].into_iter().collect(),
-        });
-    }
-}
 
 #[cfg(test)]
 mod fixtures;

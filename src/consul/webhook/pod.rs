@@ -30,6 +30,8 @@ fn labels_alone<S: Serializer>(metadata: &ObjectMeta, serializer: S) -> Result<S
 pub struct Spec {
     #[serde(skip_serializing)]
     pub service_account_name: String,
+    #[serde(skip_serializing)]
+    pub restart_policy: Option<String>,
     pub init_containers: Vec<Container>,
     pub containers: Vec<Container>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -108,6 +110,12 @@ impl Mount {
 }
 
 impl Container {
+    /// The image without its registry, tag or digest.
+    pub fn image_name(&self) -> &str {
+        let last = self.image.rsplit('/').next().unwrap_or_default();
+        last.split([':', '@']).next().unwrap_or_default()
+    }
+
     /// The definition that takes effect: the last.
     pub fn env(&self, name: &str) -> Option<&EnvVar> {
         self.env.iter().rfind(|var| var.name == name)

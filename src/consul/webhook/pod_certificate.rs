@@ -10,7 +10,7 @@ use crate::authority::ca::spec;
 use crate::authority::request::pod;
 use crate::consul::annotations::{PREFIX, Refusal};
 
-/// As long as a Certificate's, since some of Consul's programs read theirs only when they start.
+/// As long as a Certificate's, since some of Consul's programs must restart to read a new one.
 const LONGEST_LIFE_SECONDS: u32 = 90 * 24 * 60 * 60;
 
 /// What a pod's volumes ask of the cluster and of an issuer.

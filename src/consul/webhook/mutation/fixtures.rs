@@ -68,6 +68,13 @@ fn chart_container(name: &str, version: &str, call: &str, env: &[(&str, &str)]) 
     container
 }
 
+fn chart_pod(container: Value, init: Value, annotations: &[(&str, &str)]) -> Value {
+    let mut pod = pod_of(container, annotations);
+    pod["metadata"]["labels"] = json!({"app": "consul", "chart": "consul-helm"});
+    pod["spec"]["initContainers"] = json!([init, {"name": "copy-consul-bin", "command": ["cp"]}]);
+    pod
+}
+
 /// The injector's own pod in chart 0.49, with `manageSystemACLs`.
 pub fn injector_pod_0_49(annotations: &[(&str, &str)]) -> Value {
     let env = [
@@ -81,9 +88,11 @@ pub fn injector_pod_0_49(annotations: &[(&str, &str)]) -> Value {
     let mut injector = running("sidecar-injector", "inject-connect");
     let logout = shell("consul-k8s-control-plane consul-logout");
     injector["lifecycle"] = json!({"preStop": {"exec": {"command": logout}}});
-    let mut pod = pod_of(injector, annotations);
-    pod["spec"]["initContainers"] = json!([running("connect-injector-acl-init", "acl-init")]);
-    pod
+    chart_pod(
+        injector,
+        running("connect-injector-acl-init", "acl-init"),
+        annotations,
+    )
 }
 
 /// A client agent's pod in chart 0.43, whose init container logs in at the servers.
@@ -98,16 +107,34 @@ pub fn client_agent_pod_0_43(annotations: &[(&str, &str)]) -> Value {
     pod
 }
 
-pub fn acl_job_1_9(annotations: &[(&str, &str)]) -> Value {
-    let env = [
-        ("CONSUL_ADDRESSES", "consul-server.consul.svc"),
-        ("CONSUL_GRPC_PORT", "8502"),
-        ("CONSUL_HTTP_PORT", "8501"),
-        ("CONSUL_USE_TLS", "true"),
-        ("CONSUL_CACERT_FILE", CHART_CA),
+const SERVERS_1_9: [(&str, &str); 5] = [
+    ("CONSUL_ADDRESSES", "consul-server.consul.svc"),
+    ("CONSUL_GRPC_PORT", "8502"),
+    ("CONSUL_HTTP_PORT", "8501"),
+    ("CONSUL_USE_TLS", "true"),
+    ("CONSUL_CACERT_FILE", CHART_CA),
+];
+
+/// A gateway of chart 1.9. The ingress gateway has no command, and the others name the dataplane.
+pub fn gateway_1_9(command: &[&str], annotations: &[(&str, &str)]) -> Value {
+    let args = [
+        "-addresses=consul-server.consul.svc",
+        "-grpc-port=8502",
+        &format!("-ca-certs={CHART_CA}"),
     ];
+    let gateway = json!({"name": "gateway", "command": command, "args": args});
+    let init = chart_container("gateway-init", "1.9.11", "connect-init", &SERVERS_1_9);
+    chart_pod(gateway, init, annotations)
+}
+
+pub fn acl_job_1_9(annotations: &[(&str, &str)]) -> Value {
     let name = "server-acl-init-job";
-    let job = chart_container(name, "1.9.11", "server-acl-init -client=false", &env);
+    let job = chart_container(
+        name,
+        "1.9.11",
+        "server-acl-init -client=false",
+        &SERVERS_1_9,
+    );
     pod_of(job, &[&[("containers", name)], annotations].concat())
 }
 
@@ -182,8 +209,11 @@ impl Injector {
         match self {
             Self::V0_6 => (vec![init(INIT, false, register)], vec![old_envoy]),
             Self::V0_10 => {
-                let lifecycle =
-                    injected("consul-connect-lifecycle-sidecar", &plain, json!(["run"]));
+                let lifecycle = injected(
+                    "consul-connect-lifecycle-sidecar",
+                    &plain,
+                    json!(["consul-k8s", "lifecycle-sidecar"]),
+                );
                 (
                     vec![init(INIT, false, register)],
                     vec![old_envoy, lifecycle],

@@ -4,10 +4,9 @@ use serde_json::{Value, json};
 
 use super::fixtures::{
     CHART_CA, INIT, INJECTOR_CA, INJECTORS, Injector, acl_job, acl_job_1_9, app_pod,
-    client_agent_pod_0_43, injector_pod_0_49, pod_of, shell,
+    client_agent_pod_0_43, gateway_1_9, injector_pod_0_49, pod_of, shell,
 };
 use super::*;
-use crate::consul::annotations::PREFIX;
 use crate::consul::webhook::admission::patch_for;
 
 const SECRET: (&str, &str) = ("secret", "own");
@@ -86,9 +85,9 @@ fn only_containers_that_can_use_the_key_get_it() {
         ),
         (Injector::V0_49 { tls: false }, &[INIT]),
         (Injector::V0_49MultiPort, &per_service),
-        (Injector::V1 { tls: true }, &["consul-dataplane"]),
+        (Injector::V1 { tls: true }, &[]),
         (Injector::V1 { tls: false }, &[]),
-        (Injector::V2NativeSidecar, &["consul-dataplane"]),
+        (Injector::V2NativeSidecar, &[]),
     ] {
         let pod = admit(&injector.inject(app_pod(&[SECRET])));
         assert_eq!(key_holders(&pod), holders, "{injector:?}");
@@ -273,10 +272,6 @@ fn the_dataplane_is_set_through_its_flags() {
             "-ca-certs=/consul/kms-issuer/ca/ca.crt"
         ]
     );
-    assert_eq!(
-        env(&pod, "consul-dataplane", "DP_TLS_KEY").unwrap(),
-        KEY_FILE
-    );
     assert_eq!(env(&pod, INIT, "CONSUL_CACERT_FILE").unwrap(), CA_FILE);
     assert_eq!(env(&pod, INIT, "CONSUL_GRPC_PORT").unwrap(), "8503");
     assert_eq!(env(&pod, INIT, SERVER_NAME).unwrap(), "s.dc1");
@@ -401,13 +396,8 @@ fn the_acl_job_of_1_x_is_set_through_its_environment_and_gets_no_key() {
 }
 
 #[test]
-fn the_example_values_configure_the_injector_and_its_init_container() {
-    let values = include_str!("../../../../deploy/examples/consul/values.yaml");
-    let annotations: Vec<_> = values
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix(PREFIX)?.split_once(": "))
-        .collect();
-    let before = injector_pod_0_49(&annotations);
+fn a_pod_of_consuls_chart_needs_no_list_of_containers() {
+    let before = injector_pod_0_49(&[("issuer", "ca"), ("server-name", "client.dc1.consul")]);
     assert_eq!(warnings(&before), "");
 
     let pod = admit(&before);
@@ -427,13 +417,117 @@ fn the_example_values_configure_the_injector_and_its_init_container() {
                 "{name} {variable}"
             );
         }
-        assert_eq!(
-            container(&pod, name).command,
-            container(&before, name).command,
-            "{name}"
-        );
     }
     assert_eq!(admit(&pod), pod);
+
+    let mut other = before;
+    other["metadata"]["labels"]["chart"] = json!("shop");
+    assert!(key_holders(&admit(&other)).is_empty());
+    let one = injector_pod_0_49(&[SECRET, ("containers", names[1])]);
+    assert_eq!(key_holders(&admit(&one)), names[1..]);
+}
+
+#[test]
+fn the_injector_restarts_itself_and_keeps_its_hook() {
+    let before = injector_pod_0_49(&[SECRET]);
+    let mut pod = admit(&before);
+    let (old, new) = (
+        container(&before, "sidecar-injector"),
+        container(&pod, "sidecar-injector"),
+    );
+    assert_eq!(new.command[3], "kms-issuer-restart");
+    assert_eq!(new.command[4..], old.command);
+    assert_eq!(new.lifecycle, old.lifecycle);
+    let init = "connect-injector-acl-init";
+    assert_eq!(
+        container(&pod, init).command,
+        container(&before, init).command
+    );
+
+    pod["spec"]["restartPolicy"] = json!("Never");
+    assert!(warnings(&pod).contains("restartPolicy is not Always"));
+    assert_eq!(
+        container(&admit(&pod), "sidecar-injector").command,
+        old.command
+    );
+}
+
+#[test]
+fn a_gateway_of_1_x_follows_the_configmap() {
+    let roots = [("client-cert", "false"), ("ca-configmap", "roots")];
+    for command in [
+        &["consul-dataplane"][..],
+        &["privileged-consul-dataplane"],
+        &[],
+    ] {
+        for named in [&[][..], &[("containers", "gateway-init,gateway")]] {
+            let (pod, warnings) =
+                try_admit(&gateway_1_9(command, &[&roots, named].concat())).unwrap();
+            let gateway = container(&pod, "gateway");
+            assert_eq!(gateway.args[2], "-ca-certs=/consul/kms-issuer/ca/ca.crt");
+            assert!(
+                gateway.mounts(CA_VOLUME) && gateway.env.is_empty(),
+                "{gateway:?}"
+            );
+            assert_eq!(
+                env(&pod, "gateway-init", "CONSUL_CACERT_FILE").unwrap(),
+                CA_FILE
+            );
+            assert!(warnings.is_empty(), "{warnings:?}");
+        }
+    }
+}
+
+#[test]
+fn a_named_container_of_1_x_calls_the_servers_unless_it_has_an_address() {
+    let own = json!([{"name": HTTP_ADDR, "value": "$(NODE):8500"}]);
+    for (before, addresses, expected, name) in [
+        (
+            json!([]),
+            "consul.example",
+            "https://consul.example:443",
+            Some("server.dc1.consul"),
+        ),
+        (own, "consul.example", "https://$(NODE):8501", None),
+        (
+            json!([]),
+            "exec=discover addrs",
+            "https://$(HOST_IP):8501",
+            None,
+        ),
+    ] {
+        let app = json!({"name": "app", "env": before});
+        let annotations = [("client-cert", "false"), ("containers", "app")];
+        let mut pod = Injector::V1 { tls: true }.inject(pod_of(app, &annotations));
+        let told = pod["spec"]["initContainers"][0]["env"]
+            .as_array_mut()
+            .unwrap();
+        told.extend([
+            json!({"name": "CONSUL_ADDRESSES", "value": addresses}),
+            json!({"name": "CONSUL_HTTP_PORT", "value": "443"}),
+            json!({"name": SERVER_NAME, "value": "server.dc1.consul"}),
+        ]);
+        assert_eq!(
+            warnings(&pod).contains("is no host"),
+            addresses.starts_with("exec")
+        );
+        let pod = admit(&pod);
+        assert_eq!(env(&pod, "app", HTTP_ADDR).unwrap(), expected);
+        assert_eq!(env(&pod, "app", SERVER_NAME).as_deref(), name);
+        assert!(container(&pod, "app").mounts("consul-connect-inject-data"));
+        assert_eq!(admit(&pod), pod);
+    }
+}
+
+#[test]
+fn a_pod_of_1_x_gets_a_certificate_only_for_a_named_container() {
+    for (more, has_certificate) in [(&[][..], false), (&[("containers", "app")], true)] {
+        let early = admit(&app_pod(&[&[("issuer", "ca")], more].concat()));
+        let pod = admit(&Injector::V1 { tls: true }.inject(early));
+        let label = &pod["metadata"]["labels"][CERTIFICATE_LABEL];
+        assert_eq!(label.is_string(), has_certificate, "{more:?}");
+        assert_eq!(volume(&pod, CLIENT_VOLUME).is_some(), has_certificate);
+    }
 }
 
 #[test]
