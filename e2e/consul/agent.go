@@ -4,11 +4,13 @@
 package consul
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
@@ -105,6 +107,19 @@ func (a *Agent) Reload() {
 	a.writeCertificate()
 	a.Signal(syscall.SIGHUP)
 }
+
+// ReloadIfRenewed does the work of the example's sidecar.
+func (a *Agent) ReloadIfRenewed() {
+	a.env.T.Helper()
+	loaded, err := os.ReadFile(filepath.Join(a.dir, "tls.crt"))
+	harness.Must(a.env.T, err)
+	if !bytes.Equal(loaded, a.env.Get("secret/"+a.certificate).Bytes("data.tls.crt")) {
+		a.Reload()
+	}
+}
+
+// Token is the bootstrap token.
+func (a *Agent) Token() string { return a.token }
 
 // Consul runs the consul command as an operator would: with the agent's certificate and the bootstrap token.
 func (a *Agent) Consul(args ...string) (string, error) {

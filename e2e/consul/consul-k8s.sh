@@ -9,6 +9,18 @@ case $subcommand in
 consul-sidecar | connect-init)
   exec consul services register "$@"
   ;;
+inject-connect)
+  # It reads its certificates once. The files in its folder stand for the Endpoints that it registers.
+  cp "$CONSUL_CLIENT_CERT" "$CONSUL_CLIENT_KEY" .
+  cp "$CONSUL_CACERT" ca.crt
+  export CONSUL_CLIENT_CERT=tls.crt CONSUL_CLIENT_KEY=tls.key CONSUL_CACERT=ca.crt
+  echo "injector started"
+  while sleep 1; do
+    for service in *.service; do
+      if [ -f "$service" ] && consul services register -name="${service%.service}"; then rm "$service"; fi
+    done
+  done
+  ;;
 server-acl-init)
   # Its address comes from flags alone. Only TLS settings that no flag gives come from the environment.
   unset CONSUL_HTTP_ADDR CONSUL_HTTP_SSL

@@ -186,6 +186,8 @@ func TestConsulPodsWorkAgainstTLSOnlyAgents(t *testing.T) {
 		env := apps.For(t)
 		var example corev1.Pod
 		env.Apply(harness.ReadFile(t, "deploy/examples/consul/pod.yaml")).Into(&example)
+		service := env.Get("service/" + example.Spec.ServiceAccountName)
+		harness.ExpectEqual(t, "the Service's selector", service.Field("spec.selector"), map[string]string{"app": example.Labels["app"]})
 		pod := consul.Service{Name: example.Spec.ServiceAccountName, Generation: consul.V0_24}.Pod(env, nil)
 		maps.Copy(pod.Annotations, example.Annotations)
 		harness.Must(t, consul.Schedule(env, pod, node).Init())
@@ -260,6 +262,12 @@ func TestConsulPodsWorkAgainstTLSOnlyAgents(t *testing.T) {
 		harness.Must(t, pod.PreStop("envoy-sidecar"))
 		mesh.WaitService(t, "renewed", false)
 	})
+
+	t.Run("the example's values and post-renderer suit agents that verify clients", func(t *testing.T) {
+		consulExpectExampleWorks(t, system.For(t), mesh)
+	})
+
+	t.Run("the mesh's CA can be under ours", func(t *testing.T) { consulExpectMeshCAWorks(t, system.For(t), mesh) })
 
 	t.Run("a workload cannot get an agent's name", func(t *testing.T) {
 		env := apps.For(t)

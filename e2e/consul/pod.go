@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -38,7 +39,9 @@ func Schedule(env *harness.Env, pod *corev1.Pod, node *Agent) *Pod {
 
 	p.write("bin/consul-k8s", consulK8s, 0o700)
 	p.write("bin/consul-k8s-control-plane", consulK8s, 0o700)
-	p.link(harness.Tool(t, "consul"), filepath.Join(p.dir, "bin", "consul"))
+	for _, tool := range []string{"consul", "openssl"} {
+		p.link(harness.Tool(t, tool), filepath.Join(p.dir, "bin", tool))
+	}
 	p.SyncVolumes()
 	for _, container := range p.containers() {
 		for _, mount := range container.VolumeMounts {
@@ -73,12 +76,12 @@ func (p *Pod) SyncVolumes() {
 		switch source := volume.VolumeSource; {
 		case source.Secret != nil:
 			secret := p.waitForKeys("secret/"+source.Secret.SecretName, source.Secret.Items)
-			for _, item := range source.Secret.Items {
+			for _, item := range itemsOf(secret, source.Secret.Items) {
 				p.write(filepath.Join(dir, item.Path), secret.Bytes("data."+item.Key), os.FileMode(*source.Secret.DefaultMode))
 			}
 		case source.ConfigMap != nil:
 			configMap := p.waitForKeys("configmap/"+source.ConfigMap.Name, source.ConfigMap.Items)
-			for _, item := range source.ConfigMap.Items {
+			for _, item := range itemsOf(configMap, source.ConfigMap.Items) {
 				p.write(filepath.Join(dir, item.Path), []byte(configMap.Str("data."+item.Key)), os.FileMode(*source.ConfigMap.DefaultMode))
 			}
 		case source.Projected != nil && source.Projected.Sources[0].ServiceAccountToken != nil:
@@ -89,6 +92,16 @@ func (p *Pod) SyncVolumes() {
 			env.T.Fatalf("cannot lay out the volume %s", volume.Name)
 		}
 	}
+}
+
+// itemsOf gives every key of an object whose volume lists none.
+func itemsOf(object harness.Object, listed []corev1.KeyToPath) []corev1.KeyToPath {
+	if len(listed) == 0 {
+		for key := range object.Field("data").(map[string]any) {
+			listed = append(listed, corev1.KeyToPath{Key: key, Path: key})
+		}
+	}
+	return listed
 }
 
 func (p *Pod) waitForKeys(ref string, items []corev1.KeyToPath) harness.Object {
@@ -185,6 +198,20 @@ func (p *Pod) Run(name string) (string, error) {
 	p.env.T.Helper()
 	container := p.container(name)
 	return p.Exec(name, slices.Concat(container.Command, container.Args)...)
+}
+
+// Start runs a container in the background. Its log goes on from that of an earlier run.
+func (p *Pod) Start(name string) *harness.Process {
+	p.env.T.Helper()
+	container := p.container(name)
+	process := harness.StartProcess(p.env.T, p.command(name, slices.Concat(container.Command, container.Args)...), filepath.Join(p.dir, name+".log"))
+	// A container's processes end together.
+	p.env.T.Cleanup(func() {
+		if process.Running() {
+			_ = syscall.Kill(-process.PID(), syscall.SIGKILL)
+		}
+	})
+	return process
 }
 
 // Init runs the init containers in order.

@@ -35,7 +35,7 @@ metadata:
 spec:
   secretName: consul-client-tls
   dnsNames: [client.dc1.consul, localhost]
-  # Pods dial their node's IP. List the nodes here, or have pods set server-name as pod.yaml does.
+  # Callers dial a node's or a pod's IP, and those come and go. So they check the name above instead.
   ipAddresses: [127.0.0.1]
   usages: [digital signature, server auth, client auth]
   privateKey:

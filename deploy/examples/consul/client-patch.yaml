@@ -1,6 +1,6 @@
 # Consul's chart has each client agent sign its own certificate with the CA's key, and has no value
 # to stop that. This strategic merge patch mounts the issued certificate instead, and reloads it as
-# server-patch.yaml does. Use kubectl patch after the install, and a kustomize post-renderer for upgrades.
+# server-patch.yaml does.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:

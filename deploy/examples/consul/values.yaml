@@ -1,5 +1,5 @@
-# Values for HashiCorp's Consul chart 0.49, which also needs the two patches. The chart gets no CA
-# key: that stays in KMS. For 1.x, which has no client agents, remove connectInject.annotations.
+# Values for HashiCorp's Consul chart 0.49, which also needs this folder's post-renderer. The chart
+# gets no CA key: that stays in KMS.
 global:
   name: consul
   datacenter: dc1
@@ -15,6 +15,19 @@ global:
 server:
   serverCert:
     secretName: consul-server-tls
+  # Servers verify clients on RPC alone, because the job of manageSystemACLs can present no
+  # certificate. Without that job, give them the client agents' extraConfig too.
+  extraEnvironmentVars:
+    CONSUL_CLIENT_CERT: /consul/tls/server/tls.crt
+    CONSUL_CLIENT_KEY: /consul/tls/server/tls.key
+client:
+  # Not verify_incoming, which from Consul 1.12 also covers gRPC, where Envoy presents no certificate.
+  extraConfig: |
+    {"verify_incoming_https": true}
+  # For the readiness probe, the preStop hook and kubectl exec.
+  extraEnvironmentVars:
+    CONSUL_CLIENT_CERT: /consul/tls/client/tls.crt
+    CONSUL_CLIENT_KEY: /consul/tls/client/tls.key
 connectInject:
   enabled: true
   # The injector's pods need kms-issuer's webhook, so kms-issuer and cert-manager must start without
@@ -31,9 +44,3 @@ connectInject:
           - openebs
           - gmp-system
           - gke-managed-cim
-  # The injector registers services at every node's agent, and its init container logs in at one.
-  # That container exists only with manageSystemACLs.
-  annotations: |
-    consul.cert-manager.skyscanner.net/issuer: consul-agents
-    consul.cert-manager.skyscanner.net/server-name: client.dc1.consul
-    consul.cert-manager.skyscanner.net/containers: sidecar-injector,connect-injector-acl-init
