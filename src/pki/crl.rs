@@ -2,8 +2,10 @@
 
 use bytes::Bytes;
 use der::asn1::{Any, OctetString, Uint};
+use der::oid::db::rfc5280::{ID_CE_DELTA_CRL_INDICATOR, ID_CE_ISSUING_DISTRIBUTION_POINT};
 use der::{Decode, Encode, Sequence};
 pub use x509_cert::ext::pkix::CrlReason;
+use x509_cert::ext::pkix::crl::IssuingDistributionPoint;
 use x509_cert::ext::pkix::name::{DistributionPointName, GeneralName};
 use x509_cert::ext::pkix::{CrlDistributionPoints, CrlNumber};
 use x509_cert::spki::AlgorithmIdentifierOwned;
@@ -12,6 +14,7 @@ use super::asn1::{self, AuthorityKeyIdentifier, Extension, Signed};
 use super::ca_id::key_identifier;
 use super::certificate::Certificate;
 use super::key::SignatureAlgorithm;
+use super::name::{DistinguishedName, abridge};
 use super::pem::{self, PemError};
 use super::serial::Serial;
 use super::time::Time;
@@ -44,15 +47,40 @@ impl Certificate {
 /// x509-cert's own would encode the issuer's name anew.
 #[derive(Sequence)]
 struct TbsCertList {
-    version: u8,
+    /// Version 1 has neither this nor extensions. `openssl ca` makes one unless it has a `crlnumber`.
+    version: Option<u8>,
     algorithm: AlgorithmIdentifierOwned,
     issuer: Any,
     this_update: Any,
     next_update: Any,
     /// RFC 5280 forbids an empty list.
     revoked: Option<Vec<RevokedCertificate>>,
-    #[asn1(context_specific = "0")]
-    extensions: Vec<Extension>,
+    #[asn1(context_specific = "0", optional = "true")]
+    extensions: Option<Vec<Extension>>,
+}
+
+impl TbsCertList {
+    fn of(der: &[u8]) -> der::Result<Self> {
+        Signed::from_der(der)?.body.decode_as()
+    }
+
+    fn extensions(&self) -> &[Extension] {
+        self.extensions.as_deref().unwrap_or_default()
+    }
+
+    /// Whether it may leave out a CA certificate that its issuer has revoked.
+    fn is_partial(&self) -> bool {
+        let find = |id| (self.extensions().iter()).find(|one| asn1::is_oid(&one.id, id));
+        let is_narrow = |point: IssuingDistributionPoint| {
+            point.only_contains_user_certs
+                || point.only_contains_attribute_certs
+                || point.indirect_crl
+                || point.only_some_reasons.is_some()
+        };
+        let point = find(ID_CE_ISSUING_DISTRIBUTION_POINT);
+        find(ID_CE_DELTA_CRL_INDICATOR).is_some()
+            || point.is_some_and(|point| point.decode().map_or(true, is_narrow))
+    }
 }
 
 /// A `Revoked`, as a CRL encodes it.
@@ -116,16 +144,16 @@ impl Edition {
         };
         let number = CrlNumber(Uint::new(&self.number.to_be_bytes())?);
         let list = TbsCertList {
-            version: CRL_V2,
+            version: Some(CRL_V2),
             algorithm: key.algorithm.identifier()?,
             issuer: ca.subject.to_asn1(),
             this_update: self.this_update.to_asn1()?,
             next_update: self.next_update.to_asn1()?,
             revoked: Some(revoked).filter(|list| !list.is_empty()),
-            extensions: vec![
+            extensions: Some(vec![
                 Extension::new(&authority, false)?,
                 Extension::new(&number, false)?,
-            ],
+            ]),
         };
         Unsigned::new(list.to_der()?, key)
     }
@@ -148,11 +176,16 @@ pub fn most_entries(ca: &Certificate, key: &SigningKey) -> Option<usize> {
     })
 }
 
-/// A signed CRL of ours. Cheap to clone.
+/// A signed CRL, whoever made it. Cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Crl {
     der: Bytes,
+    /// Its number is zero if the list has none, and the highest there is if the list's is too long.
     pub edition: Edition,
+    /// All 20 octets that RFC 5280 allows.
+    whole_number: Option<Serial>,
+    /// It is a delta, or is not about every CA certificate and reason.
+    pub is_partial: bool,
 }
 
 impl Unsigned {
@@ -165,16 +198,33 @@ impl Unsigned {
 impl Crl {
     /// With its entries, in the order listed.
     pub fn read(der: Vec<u8>) -> der::Result<(Self, Vec<Revoked>)> {
-        let list: TbsCertList = Signed::from_der(&der)?.body.decode_as()?;
-        let number = asn1::find::<CrlNumber>(&list.extensions).ok_or(der::ErrorKind::Failed)?;
-        let edition = Edition {
-            number: number.decode()?,
-            this_update: Time::from_asn1(&list.this_update)?,
-            next_update: Time::from_asn1(&list.next_update)?,
+        let list = TbsCertList::of(&der)?;
+        let number = asn1::find::<CrlNumber>(list.extensions());
+        let whole: Option<Uint> = number.map(Extension::decode).transpose()?;
+        let crl = Self {
+            edition: Edition {
+                number: number.map_or(0, |number| number.decode().unwrap_or(u64::MAX)),
+                this_update: Time::from_asn1(&list.this_update)?,
+                next_update: Time::from_asn1(&list.next_update)?,
+            },
+            whole_number: whole.and_then(|whole| Serial::from_bytes(whole.as_bytes())),
+            is_partial: list.is_partial(),
+            der: der.into(),
         };
         let revoked = list.revoked.iter().flatten().map(Revoked::decode);
-        let der = der.into();
-        Ok((Self { der, edition }, revoked.collect::<der::Result<_>>()?))
+        Ok((crl, revoked.collect::<der::Result<_>>()?))
+    }
+
+    /// By its number, and by its date where that is the same.
+    pub fn is_later_than(&self, other: &Self) -> bool {
+        let rank = |crl: &Self| (crl.whole_number, crl.edition.this_update);
+        rank(self) > rank(other)
+    }
+
+    pub fn issuer_name(&self) -> String {
+        let list = TbsCertList::of(&self.der);
+        let name = list.and_then(|list| DistinguishedName::from_asn1(list.issuer));
+        name.map_or(String::new(), |name| abridge(&name.to_string()))
     }
 
     pub fn is_signed_by(&self, ca: &Certificate) -> bool {
@@ -190,15 +240,26 @@ impl Crl {
         verifies() == Some(true)
     }
 
-    /// Whether it is the CRL of `ca`. A signature alone does not tell, since one key can have two names.
     pub fn is_of(&self, ca: &Certificate) -> bool {
-        let names_it = || {
-            let list: TbsCertList = Signed::from_der(&self.der).ok()?.body.decode_as().ok()?;
-            let authority: AuthorityKeyIdentifier = asn1::decode(&list.extensions).ok()??;
-            let has_its_key = authority.key_identifier?.as_bytes() == key_identifier(ca);
-            Some(has_its_key && list.issuer == ca.subject.to_asn1())
+        self.signer([ca]).is_some()
+    }
+
+    /// The one of `cas` whose CRL it is. A signature alone does not tell, since one key can have two names.
+    pub fn signer<'a>(
+        &self,
+        cas: impl IntoIterator<Item = &'a Certificate>,
+    ) -> Option<&'a Certificate> {
+        /// Only a list with no key identifier fits several, and each costs a signature check.
+        const MOST_TRIED: usize = 4;
+        let list = TbsCertList::of(&self.der).ok()?;
+        let authority = asn1::decode::<AuthorityKeyIdentifier>(list.extensions()).ok()?;
+        let identifier = authority.and_then(|authority| authority.key_identifier);
+        let is_named = |ca: &&Certificate| {
+            list.issuer == ca.subject.to_asn1()
+                && (identifier.as_ref()).is_none_or(|id| id.as_bytes() == key_identifier(ca))
         };
-        self.is_signed_by(ca) && names_it() == Some(true)
+        let mut named = cas.into_iter().filter(is_named).take(MOST_TRIED);
+        named.find(|ca| self.is_signed_by(ca))
     }
 
     pub fn der(&self) -> &Bytes {

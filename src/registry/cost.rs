@@ -10,6 +10,7 @@ use crate::api::given;
 use crate::api::issuer_status::{Ancestor, IssuerStatus};
 use crate::api::stored::Issuer;
 use crate::authority::ca::{certified, record};
+use crate::authority::revocation::bucket;
 use crate::kms;
 
 /// Its place in the indexes and the work queue, its signer, its key's lookup and its metrics.
@@ -24,6 +25,8 @@ pub(super) const PER_CERTIFIED_KEY: usize = 512;
 const PER_REGION: usize = 88 << 10;
 /// A client with an issuer's own credentials. 38 KiB was measured.
 const PER_IDENTITY: usize = 44 << 10;
+/// A client of S3, and what is remembered of the objects of 64 CAs.
+const PER_BUCKET: usize = 128 << 10;
 
 /// A client of KMS, which issuers share.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,6 +53,7 @@ impl Cost {
                 + copies * issuer.bytes
                 + compiled_bytes(&json!(issuer.spec.policy))
                 + certified_bytes(&issuer.status)
+                + PER_BUCKET * bucket::places(issuer).len()
                 + METRICS * issuer.id.path().len(),
             clients: clients(issuer),
         }

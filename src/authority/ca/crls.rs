@@ -14,6 +14,11 @@ use crate::signer::{Keyring, Retired};
 pub const DEFAULT_LIFETIME: Duration = Duration::from_hours(168);
 
 const SHORTEST_LIFETIME: Duration = Duration::from_secs(10);
+/// Daily by default, which leaves six days to outlast an outage.
+const REFRESHES_PER_LIFE: u32 = 7;
+const SHORTEST_REFRESH: Duration = Duration::from_secs(3);
+/// The values of `crl.s3URL` that the status remembers. Each costs a client, and calls every few seconds.
+pub const MOST_BUCKETS: usize = 4;
 
 /// Whether it has `crl`, or had it when it signed a certificate that may still be valid.
 pub fn has_crls(issuer: &Issuer) -> bool {
@@ -31,6 +36,10 @@ pub fn lifetime(issuer: &Issuer) -> Result<Duration, Problem> {
         Ok(_) => Err(Problem::invalid("crl.lifetime must be at least 10s")),
         Err(error) => Err(Problem::in_field("crl.lifetime", error)),
     }
+}
+
+pub fn refresh_period(lifetime: Duration) -> Duration {
+    (lifetime / REFRESHES_PER_LIFE).max(SHORTEST_REFRESH)
 }
 
 pub fn config_map_name(spec: &IssuerSpec) -> Option<&str> {

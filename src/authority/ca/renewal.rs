@@ -138,9 +138,11 @@ pub fn external(external: &ExternalCa, key: &PublicKey, now: Time) -> Result<Cha
     }
     let invalid = |message: String| Problem::new(Reason::InvalidChain, message);
     let pasted = Certificate::parse_all(text.as_bytes()).map_err(|error| {
-        invalid(format!(
-            "externalCA.chain {error}; paste whole PEM certificates"
-        ))
+        let fix = match text.contains("X509 CRL-----") {
+            true => "move the CRL to externalCA.crls",
+            false => "paste whole PEM certificates",
+        };
+        invalid(format!("externalCA.chain {error}; {fix}"))
     })?;
     Chain::assemble(&pasted, key, now)
         .map_err(|error| invalid(format!("externalCA.chain is not usable: {error}")))

@@ -11,7 +11,8 @@ use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
 use crate::authority::ca::rotation::{self, Schedule};
 use crate::authority::problem::Problem;
-use crate::authority::revocation::{cas, caveats, snapshot};
+use crate::authority::revocation::outside::{self, Pasted};
+use crate::authority::revocation::{bucket, cas, caveats, file, snapshot};
 use crate::authority::tenancy::lineage;
 use crate::kms::Class;
 use crate::pki::ca::CaProfile;
@@ -49,9 +50,17 @@ fn is_for_good(cause: Reason, conditions: &[Condition], now: Time) -> bool {
     DEFINITE.contains(&cause) || (has_lasted && !OUTAGES.contains(&cause))
 }
 
+/// Puts `name` last among the latest `most`.
+fn remember(names: &mut Vec<String>, name: &str, most: usize) {
+    names.retain(|former| former != name);
+    names.push(name.to_owned());
+    names.drain(..names.len().saturating_sub(most));
+}
+
 impl Draft<'_> {
     pub(super) fn refuse_revoked(&self, chain: &Chain) -> Result<(), Problem> {
-        snapshot::refuse_revoked(chain, &self.facts.directory.ledgers())
+        let ledgers = outside::with_pasted(self.issuer, self.facts.directory, self.now);
+        snapshot::refuse_revoked(chain, &ledgers)
     }
 
     fn lacks_crl_sign(&self, ca: &Certificate) -> bool {
@@ -79,7 +88,9 @@ impl Draft<'_> {
                            have the outside CA sign status.csr with that usage, or remove crl";
             return Some(Problem::new(Reason::InvalidChain, message));
         }
-        crls::lifetime(self.issuer).err()
+        (crls::lifetime(self.issuer).err())
+            .or_else(|| bucket::location(self.issuer).err())
+            .or_else(|| Pasted::of(self.issuer, self.now).problem)
     }
 
     /// A verifier that finds no CRL refuses the certificate, so the CRL comes first.
@@ -198,13 +209,40 @@ impl Draft<'_> {
             Some(_) => self.record_of_spec(recorded),
             None => recorded.and_then(|recorded| self.record_after_removal(recorded)),
         };
-        if self.issuer.spec.crl.is_some() {
-            let planned = self.as_planned(&self.keyring);
+        // Older CRDs prune them, and each reconcile would write them again.
+        if self.status.crl.is_some() && self.can_store("status.crl") {
+            self.record_addresses();
+        }
+        if self.issuer.spec.crl.is_some() || self.issuer.spec.external_ca.is_some() {
+            let (planned, directory) = (self.as_planned(&self.keyring), self.facts.directory);
             self.notes
-                .extend(caveats::of(&planned, self.facts.directory, self.now));
+                .extend(outside::notes(&planned, directory, self.now));
+            self.notes
+                .extend(caveats::of(&planned, directory, self.now));
+            let ledgers = directory.ledgers();
+            let first = outside::first_to_end(&planned, &ledgers);
+            let end = first.map(|crl| crl.edition.next_update);
+            self.deadlines.extend(end.filter(|end| *end > self.now));
         }
         let note = |trouble: Problem| format!("a CRL is not published: {}", trouble.message);
         self.notes.extend(self.crl_trouble().map(note));
+    }
+
+    fn record_addresses(&mut self) {
+        let Some(record) = &mut self.status.crl else {
+            return;
+        };
+        let current = self.keyring.current.as_ref();
+        record.url = current.map(|ca| bucket::address(self.issuer, ca.chain.certificate()));
+        if let Ok(Some(location)) = bucket::location(self.issuer) {
+            remember(
+                &mut record.s3_urls,
+                &location.to_string(),
+                crls::MOST_BUCKETS,
+            );
+        }
+        let others = file::other_cas(self.issuer, &self.facts.directory.ledgers());
+        record.other_cas = others.iter().map(CrlId::to_string).collect();
     }
 
     /// None until a CRL exists, since nothing is signed under `crl` before that.
@@ -212,14 +250,12 @@ impl Draft<'_> {
         let ledgers = self.facts.directory.ledgers();
         let has_ledger = |ca| ledgers.get(CrlId::of(ca)).is_some();
         // Older CRDs prune it, and each reconcile would write it again.
-        let is_due = self.can_store("status.crl") && self.keyring.certificates().any(has_ledger);
+        let is_due =
+            self.can_store("status.crl.lifetime") && self.keyring.certificates().any(has_ledger);
         let mut record = recorded.or_else(|| is_due.then(Box::default))?;
-        let names = &mut record.config_map_names;
         if let Some(name) = crls::config_map_name(&self.issuer.spec) {
-            names.retain(|former| former != name);
-            names.push(name.to_owned());
+            remember(&mut record.config_map_names, name, MOST_CONFIG_MAPS);
         }
-        names.drain(..names.len().saturating_sub(MOST_CONFIG_MAPS));
         record.lifetime = self.issuer.spec.crl.as_ref()?.lifetime.clone();
         record.renewed_until = None;
         Some(record)
@@ -242,7 +278,8 @@ impl Draft<'_> {
     pub(super) fn crl_trouble(&self) -> Option<Problem> {
         let ledgers = self.facts.directory.ledgers();
         let report = ledgers.reports.get(&self.issuer.id);
-        let report = report.filter(|_| crls::has_crls(self.issuer));
+        let is_external = self.issuer.spec.external_ca.is_some();
+        let report = report.filter(|_| crls::has_crls(self.issuer) || is_external);
         report?.trouble.clone()
     }
 }

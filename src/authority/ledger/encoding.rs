@@ -22,7 +22,7 @@ const NOTES: &str = "notes.der";
 
 #[derive(Sequence)]
 struct Notes {
-    /// One for each entry of the CRL, in its order.
+    /// One for each serial in the CRL, the lowest first.
     listed: Vec<Note>,
     waiting: Vec<Waiting>,
     spent_keys: Vec<OctetString>,
@@ -92,9 +92,14 @@ impl Ledger {
     pub fn read(map: &ConfigMap) -> Option<Self> {
         let header = serde_json::from_str(map.data.as_ref()?.get(HEADER)?).ok()?;
         let notes = Notes::from_der(&map.binary_data.as_ref()?.get(NOTES)?.0).ok()?;
-        let (crl, revoked) = Self::crl_in(map).filter(|crl| crl.1.len() == notes.listed.len())?;
+        let (crl, revoked) = Self::crl_in(map)?;
+        // An outside CA lists them in any order, and may repeat one.
+        let revoked: BTreeMap<_, _> = revoked.into_iter().map(|one| (one.serial, one)).collect();
+        if revoked.len() != notes.listed.len() {
+            return None;
+        }
         let (mut listed, mut waiting) = (Entries::new(), Entries::new());
-        for (note, revoked) in notes.listed.iter().zip(revoked) {
+        for (note, revoked) in notes.listed.iter().zip(revoked.into_values()) {
             note.add_to(&mut listed, revoked);
         }
         for Waiting { revoked, note } in &notes.waiting {

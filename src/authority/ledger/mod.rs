@@ -94,6 +94,9 @@ pub struct Header {
     /// The namespace of the KMSIssuer that began it, whose room it takes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
+    /// Nobody here renews the CRL. It is an outside CA's or another cluster's, kept as it came.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_kept_for_others: bool,
 }
 
 /// One CA's latest CRL, and all that it has revoked.
@@ -140,6 +143,11 @@ impl Ledger {
         (self.header.number_floor.unwrap_or(0)).max(self.crl.edition.number)
     }
 
+    /// Whether another cluster's list has this number or a higher one, so that only a new CRL can replace it.
+    pub fn is_outranked(&self) -> bool {
+        self.header.number_floor >= Some(self.crl.edition.number)
+    }
+
     pub fn entry(&self, serial: &Serial) -> Option<&Entry> {
         self.waiting.get(serial).or(self.listed.get(serial))
     }
@@ -152,6 +160,11 @@ impl Ledger {
     /// Adds what only `earlier` knows, to wait for the next CRL. A later ledger lacks something when
     /// it grew from a restored copy. False if it lacked nothing.
     fn take_in(&mut self, earlier: &Self) -> bool {
+        // The latest word of another CA stands, also where it has lifted a hold.
+        let is_of_others = self.header.is_kept_for_others && earlier.header.is_kept_for_others;
+        if is_of_others && earlier.waiting.is_empty() {
+            return false;
+        }
         let mut room = MOST_ENTRIES.saturating_sub(self.entries().count());
         let floor = earlier
             .header
@@ -217,6 +230,10 @@ pub struct Report {
     pub trouble: Option<Problem>,
     /// The certificate of its staged CA, once the CRLs of that CA's chain are published.
     pub staged: Option<Base64>,
+    /// The outside CAs whose lists it takes.
+    pub outside: Vec<CrlId>,
+    /// The other CAs in its bucket whose lists go into `ca.crl`. None until the bucket is read.
+    pub others: Option<Vec<CrlId>>,
 }
 
 impl Ledgers {
@@ -235,6 +252,16 @@ impl Ledgers {
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<Ledger>> {
         self.by_id.values()
+    }
+
+    /// The issuers that take this list though it is not of their own CAs.
+    pub fn readers(&self, id: CrlId) -> impl Iterator<Item = &Id> {
+        let reads = move |report: &Report| {
+            let mut ids = report.outside.iter().chain(report.others.iter().flatten());
+            ids.any(|read| *read == id)
+        };
+        let found = self.reports.iter().filter(move |(_, report)| reads(report));
+        found.map(|(issuer, _)| issuer)
     }
 
     /// Whether `ca` has revoked the certificate with this serial.

@@ -25,11 +25,25 @@ pub struct CrlCa {
     pub not_after: Time,
     /// It has signed nothing here yet.
     pub is_staged: bool,
+    /// The issuer's keyring does not have it, and only the bucket says that it was the issuer's.
+    pub is_from_bucket: bool,
     /// That of the KMSIssuer that has it.
     pub namespace: Option<Arc<str>>,
 }
 
 impl CrlCa {
+    pub fn new(certificate: &Certificate, key_arn: String, namespace: Option<Arc<str>>) -> Self {
+        Self {
+            id: CrlId::of(certificate),
+            certificate: certificate.clone(),
+            key_arn,
+            not_after: certificate.validity.not_after,
+            is_staged: false,
+            is_from_bucket: false,
+            namespace,
+        }
+    }
+
     /// No certificate that it has signed so far lasts longer.
     pub(super) fn last_end(&self, ledgers: &Ledgers, now: Time) -> Time {
         let ends = ledgers.kin(self.id);
@@ -66,14 +80,8 @@ pub fn of(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<CrlCa> {
             same.not_after = same.not_after.max(not_after);
             same.is_staged &= is_staged;
         } else if let Some(key_arn) = key_arn.clone() {
-            cas.push(CrlCa {
-                id,
-                certificate: certificate.clone(),
-                key_arn,
-                not_after,
-                is_staged,
-                namespace: issuer.id.namespace.clone(),
-            });
+            let ca = CrlCa::new(certificate, key_arn, issuer.id.namespace.clone());
+            cas.push(CrlCa { is_staged, ..ca });
         }
     }
     cas
@@ -113,17 +121,6 @@ pub fn of_chains(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<C
     let mut taken = BTreeSet::new();
     needed.retain(|ca| taken.insert(ca.id));
     needed
-}
-
-/// What `ca.crl` is to hold: the CRLs of `cas`, and any valid one that an issuer above left when it was deleted.
-pub fn to_pem(issuer: &Issuer, cas: &[CrlCa], ledgers: &Ledgers, now: Time) -> String {
-    let current = Ca::read(&issuer.status.current);
-    let above = (current.iter()).flat_map(|ca| ca.chain.above().iter().take(ca.ancestors.len()));
-    let left = (above.map(CrlId::of)).filter(|id| cas.iter().all(|ca| ca.id != *id));
-    let left = left.filter_map(|id| ledgers.get(id));
-    let valid = left.filter(|ledger| ledger.crl.edition.next_update > now);
-    let found = cas.iter().filter_map(|ca| ledgers.get(ca.id));
-    found.chain(valid).map(|one| one.crl.to_pem()).collect()
 }
 
 /// The staged CA's certificate, as the status has it, if that CA has a valid CRL.

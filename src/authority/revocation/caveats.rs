@@ -1,12 +1,15 @@
 //! Setups in which every CRL is published, and a peer that checks them may still refuse a certificate.
 
-use super::cas;
+use super::{bucket, cas};
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
 use crate::authority::tenancy::lineage;
 use crate::pki::time::Time;
 use crate::signer::Ca;
+
+const ONLY_HERE: &str = "its revocations live only in this cluster, so other clusters do not see them \
+                         and they are lost with it; set crl.s3URL to keep them in S3";
 
 /// For the issuer's condition, and for `kms-issuer check`.
 pub fn of(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<String> {
@@ -16,6 +19,7 @@ pub fn of(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<String> 
     let caveats = [
         ancestor_without_crl(issuer, directory),
         two_keys_of_one_name(issuer, directory, now),
+        bucket::url(issuer).is_none().then(|| ONLY_HERE.to_owned()),
     ];
     caveats.into_iter().flatten().collect()
 }

@@ -1,11 +1,15 @@
 //! Revocation: what each CA has revoked, who may add to that, and when a CRL is signed.
 
+pub mod bucket;
 mod capacity;
 pub mod cas;
 pub mod caveats;
 pub mod check;
 pub mod copies;
+pub mod file;
+pub mod lists;
 pub mod named;
+pub mod outside;
 pub mod plan;
 mod same_key;
 pub mod snapshot;

@@ -35,10 +35,6 @@ use crate::pki::time::Time;
 use crate::pki::unsigned::Unsigned;
 use crate::signer::{KeyRef, SignError};
 
-/// Daily by default, which leaves six days to outlast an outage.
-const REFRESHES_PER_LIFE: u32 = 7;
-const SHORTEST_REFRESH: Duration = Duration::from_secs(3);
-
 /// All that the planner knows beside the issuer and its CAs.
 pub struct Facts<'a> {
     pub settings: &'a Settings,
@@ -69,8 +65,8 @@ pub struct Plan {
 pub struct Draft {
     pub ca: CrlCa,
     pub key: KeyRef,
-    /// The issuer is a tenant on the controller's identity, admitted by the key that its CA certificate has.
-    pub is_ambient: bool,
+    /// The key's ARN is a tenant's word or the bucket's, so KMS must first show that it is this CA's key.
+    pub is_key_in_doubt: bool,
     /// The ledger that this follows.
     pub before: Option<Arc<Ledger>>,
     /// The KMSRevocations whose entries are new or amended.
@@ -167,7 +163,7 @@ impl PlanInputs {
         Self {
             obstacle: check::obstacle(id, issuer.as_deref(), cas),
             cas: (cas.iter().map(|ca| (ca.id, ca.not_after, ca.is_staged))).collect(),
-            refresh_period: lifetime.map(refresh_period),
+            refresh_period: lifetime.map(crls::refresh_period),
         }
     }
 }
@@ -343,10 +339,6 @@ fn list_under_namesakes(
     }
 }
 
-fn refresh_period(lifetime: Duration) -> Duration {
-    (lifetime / REFRESHES_PER_LIFE).max(SHORTEST_REFRESH)
-}
-
 /// Such a date came from a clock that was wrong, and verifiers refuse a list until then.
 fn is_in_future(date: Time, now: Time) -> bool {
     date > now.plus(TOLERANCE)
@@ -361,12 +353,12 @@ fn due_at(open: &OpenCrl<'_>, issuer: &Issuer, lifetime: Duration, now: Time) ->
     let Some(ledger) = open.ledger.filter(|ledger| !has_more_to_list(ledger)) else {
         return now;
     };
-    if is_in_future(ledger.crl.edition.this_update, now) {
+    if is_in_future(ledger.crl.edition.this_update, now) || ledger.is_outranked() {
         return now;
     }
     let signed_at = Time::from_unix(ledger.header.signed_at);
     let life = signed_at.until(ledger.crl.edition.next_update);
-    let period = refresh_period(life.min(lifetime));
+    let period = crls::refresh_period(life.min(lifetime));
     match ledger.header.signed_by == issuer.uid() {
         true if life.as_secs() != lifetime.as_secs() => now,
         true => signed_at.plus(period),
@@ -421,6 +413,7 @@ fn draft(
             revision: earlier.map_or(0, |header| header.revision.saturating_add(1)),
             public_key_sha256: key.fingerprint().to_string(),
             number_floor: None,
+            is_kept_for_others: false,
             signed_at: now.unix(),
             signed_by: issuer.uid().to_owned(),
             ca_not_after: earlier.map_or(ca_not_after, |one| one.ca_not_after.max(ca_not_after)),
@@ -430,7 +423,7 @@ fn draft(
             },
         },
         ca: open.ca.clone(),
-        is_ambient: tenant.is_some(),
+        is_key_in_doubt: tenant.is_some() || open.ca.is_from_bucket,
         may_record: signed_last || issuer.id.kind == Kind::ClusterIssuer,
         before: open.ledger.cloned(),
         revocations: open.revocations,

@@ -36,6 +36,19 @@ impl Link {
     }
 }
 
+/// All that it takes to tell whether a chain is revoked.
+pub struct Links(Vec<Link>);
+
+impl Links {
+    pub fn of(chain: &Chain) -> Self {
+        Self(links(chain).collect())
+    }
+
+    pub fn has_revoked(&self, ledgers: &Ledgers) -> bool {
+        self.0.iter().any(|link| link.is_revoked(ledgers))
+    }
+}
+
 /// For a CA whose own key its parent has revoked.
 pub fn revoked_key() -> Problem {
     let message = "this CA's certificate is revoked, so it does not sign and its key is not certified again; \

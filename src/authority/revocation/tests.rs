@@ -511,7 +511,7 @@ fn what_is_passed_over_in_a_copy_is_named_by_its_line() {
     for (block, expected) in [
         (good.replace("-----END", ""), "no -----END line"),
         (good.replacen("\nM", "\n!", 1), "not valid base64"),
-        (good.replacen("\nM", "\nA", 1), "not made by kms-issuer"),
+        (good.replacen("\nM", "\nA", 1), "is damaged, or has no"),
         (foreign, "not signed by a CA of this issuer"),
     ] {
         let faults = cluster.paste("ca", &format!("{good}{block}")).concat();

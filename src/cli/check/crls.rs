@@ -10,8 +10,9 @@ use crate::api::id::Kind;
 use crate::api::revocation::Revocation;
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
-use crate::authority::revocation::{cas, caveats};
+use crate::authority::revocation::{cas, caveats, outside};
 use crate::cli::published::Published;
+use crate::pki::certificate::Certificate;
 use crate::pki::crl::Edition;
 use crate::registry::{Registry, Source};
 use crate::runtime::clock::now;
@@ -58,6 +59,29 @@ impl Check<'_> {
                 let what = format!("CRL {} of {}", ca.id, issuer.id);
                 let editions = published.of(&ca.certificate).map(|one| &one.crl.edition);
                 self.report(what, freshness(editions.max_by_key(|one| one.number)));
+            }
+            if issuer.spec.crl.is_some() {
+                for level in outside::levels(issuer) {
+                    self.outside_crl(issuer, &level, &published);
+                }
+            }
+        }
+    }
+
+    fn outside_crl(&mut self, issuer: &Issuer, level: &Certificate, published: &Published) {
+        let what = format!("CRL of {:?} above {}", level.subject.to_string(), issuer.id);
+        let stored = published.of(level).map(|one| &one.crl);
+        let latest = stored.reduce(|one, other| if other.is_later_than(one) { other } else { one });
+        if let Some(gap) = outside::gap(level, latest, now()) {
+            self.fail(what, gap);
+        } else if let Some(edition) = latest.map(|crl| crl.edition) {
+            let end = edition.next_update;
+            if now().until(end) < edition.this_update.until(end) / 4 {
+                let text =
+                    format!("it ends at {end}; put a new one in externalCA.crls before then");
+                self.warn(what, text);
+            } else {
+                self.ok(what, format!("valid until {end}"));
             }
         }
     }

@@ -47,6 +47,7 @@ pub async fn run(
         store.clone(),
         settings.clone(),
         reach(&store, &kms, &settings),
+        kms.sdk().clone(),
     );
     let issuers = Issuers::new(
         store.clone(),

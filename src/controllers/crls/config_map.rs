@@ -17,6 +17,7 @@ use crate::authority::health;
 use crate::authority::problem::Problem;
 use crate::authority::revocation::cas::{self, CrlCa};
 use crate::authority::revocation::copies;
+use crate::authority::revocation::file::File;
 use crate::pki::ca_id::short_hash;
 use crate::runtime::clock::now;
 use crate::runtime::events::Notice;
@@ -36,6 +37,8 @@ pub struct Files<'a> {
     api: Api<ConfigMap>,
     cas: Vec<CrlCa>,
     known: &'a mut KnownTexts,
+    /// Which lists found no room.
+    pub shortfall: Option<Problem>,
 }
 
 impl<'a> Files<'a> {
@@ -50,6 +53,7 @@ impl<'a> Files<'a> {
             issuer,
             namespace,
             known,
+            shortfall: None,
         }
     }
 
@@ -61,7 +65,7 @@ impl<'a> Files<'a> {
     }
 
     /// Gives the worst reason, if some ConfigMap cannot be made to hold the CRLs.
-    pub async fn keep(mut self) -> Result<Option<Problem>, ApiError> {
+    pub async fn keep(&mut self) -> Result<Option<Problem>, ApiError> {
         let (namespace, mut problems) = (self.namespace, Vec::new());
         for name in crls::config_map_names(self.issuer) {
             let (why, is_outage) = match self.write(name).await {
@@ -137,7 +141,9 @@ impl<'a> Files<'a> {
             return Ok(!is_named);
         }
         let ledgers = self.crls.store.registry.ledgers();
-        let pem = cas::to_pem(self.issuer, &self.cas, &ledgers, now());
+        let file = File::of(self.issuer, &self.cas, &ledgers, now());
+        self.shortfall = file.shortfall();
+        let pem = file.text;
         let text = found.and_then(text_of);
         let is_watched = found.is_some_and(|found| is_managed(&found.metadata));
         // Deleting a former one is how a user says that nothing reads it any more.

@@ -1,7 +1,11 @@
 //! Keeps each issuer's CRLs: plan, sign, store the ledger, then tell the KMSRevocations.
 
+mod buckets;
 mod config_map;
 mod debounce;
+mod metrics;
+pub mod mirror;
+mod others;
 mod revocations;
 mod signing;
 mod store;
@@ -15,6 +19,7 @@ use futures::future::{BoxFuture, join_all};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
+use self::buckets::Buckets;
 use self::config_map::{Files, KnownTexts};
 use self::debounce::Debounce;
 use self::revocations::Revocations;
@@ -27,11 +32,11 @@ use crate::api::stored::{Issuer, SpecVersion};
 use crate::authority::ca::{crls, spec};
 use crate::authority::directory::Directory;
 use crate::authority::health;
-use crate::authority::ledger::Report;
 use crate::authority::problem::Problem;
 use crate::authority::revocation::cas;
 use crate::authority::revocation::plan::{Facts, IssuerCas, Plan, PlanInputs, plan};
 use crate::authority::settings::Settings;
+use crate::aws::sdk::Sdk;
 use crate::kms;
 use crate::pki::ca_id::CrlId;
 use crate::pki::time::Time;
@@ -40,29 +45,11 @@ use crate::runtime::clock::{now, time_until};
 use crate::runtime::kube_api::ApiError;
 use crate::runtime::lifecycle::Lifecycle;
 use crate::runtime::queue::{Next, Queue, Reconciler};
-use crate::telemetry::metrics::{GaugeName, METRICS};
 
 /// For the lists that make a first reconcile better, but that it can do without.
 const LONGEST_WAIT_AT_START: Duration = Duration::from_secs(10);
 
 const READS_AT_ONCE: usize = 8;
-
-const THIS_UPDATE: &GaugeName = &GaugeName {
-    name: "crl_this_update_timestamp_seconds",
-    help: "Start of the issuer's CRL that ends first",
-};
-const NEXT_UPDATE: &GaugeName = &GaugeName {
-    name: "crl_next_update_timestamp_seconds",
-    help: "End of the issuer's CRL that ends first",
-};
-const ENTRIES: &GaugeName = &GaugeName {
-    name: "crl_entries",
-    help: "Entries in the issuer's longest CRL",
-};
-const UNPUBLISHED: &GaugeName = &GaugeName {
-    name: "revocations_unpublished",
-    help: "KMSRevocations that name the issuer and are not Ready",
-};
 
 /// Gives the client with which an issuer reaches the key of this ARN.
 pub type Reach =
@@ -74,6 +61,7 @@ pub struct Crls {
     store: Store,
     settings: Settings,
     reach: Reach,
+    sdk: Arc<Sdk>,
     ledger_store: LedgerStore,
     revocations: Arc<Revocations>,
     wakes: Arc<Wakes>,
@@ -104,6 +92,7 @@ pub struct Memory {
     edits: (SpecVersion, u64),
     debounce: Debounce,
     texts: KnownTexts,
+    buckets: Buckets,
     has_read_files: bool,
     /// When a CRL is next due, if the last reconcile left nothing else to do.
     idle_until: Option<Time>,
@@ -111,7 +100,7 @@ pub struct Memory {
 
 impl Crls {
     /// Before the registry is filled, so that no issuer is missed.
-    pub fn new(store: Store, settings: Settings, reach: Reach) -> Arc<Self> {
+    pub fn new(store: Store, settings: Settings, reach: Reach, sdk: Arc<Sdk>) -> Arc<Self> {
         let wakes = Arc::<Wakes>::default();
         let revocations = Arc::new(Revocations::new(store.clone(), wakes.queue.clone()));
         let (woken, named) = (wakes.clone(), revocations.clone());
@@ -124,6 +113,7 @@ impl Crls {
             store,
             settings,
             reach,
+            sdk,
             revocations,
             wakes,
             strays: Mutex::default(),
@@ -174,12 +164,17 @@ fn is_revoked(issuer: &Issuer) -> bool {
     (issuer.ready()).is_some_and(|ready| ready.has_reason(Reason::Revoked))
 }
 
-/// An issuer with no CRLs that no KMSRevocation names gets no reconcile.
+/// Whether it has CRLs of its own, or an outside CA whose lists could stop it.
+fn deals_with_crls(issuer: &Issuer) -> bool {
+    crls::has_crls(issuer) || issuer.spec.external_ca.is_some()
+}
+
+/// Any other issuer gets a reconcile only if a KMSRevocation names it.
 fn notice(registry: &Registry, change: &Change<'_>, wakes: &Wakes, named: &Revocations) {
     let wake_if_it_has_crl = |id: &Id| {
         if registry
             .issuer(id)
-            .is_some_and(|issuer| crls::has_crls(&issuer))
+            .is_some_and(|issuer| deals_with_crls(&issuer))
         {
             wakes.wake(id);
         }
@@ -192,7 +187,7 @@ fn notice(registry: &Registry, change: &Change<'_>, wakes: &Wakes, named: &Revoc
     match *change {
         Change::Issuer(ref update) => {
             let mut versions = update.before.into_iter().chain(update.after);
-            let is_ours = versions.any(crls::has_crls);
+            let is_ours = versions.any(deals_with_crls);
             if is_ours || named.count_naming(update.id) > 0 {
                 wakes.wake(update.id);
             }
@@ -237,19 +232,27 @@ impl Reconciler for Crls {
         let registry = &*self.store.registry;
         let has_changed = self.wakes.changed.lock().remove(id);
         let is_routine = memory.idle_until.take().is_some_and(|due| now() < due) && !has_changed;
+        self.recover(&IssuerCas::of(id, registry, now()), memory)
+            .await;
+        let issuer = registry.issuer(id);
+        let untaken = self.take_lists(id, issuer.as_deref(), &mut memory.buckets, is_routine);
+        let untaken = untaken.await?;
+        // The issuer may have changed during those reads.
         let mut seen = IssuerCas::of(id, registry, now());
-        if self.recover(&seen, memory).await {
-            // The issuer may have changed during those reads.
-            seen = IssuerCas::of(id, registry, now());
+        if !seen.cas.is_empty() {
+            seen.cas.extend(memory.buckets.former(&registry.ledgers()));
         }
 
         let issuer = seen.issuer.clone();
         let count = self.revocations.count_naming(id);
         let revocations = self.revocations.open_for(id, PlanInputs::of(&seen));
         let mut plan = self.plan(seen, &revocations, is_routine);
+        if let Some(issuer) = &issuer {
+            memory.buckets.hold_back_first_lists(issuer, &mut plan);
+        }
         let has_drafts = !plan.drafts.is_empty();
 
-        let mut file_trouble = None;
+        let (mut file_trouble, mut shortfall) = (None, None);
         if let Some(issuer) = issuer.as_ref().filter(|_| has_drafts || !is_routine) {
             let batch = plan.drafts.iter().map(|draft| draft.revocations.len());
             let batch = batch.max().unwrap_or(0);
@@ -258,27 +261,40 @@ impl Reconciler for Crls {
                 let had_company = batch > 1 || self.revocations.count_naming(id) > count;
                 memory.debounce.signed(had_company, Instant::now());
             }
-            file_trouble = Files::new(self, issuer, &mut memory.texts).keep().await?;
+            let mut files = Files::new(self, issuer, &mut memory.texts);
+            file_trouble = files.keep().await?;
+            shortfall = files.shortfall;
+        }
+        if let Some(issuer) = &issuer {
+            memory.buckets.push(self, issuer).await;
         }
 
-        let staged = (issuer.as_ref().filter(|_| file_trouble.is_none()))
+        let unwritten = health::worst(file_trouble.into_iter().chain(memory.buckets.failures()));
+        let staged = (issuer.as_ref().filter(|_| unwritten.is_none()))
             .and_then(|issuer| cas::staged_with_crl(issuer, &registry.ledgers(), now()));
         let of_cas = plan.cas.iter().filter_map(|ca| plan.troubles.get(&ca.id));
-        let trouble = health::worst(of_cas.cloned().chain(file_trouble));
+        let of_others = [untaken, memory.buckets.fault(), shortfall];
+        let all = of_cas.cloned().chain(unwritten);
+        let trouble = health::worst(all.chain(of_others.into_iter().flatten()));
         let has_trouble = trouble.is_some();
-        registry.set_crl_report(id, Report { trouble, staged });
+        registry.change_crl_report(id, |report| {
+            (report.trouble, report.staged) = (trouble, staged);
+        });
 
         let ledgers = registry.ledgers();
         let verdicts = plan.verdicts(&ledgers, now());
         let unpublished = self.revocations.tell(id, &revocations, verdicts);
         let is_watched = issuer.is_some() && !(plan.cas.is_empty() && count == 0);
         self.report_strays(id, if issuer.is_none() { unpublished } else { 0 });
-        report_metrics(id, &plan, is_watched.then_some(unpublished), registry);
+        metrics::report(id, &plan, is_watched.then_some(unpublished), &ledgers);
+        metrics::report_outside(id, issuer.as_deref(), &ledgers);
 
         memory.idle_until = plan.deadline.filter(|_| !has_trouble && !has_drafts);
         // After a signature, the new ledger wakes its issuers.
         let pause = plan.deadline.map_or(Duration::MAX, time_until);
         let pause = pause.min(self.revocations.time_until_review(id));
+        let reading = memory.buckets.time_until_reading();
+        let pause = pause.min(reading.unwrap_or(Duration::MAX));
         Ok(if has_trouble {
             Next::RetryWithin(pause)
         } else if plan.cas.is_empty() {
@@ -290,17 +306,16 @@ impl Reconciler for Crls {
 }
 
 impl Crls {
-    /// Before a CRL is signed from a ledger that may be missing, or older than `ca.crl`. True if it read any.
-    async fn recover(&self, seen: &IssuerCas, memory: &mut Memory) -> bool {
+    /// Before a CRL is signed from a ledger that may be missing, or older than `ca.crl`.
+    async fn recover(&self, seen: &IssuerCas, memory: &mut Memory) {
         let ledgers = self.store.registry.ledgers();
         let is_due =
             (seen.cas.iter()).any(|ca| !memory.has_read_files || ledgers.get(ca.id).is_none());
         let Some(issuer) = seen.issuer.as_ref().filter(|_| is_due) else {
-            return false;
+            return;
         };
         Files::new(self, issuer, &mut memory.texts).recover().await;
         memory.has_read_files = true;
-        true
     }
 
     fn plan(&self, seen: IssuerCas, revocations: &[Arc<Revocation>], is_routine: bool) -> Plan {
@@ -324,7 +339,7 @@ impl Crls {
         };
         if before.unwrap_or(0) != count {
             let all = strays.values().sum::<usize>().try_into().ok();
-            METRICS.set_issuer_gauge(["", "", ""], UNPUBLISHED, all.filter(|all| *all > 0));
+            metrics::report_strays(all.filter(|all| *all > 0));
         }
     }
 
@@ -363,24 +378,5 @@ impl Crls {
             }
         }
         Ok(())
-    }
-}
-
-fn report_metrics(id: &Id, plan: &Plan, unpublished: Option<usize>, registry: &Registry) {
-    let ledgers = registry.ledgers();
-    let all = || plan.cas.iter().filter_map(|ca| ledgers.get(ca.id));
-    let first = all()
-        .map(|one| one.crl.edition)
-        .min_by_key(|one| one.next_update);
-    let entries = all().map(|ledger| ledger.listed.len()).max();
-    let count = |count: Option<usize>| count?.try_into().ok();
-    let issuer = id.metric_labels();
-    for (gauge, value) in [
-        (THIS_UPDATE, first.map(|crl| crl.this_update.unix())),
-        (NEXT_UPDATE, first.map(|crl| crl.next_update.unix())),
-        (ENTRIES, count(entries)),
-        (UNPUBLISHED, count(unpublished)),
-    ] {
-        METRICS.set_issuer_gauge(issuer, gauge, value);
     }
 }

@@ -86,8 +86,7 @@ impl Crls {
         let (arn, unsigned) = (&draft.key.arn, draft.unsigned()?);
         let client = (self.reach)(issuer.clone(), arn.clone()).await?;
         attempts.client = Some(client.clone());
-        // A tenant can put any ARN beside a certificate of its own, and was admitted by the certificate.
-        if draft.is_ambient && attempts.confirmed.as_ref() != Some(arn) {
+        if draft.is_key_in_doubt && attempts.confirmed.as_ref() != Some(arn) {
             let found = client.public_key(arn).await.map_err(SignError::from)?;
             if Fingerprint::of(&found.der) != draft.key.fingerprint() {
                 let message = format!("the key {arn} is not this CA's");

@@ -14,11 +14,10 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::reason::Reason;
-use crate::api::stored::{Issuer, is_later_version};
+use crate::api::stored::is_later_version;
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledger;
 use crate::authority::problem::Problem;
-use crate::authority::revocation::cas;
 use crate::pki::ca_id::CrlId;
 use crate::registry::Registry;
 use crate::runtime::backoff::Backoff;
@@ -129,7 +128,7 @@ impl LedgerStore {
         }
         if self.unstored(id).is_some() {
             self.needs_repair.notify_one();
-            for holder in self.holders(id) {
+            for (holder, _) in self.registry.holders_of(id, now()) {
                 self.registry.note_config_map(&holder.id);
             }
         }
@@ -138,18 +137,11 @@ impl LedgerStore {
     /// One that somebody deletes is let go, unless an issuer needs it. One that is just not in a list
     /// is always put back: a restore may have taken its issuer too.
     fn see_deletion(&self, id: CrlId) {
-        if self.holders(id).is_empty() {
+        let is_read = self.registry.ledgers().readers(id).next().is_some();
+        if !is_read && self.registry.holders_of(id, now()).is_empty() {
             self.registry.forget_ledger(id);
         }
         self.see(id, None);
-    }
-
-    fn holders(&self, id: CrlId) -> Vec<Arc<Issuer>> {
-        let registry = &*self.registry;
-        let ledger = registry.ledgers().get(id).cloned();
-        let mut users = ledger.map_or(Vec::new(), |ledger| registry.users_of(&ledger));
-        users.retain(|user| cas::of(user, registry, now()).iter().any(|ca| ca.id == id));
-        users
     }
 
     /// The ledger that we know, if its ConfigMap does not hold it.
@@ -201,16 +193,20 @@ impl LedgerStore {
     }
 
     pub async fn restore(&self, id: CrlId) -> Result<Result<(), Problem>, ApiError> {
-        let Some(ledger) = self.unstored(id) else {
-            return Ok(Ok(()));
-        };
-        let written = self
-            .write(id, Some(&ledger), Ledger::clone(&ledger))
-            .await?;
-        if written.is_ok() {
+        let was_unstored = self.unstored(id).is_some();
+        let written = self.save(id).await?;
+        if was_unstored && written.is_ok() {
             tracing::warn!(crl = %id, "a stored CRL was missing or out of date, and has been put back");
         }
         Ok(written)
+    }
+
+    /// Stores what the registry knows, unless the ConfigMap has it.
+    pub async fn save(&self, id: CrlId) -> Result<Result<(), Problem>, ApiError> {
+        match self.unstored(id) {
+            Some(ledger) => self.write(id, Some(&ledger), Ledger::clone(&ledger)).await,
+            None => Ok(Ok(())),
+        }
     }
 
     /// The outer error means that the ledger is no longer `before`.

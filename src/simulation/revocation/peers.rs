@@ -13,8 +13,7 @@ use crate::api::id::Id;
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
-use crate::authority::ledger::Report;
-use crate::authority::revocation::cas;
+use crate::authority::revocation::{cas, file};
 use crate::authority::tenancy::lineage;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
@@ -72,7 +71,8 @@ impl History {
         let (registry, now) = (&self.world.controller.registry, self.world.now);
         let before = registry.ledgers();
         for (id, issuer) in &self.world.cluster.issuers {
-            let text = cas::to_pem(issuer, &cas::of_chains(issuer, registry, now), &before, now);
+            let cas = cas::of_chains(issuer, registry, now);
+            let text = file::File::of(issuer, &cas, &before, now).text;
             if crls::config_map_names(issuer).next().is_some() && !text.is_empty() {
                 let earlier = self.records.files.remove(id);
                 let since = |name: &Name| Some(earlier.as_ref()?.lists.get(name)?.0);
@@ -87,11 +87,8 @@ impl History {
                 };
                 self.records.files.insert(id.clone(), file);
             }
-            let report = Report {
-                staged: cas::staged_with_crl(issuer, &before, now),
-                trouble: None,
-            };
-            registry.set_crl_report(id, report);
+            let staged = cas::staged_with_crl(issuer, &before, now);
+            registry.change_crl_report(id, |report| report.staged = staged);
         }
         before.reports != registry.ledgers().reports
     }
