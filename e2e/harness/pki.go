@@ -9,6 +9,7 @@ import (
 	"encoding/pem"
 	"net"
 	"os/exec"
+	"slices"
 	"testing"
 	"time"
 
@@ -120,13 +121,13 @@ func GoVerify(chain, roots []*x509.Certificate) error {
 	return err
 }
 
-// Verify fails the test unless both Go and OpenSSL, in its strict mode, accept the chain.
+// Verify fails the test unless both Go and OpenSSL, in its strict mode, accept the chain. Under ML-DSA, only OpenSSL can say.
 func Verify(t T, chain, roots []*x509.Certificate) {
 	t.Helper()
 	if len(chain) == 0 {
 		t.Fatalf("there is no certificate to verify")
 	}
-	if err := GoVerify(chain, roots); err != nil {
+	if err := GoVerify(chain, roots); err != nil && !slices.ContainsFunc(slices.Concat(chain[1:], roots), hasMLDSA) {
 		t.Errorf("Go refuses the chain: %v\n%s", err, CertsPEM(chain...))
 	}
 	if err := OpenSSLVerify(t, chain, roots, "-x509_strict"); err != nil {

@@ -40,6 +40,8 @@ type KeyOptions struct {
 	MultiRegion bool
 	// ReplicaRegions implies MultiRegion. Each replica gets Alias, and nothing else.
 	ReplicaRegions []string
+	// isExternal makes it empty, for ImportKeyMaterial.
+	isExternal bool
 }
 
 // Key is a KMS key. Its methods act as an administrator would, behind the back of the code under
@@ -47,17 +49,19 @@ type KeyOptions struct {
 type Key struct {
 	ID, ARN string
 
-	server   *Server
-	enforced *policy
-	home     scope
-	created  time.Time
-	material material
-	family   *family // nil for a single-Region key
+	server     *Server
+	enforced   *policy
+	home       scope
+	created    time.Time
+	material   material
+	family     *family // nil for a single-Region key
+	isExternal bool
 
 	// Guarded by the server's lock.
-	info        KeyInfo
-	visibleFrom time.Time
-	sharedWith  []string
+	info         KeyInfo
+	visibleFrom  time.Time
+	sharedWith   []string
+	importTokens []string
 	// becomesEnabled holds for a new replica until its state is set.
 	becomesEnabled bool
 }
@@ -70,6 +74,8 @@ type KeyInfo struct {
 	Aliases             []string
 	PendingWindowInDays int
 	DeletionDate        time.Time
+	// MaterialExpires is true if it was imported with an end.
+	MaterialExpires bool
 }
 
 type alias struct {
@@ -114,6 +120,9 @@ func (s *Server) createKey(options KeyOptions, settings KeyInfo, visibleFrom tim
 	key := s.newKey(home, id, material)
 	key.configure(settings)
 	key.visibleFrom = visibleFrom
+	if options.isExternal {
+		key.isExternal, key.info.State = true, StatePendingImport
+	}
 	if multiRegion {
 		key.family = &family{primary: key}
 	}

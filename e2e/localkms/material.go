@@ -24,6 +24,9 @@ const (
 	P384      = "ECC_NIST_P384"
 	P521      = "ECC_NIST_P521"
 	Ed25519   = "ECC_NIST_EDWARDS25519"
+	MLDSA44   = "ML_DSA_44"
+	MLDSA65   = "ML_DSA_65"
+	MLDSA87   = "ML_DSA_87"
 	Symmetric = "SYMMETRIC_DEFAULT"
 )
 
@@ -34,7 +37,7 @@ const (
 	KeyAgreement   = "KEY_AGREEMENT"
 )
 
-// SigningSpecs are the key specs that can sign.
+// SigningSpecs are the classical key specs that can sign.
 var SigningSpecs = []string{RSA2048, RSA3072, RSA4096, P256, P384, P521, Ed25519}
 
 const (
@@ -63,6 +66,9 @@ var keySpecs = map[string]keySpec{
 		usages:     []string{SignVerify},
 		algorithms: []string{pureEd25519, prehashedEd25519},
 	},
+	MLDSA44:   mlDSASpec(MLDSA44),
+	MLDSA65:   mlDSASpec(MLDSA65),
+	MLDSA87:   mlDSASpec(MLDSA87),
 	Symmetric: {usages: []string{EncryptDecrypt}},
 }
 
@@ -85,7 +91,7 @@ func ecdsaSpec(curve elliptic.Curve, algorithm string) keySpec {
 	}
 }
 
-// material is the part of a key that never changes, so it is used outside the server's lock.
+// material is the part of a key that never changes once it is there, so it is used outside the server's lock.
 type material struct {
 	spec, usage string
 	private     crypto.Signer
@@ -102,14 +108,19 @@ func newMaterial(options KeyOptions) (material, *apiError) {
 	if !slices.Contains(spec.usages, m.usage) {
 		return m, refuse(Validation, "KeyUsage %s is not compatible with KeySpec %s", m.usage, m.spec)
 	}
-	if m.spec == Symmetric {
+	if options.isExternal && slices.Contains(MLDSASpecs, m.spec) {
+		return m, refuse(Unsupported, "%s keys cannot be imported", m.spec)
+	}
+	if m.spec == Symmetric || options.isExternal {
 		return m, nil
 	}
 	var err error
 	if m.private == nil {
 		m.private, err = spec.generate()
 	}
-	if err == nil {
+	if key, isMLDSA := m.private.(mlDSAKey); isMLDSA {
+		m.spki = key.spki
+	} else if err == nil {
 		m.spki, err = x509.MarshalPKIXPublicKey(m.private.Public())
 	}
 	if err != nil {
@@ -140,10 +151,13 @@ func (m material) signingAlgorithms() []string {
 	return keySpecs[m.spec].algorithms
 }
 
+// hasOlderName says whether CustomerMasterKeySpec can name the spec too.
+func hasOlderName(spec string) bool { return spec != Ed25519 && !slices.Contains(MLDSASpecs, spec) }
+
 // describe gives the fields that DescribeKey and GetPublicKey have in common.
 func (m material) describe() object {
 	fields := object{"KeySpec": m.spec, "KeyUsage": m.usage}
-	if m.spec != Ed25519 {
+	if hasOlderName(m.spec) {
 		fields["CustomerMasterKeySpec"] = m.spec
 	}
 	switch {
@@ -170,8 +184,12 @@ func (m material) sign(algorithm, messageType string, message []byte) ([]byte, *
 	}
 	hash := hashesBySize[algorithm[len(algorithm)-3:]]
 	switch {
-	case messageType == "RAW" && algorithm == pureEd25519:
+	case messageType == "RAW" && (algorithm == pureEd25519 || algorithm == mlDSA):
 		hash = 0
+	case algorithm == mlDSA:
+		if messageType != "EXTERNAL_MU" || len(message) != muBytes {
+			return nil, refuse(Validation, "%s takes RAW, or %d bytes of EXTERNAL_MU", algorithm, muBytes)
+		}
 	case messageType == "RAW" && algorithm != prehashedEd25519:
 		hasher := hash.New()
 		hasher.Write(message)
@@ -184,6 +202,9 @@ func (m material) sign(algorithm, messageType string, message []byte) ([]byte, *
 	var options crypto.SignerOpts = hash
 	if strings.HasPrefix(algorithm, "RSASSA_PSS_") {
 		options = &rsa.PSSOptions{Hash: hash, SaltLength: rsa.PSSSaltLengthEqualsHash}
+	}
+	if messageType == "EXTERNAL_MU" {
+		options = externalMu{}
 	}
 	signature, err := m.private.Sign(rand.Reader, message, options)
 	if err != nil {

@@ -9,28 +9,30 @@ import (
 
 type operation func(*request) (any, *apiError)
 
-// Sign and CreateKey do their slow work outside the lock.
+// Sign, CreateKey and GetParametersForImport do their slow work outside the lock.
 var operations = map[string]operation{
-	"Sign":                 sign,
-	"CreateKey":            createKey,
-	"ReplicateKey":         locked(replicateKey),
-	"GetPublicKey":         locked(getPublicKey),
-	"DescribeKey":          locked(describeKey),
-	"ListKeys":             locked(listKeys),
-	"UpdateKeyDescription": locked(updateKeyDescription),
-	"GetKeyPolicy":         locked(getKeyPolicy),
-	"PutKeyPolicy":         locked(putKeyPolicy),
-	"TagResource":          locked(tagResource),
-	"UntagResource":        locked(untagResource),
-	"ListResourceTags":     locked(listResourceTags),
-	"EnableKey":            locked(moveTo(StateEnabled)),
-	"DisableKey":           locked(moveTo(StateDisabled)),
-	"ScheduleKeyDeletion":  locked(scheduleKeyDeletion),
-	"CancelKeyDeletion":    locked(cancelKeyDeletion),
-	"CreateAlias":          locked(createAlias),
-	"UpdateAlias":          locked(updateAlias),
-	"DeleteAlias":          locked(deleteAlias),
-	"ListAliases":          locked(listAliases),
+	"Sign":                   sign,
+	"CreateKey":              createKey,
+	"GetParametersForImport": getParametersForImport,
+	"ImportKeyMaterial":      locked(importKeyMaterial),
+	"ReplicateKey":           locked(replicateKey),
+	"GetPublicKey":           locked(getPublicKey),
+	"DescribeKey":            locked(describeKey),
+	"ListKeys":               locked(listKeys),
+	"UpdateKeyDescription":   locked(updateKeyDescription),
+	"GetKeyPolicy":           locked(getKeyPolicy),
+	"PutKeyPolicy":           locked(putKeyPolicy),
+	"TagResource":            locked(tagResource),
+	"UntagResource":          locked(untagResource),
+	"ListResourceTags":       locked(listResourceTags),
+	"EnableKey":              locked(moveTo(StateEnabled)),
+	"DisableKey":             locked(moveTo(StateDisabled)),
+	"ScheduleKeyDeletion":    locked(scheduleKeyDeletion),
+	"CancelKeyDeletion":      locked(cancelKeyDeletion),
+	"CreateAlias":            locked(createAlias),
+	"UpdateAlias":            locked(updateAlias),
+	"DeleteAlias":            locked(deleteAlias),
+	"ListAliases":            locked(listAliases),
 }
 
 func locked(op operation) operation {
@@ -70,13 +72,13 @@ func sign(r *request) (any, *apiError) {
 	return object{"KeyId": key.ARN, "Signature": signature, "SigningAlgorithm": r.SigningAlgorithm}, nil
 }
 
-// getPublicKey answers for a key that is disabled or awaits its material, as AWS's table of key states has it.
+// getPublicKey answers for a key that is disabled or has lost its material, as AWS's table of key states has it.
 func getPublicKey(r *request) (any, *apiError) {
 	key, err := r.useKey()
 	if err != nil {
 		return nil, err
 	}
-	isShown := key.info.State == StateDisabled || key.info.State == StatePendingImport
+	isShown := key.info.State == StateDisabled || key.info.State == StatePendingImport && key.material.spki != nil
 	if err := key.unusable(); err != nil && (!isShown || r.faults.hideDisabledKeys()) {
 		return nil, err
 	}
@@ -103,6 +105,9 @@ func (k *Key) metadata() object {
 		"Description": k.info.Description, "KeyState": k.info.State, "Enabled": k.info.State == StateEnabled,
 		"KeyManager": "CUSTOMER", "Origin": "AWS_KMS", "MultiRegion": k.family != nil,
 	})
+	if k.isExternal {
+		fields["Origin"] = external
+	}
 	if !k.info.DeletionDate.IsZero() {
 		fields["DeletionDate"] = k.info.DeletionDate.Unix()
 	}
@@ -142,10 +147,10 @@ func (r *request) newKeySettings(home scope, usage string) (KeyInfo, *apiError) 
 func createKey(r *request) (any, *apiError) {
 	options := KeyOptions{
 		Spec: cmp.Or(r.KeySpec, r.CustomerMasterKeySpec, Symmetric), Usage: cmp.Or(r.KeyUsage, EncryptDecrypt),
-		Region: r.scope.region, Account: r.scope.account, MultiRegion: r.MultiRegion,
+		Region: r.scope.region, Account: r.scope.account, MultiRegion: r.MultiRegion, isExternal: r.Origin == external,
 	}
 	settings, err := r.newKeySettings(r.scope, options.Usage)
-	if r.CustomerMasterKeySpec == Ed25519 || r.CustomerMasterKeySpec != "" && r.KeySpec != "" {
+	if !hasOlderName(r.CustomerMasterKeySpec) || r.CustomerMasterKeySpec != "" && r.KeySpec != "" {
 		err = cmp.Or(err, refuse(Validation, "give this key spec in KeySpec alone"))
 	}
 	if r.MultiRegion {
@@ -264,6 +269,9 @@ func (k *Key) tagList() (tags []object) {
 func moveTo(state string) operation {
 	return func(r *request) (any, *apiError) {
 		key, err := r.changeKey(r.KeyID)
+		if err == nil && key.info.State == StatePendingImport {
+			err = key.unusable()
+		}
 		if err == nil {
 			key.setState(state)
 		}

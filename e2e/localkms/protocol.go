@@ -30,6 +30,7 @@ type parameters struct {
 	PendingWindowInDays, Limit     *int
 	Marker, ReplicaRegion          string
 	MultiRegion, DryRun            bool
+	importParameters
 }
 
 // A request is one authenticated KMS call.
