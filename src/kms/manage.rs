@@ -1,6 +1,7 @@
 //! The calls that manage keys.
 
 mod call;
+mod probe;
 
 use std::collections::BTreeMap;
 
@@ -109,6 +110,7 @@ impl RegionClient {
     async fn answer(&self, key_id: &str, question: &Question) -> Result<Option<Reply>, KmsError> {
         Ok(match question {
             Question::Describe => self.describe(key_id).await?.map(Reply::Key),
+            Question::Probe => Some(Reply::Key(self.probe(key_id).await?)),
             Question::PublicKey => Some(Reply::PublicKey(self.public_key(key_id).await?)),
             Question::Policy => {
                 let call = self.sdk.get_key_policy().key_id(key_id);

@@ -140,9 +140,17 @@ impl RegionClient {
 
     pub(super) async fn try_signing(&self, key: &Key) -> Result<(), KmsError> {
         let key_arn = super::in_region(&key.arn, &self.region);
+        let call = self.sign_call(&key_arn, key, &key.sample);
+        self.dry_run(&key_arn, call).await
+    }
+
+    pub(super) async fn dry_run(
+        &self,
+        key_arn: &str,
+        call: SignFluentBuilder,
+    ) -> Result<(), KmsError> {
         let send = || async {
-            let call = self.sign_call(&key_arn, key, &key.sample).dry_run(true);
-            match call.send().await {
+            match call.dry_run(true).send().await {
                 Err(SdkError::ServiceError(reply))
                     if reply.err().is_dry_run_operation_exception() =>
                 {
@@ -151,7 +159,7 @@ impl RegionClient {
                 other => other.map(drop),
             }
         };
-        let result = self.call("Sign", &key_arn, send).await;
+        let result = self.call("Sign", key_arn, send).await;
         result.inspect_err(|error| {
             if error.class == Class::Throttled {
                 self.pacer.record(true);

@@ -49,7 +49,7 @@ impl<'a> Planner<'a> {
         if let Some(arn) = &status.key_arn {
             self.remember_new_alias(arn, &mut status.aliases);
         }
-        let aliased = self.describe(self.alias())?;
+        let aliased = self.look_at(self.alias())?;
         let key = match (recorded_key(status), aliased) {
             (None, _) => self.acquire(draft, aliased)?,
             (Some(recorded), Some(aliased))
@@ -58,7 +58,7 @@ impl<'a> Planner<'a> {
                 aliased
             }
             (Some(recorded), _) => self
-                .describe(recorded)?
+                .look_at(recorded)?
                 .ok_or_else(|| self.missing(recorded, &status.creation))?,
         };
         // All that the Go issuer recorded is the id. Its spec may differ from KMS, and stays unsent.
@@ -83,6 +83,22 @@ impl<'a> Planner<'a> {
         }
         status.creation = None;
         Ok(key)
+    }
+
+    /// A role that may only sign can still adopt a key. Replicas need all that `DescribeKey` tells.
+    fn look_at(&self, key_id: &str) -> Flow<Option<&'a KeyInfo>> {
+        match self.describe(key_id) {
+            Err(Halt::Kms(denial))
+                if denial.class == Class::Denied && self.key.spec.replica_regions.is_empty() =>
+            {
+                match self.ask(key_id, Question::Probe) {
+                    // Making the key would take the right that was denied.
+                    Err(Halt::Kms(error)) if error.class == Class::NotFound => Err(denial.into()),
+                    probed => probed.map(Reply::key),
+                }
+            }
+            described => described,
+        }
     }
 
     fn missing(&self, recorded: &str, creation: &Option<Creation>) -> Halt {

@@ -132,6 +132,8 @@ impl Kms {
             |key: Option<&ModelKey>| key.map_or(Reply::Empty, |key| Reply::Key(key.info.clone()));
         Ok(match question {
             Question::Describe => describe(key.ok()),
+            Question::Probe if key?.info.state != KeyState::Enabled => return Err(Class::Refused),
+            Question::Probe => describe(Some(key?)),
             Question::PublicKey if key?.is_scheduled() => {
                 return Err(Class::Refused);
             }

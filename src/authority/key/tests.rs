@@ -193,8 +193,11 @@ fn the_list_claims_the_aliased_key_whatever_else_is_wrong() {
             "KeyUnavailable",
             |_| {},
             |request| {
-                (request.call == Call::Ask(Question::Describe))
-                    .then_some(Mishap::Refused(Class::Denied))
+                matches!(
+                    request.call,
+                    Call::Ask(Question::Describe | Question::Probe)
+                )
+                .then_some(Mishap::Refused(Class::Denied))
             },
         ),
         (
@@ -217,6 +220,30 @@ fn the_list_claims_the_aliased_key_whatever_else_is_wrong() {
         assert_eq!(world.pass_with(mishap), reason);
         assert_eq!(world.key().status.alias_target, their_key(), "{reason}");
     }
+}
+
+#[test]
+fn a_key_is_adopted_but_never_made_with_only_the_rights_to_sign() {
+    let only_signing = |request: &Request| {
+        let is_allowed = matches!(
+            request.call,
+            Call::Ask(Question::Probe | Question::PublicKey)
+        );
+        (!is_allowed).then_some(Mishap::Refused(Class::Denied))
+    };
+    let mut world = World::new(json!({"allowedNamespaces": ["team"]}));
+    assert_eq!(world.pass_with(only_signing), "KeyUnavailable");
+    assert_eq!(world.key().status.creation, None);
+
+    let theirs = world.kms.add_theirs("theirs", HOME, ALIAS);
+    assert_eq!(world.pass_with(only_signing), "Issued");
+    assert_eq!(
+        world.key().status.origin,
+        Some(crate::api::key::Origin::Adopted)
+    );
+
+    world.kms.keys[theirs].info.state = KeyState::Disabled;
+    assert_eq!(world.pass_with(only_signing), "KeyUnavailable");
 }
 
 #[test]

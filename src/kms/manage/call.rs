@@ -9,6 +9,8 @@ use crate::kms::PublicKey;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Question {
     Describe,
+    /// What `Describe` tells of a key that can sign, from `GetPublicKey` and a dry run of `Sign`.
+    Probe,
     PublicKey,
     Policy,
     HasTag {
