@@ -95,4 +95,4 @@ fn missing(ours: &Value, installed: &Value) -> Vec<String> {
 }
 
 #[cfg(test)]
-pub(super) mod tests;
+pub mod tests;

@@ -2,10 +2,11 @@
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
 
 use super::flags::{Flags, with_two_dashes};
-use super::{certificates, check, import, in_pod, revoke, root};
+use super::{certificates, check, help, import, in_pod, revoke, root, status};
 
 /// A cert-manager issuer whose CA keys never leave AWS KMS. With no subcommand, runs the controller.
 #[derive(Debug, Parser)]
@@ -13,32 +14,57 @@ use super::{certificates, check, import, in_pod, revoke, root};
 pub struct CommandLine {
     #[command(subcommand)]
     pub command: Option<Command>,
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "The controller's options")]
     pub flags: Flags,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Print the CRDs
-    Crds,
-    /// Say what is wrong with the installation and how to fix it; changes nothing
+    /// Show each CA's health, and what ends next; exits with 1 if a CA is unhealthy, and 2 if it cannot tell
+    Status(status::Options),
+    /// Say what is wrong with the installation, a namespace or a Certificate, and how to fix it; changes nothing
     Check(check::Options),
     /// List the certificates that are valid now, with the CA and the root of each
     #[command(visible_alias = "certs")]
     Certificates(certificates::Options),
     /// Put a certificate on its issuer's CRL, and wait until that is published
+    #[command(after_help = "Examples:
+  kms-issuer revoke certificate/web -n shop --reason keyCompromise
+  kms-issuer revoke --file leaked.pem --dry-run")]
     Revoke(revoke::Options),
     /// Keep a root CA outside every cluster: make it, sign intermediates and revoke them
     Root(root::Options),
     /// Put an existing CA's key into KMS, and print an issuer that keeps its certificate
     Import(import::Options),
+    /// Print the CRDs
+    #[command(after_help = "Examples:
+  kms-issuer crds | kubectl apply --server-side --force-conflicts -f -")]
+    Crds,
+    /// Print a script with which a shell completes commands and flags
+    #[command(after_help = "Examples:
+  source <(kms-issuer completion bash)
+  kms-issuer completion fish >~/.config/fish/completions/kms-issuer.fish")]
+    Completion {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
 }
 
 impl CommandLine {
+    pub fn described() -> clap::Command {
+        help::tidied(Self::command())
+    }
+
     /// In the controller's container, a subcommand gets the controller's flags too. Its own win.
     pub fn of_this_process() -> Self {
         let own = respelled(std::env::args_os());
-        let line = Self::parse_from(&own);
+        let described = match own.first().is_some_and(|program| help::is_plugin(program)) {
+            true => help::as_plugin(Self::described()),
+            false => Self::described(),
+        };
+        let line = Self::from_arg_matches(&described.get_matches_from(&own));
+        let line = line.unwrap_or_else(|error| error.exit());
         let controller = line
             .command
             .as_ref()
@@ -61,6 +87,9 @@ fn respelled(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
         false => with_two_dashes(all),
     }
 }
+
+#[cfg(test)]
+mod reference;
 
 #[cfg(test)]
 mod tests {

@@ -197,7 +197,7 @@ mod tests {
     #[test]
     fn the_plain_table_cuts_only_its_longest_cells_to_fit_the_screen() {
         let long = "é".repeat(200);
-        assert_eq!(last_line(["a", "b", "c"], Format::Table), "a   c");
+        assert_eq!(last_line(["aa", "b", "c"], Format::Table), "aa   c");
         assert_eq!(
             last_line(["short", "b", &long], Format::Table),
             format!("short   {}...", "é".repeat(54))

@@ -9,6 +9,7 @@ mod confirm;
 mod environment;
 mod filters;
 mod flags;
+mod help;
 mod import;
 mod in_pod;
 mod input;
@@ -17,8 +18,8 @@ mod published;
 mod revoke;
 mod root;
 mod serve;
+mod status;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
@@ -36,6 +37,10 @@ pub fn main() -> ExitCode {
     let CommandLine { command, flags } = CommandLine::of_this_process();
     let outcome = match &command {
         Some(Command::Crds) => print_crds(),
+        Some(Command::Completion { shell }) => {
+            help::print_completions(*shell, CommandLine::described())
+        }
+        Some(Command::Status(options)) => block_on(status::run(&flags, options)),
         Some(Command::Check(options)) => block_on(check::run(&flags, options)),
         Some(Command::Certificates(options)) => block_on(certificates::run(&flags, options)),
         Some(Command::Revoke(options)) => block_on(revoke::run(&flags, options)),
@@ -58,9 +63,7 @@ pub fn main() -> ExitCode {
 
 fn print_crds() -> Result<(), String> {
     let all = Kind::ALL.map(crds::yaml).concat();
-    std::io::stdout()
-        .write_all(all.as_bytes())
-        .map_err(|error| format!("cannot print the CRDs: {error}"))
+    listing::to_stdout(|output| output.write_all(all.as_bytes()))
 }
 
 fn block_on(work: impl Future<Output = Result<(), String>>) -> Result<(), String> {

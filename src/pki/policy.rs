@@ -2,6 +2,7 @@
 
 mod lists;
 mod names;
+mod offer;
 pub mod pod;
 mod refusal;
 mod rules;
@@ -10,6 +11,7 @@ mod selector;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use offer::offer;
 pub use refusal::{Refusal, RefusalKind};
 pub use rules::{AllowedRules, BadRule, GrantRules, MOST_ENTRIES, Rules};
 pub use selector::{Labels, Requirement};

@@ -76,7 +76,7 @@ pub fn assert_file_is(path: &str, wanted: &str) {
     let found = std::fs::read_to_string(&path).unwrap();
     assert!(
         found == wanted,
-        "{path:?} is out of date; run UPDATE_GENERATED=1 cargo test api::"
+        "{path:?} is out of date; run the tests again with UPDATE_GENERATED=1"
     );
 }
 

@@ -2,14 +2,10 @@
 
 use std::str::FromStr;
 
-use k8s_openapi::api::authorization::v1::{
-    ResourceAttributes, SelfSubjectAccessReview, SelfSubjectAccessReviewSpec,
-    SubjectAccessReviewSpec,
-};
-use kube::Api;
-use kube::api::PostParams;
+use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessReviewSpec};
 use serde_json::Value;
 
+use crate::cli::cluster;
 use crate::runtime::kube_api::{ApiError, call, is_allowed};
 
 #[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
@@ -58,16 +54,7 @@ impl Account {
         action: ResourceAttributes,
     ) -> Result<bool, ApiError> {
         let Self::Service { namespace, name } = self else {
-            let review = SelfSubjectAccessReview {
-                spec: SelfSubjectAccessReviewSpec {
-                    resource_attributes: Some(action),
-                    ..SelfSubjectAccessReviewSpec::default()
-                },
-                ..SelfSubjectAccessReview::default()
-            };
-            let reviews = Api::all(client.clone());
-            let answer = call(reviews.create(&PostParams::default(), &review)).await?;
-            return Ok(answer.status.is_some_and(|status| status.allowed));
+            return cluster::user_may(client, action).await;
         };
         let review = SubjectAccessReviewSpec {
             user: Some(format!("system:serviceaccount:{namespace}:{name}")),

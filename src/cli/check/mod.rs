@@ -8,6 +8,8 @@ mod crls;
 mod defaults;
 mod findings;
 mod keys;
+mod namespace;
+mod object;
 mod openness;
 mod pods;
 mod requests;
@@ -24,12 +26,11 @@ use self::controller::Settings;
 use self::findings::{Findings, Format, Status};
 use self::keys::KeyCheck;
 use super::certificates::find::Finder;
-use super::cluster::{add_issuer, for_each};
-use super::flags::Flags;
+use super::cluster::{add_issuer, for_each, health, scope};
+use super::flags::{self, Flags};
 use super::in_pod;
 use crate::api::crds::UPDATE_COMMAND;
 use crate::api::id::Kind;
-use crate::api::reason::Reason;
 use crate::api::stored::{Issuer, Key, Stored};
 use crate::cluster::crds;
 use crate::pki::time::parse_duration;
@@ -43,7 +44,20 @@ const ISSUERS_AT_ONCE: usize = 8;
 const MOST_LINES_PER_NAMESPACE: usize = 20;
 
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  kms-issuer check
+  kms-issuer check -n shop
+  kms-issuer check certificate/web -n shop")]
 pub struct Options {
+    /// Look only at this Certificate and its issuer
+    #[arg(value_name = "certificate/NAME", value_parser = namespace::certificate_name)]
+    certificate: Option<String>,
+    /// Look only at this namespace, which needs no AWS credentials [default: the whole installation, or the kubeconfig's namespace if you may not list all]
+    #[arg(short, long, value_name = "NAMESPACE", value_parser = flags::namespace)]
+    namespace: Option<String>,
+    /// Look at the whole installation, whatever your rights
+    #[arg(short = 'A', long, conflicts_with_all = ["namespace", "certificate"])]
+    all_namespaces: bool,
     /// How to print the findings
     #[arg(
         short,
@@ -87,7 +101,7 @@ pub async fn run(flags: &Flags, options: &Options) -> Result<(), String> {
                 is_in_pod: in_pod::is_beside_controller(),
                 findings: &mut findings,
             };
-            check.everything(options).await;
+            check.as_asked(options).await;
         }
         Err(error) => findings.add(Status::Fail, "API server", error),
     }
@@ -103,6 +117,22 @@ async fn connect(flags: &Flags) -> Result<(kube::Client, String), String> {
 }
 
 impl Check<'_> {
+    async fn as_asked(&mut self, options: &Options) {
+        let only = options.certificate.as_deref();
+        let named = options.namespace.as_deref();
+        let named = named.or(only.map(|_| self.client.default_namespace()));
+        let namespace = scope(
+            &self.client,
+            named,
+            options.all_namespaces || self.is_in_pod,
+        )
+        .await;
+        match namespace {
+            Some(namespace) => self.namespace(&namespace, only, options.stuck_after).await,
+            None => self.everything(options).await,
+        }
+    }
+
     async fn everything(&mut self, options: &Options) {
         self.crds().await;
         let account = options.controller_service_account.as_ref();
@@ -211,17 +241,6 @@ impl Check<'_> {
     }
 
     fn condition<Spec, Status>(&mut self, object: &Stored<Spec, Status>) {
-        let Some(ready) = object.current_ready() else {
-            let text = "it has no status for its current spec; make sure that the controller runs, and read its log";
-            return self.fail(&object.id, text);
-        };
-        let text = ready.message.as_deref().or(ready.reason.as_deref());
-        let text = text.unwrap_or_default();
-        let is_well = ready.is_true()
-            && !object.is_stalled()
-            && [Reason::Issued, Reason::Rotating]
-                .iter()
-                .any(|reason| ready.has_reason(*reason));
-        self.report(&object.id, if is_well { Ok(text) } else { Err(text) });
+        self.report(&object.id, health(object));
     }
 }

@@ -3,105 +3,31 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use kube::Api;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind};
-use serde::Deserialize;
-use serde_json::Value;
-
 use super::accounts::{Account, action};
 use super::findings::Status;
+use super::object::{CERT_MANAGER, Object, each, message_of};
 use super::{Check, MOST_LINES_PER_NAMESPACE};
 use crate::api::GROUP;
-use crate::api::condition::{self, Condition, READY};
+use crate::api::certificate::ISSUING;
+use crate::api::condition::{self, READY};
+use crate::api::id::Id;
 use crate::api::pod_apis::{CERTIFICATES_GROUP, Version};
 use crate::api::pod_certificates::issuer_of_signer;
-use crate::api::reason::Reason;
-use crate::api::request::{CERTIFICATE_ANNOTATION, IssuerRef, REVISION_ANNOTATION};
+use crate::api::request::{CERTIFICATE_ANNOTATION, REVISION_ANNOTATION};
 use crate::api::stored::Issuer;
 use crate::authority::request::issuer_ref::{Issuers, Mistake, mistake};
 use crate::cli::certificates::find::Finder;
-use crate::cli::cluster::for_each;
 use crate::pki::time::{Time, format_duration};
 use crate::runtime::clock::now;
-use crate::runtime::kube_api::ApiError;
 
-const CERT_MANAGER: &str = "cert-manager.io";
 /// A failed request stays until someone deletes it, and must not fail every later check.
 const FAILURE_IS_NEWS_FOR: Duration = Duration::from_hours(1);
 const NO_ANSWER: &str = "make sure that the controller runs, and read its log";
 
-type Trouble = (Status, String);
+pub type Trouble = (Status, String);
 
-/// What is read of a Certificate or a request of any kind.
-struct Object {
-    stored: DynamicObject,
-    conditions: Vec<Condition>,
-}
-
-impl Object {
-    fn new(stored: DynamicObject) -> Self {
-        let conditions = Vec::deserialize(&stored.data["status"]["conditions"]).unwrap_or_default();
-        Self { stored, conditions }
-    }
-
-    fn add_to(self, finder: &mut Finder<'_>, kind: &str) -> Option<()> {
-        let whole = serde_json::to_value(self.stored).ok()?;
-        match kind {
-            "Certificate" => finder.add_certificate(serde_json::from_value(whole).ok()?),
-            _ => finder.add_request(serde_json::from_value(whole).ok()?),
-        }
-        Some(())
-    }
-
-    fn namespace(&self) -> &str {
-        let namespace = self.stored.metadata.namespace.as_deref();
-        namespace.unwrap_or_default()
-    }
-
-    fn name(&self) -> &str {
-        self.stored.metadata.name.as_deref().unwrap_or_default()
-    }
-
-    fn status(&self, field: &str) -> &Value {
-        &self.stored.data["status"][field]
-    }
-
-    fn issuer_ref(&self) -> IssuerRef {
-        IssuerRef::deserialize(&self.stored.data["spec"]["issuerRef"]).unwrap_or_default()
-    }
-
-    fn annotation(&self, name: &str) -> Option<&String> {
-        self.stored.metadata.annotations.as_ref()?.get(name)
-    }
-
-    /// The condition's message, if it is true.
-    fn says(&self, type_: &str) -> Option<&str> {
-        let found = condition::find(&self.conditions, type_).filter(|found| found.is_true());
-        found.map(message_of)
-    }
-
-    fn refusal(&self) -> Option<String> {
-        let ready = condition::find(&self.conditions, READY);
-        let failure = ready
-            .filter(|ready| ready.has_reason(Reason::Failed))
-            .map(message_of);
-        let failure = failure
-            .or(self.says("Failed"))
-            .or(self.says("InvalidRequest"));
-        let denial = self
-            .says("Denied")
-            .map(|why| format!("an approver denied it: {why}"));
-        denial.or(failure.map(|why| format!("it failed: {why}")))
-    }
-}
-
-fn message_of(condition: &Condition) -> &str {
-    let message = condition.message.as_deref();
-    message.or(condition.reason.as_deref()).unwrap_or_default()
-}
-
-struct RequestCheck {
-    issuers: Issuers,
+pub struct RequestCheck {
+    pub issuers: Issuers,
     needs_approval: bool,
     stuck_after: Duration,
     now: Time,
@@ -116,7 +42,7 @@ impl RequestCheck {
     }
 
     /// Its other troubles show on its request.
-    fn certificate(&mut self, object: &Object) -> Option<Trouble> {
+    pub fn certificate(&mut self, object: &Object) -> Option<Trouble> {
         let path = (object.namespace().to_owned(), object.name().to_owned());
         let revision = object.status("revision").as_i64().unwrap_or(0);
         self.revisions.insert(path, revision);
@@ -125,18 +51,22 @@ impl RequestCheck {
             return Some((Status::fail_if(mistake.is_certain), mistake.message));
         }
         let text = format!("it cannot be renewed, since {}", mistake.message);
-        (object.issuer_ref().group == GROUP).then_some((Status::Warn, text))
+        // A renewal that is under way is stuck now, though the last certificate is still valid.
+        let is_renewing =
+            object.says(ISSUING).is_some() || object.status("lastFailureTime").is_string();
+        let status = Status::fail_if(is_renewing && mistake.is_certain);
+        (is_renewing || object.issuer_ref().group == GROUP).then_some((status, text))
     }
 
     /// None if it belongs to no Certificate.
-    fn is_awaited(&self, object: &Object) -> Option<bool> {
+    pub fn is_awaited(&self, object: &Object) -> Option<bool> {
         let certificate = object.annotation(CERTIFICATE_ANNOTATION)?;
         let path = (object.namespace().to_owned(), certificate.clone());
         let revision: i64 = object.annotation(REVISION_ANNOTATION)?.parse().ok()?;
         Some(revision > *self.revisions.get(&path)?)
     }
 
-    fn certificate_request(&self, object: &Object) -> Option<Trouble> {
+    pub fn certificate_request(&self, object: &Object) -> Option<Trouble> {
         let is_awaited = self.is_awaited(object);
         if object.says(READY).is_some() || is_awaited == Some(false) {
             return None;
@@ -147,6 +77,10 @@ impl RequestCheck {
         let is_history = is_awaited.is_none()
             && failed_at.is_some_and(|at| at.until(self.now) > FAILURE_IS_NEWS_FOR);
         if let Some(mistake) = mistake {
+            // Its Certificate has the same issuerRef, and is the object to mend.
+            if is_awaited.is_some() {
+                return None;
+            }
             let status = Status::fail_if(mistake.is_certain && !is_history);
             return Some((status, mistake.message));
         }
@@ -189,7 +123,7 @@ impl RequestCheck {
         })
     }
 
-    fn pod_request(&self, object: &Object) -> Option<Trouble> {
+    pub fn pod_request(&self, object: &Object) -> Option<Trouble> {
         let spec = &object.stored.data["spec"];
         let _ours = issuer_of_signer(spec["signerName"].as_str()?)?;
         if object.says("Issued").is_some() {
@@ -209,10 +143,8 @@ impl RequestCheck {
         })
     }
 
-    fn waiting(&self, object: &Object, what: &str, fix: &str) -> Trouble {
-        let created = object.stored.metadata.creation_timestamp.as_ref();
-        let created = created.and_then(|time| Time::parse(&time.0.to_string()));
-        let age = created.unwrap_or(self.now).until(self.now);
+    pub fn waiting(&self, object: &Object, what: &str, fix: &str) -> Trouble {
+        let age = object.created().unwrap_or(self.now).until(self.now);
         let text = format!("it has waited {} for {what}; {fix}", format_duration(age));
         (Status::fail_if(age >= self.stuck_after), text)
     }
@@ -238,6 +170,24 @@ impl Lines {
 }
 
 impl Check<'_> {
+    pub(super) fn request_check(
+        &self,
+        ours: BTreeSet<Id>,
+        cert_managers: Option<BTreeSet<(Option<String>, String)>>,
+        stuck_after: Duration,
+    ) -> RequestCheck {
+        RequestCheck {
+            issuers: Issuers {
+                ours,
+                cert_managers,
+            },
+            needs_approval: self.settings.needs_approval,
+            stuck_after,
+            now: now(),
+            revisions: BTreeMap::new(),
+        }
+    }
+
     /// It also hands each object to `finder`, so that none is listed twice.
     pub(super) async fn requests(
         &mut self,
@@ -246,16 +196,8 @@ impl Check<'_> {
         stuck_after: Duration,
         finder: &mut Finder<'_>,
     ) {
-        let mut checker = RequestCheck {
-            issuers: Issuers {
-                ours: issuers.iter().map(|issuer| issuer.id.clone()).collect(),
-                cert_managers: self.cert_managers_issuers().await,
-            },
-            needs_approval: self.settings.needs_approval,
-            stuck_after,
-            now: now(),
-            revisions: BTreeMap::new(),
-        };
+        let ours = issuers.iter().map(|issuer| issuer.id.clone()).collect();
+        let mut checker = self.request_check(ours, self.cert_managers_issuers().await, stuck_after);
         let mut troubles: BTreeMap<(String, Status), Lines> = BTreeMap::new();
         let mut is_complete = true;
         let always = [
@@ -266,7 +208,7 @@ impl Check<'_> {
         let of_pods =
             pod_api.map(|version| (CERTIFICATES_GROUP, version.name(), "PodCertificateRequest"));
         for (group, version, kind) in always.into_iter().chain(of_pods) {
-            let listed = self.each(group, version, kind, |object| {
+            let listed = each(&self.client, [group, version, kind], None, |object| {
                 let trouble = match kind {
                     "Certificate" => checker.certificate(&object),
                     "CertificateRequest" => checker.certificate_request(&object),
@@ -312,24 +254,11 @@ impl Check<'_> {
         }
         let mut all = BTreeSet::new();
         for kind in ["Issuer", "ClusterIssuer"] {
-            let add = |object: Object| {
-                let namespace = object.stored.metadata.namespace.clone();
-                all.insert((namespace, object.name().to_owned()));
-            };
-            self.each(CERT_MANAGER, "v1", kind, add).await.ok()?;
+            let add = |object: Object| all.extend([object.path()]);
+            each(&self.client, [CERT_MANAGER, "v1", kind], None, add)
+                .await
+                .ok()?;
         }
         Some(all)
-    }
-
-    async fn each(
-        &self,
-        group: &str,
-        version: &str,
-        kind: &str,
-        mut visit: impl FnMut(Object),
-    ) -> Result<(), ApiError> {
-        let resource = ApiResource::from_gvk(&GroupVersionKind::gvk(group, version, kind));
-        let api = Api::all_with(self.client.clone(), &resource);
-        for_each(api, |object| visit(Object::new(object))).await
     }
 }

@@ -107,7 +107,7 @@ pub(super) fn describe(lists: &[&Written], requester: Requester<'_>) -> String {
     format!("{who} may have {}", quote(lists, requester))
 }
 
-fn quote(lists: &[&Written], requester: Requester<'_>) -> String {
+pub(super) fn quote(lists: &[&Written], requester: Requester<'_>) -> String {
     let mut more: usize = lists.iter().map(|list| list.count - list.first.len()).sum();
     let mut quoted = Vec::new();
     let mut length = 0;

@@ -44,7 +44,7 @@ impl Names {
     }
 
     /// Its own lists, and those that it grants to the request's namespace.
-    fn allowing<'a>(&'a self, terms: &'a Terms) -> impl Iterator<Item = &'a Lists> {
+    pub fn allowing<'a>(&'a self, terms: &'a Terms) -> impl Iterator<Item = &'a Lists> {
         let is_granted = |grant: &&Grant| {
             let labels = terms.namespace_labels.as_deref();
             let namespace = terms.namespace.as_ref();

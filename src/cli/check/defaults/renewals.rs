@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -18,7 +17,6 @@ use crate::cli::check::findings::Status;
 use crate::pki::name::{AltName, DistinguishedName};
 use crate::pki::policy::{self, Asked, BadRule, Labels, Policy, Refusal, RefusalKind, Terms};
 use crate::pki::time::Time;
-use crate::pki::usage::Usages;
 use crate::signer::Keyring;
 
 type LabelsByNamespace = BTreeMap<String, Arc<Labels>>;
@@ -123,15 +121,8 @@ fn with_ancestors(issuer: &Issuer) -> Vec<Id> {
 
 /// No default limits the duration or the usages.
 fn terms(namespace: Option<&str>, labels: &LabelsByNamespace) -> Terms {
-    Terms {
-        namespace: namespace.map(str::to_owned),
-        namespace_labels: namespace.and_then(|name| labels.get(name)).cloned(),
-        service_account: None,
-        is_pod: false,
-        duration: Duration::ZERO,
-        is_ca: false,
-        usages: Usages::for_tls(false, &[]),
-    }
+    let labels = namespace.and_then(|name| labels.get(name));
+    Terms::of_namespace(namespace, labels.cloned())
 }
 
 impl InUse {
