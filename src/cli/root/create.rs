@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::bucket::Bucket;
 use super::folder::disk::Disk;
 use super::folder::layout::{FORMAT, Settings};
 use super::folder::{Folder, first_edition};
@@ -21,6 +22,7 @@ use crate::pki::name::{DistinguishedName, Field};
 use crate::pki::time::{DEFAULT_BACKDATE, Validity, format_duration};
 use crate::pki::unsigned::Urls;
 use crate::runtime::clock::now;
+use crate::s3::Location;
 
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
@@ -50,6 +52,9 @@ pub struct Options {
     /// The URL of its CRL, which goes into each intermediate. One that ends in / gets crl/<id>.crl added
     #[arg(long, value_name = "URL", value_parser = crl_url)]
     crl_url: Option<String>,
+    /// Where each CRL is uploaded, for clusters with the same crl.s3URL
+    #[arg(long, value_name = "s3://BUCKET/PREFIX")]
+    s3_url: Option<Location>,
     /// One of KMS's signing algorithms for the key [default: as for an issuer]
     #[arg(long, value_name = "ALGORITHM", value_parser = trimmed)]
     signature_algorithm: Option<String>,
@@ -96,8 +101,18 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
     let profile = CaProfile::new(options.subject()?, None, None);
     let algorithm = options.signature_algorithm.as_deref();
     let key = RootKey::find(flags, &options.aws, &options.key_id, algorithm).await?;
-    let disk = lock_empty(dir)?;
+    let mut settings = Settings {
+        format: FORMAT,
+        key_arn: key.key.arn.clone(),
+        signature_algorithm: key.key.signing.algorithm.kms_name().to_owned(),
+        crl_duration: format_duration(options.crl_duration),
+        crl_url: options.crl_url.clone(),
+        s3_url: options.s3_url.as_ref().map(Location::to_string),
+    };
+    let bucket = Bucket::of(&settings, flags, &options.aws).await?;
+    bucket.check_readable().await?;
     key.check_can_sign().await?;
+    let disk = lock_empty(dir)?;
 
     let now = now();
     let validity = Validity {
@@ -109,18 +124,9 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
         .await?;
     let edition = first_edition(&root, options.crl_duration, now);
     let list = key.sign_list(&root, edition, Vec::new()).await?;
-    let whole_url = |url: &String| match url.strip_suffix('/') {
-        Some(base) => format!("{base}{}", CrlId::of(&root).path()),
-        None => url.clone(),
-    };
-    let settings = Settings {
-        format: FORMAT,
-        key_arn: key.key.arn.clone(),
-        signature_algorithm: key.key.signing.algorithm.kms_name().to_owned(),
-        crl_duration: format_duration(options.crl_duration),
-        crl_url: options.crl_url.as_ref().map(whole_url),
-        s3_url: None,
-    };
+    if let Some(url) = settings.crl_url.as_mut().filter(|url| url.ends_with('/')) {
+        url.push_str(CrlId::of(&root).path().trim_start_matches('/'));
+    }
     let folder = Folder::new(settings, (root.clone(), signature), list, now);
     let mut store = Store::new(dir, disk, folder);
     store.save()?;
@@ -133,7 +139,8 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
     ];
     eprint!("{}", describe("Made the root:", &fields));
     store.remind_to_commit();
-    print(&root.to_pem())
+    print(&root.to_pem())?;
+    bucket.upload(&store).await
 }
 
 fn lock_empty(dir: &Path) -> Result<Disk, String> {

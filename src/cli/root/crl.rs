@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::bucket::Bucket;
 use super::files::Signed;
 use super::folder::{Folder, List};
 use super::key::RootKey;
@@ -38,25 +39,24 @@ pub struct ListFlags {
     #[arg(long, value_name = "DURATION", value_parser = lifetime)]
     duration: Option<Duration>,
     #[command(flatten)]
-    pub output: Output,
+    output: Output,
     #[command(flatten)]
     confirm: Confirm,
     #[command(flatten)]
-    pub aws: AwsFlags,
+    aws: AwsFlags,
 }
 
 pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), String> {
     let found = Signed::read(&options.include)?;
-    let via = Signed::read(&options.list.output.via)?;
     let mut store = Store::open(dir)?;
     if !options.include.is_empty() {
         include(&mut store.folder, found)?;
     }
-    store.refuse_stale(&via, "--via")?;
-    let key = RootKey::of(&store.folder, flags, &options.list.aws).await?;
-    let stdin_is_input = options.include.iter().any(|path| is_stdin(path));
-    sign_list(&mut store, &key, &[], &options.list, stdin_is_input).await?;
-    options.list.output.print(&store.folder, None, &via.crls)
+    let change = Change {
+        new: Some(Vec::new()),
+        stdin_is_input: options.include.iter().any(|path| is_stdin(path)),
+    };
+    publish(flags, store, change, &options.list).await
 }
 
 fn include(folder: &mut Folder, found: Signed) -> Result<(), String> {
@@ -93,8 +93,35 @@ fn include(folder: &mut Folder, found: Signed) -> Result<(), String> {
     Ok(())
 }
 
+/// What a command does to the CRL.
+pub struct Change {
+    /// The entries to add to a new list. None keeps the present list.
+    pub new: Option<Vec<(Serial, CrlReason)>>,
+    pub stdin_is_input: bool,
+}
+
+/// Makes the change, and then prints and uploads the newest list.
+pub async fn publish(
+    flags: &Flags,
+    mut store: Store,
+    change: Change,
+    options: &ListFlags,
+) -> Result<(), String> {
+    let via = Signed::read(&options.output.via)?;
+    store.refuse_stale(&via, "--via")?;
+    let key = RootKey::of(&store.folder, flags, &options.aws).await?;
+    let bucket = Bucket::of(&store.folder.settings, flags, &options.aws).await?;
+    bucket.check(&store).await?;
+    if let Some(new) = &change.new {
+        sign_list(&mut store, &key, new, options, change.stdin_is_input).await?;
+    }
+    // Neither way to the clusters waits for the other to work.
+    let printed = options.output.print(&store.folder, None, &via.crls);
+    bucket.upload(&store).await.and(printed)
+}
+
 /// Asks, and then signs and stores a CRL with all earlier entries and the `new` ones.
-pub async fn sign_list(
+async fn sign_list(
     store: &mut Store,
     key: &RootKey,
     new: &[(Serial, CrlReason)],
@@ -140,7 +167,10 @@ pub async fn sign_list(
     let (list, signature) = key.sign_list(&folder.root, edition, revoked).await?;
     store.folder.add_list(list, Some(signature), now());
     store.save()?;
-    eprintln!("Signed. Each issuer under this root needs the new CRL.");
+    match store.folder.settings.s3_url {
+        Some(_) => eprintln!("Signed."),
+        None => eprintln!("Signed. Give the new CRL to each issuer under this root."),
+    }
     store.remind_to_commit();
     Ok(())
 }

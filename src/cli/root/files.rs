@@ -28,19 +28,19 @@ impl Signed {
     pub fn read(paths: &[PathBuf]) -> Result<Self, String> {
         let mut all = Self::default();
         for path in paths {
-            input::read(path, |bytes| all.add(bytes))?;
+            let more = input::read(path, Self::parse)?;
+            all.certificates.extend(more.certificates);
+            all.crls.extend(more.crls);
         }
         Ok(all)
     }
 
-    fn add(&mut self, bytes: &[u8]) -> Result<(), String> {
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let labels = [&certificate::LABELS[..], &["X509 CRL"]].concat();
         let blocks = input::blocks(bytes, &labels).map_err(|error| error.to_string())?;
         let (crls, others): (Vec<_>, Vec<_>) = blocks.into_iter().partition(|der| is_crl(der));
         let certificates = Certificate::decode_all(others).map_err(|error| error.to_string())?;
-        self.certificates.extend(certificates);
-        self.crls.extend(crls);
-        Ok(())
+        Ok(Self { certificates, crls })
     }
 }
 
@@ -177,11 +177,9 @@ impl Subject {
 
 /// kubectl prints a list when it is given no name.
 fn one_object(text: &str) -> Result<Value, String> {
-    let parsed = match text.starts_with('{') {
-        true => serde_json::from_str(text).map_err(|error| error.to_string()),
-        false => serde_saphyr::from_str(text).map_err(|error| error.to_string()),
-    };
+    let parsed = serde_json::from_str(text).or_else(|_| serde_saphyr::from_str(text));
     let value: Value = parsed.map_err(|error| {
+        let error = error.to_string();
         let cause = error.lines().next().unwrap_or_default();
         format!("is not one whole object in YAML or JSON ({cause})")
     })?;

@@ -1,5 +1,6 @@
 //! `kms-issuer root`: a root CA that no cluster can sign with. Its key is in KMS, and its state in a folder.
 
+mod bucket;
 mod create;
 mod crl;
 mod files;

@@ -221,3 +221,52 @@ fn above(folder: &Folder, via: Option<&[Certificate]>, now: Time) -> Result<Chai
         format!("the chain to the earlier root is not usable: {error}; to end the chain at this root, use --direct")
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::files::Signed;
+    use super::super::folder::testing::{Root, now};
+    use super::*;
+    use crate::pki::testing::{TestKey, at, csr};
+
+    /// The warnings, or the refusal.
+    fn said(folder: &Folder, now: Time) -> String {
+        let subject = Subject {
+            form: Form::Csr(Box::new(csr(&["CN:new"]))),
+            beside: Signed::default(),
+        };
+        let asked = Asked {
+            subject: &subject,
+            limits: CaLimits::default(),
+            duration: None,
+            via: None,
+        };
+        Plan::new(folder, &asked, now).map_or_else(|why| why, |plan| plan.warnings.concat())
+    }
+
+    #[test]
+    fn a_crl_near_its_end_gets_a_warning_and_a_lapsed_one_stops_the_signing() {
+        let folder = Folder::read(&Root::create().1).unwrap();
+        assert_eq!(said(&folder, at("2031-03-01")), "");
+        for (day, expected) in [
+            ("2031-03-04", "the root's CRL expires at 2031-06-01"),
+            ("2031-06-01", "the root's CRL expired at 2031-06-01"),
+            ("2050-01-01", "the root expired at 2050-01-01"),
+        ] {
+            let said = said(&folder, at(day));
+            assert!(said.starts_with(expected), "{day}: {said}");
+        }
+    }
+
+    #[test]
+    fn an_ed25519_root_signs_no_more_than_it_could_revoke() {
+        let (root, files) = Root::with(TestKey::generate(&rcgen::PKCS_ED25519));
+        let mut folder = Folder::read(&files).unwrap();
+        for serial in 1..70 {
+            root.sign_into(&mut folder, serial);
+        }
+        assert_eq!(said(&folder, now()), "");
+        root.sign_into(&mut folder, 70);
+        assert!(said(&folder, now()).contains("holds 70 entries"));
+    }
+}

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 
-use super::crl::{ListFlags, sign_list};
-use super::files::{Form, Signed, Subject};
+use super::crl::{Change, ListFlags, publish};
+use super::files::{Form, Subject};
 use super::folder::Folder;
-use super::key::RootKey;
 use super::output::describe;
 use super::store::Store;
 use crate::api::revocation::RevocationReason;
@@ -41,9 +40,7 @@ pub struct Options {
 
 pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), String> {
     let subject = options.file.as_deref().map(Subject::read).transpose()?;
-    let via = Signed::read(&options.list.output.via)?;
-    let mut store = Store::open(dir)?;
-    store.refuse_stale(&via, "--via")?;
+    let store = Store::open(dir)?;
     let folder = &store.folder;
     let revoked_key = match &subject {
         Some(subject) => {
@@ -69,14 +66,15 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
         .map(|serial| (serial, code(options.reason)))
         .collect();
 
-    let key = RootKey::of(folder, flags, &options.list.aws).await?;
-    if new.is_empty() && folder.is_crl_complete() {
+    let is_listed = new.is_empty() && folder.is_crl_complete();
+    if is_listed {
         eprintln!("That key is revoked already, so nothing is signed.");
-    } else {
-        let stdin_is_input = options.file.as_deref().is_some_and(is_stdin);
-        sign_list(&mut store, &key, &new, &options.list, stdin_is_input).await?;
     }
-    options.list.output.print(&store.folder, None, &via.crls)
+    let change = Change {
+        new: (!is_listed).then_some(new),
+        stdin_is_input: options.file.as_deref().is_some_and(is_stdin),
+    };
+    publish(flags, store, change, &options.list).await
 }
 
 fn key_in<'a>(folder: &Folder, subject: &'a Subject) -> Result<&'a PublicKey, String> {

@@ -9,6 +9,7 @@ use serde_json::json;
 use strum::VariantArray;
 use tabwriter::TabWriter;
 
+use super::bucket::Bucket;
 use super::folder::Folder;
 use super::key::{KeyError, RootKey};
 use super::output::{describe, print, warn};
@@ -66,12 +67,16 @@ struct Next {
 }
 
 pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), String> {
-    let folder = Store::open(dir)?.folder;
+    let store = Store::open(dir)?;
+    let folder = &store.folder;
     // Someone with no access to the root's account may still read the folder.
-    match RootKey::of(&folder, flags, &options.aws).await {
-        Ok(_) => {}
+    match RootKey::of(folder, flags, &options.aws).await {
+        Ok(_) => {
+            let bucket = Bucket::of(&folder.settings, flags, &options.aws).await?;
+            bucket.check(&store).await?;
+        }
         Err(KeyError::Unreachable(why)) => {
-            warn(&format!("the folder is not checked against its key: {why}"))
+            warn(&format!("the folder is not checked against its key: {why}"));
         }
         Err(KeyError::Mismatch(why)) => return Err(why),
     }
@@ -81,8 +86,8 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
         );
     }
     print(&match options.output {
-        Format::Table => as_table(&folder, now()),
-        Format::Json => as_json(&folder, now()),
+        Format::Table => as_table(folder, now()),
+        Format::Json => as_json(folder, now()),
     })
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::bucket::Bucket;
 use super::files::{Form, Signed, Subject};
 use super::folder::Folder;
 use super::key::RootKey;
@@ -68,6 +69,8 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
     let urls = Urls::new(crl_url, &[], &[]).map_err(|error| format!("root.json: {error}"))?;
 
     let key = RootKey::of(&store.folder, flags, &options.aws).await?;
+    let bucket = Bucket::of(&store.folder.settings, flags, &options.aws).await?;
+    bucket.check(&store).await?;
     key.check_can_sign().await?;
     store.check_writable()?;
     eprint!("{}", summary(&store.folder, &plan));

@@ -5,6 +5,8 @@ pub mod disk;
 pub mod layout;
 mod log;
 #[cfg(test)]
+pub mod testing;
+#[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
