@@ -192,3 +192,25 @@ tests:
           - {labels: '{alertname="KMSIssuerCRLExpiresSoon",name="days-1"}', value: 1}
           - {labels: '{alertname="KMSIssuerCRLExpiresSoon",name="ended"}', value: 1}
           - {labels: '{alertname="KMSIssuerRevocationUnpublished",name="stuck"}', value: 1}
+
+  - name: an outside CA's CRL alerts months before it ends
+    interval: 1m
+    input_series:
+      # A year long, with so many of its days left.
+      - {series: 'kms_issuer_external_crl_next_update_timestamp_seconds{kind="KMSClusterIssuer",name="days-100"}', values: 8640000x20}
+      - {series: 'kms_issuer_external_crl_this_update_timestamp_seconds{kind="KMSClusterIssuer",name="days-100"}', values: -22896000x20}
+      - {series: 'kms_issuer_external_crl_next_update_timestamp_seconds{kind="KMSClusterIssuer",name="days-90"}', values: 7776000x20}
+      - {series: 'kms_issuer_external_crl_this_update_timestamp_seconds{kind="KMSClusterIssuer",name="days-90"}', values: -23760000x20}
+      - {series: 'kms_issuer_external_crl_next_update_timestamp_seconds{kind="KMSClusterIssuer",name="days-17"}', values: 1468800x20}
+      - {series: 'kms_issuer_external_crl_this_update_timestamp_seconds{kind="KMSClusterIssuer",name="days-17"}', values: -30067200x20}
+      - {series: 'kms_issuer_external_crl_next_update_timestamp_seconds{kind="KMSClusterIssuer",name="ended"}', values: -86400x20}
+      - {series: 'kms_issuer_external_crl_this_update_timestamp_seconds{kind="KMSClusterIssuer",name="ended"}', values: -31622400x20}
+    promql_expr_test:
+      - expr: count by (alertname, name) (ALERTS{alertname=~"KMSIssuerExternalCRL.*", alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="KMSIssuerExternalCRLNeedsRenewal",name="days-90"}', value: 1}
+          - {labels: '{alertname="KMSIssuerExternalCRLNeedsRenewal",name="days-17"}', value: 1}
+          - {labels: '{alertname="KMSIssuerExternalCRLNeedsRenewal",name="ended"}', value: 1}
+          - {labels: '{alertname="KMSIssuerExternalCRLExpiresSoon",name="days-17"}', value: 1}
+          - {labels: '{alertname="KMSIssuerExternalCRLExpiresSoon",name="ended"}', value: 1}

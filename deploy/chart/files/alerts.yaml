@@ -101,6 +101,29 @@ groups:
           severity: critical
         annotations:
           summary: A CRL of {{ $labels.kind }} {{ $labels.name }} is near its end, after which verifiers refuse every certificate.
+      # Someone must sign an outside CA's CRL. Of one that lasts a year, these leave 91 and 18 days.
+      - alert: KMSIssuerExternalCRLNeedsRenewal
+        expr: |
+          max by (kind, namespace, name) (
+            kms_issuer_external_crl_next_update_timestamp_seconds - time()
+              < (kms_issuer_external_crl_next_update_timestamp_seconds - kms_issuer_external_crl_this_update_timestamp_seconds) / 4
+          )
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The CRL of an outside CA above {{ $labels.kind }} {{ $labels.name }} has under a quarter of its life left. Have a new one signed.
+      - alert: KMSIssuerExternalCRLExpiresSoon
+        expr: |
+          max by (kind, namespace, name) (
+            kms_issuer_external_crl_next_update_timestamp_seconds - time()
+              < (kms_issuer_external_crl_next_update_timestamp_seconds - kms_issuer_external_crl_this_update_timestamp_seconds) / 20
+          )
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: The CRL of an outside CA above {{ $labels.kind }} {{ $labels.name }} is near its end, after which verifiers refuse every certificate.
       - alert: KMSIssuerRevocationUnpublished
         expr: max by (kind, namespace, name) (kms_issuer_revocations_unpublished) > 0
         for: 10m
