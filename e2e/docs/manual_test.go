@@ -152,6 +152,18 @@ func TestManualWorksAsPrinted(t *testing.T) {
 		harness.WriteFile(r.env.T, r.dir, "company-ca.yaml", r.example("yaml"))
 		r.follow()
 	})
+	beside("moving in", func(r *reader) {
+		env := r.env.In("orders")
+		env.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: orders}}")
+		env.StartCAIssuer("orders-ca", "Orders CA", "web")
+		r.open("docs/how-to/moving-in.md").follow()
+		env.WaitForCounts("kmsissuer/orders-ca", harness.Counts{Total: 1})
+	})
+	beside("post-quantum", func(r *reader) {
+		r.open("docs/how-to/post-quantum.md")
+		harness.WriteFile(r.env.T, r.dir, "post-quantum.yaml", r.example("yaml"))
+		r.follow()
+	})
 	beside("outside CA", func(r *reader) {
 		harness.OpenSSLIn(r.env.T, r.dir)("req -x509 -newkey rsa:2048 -noenc -keyout root.key -out root.pem -days 3650 -subj /CN=root")
 		r.open("docs/how-to/outside-ca.md").follow()

@@ -34,6 +34,7 @@ func TestPodCertificates(t *testing.T) {
 	t.Run("side by side", func(t *testing.T) {
 		for name, test := range map[string]func(*harness.Env){
 			"each type of key gets its account's identity":    podsGetTheirIdentity,
+			"a CA with an ML-DSA key signs for a pod":         mlDSASignsForAPod,
 			"names and life follow the issuer":                podNamesAndLifeFollowTheIssuer,
 			"what can never be signed is denied":              podsAreDenied,
 			"trouble that can pass gets no answer":            podsWaitOutTrouble,

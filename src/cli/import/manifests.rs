@@ -67,6 +67,8 @@ impl Manifests<'_> {
     /// From the alias, since KMSKeys have no namespace and many Secrets are called `ca`.
     fn key_name(&self) -> String {
         let alias = self.alias.strip_prefix("alias/").unwrap_or(self.alias);
+        // The prefix that the manual's IAM policy covers says nothing in a name.
+        let alias = alias.strip_prefix("kms-issuer/").unwrap_or(alias);
         let words: Vec<_> = (alias.split(['/', '_', '-']))
             .filter(|word| !word.is_empty())
             .collect();

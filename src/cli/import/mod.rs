@@ -24,9 +24,9 @@ use crate::telemetry::text::one_line;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   # The key of a cert-manager CA issuer
-  kms-issuer import secret/shop-ca -n shop --alias alias/shop-ca
+  kms-issuer import secret/shop-ca -n shop --alias alias/kms-issuer/shop-ca
   # An intermediate CA in files, for the whole cluster
-  kms-issuer import --cert ca.pem --key ca.key --chain root.pem --alias alias/corporate --kind KMSClusterIssuer")]
+  kms-issuer import --cert ca.pem --key ca.key --chain root.pem --alias alias/kms-issuer/corporate --kind KMSClusterIssuer")]
 pub struct Options {
     /// The Secret with the CA's tls.crt and tls.key
     #[arg(value_name = "secret/NAME", value_parser = secret_name, required_unless_present = "cert", conflicts_with_all = ["cert", "key"])]
@@ -46,7 +46,7 @@ pub struct Options {
     /// More of an intermediate CA's chain, up to the root
     #[arg(long, value_name = "FILE")]
     chain: Option<PathBuf>,
-    /// The alias to give the key in KMS, such as alias/shop-ca
+    /// The alias to give the key in KMS, such as alias/kms-issuer/shop-ca
     #[arg(long, value_name = "ALIAS", value_parser = alias)]
     alias: String,
     /// The namespace of the Secret, and of the KMSIssuer [default: the kubeconfig's]
@@ -176,6 +176,6 @@ fn alias(text: &str) -> Result<String, &'static str> {
     let text = text.trim();
     let alias = format!("alias/{}", text.strip_prefix("alias/").unwrap_or(text));
     check_alias(&alias).map(|()| alias).map_err(
-        |_| "write it like alias/shop-ca, with letters, digits, /, _ or -, and not alias/aws/…",
+        |_| "write it like alias/kms-issuer/shop-ca, with letters, digits, /, _ or -, and not alias/aws/…",
     )
 }
