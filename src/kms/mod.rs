@@ -28,7 +28,7 @@ pub fn region_of(key_id: &str) -> Option<&str> {
 }
 
 /// The same key id or alias, as another region spells it.
-fn in_region(key_id: &str, region: &str) -> String {
+pub fn in_region(key_id: &str, region: &str) -> String {
     let mut parts: Vec<_> = key_id.splitn(5, ':').collect();
     if region_of(key_id).is_some() {
         parts[3] = region;
@@ -37,7 +37,7 @@ fn in_region(key_id: &str, region: &str) -> String {
 }
 
 /// Whether a key id or key ARN is of a key that can have replicas.
-fn is_multi_region(key_id: &str) -> bool {
+pub fn is_multi_region(key_id: &str) -> bool {
     short_name(key_id).starts_with("mrk-")
 }
 

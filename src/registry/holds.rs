@@ -17,15 +17,11 @@ use crate::pki::time::Time;
 #[derive(Default)]
 pub(super) struct Holds {
     /// What each issuer's next reconcile is to store.
-    wanted: Mutex<HashMap<Id, RootHolds>>,
+    pub(super) wanted: Mutex<HashMap<Id, RootHolds>>,
     issuer_changed: Notify,
 }
 
 impl Holds {
-    pub(super) fn wanted_by(&self, issuer: &Id) -> RootHolds {
-        self.wanted.lock().get(issuer).cloned().unwrap_or_default()
-    }
-
     pub(super) fn issuer_changed(&self, id: &Id, exists: bool) {
         if !exists {
             self.wanted.lock().remove(id);
@@ -84,13 +80,5 @@ impl Registry {
             }
             changed.await;
         }
-    }
-
-    pub(super) fn latest_hold(&self, root: &Certificate) -> Option<Time> {
-        let known = self.known.read();
-        let stored = known.issuers.values();
-        let stored = stored.filter_map(|issuer| issuer.status.root_holds.as_ref());
-        let running = stored.filter(|holds| !holds.roots.is_empty());
-        running.filter_map(|holds| holds.until(root)).max()
     }
 }

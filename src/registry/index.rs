@@ -1,6 +1,6 @@
 //! Finds objects by any of their names, so that no change scans them all.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::marker::PhantomData;
 
@@ -50,5 +50,11 @@ impl<Name: Hash> Index<Name> {
             .flat_map(with_hash)
             .filter_map(|entry| entry.1.as_ref())
             .collect()
+    }
+
+    /// The objects that `find` names.
+    pub fn look_up<T: Clone>(&self, names: &[Name], all: &BTreeMap<Id, T>) -> Vec<T> {
+        let found = self.find(names).into_iter();
+        found.filter_map(|id| all.get(id)).cloned().collect()
     }
 }

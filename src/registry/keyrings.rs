@@ -30,7 +30,7 @@ type Certification = (Id, Origin, Certified);
 
 /// The summaries of saved keyrings, and an index of the keys that are certified.
 pub(super) struct Keyrings {
-    saved: BTreeMap<Id, Arc<Summary>>,
+    pub saved: BTreeMap<Id, Arc<Summary>>,
     /// What the writes that are under way certify.
     being_saved: BTreeMap<Id, Vec<Certified>>,
     /// By key, and by whether they are under a cluster issuer. Each list is in the order of their ends.
@@ -56,10 +56,6 @@ fn in_blocks(bytes: usize) -> usize {
 }
 
 impl Keyrings {
-    pub fn saved(&self, id: &Id) -> Option<Arc<Summary>> {
-        self.saved.get(id).cloned()
-    }
-
     pub fn certifications(&self, key: Fingerprint) -> Vec<(Id, Certified)> {
         let list = |is_under| self.certified.get(&(key, is_under)).into_iter().flatten();
         // Thousands of issuers may share a root's key, and this is asked for each signature.

@@ -40,14 +40,14 @@ pub struct Known {
     /// Claimed keys that are not in their KMSKey's status, as under a CRD that prunes them.
     pub unstored_targets: BTreeMap<Id, AliasTarget>,
     policies: BTreeMap<Id, ForSpec<Result<Arc<Policy>, Problem>>>,
-    claims: BTreeMap<Id, Arc<Claim>>,
-    dependents: Index<Id>,
-    issuers_by_key: Index<KeyName>,
-    keys_by_name: Index<KeyName>,
-    claims_by_key: Index<KeyName>,
-    uncertain_claims: BTreeSet<Id>,
-    claims_awaiting_kms: BTreeSet<Id>,
-    unresolved_issuers: BTreeSet<Id>,
+    pub claims: BTreeMap<Id, Arc<Claim>>,
+    pub dependents: Index<Id>,
+    pub issuers_by_key: Index<KeyName>,
+    pub keys_by_name: Index<KeyName>,
+    pub claims_by_key: Index<KeyName>,
+    pub uncertain_claims: BTreeSet<Id>,
+    pub claims_awaiting_kms: BTreeSet<Id>,
+    pub unresolved_issuers: BTreeSet<Id>,
     pub admission: Admission,
 }
 
@@ -97,19 +97,7 @@ fn mark(set: &mut BTreeSet<Id>, id: &Id, is_member: bool) {
     }
 }
 
-fn look_up<T>(map: &BTreeMap<Id, Arc<T>>, ids: BTreeSet<&Id>) -> Vec<Arc<T>> {
-    ids.into_iter()
-        .filter_map(|id| map.get(id))
-        .cloned()
-        .collect()
-}
-
 impl Known {
-    pub fn ids(&self, kind: Kind) -> Vec<Id> {
-        let all = self.issuers.keys().chain(self.keys.keys());
-        all.filter(|id| id.kind == kind).cloned().collect()
-    }
-
     /// The issuers that changed: any that were set aside to make room, and then this one.
     pub fn set_issuer(
         &mut self,
@@ -294,41 +282,5 @@ impl Known {
                 .collect(),
             was_uncertain: was.is_some_and(Claim::is_uncertain),
         }
-    }
-
-    pub fn has_claims_awaiting_kms(&self) -> bool {
-        !self.claims_awaiting_kms.is_empty()
-    }
-
-    pub fn dependents(&self, id: &Id) -> Vec<Arc<Issuer>> {
-        look_up(
-            &self.issuers,
-            self.dependents.find(std::slice::from_ref(id)),
-        )
-    }
-
-    pub fn issuers_with_key(&self, names: &[KeyName]) -> Vec<Arc<Issuer>> {
-        look_up(&self.issuers, self.issuers_by_key.find(names))
-    }
-
-    pub fn keys_named(&self, names: &[KeyName]) -> Vec<Arc<Key>> {
-        look_up(&self.keys, self.keys_by_name.find(names))
-    }
-
-    pub fn claims_on(&self, names: &[KeyName]) -> Vec<Arc<Claim>> {
-        look_up(&self.claims, self.claims_by_key.find(names))
-    }
-
-    pub fn find_uncertain_claim(&self, wanted: &dyn Fn(&Claim) -> bool) -> Option<Arc<Claim>> {
-        let mut uncertain = self
-            .uncertain_claims
-            .iter()
-            .filter_map(|id| self.claims.get(id));
-        uncertain.find(|claim| wanted(claim)).cloned()
-    }
-
-    pub fn find_unresolved_issuer(&self, wanted: impl Fn(&Issuer) -> bool) -> Option<Id> {
-        let is_wanted = |id: &&Id| self.issuers.get(id).is_some_and(|issuer| wanted(issuer));
-        self.unresolved_issuers.iter().find(is_wanted).cloned()
     }
 }

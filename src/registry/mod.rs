@@ -16,6 +16,7 @@ mod outdated;
 mod signer_cache;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::slice::from_ref;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -53,7 +54,7 @@ use crate::signer::Signer;
 /// After this, a claimant that KMS keeps waiting holds up only KMSIssuers that are new to their key.
 const LONGEST_WAIT_FOR_CLAIMS: Duration = Duration::from_secs(10);
 
-impl crate::runtime::turns::Key for Id {
+impl crate::runtime::queue::Key for Id {
     fn namespace(&self) -> Option<&str> {
         self.namespace.as_deref()
     }
@@ -103,6 +104,8 @@ type Listener = Box<dyn Fn(&Registry, &Change<'_>) + Send + Sync>;
 pub struct Registry {
     known: RwLock<Known>,
     signer_cache: SignerCache<Signer>,
+    /// Why KMS refused each issuer a signature, if it did.
+    refusals: Mutex<BTreeMap<Id, String>>,
     inventory: inventory::Shared,
     holds: holds::Holds,
     ledgers: Mutex<Arc<Ledgers>>,
@@ -162,22 +165,28 @@ impl Registry {
     }
 
     pub fn ids(&self, kind: Kind) -> Vec<Id> {
-        self.known.read().ids(kind)
+        let known = self.known.read();
+        let all = known.issuers.keys().chain(known.keys.keys());
+        all.filter(|id| id.kind == kind).cloned().collect()
     }
 
     /// The issuers that name or hold a key by one of these names.
     pub fn issuers_with_key(&self, names: &[KeyName]) -> Vec<Arc<Issuer>> {
-        self.known.read().issuers_with_key(names)
+        let known = self.known.read();
+        known.issuers_by_key.look_up(names, &known.issuers)
     }
 
     /// The KMSKeys that have one of these names.
     pub fn keys_named(&self, names: &[KeyName]) -> Vec<Arc<Key>> {
-        self.known.read().keys_named(names)
+        let known = self.known.read();
+        known.keys_by_name.look_up(names, &known.keys)
     }
 
     /// An issuer that has yet to learn which key its alias names, and that is `wanted`.
     pub fn find_unresolved_issuer(&self, wanted: impl Fn(&Issuer) -> bool) -> Option<Id> {
-        self.known.read().find_unresolved_issuer(wanted)
+        let known = self.known.read();
+        let is_wanted = |id: &&Id| known.issuers.get(id).is_some_and(|issuer| wanted(issuer));
+        known.unresolved_issuers.iter().find(is_wanted).cloned()
     }
 
     /// Whether an issuer that was set aside would fit now.
@@ -222,6 +231,7 @@ impl Registry {
                 before.as_ref().is_some_and(is_kept) && !after.as_ref().is_some_and(is_kept);
             if has_gone || after.is_none() {
                 self.signer_cache.forget(id);
+                self.refusals.lock().remove(id);
                 self.announce(&Change::Signer(id));
             }
             self.reconsider(id);
@@ -286,7 +296,7 @@ impl Registry {
     fn reconsider(&self, id: &Id) {
         let (effect, awaits_kms) = {
             let mut known = self.known.write();
-            (known.reconsider(id), known.has_claims_awaiting_kms())
+            (known.reconsider(id), !known.claims_awaiting_kms.is_empty())
         };
         self.has_claims_awaiting_kms.send_replace(awaits_kms);
         for issuer in &effect.affected {
@@ -304,25 +314,30 @@ impl Registry {
     }
 
     pub fn set_signer(&self, id: &Id, cached: CachedSigner<Signer>) {
+        if cached.signer.is_err() {
+            self.refusals.lock().remove(id);
+        }
         if self.signer_cache.set(id, cached, self) {
             self.announce(&Change::Signer(id));
         }
     }
 
-    /// Only a request finds out that a key may be read but not signed with.
+    /// Only a request finds out that a key may be read but not signed with. The first refusal
+    /// stands, so that a message that varies does not churn the issuer's status.
     pub fn note_refusal(&self, issuer: &Id, why: impl ToString) {
-        self.signer_cache.note_refusal(issuer, why);
+        let (id, why) = (issuer.clone(), why.to_string());
+        self.refusals.lock().entry(id).or_insert(why);
         self.announce(&Change::Refused(issuer));
     }
 
     pub fn clear_refusal(&self, issuer: &Id) {
-        if self.signer_cache.clear_refusal(issuer) {
+        if self.refusals.lock().remove(issuer).is_some() {
             self.announce(&Change::Condition(issuer));
         }
     }
 
     pub fn refusal(&self, issuer: &Id) -> Option<String> {
-        self.signer_cache.refusal(issuer)
+        self.refusals.lock().get(issuer).cloned()
     }
 }
 
@@ -332,7 +347,8 @@ impl Directory for Registry {
     }
 
     fn dependents(&self, id: &Id) -> Vec<Arc<Issuer>> {
-        self.known.read().dependents(id)
+        let known = self.known.read();
+        known.dependents.look_up(from_ref(id), &known.issuers)
     }
 
     fn policy(&self, issuer: &Issuer) -> Result<Arc<Policy>, Problem> {
@@ -354,7 +370,8 @@ impl Directory for Registry {
     }
 
     fn labels(&self, namespace: &str) -> Option<Arc<Labels>> {
-        self.labels_of(namespace)
+        let known = self.namespaces.read();
+        known.labels.get(namespace).filter(|_| !known.is_forbidden)
     }
 
     fn is_forbidden(&self, list: ListedKind) -> bool {
@@ -379,7 +396,7 @@ impl Directory for Registry {
     }
 
     fn saved_keyring(&self, issuer: &Id) -> Option<Arc<Summary>> {
-        self.keyrings.read().saved(issuer)
+        self.keyrings.read().saved.get(issuer).cloned()
     }
 
     fn certifications(&self, key: Fingerprint) -> Vec<(Id, Certified)> {
@@ -387,19 +404,28 @@ impl Directory for Registry {
     }
 
     fn wanted_holds(&self, issuer: &Id) -> RootHolds {
-        self.holds.wanted_by(issuer)
+        let wanted = self.holds.wanted.lock();
+        wanted.get(issuer).cloned().unwrap_or_default()
     }
 
     fn held_until(&self, root: &Certificate) -> Option<Time> {
-        self.latest_hold(root)
+        let known = self.known.read();
+        let stored = known.issuers.values();
+        let stored = stored.filter_map(|issuer| issuer.status.root_holds.as_ref());
+        let running = stored.filter(|holds| !holds.roots.is_empty());
+        running.filter_map(|holds| holds.until(root)).max()
     }
 
     fn claims_on(&self, names: &[KeyName]) -> Vec<Arc<Claim>> {
-        self.known.read().claims_on(names)
+        let known = self.known.read();
+        known.claims_by_key.look_up(names, &known.claims)
     }
 
     fn find_uncertain_claim(&self, wanted: &dyn Fn(&Claim) -> bool) -> Option<Arc<Claim>> {
-        self.known.read().find_uncertain_claim(wanted)
+        let known = self.known.read();
+        let ids = known.uncertain_claims.iter();
+        let mut claims = ids.filter_map(|id| known.claims.get(id));
+        claims.find(|claim| wanted(claim)).cloned()
     }
 }
 

@@ -30,7 +30,7 @@ type Metadata = PartialObjectMeta<Namespace>;
 /// What a namespace, or one label, costs beside its text.
 const BYTES_PER_ENTRY: usize = 96;
 
-struct ByName {
+pub struct ByName {
     /// With what they were charged. None for labels that found no room.
     all: HashMap<String, Option<(Arc<Labels>, usize)>>,
     quota: Quota,
@@ -46,7 +46,7 @@ impl Default for ByName {
 }
 
 impl ByName {
-    fn get(&self, name: &str) -> Option<Arc<Labels>> {
+    pub fn get(&self, name: &str) -> Option<Arc<Labels>> {
         let (labels, _) = self.all.get(name)?.as_ref()?;
         Some(labels.clone())
     }
@@ -75,7 +75,7 @@ impl ByName {
 
 #[derive(Default)]
 pub(super) struct Namespaces {
-    labels: ByName,
+    pub labels: ByName,
     /// While we may not follow changes, no labels count as known.
     pub is_forbidden: bool,
     /// Issuers with a request that waits for labels.
@@ -111,13 +111,8 @@ fn selects(ca: &SigningCa, approved: &Approved, labels: Option<Arc<Labels>>) -> 
 }
 
 impl Registry {
-    pub(super) fn labels_of(&self, namespace: &str) -> Option<Arc<Labels>> {
-        let known = self.namespaces.read();
-        known.labels.get(namespace).filter(|_| !known.is_forbidden)
-    }
-
     fn labels_for(&self, terms: &Terms) -> Option<Arc<Labels>> {
-        self.labels_of(terms.namespace.as_ref()?)
+        self.labels(terms.namespace.as_ref()?)
     }
 
     /// Whether a certificate may still be written, as far as labels decide.

@@ -10,18 +10,16 @@ use crate::authority::directory::Directory;
 use crate::authority::issuer::cached_signer::{self, CachedSigner};
 pub use crate::signer::availability::Availability;
 
-/// Each issuer's last signer, and why KMS refused it a signature, if it did.
+/// Each issuer's last signer.
 /// Generic so that the simulation, which has no KMS to reach, can keep what the planner gives.
 pub struct SignerCache<Signer> {
     signers: Mutex<BTreeMap<Id, Arc<CachedSigner<Signer>>>>,
-    refusals: Mutex<BTreeMap<Id, String>>,
 }
 
 impl<Signer> Default for SignerCache<Signer> {
     fn default() -> Self {
         Self {
             signers: Mutex::default(),
-            refusals: Mutex::default(),
         }
     }
 }
@@ -29,9 +27,6 @@ impl<Signer> Default for SignerCache<Signer> {
 impl<Signer: PartialEq> SignerCache<Signer> {
     /// True if it differs from the last. One for an issuer that was deleted meanwhile is dropped.
     pub fn set(&self, id: &Id, cached: CachedSigner<Signer>, directory: &dyn Directory) -> bool {
-        if cached.signer.is_err() {
-            self.clear_refusal(id);
-        }
         let exists = directory.issuer(id).is_some();
         let mut signers = self.signers.lock();
         let is_new = exists && signers.get(id).is_none_or(|last| **last != cached);
@@ -56,23 +51,5 @@ impl<Signer: PartialEq> SignerCache<Signer> {
 
     pub fn forget(&self, id: &Id) {
         self.signers.lock().remove(id);
-        self.clear_refusal(id);
-    }
-
-    /// The first one stands, so that a message that varies does not churn the issuer's status.
-    pub fn note_refusal(&self, id: &Id, why: impl ToString) {
-        let mut refusals = self.refusals.lock();
-        refusals
-            .entry(id.clone())
-            .or_insert_with(|| why.to_string());
-    }
-
-    /// True if there was one.
-    pub fn clear_refusal(&self, id: &Id) -> bool {
-        self.refusals.lock().remove(id).is_some()
-    }
-
-    pub fn refusal(&self, id: &Id) -> Option<String> {
-        self.refusals.lock().get(id).cloned()
     }
 }

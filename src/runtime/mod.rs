@@ -11,5 +11,4 @@ pub mod lease;
 pub mod lifecycle;
 pub mod queue;
 pub mod status;
-pub mod turns;
 pub mod watch;

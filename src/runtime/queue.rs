@@ -3,8 +3,9 @@
 //! kube's scheduler keeps the timers. Its `Controller` does not serve: it wants a store of whole
 //! objects, runs them in order of arrival, and lets a few hung ones take every place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
+use std::hash::Hash;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,8 +22,7 @@ use tracing::Instrument;
 use super::backoff::Backoff;
 use super::kube_api::ApiError;
 use super::lifecycle::Lifecycle;
-use super::turns::{Key, Turns};
-use crate::fair::Quota;
+use crate::fair::{FairQueue, Quota};
 use crate::telemetry::logs::reconcile_span;
 
 /// A slower reconcile gives up its place and runs on, so that hung ones cannot take every place.
@@ -34,9 +34,15 @@ const MOST_RUNNING_PER_NAMESPACE: usize = MOST_RUNNING / 2;
 /// Timers cannot reach years ahead, and a suspended node's do not follow the wall clock.
 const LONGEST_PAUSE: Duration = Duration::from_hours(24);
 
+/// Names a piece of work.
+pub trait Key: Clone + Display + Eq + Hash + Send + Sync + 'static {
+    /// None for the cluster's own, which takes a turn like any namespace.
+    fn namespace(&self) -> Option<&str>;
+}
+
 /// The work that a `Queue` does for each key.
 pub trait Reconciler: Send + Sync + 'static {
-    type Key: Key + Display + Send + Sync + 'static;
+    type Key: Key;
     /// What one reconcile of a key leaves for the next.
     type Memory: Default + Send + 'static;
 
@@ -60,21 +66,25 @@ pub enum Next {
     Done,
 }
 
-/// The keys that wait for one reconciler. Its clones share them.
+/// The keys that wait for one reconciler, each once, with namespaces taking turns. Its clones share them.
 #[derive(Clone)]
-pub struct Queue<K>(Arc<Shared<K>>);
+pub struct Queue<K> {
+    ready: Arc<Mutex<Ready<K>>>,
+    bell: Arc<Notify>,
+}
 
-struct Shared<K> {
-    ready: Mutex<Turns<K>>,
-    bell: Notify,
+struct Ready<K> {
+    keys: HashSet<K>,
+    turns: FairQueue<String, K>,
 }
 
 impl<K> Default for Queue<K> {
     fn default() -> Self {
-        Self(Arc::new(Shared {
-            ready: Mutex::default(),
-            bell: Notify::new(),
-        }))
+        let (keys, turns) = Default::default();
+        Self {
+            ready: Arc::new(Mutex::new(Ready { keys, turns })),
+            bell: Arc::default(),
+        }
     }
 }
 
@@ -103,21 +113,30 @@ impl<Memory> Slot<Memory> {
     }
 }
 
-impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
+impl<K: Key> Queue<K> {
     /// A key that is being worked on gets one more reconcile.
     pub fn wake(&self, key: K) {
-        self.0.ready.lock().push(key);
-        self.0.bell.notify_one();
+        let mut ready = self.ready.lock();
+        if ready.keys.insert(key.clone()) {
+            let namespace = key.namespace().unwrap_or_default().to_owned();
+            ready.turns.push(namespace, key);
+        }
+        self.bell.notify_one();
     }
 
     pub fn waiting(&self) -> usize {
-        self.0.ready.lock().waiting()
+        self.ready.lock().keys.len()
     }
 
-    /// For the simulation, which runs the reconciles itself.
-    #[cfg(test)]
-    pub fn pop(&self) -> Option<K> {
-        self.0.ready.lock().pop(|_| true)
+    /// Public for the simulation, which runs the reconciles itself.
+    pub fn pop(&self, has_room: impl Fn(&str) -> bool) -> Option<K> {
+        let mut ready = self.ready.lock();
+        let (_, key) = ready.turns.pop(|namespace| has_room(namespace))?;
+        ready.keys.remove(&key);
+        if ready.turns.is_empty() {
+            ready.keys.shrink_to_fit();
+        }
+        Some(key)
     }
 
     /// Safe to cancel.
@@ -129,10 +148,10 @@ impl<K: Key + Display + Send + Sync + 'static> Queue<K> {
         let place = places.clone().acquire_owned().await.ok()?;
         let has_room = |namespace: &str| load.check(Some(namespace), 1).is_ok();
         loop {
-            if let Some(key) = self.0.ready.lock().pop(has_room) {
+            if let Some(key) = self.pop(has_room) {
                 return Some((key, place));
             }
-            self.0.bell.notified().await;
+            self.bell.notified().await;
         }
     }
 

@@ -121,7 +121,8 @@ impl Controller {
 
     pub fn collect_woken(&mut self) {
         for queue in [&self.triggers.cluster_issuers, &self.triggers.namespaced] {
-            self.woken.extend(std::iter::from_fn(|| queue.pop()));
+            self.woken
+                .extend(std::iter::from_fn(|| queue.pop(|_| true)));
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::api::condition::Readiness;
 use crate::api::key::{Origin, Replica, UID_TAG};
 use crate::api::reason::Reason;
 use crate::authority::problem::Problem;
-use crate::kms::{Change, Class, KeyInfo, KeyState, Question, Reply};
+use crate::kms::{self, Change, Class, KeyInfo, KeyState, Question, Reply};
 
 /// The regions whose replica is not ready, and why.
 pub(super) type ReplicaProblems = Vec<(String, Halt)>;
@@ -27,12 +27,12 @@ impl<'a> Planner<'a> {
         // Until its first Ready, a new key may still give way to another cluster's.
         let is_settled = status.creation.is_none();
         let arn = status.key_arn.as_ref().filter(|_| is_settled);
-        let Some(arn) = arn.filter(|arn| spec::is_multi_region(arn)) else {
+        let Some(arn) = arn.filter(|arn| kms::is_multi_region(arn)) else {
             return Vec::new();
         };
         for region in self.listed_regions() {
             if !status.replicas.iter().any(|known| known.region == *region) {
-                let replica = Replica::new(region, spec::arn_in_region(arn, region));
+                let replica = Replica::new(region, kms::in_region(arn, region));
                 status.replicas.push(replica);
             }
         }
@@ -64,7 +64,7 @@ impl<'a> Planner<'a> {
         key: &KeyInfo,
         problems: ReplicaProblems,
     ) -> Flow<Readiness> {
-        if self.listed_regions().next().is_some() && !spec::is_multi_region(&key.arn) {
+        if self.listed_regions().next().is_some() && !kms::is_multi_region(&key.arn) {
             let message = format!(
                 "the key signs, but has no replicas: {} was made for one region, which AWS cannot change. Only a rotation gets there: \
                  make another KMSKey with replicaRegions, and rotate the issuers to it; or remove replicaRegions",

@@ -8,7 +8,7 @@ use crate::api::key::{Applied, DEFAULT_KEY_SPEC, KeySpec, UID_TAG};
 use crate::api::reason::Reason;
 use crate::api::stored::Key;
 use crate::authority::problem::Problem;
-use crate::kms::{self, KeyInfo, KeyState, NewKey};
+use crate::kms::{KeyInfo, KeyState, NewKey};
 use crate::pki::key::{KeyKind, sha256};
 use crate::pki::name::abridge;
 use crate::pki::time::Time;
@@ -176,20 +176,6 @@ pub fn tag_edit(applied: &Applied, spec: &KeySpec) -> Option<Vec<String>> {
     let removed = sent.filter(|tag| !spec.tags.contains_key(*tag)).cloned();
     let room = (spec.tags.len() >= MOST_TAGS).then(|| UID_TAG.to_owned());
     (applied.tags != spec.tags).then(|| removed.chain(room).collect())
-}
-
-/// AWS gives every multi-Region key, and no other, an id with this prefix.
-pub fn is_multi_region(key_arn: &str) -> bool {
-    kms::short_name(key_arn).starts_with("mrk-")
-}
-
-/// A replica's ARN differs from its key's in the region alone.
-pub fn arn_in_region(key_arn: &str, region: &str) -> String {
-    let parts = key_arn.split(':').enumerate();
-    let parts: Vec<_> = parts
-        .map(|(index, part)| if index == 3 { region } else { part })
-        .collect();
-    parts.join(":")
 }
 
 /// An alias is unique in its account and region. No account stands for the controller's own.

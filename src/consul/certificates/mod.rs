@@ -16,8 +16,7 @@ use super::identity::{ACCOUNT_LABEL, Account, CERTIFICATE_LABEL, Identity, certi
 use crate::runtime::events::Events;
 use crate::runtime::kube_api::ApiError;
 use crate::runtime::lifecycle::Lifecycle;
-use crate::runtime::queue::{Next, Queue, Reconciler};
-use crate::runtime::turns::Key;
+use crate::runtime::queue::{Key, Next, Queue, Reconciler};
 use crate::runtime::watch::{Watch, WatchOptions};
 
 /// Write conflicts with cert-manager are routine, so only trouble that lasts is reported.

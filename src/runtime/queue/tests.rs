@@ -2,6 +2,22 @@ use tokio::time::sleep;
 
 use super::*;
 
+impl Key for &'static str {
+    fn namespace(&self) -> Option<&str> {
+        Some(self.split_once('/')?.0)
+    }
+}
+
+#[test]
+fn namespaces_take_turns_and_a_key_waits_once() {
+    let queue = Queue::default();
+    for key in ["a/1", "a/2", "a/3", "a/1", "b/1", "root", "b/2"] {
+        queue.wake(key);
+    }
+    let order: Vec<_> = std::iter::from_fn(|| queue.pop(|_| true)).collect();
+    assert_eq!(order, ["root", "a/1", "b/1", "a/2", "b/2", "a/3"]);
+}
+
 /// Records when each reconcile began, with the count of reconciles that its memory holds.
 struct Recorder {
     start: Instant,

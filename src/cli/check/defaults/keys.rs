@@ -5,15 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 
 use super::{Line, patch_command};
-use crate::api::given;
 use crate::api::id::Id;
 use crate::api::stored::{Issuer, Key};
 use crate::authority::ca::{crls, spec};
 use crate::authority::directory::Directory;
-use crate::authority::key_name::fingerprint;
+use crate::authority::key_name::KeyName;
+use crate::authority::tenancy::key_use::names_of_key;
 use crate::authority::tenancy::placement::Placement;
 use crate::cli::check::findings::Status;
-use crate::kms::short_name;
 use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
 use crate::signer::{Ca, Keyring};
@@ -21,32 +20,15 @@ use crate::signer::{Ca, Keyring};
 const FLAG: &str =
     "--issuer-ambient-credentials=true (in the chart, --set args.issuerAmbientCredentials=true)";
 
-/// A key that signs an issuer's certificates or CRLs, or is about to.
-struct UsedKey {
-    /// Its ARN. The Go issuer stored none, and signed with whatever the spec names.
-    name: String,
-    fingerprint: Fingerprint,
-}
-
-impl UsedKey {
-    fn is(&self, key: &Key) -> bool {
-        let name = Some(short_name(&self.name));
-        name == Some(&key.spec.alias_name)
-            || name == given(&key.status.key_id).map(short_name)
-            || fingerprint(&key.status.public_key_sha256) == Some(self.fingerprint)
-    }
-}
-
-/// From the status, since anyone can name a key in a spec.
-fn used_keys(issuer: &Issuer) -> Vec<UsedKey> {
+/// The ARNs of the keys that sign its certificates or CRLs, or are about to. From the status, since
+/// anyone can name a key in a spec. But the Go issuer stored none, and signed with the spec's.
+fn used_keys(issuer: &Issuer) -> Vec<(String, Fingerprint)> {
     let keyring = Keyring::read(&issuer.status);
     let live = keyring.live().filter_map(|ca| {
         let name = ca.key_arn.as_ref().or(issuer.spec.key_id.as_ref())?;
         Some((name.clone(), ca.fingerprint()))
     });
-    let all = live.chain(crls::retired_keys(issuer));
-    all.map(|(name, fingerprint)| UsedKey { name, fingerprint })
-        .collect()
+    live.chain(crls::retired_keys(issuer)).collect()
 }
 
 /// These only warn, since the controller may run with the flag. A key that a KMSKey's list or a
@@ -69,12 +51,14 @@ pub fn not_given(issuers: &[Issuer], keys: &[Key]) -> Vec<Line> {
         if !spec::uses_controllers_credentials(&issuer.spec) {
             continue;
         }
-        for used in used_keys(issuer) {
-            let named: Vec<_> = keys.iter().filter(|key| used.is(key)).collect();
+        for (name, fingerprint) in used_keys(issuer) {
+            let names = [KeyName::of(&name), KeyName::PublicKey(fingerprint)];
+            let is_it = |key: &&Key| names_of_key(key).iter().any(|one| names.contains(one));
+            let named: Vec<_> = keys.iter().filter(is_it).collect();
             let has_list = named
                 .iter()
                 .any(|key| key.spec.allowed_namespaces.is_some());
-            if has_list || held.contains(&used.fingerprint) {
+            if has_list || held.contains(&fingerprint) {
                 continue;
             }
             let fix = match named.first() {
@@ -86,7 +70,6 @@ pub fn not_given(issuers: &[Issuer], keys: &[Key]) -> Vec<Line> {
                     format!("make a KMSKey for its alias with allowedNamespaces: [{namespace}]")
                 }
             };
-            let name = used.name;
             let text = format!(
                 "no KMSKey gives {name} to the namespace {namespace}, so by default its requests wait; {fix}, or run the controller with {FLAG}"
             );
