@@ -28,10 +28,14 @@ pub(super) fn key_identifier(ca: &Certificate) -> Vec<u8> {
 
 impl CrlId {
     pub fn of(ca: &Certificate) -> Self {
-        let (key, name) = (ca.key.fingerprint().to_string(), ca.subject.to_asn1());
+        let (key_and_name, identifier) = *ca.crl_id.get_or_init(|| {
+            let (key, name) = (ca.key.fingerprint().to_string(), ca.subject.to_asn1());
+            let key_and_name = short_hash(&[key.as_bytes(), name.value()]);
+            (key_and_name, short_hash(&[&key_identifier(ca)]))
+        });
         Self {
-            key_and_name: short_hash(&[key.as_bytes(), name.value()]),
-            identifier: short_hash(&[&key_identifier(ca)]),
+            key_and_name,
+            identifier,
         }
     }
 

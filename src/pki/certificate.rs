@@ -1,7 +1,7 @@
 //! A parsed certificate, whoever made it.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use der::oid::ObjectIdentifier;
 use der::oid::db::rfc5280 as oid;
@@ -68,6 +68,8 @@ pub struct Fields {
     pub(super) has_policy_constraints: bool,
     is_version_1: bool,
     algorithm: Result<SignatureAlgorithm, AlgorithmError>,
+    /// The two parts of its `CrlId`, for which each request asks its CA and its root several times.
+    pub(super) crl_id: OnceLock<([u8; 16], [u8; 4])>,
 }
 
 impl std::ops::Deref for Certificate {
@@ -121,6 +123,7 @@ impl Certificate {
             has_policy_constraints: asn1::find::<PolicyConstraints>(&extensions).is_some(),
             is_version_1: tbs.version == 0,
             algorithm: SignatureAlgorithm::from_identifier(&tbs.algorithm),
+            crl_id: OnceLock::new(),
         })))
     }
 

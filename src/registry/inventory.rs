@@ -138,7 +138,11 @@ impl Inventory<'_> {
     /// Before its request's status is written.
     pub fn expect(self, issued: &Issued) {
         let mut reader = self.shared.reader.lock();
-        reader.expect(&issued.chain_pem, issued.chain().certificate());
+        reader.expect(
+            &issued.chain_pem,
+            &issued.leaf,
+            issued.chain().certificate(),
+        );
     }
 
     pub fn see_request(self, kind: RequestKind, event: &Event<RequestObject>) {

@@ -90,18 +90,18 @@ pub async fn apply<K: Resource>(
     fields: Value,
 ) -> Result<(), ApiError> {
     const METADATA_ONLY: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
-    let patch = Patch::Apply(json!({
+    let mut object = json!({
         "apiVersion": K::api_version(kind),
         "kind": K::kind(kind),
         "metadata": {"name": name, "resourceVersion": read_version},
-        "status": fields,
-    }));
+    });
+    object["status"] = fields;
     // To look for repeated fields, the server would parse the body a second time.
     let parameters = PatchParams::apply(FIELD_MANAGER)
         .force()
         .validation_ignore();
     let mut request = Request::new(api.resource_url())
-        .patch_subresource("status", name, &parameters, &patch)
+        .patch_subresource("status", name, &parameters, &Patch::Apply(object))
         .map_err(kube::Error::BuildRequest)?;
     let accepted = HeaderValue::from_static(METADATA_ONLY);
     request.headers_mut().insert(ACCEPT, accepted);

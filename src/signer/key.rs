@@ -127,6 +127,7 @@ pub struct Purpose<'a> {
 pub struct CaKey {
     client: Arc<kms::Client>,
     key: KeyRef,
+    in_kms: kms::Key,
     /// One caller per issuer waits at the shared pacers, so a backlog delays others by one turn.
     queue: tokio::sync::Mutex<()>,
     line: Line,
@@ -151,6 +152,7 @@ impl CaKey {
     pub fn new(client: Arc<kms::Client>, key: KeyRef) -> Self {
         Self {
             client,
+            in_kms: key.in_kms(),
             key,
             queue: tokio::sync::Mutex::default(),
             line: Line::Requests,
@@ -177,8 +179,7 @@ impl CaKey {
     }
 
     pub async fn try_signing(&self) -> Result<(), kms::KmsError> {
-        let key = self.key.in_kms();
-        self.in_line(|| self.client.try_signing(&key)).await
+        self.in_line(|| self.client.try_signing(&self.in_kms)).await
     }
 
     async fn in_line<T, F: Future<Output = Result<T, KmsError>>>(
@@ -265,8 +266,8 @@ impl CaKey {
         unsigned: Unsigned,
         verify_and_attach: fn(Unsigned, &[u8]) -> Result<T, BadSignature>,
     ) -> Result<(T, kms::Signature), SignError> {
-        let (key, message) = (self.key.in_kms(), self.key.message(unsigned.bytes()));
-        let signature = self.in_line(|| self.client.sign(&key, &message)).await?;
+        let (key, message) = (&self.in_kms, self.key.message(unsigned.bytes()));
+        let signature = self.in_line(|| self.client.sign(key, &message)).await?;
         let signed = verify_and_attach(unsigned, &signature.bytes)
             .inspect_err(|_| METRICS.count_kms_error("Sign", "bad_signature"))?;
         Ok((signed, signature))

@@ -59,6 +59,7 @@ pub enum Input {
 /// A signed certificate that is still to be written to its request.
 #[derive(Debug)]
 pub struct Issued {
+    pub leaf: Certificate,
     /// The leaf, then the intermediates.
     pub chain_pem: String,
     pub trust_bundle: Arc<str>,
@@ -246,6 +247,7 @@ impl Signer {
             labels,
             validity: certificate.validity,
             fresh_until: fresh_until(input, now, certificate.validity),
+            leaf: certificate,
         })
     }
 

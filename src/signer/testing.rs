@@ -21,6 +21,7 @@ pub fn issued() -> Issued {
         trust_bundle: "".into(),
     };
     Issued {
+        leaf: signed_by.chain.certificate().clone(),
         chain_pem: "signed".to_owned(),
         trust_bundle: "".into(),
         validity: during("2030-01-01", "2030-02-01"),

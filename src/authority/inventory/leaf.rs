@@ -1,6 +1,6 @@
 //! What we keep of an issued certificate.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
@@ -26,7 +26,8 @@ use crate::pki::time::Time;
 const MOST_REMEMBERED: usize = 64;
 const LARGEST_REMEMBERED_CA: usize = 8 << 10;
 /// Far more than are ever between KMS and the watch.
-const MOST_EXPECTED: usize = 2048;
+const MOST_EXPECTED: usize = 1024;
+const LARGEST_EXPECTED: usize = 2 << 10;
 
 /// An issued certificate, without its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,21 +46,21 @@ pub struct Reader {
     hasher: RandomState,
     /// The signing CA and the origin, by the text that came with the certificate.
     remembered: HashMap<u64, (Certificate, Arc<Origin>)>,
-    /// Each chain that this process has signed and not yet read back, with the CA that signed it.
-    expected: HashSet<u64>,
+    /// Each certificate that this process has signed and not yet read back, with the CA that
+    /// signed it, by the text of its chain.
+    expected: HashMap<u64, (Certificate, Certificate)>,
 }
 
 impl Reader {
-    /// Spares a second check of a signature that the signer has just verified.
-    pub fn expect(&mut self, chain_pem: &str, signer: &Certificate) {
+    /// Spares parsing and verifying again what the signer has just parsed and verified.
+    pub fn expect(&mut self, chain_pem: &str, leaf: &Certificate, signer: &Certificate) {
         if self.expected.len() >= MOST_EXPECTED {
             self.expected.clear();
         }
-        self.expected.insert(self.pairing(chain_pem, signer));
-    }
-
-    fn pairing(&self, chain_pem: &str, signer: &Certificate) -> u64 {
-        self.hasher.hash_one((chain_pem, signer.der()))
+        if leaf.der().len() <= LARGEST_EXPECTED {
+            let text = self.hasher.hash_one(chain_pem);
+            self.expected.insert(text, (leaf.clone(), signer.clone()));
+        }
     }
 
     /// `chain` and `ca` are base64 PEM. None if `chain` holds no certificate.
@@ -75,7 +76,10 @@ impl Reader {
         let chain = String::from_utf8(STANDARD.decode(chain).ok()?).ok()?;
         let second = chain.match_indices("-----BEGIN ").nth(1);
         let (first, rest) = chain.split_at(second.map_or(chain.len(), |(start, _)| start));
-        let certificate = Certificate::parse_all(first.as_bytes()).ok()?.pop()?;
+        let (certificate, signed_by) = match self.expected.remove(&self.hasher.hash_one(&chain)) {
+            Some((leaf, signer)) => (leaf, Some(signer)),
+            None => (Certificate::parse_all(first.as_bytes()).ok()?.pop()?, None),
+        };
 
         let text = self
             .hasher
@@ -88,8 +92,7 @@ impl Reader {
         // The signature is checked, or anyone could keep a root in use by naming it.
         let (certificate, origin) = match remembered {
             Some((signer, origin))
-                if self.expected.remove(&self.pairing(&chain, signer))
-                    || certificate.is_issued_by(signer) =>
+                if signed_by.as_ref() == Some(signer) || certificate.is_issued_by(signer) =>
             {
                 (certificate, origin.clone())
             }

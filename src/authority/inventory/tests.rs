@@ -435,10 +435,10 @@ fn an_expected_certificate_counts_only_for_the_ca_that_signed_it() {
     let (mut cluster, old, _) = rotating();
     let stranger = TestCa::root();
     let (own, strangers) = (old.leaf(), stranger.leaf());
-    cluster.reader.expect(&own, old.chain.certificate());
-    cluster
-        .reader
-        .expect(&strangers, stranger.chain.certificate());
+    for (pem, ca) in [(&own, &old), (&strangers, &stranger)] {
+        let chain = crate::pki::certificate::Certificate::parse_all(pem.as_bytes()).unwrap();
+        (cluster.reader).expect(pem, &chain[0], ca.chain.certificate());
+    }
     cluster.request(("replayed", 1), "ca", &strangers, &bundle(&[&old]));
     cluster.request(("own", 1), "ca", &own, &bundle(&[&old]));
     assert_eq!(

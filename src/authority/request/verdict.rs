@@ -185,7 +185,9 @@ pub struct Signed {
 
 impl Signed {
     pub fn bytes(&self) -> usize {
-        self.request.bytes() + size_of::<Self>() + self.issued.chain_pem.len()
+        // Parsed, the leaf takes about three times its DER.
+        let certificates = self.issued.chain_pem.len() + 3 * self.issued.leaf.der().len();
+        self.request.bytes() + size_of::<Self>() + certificates
     }
 }
 
