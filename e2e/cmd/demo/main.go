@@ -26,6 +26,7 @@ func main() {
 		handshakeChapter(env, server)
 		revocationChapter(env)
 		rotationChapter(env)
+		rootChapter(env)
 		consulChapter(env)
 
 		if *keep {

@@ -18,14 +18,7 @@ func revocationChapter(env *harness.Env) {
 	}
 	leaked, neighbour := env.WaitCertificate("billing"), env.WaitCertificate("search")
 	nginx := harness.StartNginx(t, leaked.Roots, env.WaitForCRLs("clients-ca", 1))
-	connect := func(who string, client harness.Issued, expected string) {
-		verdict := nginx.Verdict(client)
-		if verdict != expected {
-			t.Fatalf("expected nginx to say %q to %s, got %q", expected, who, verdict)
-		}
-		say("  %-34s %s", who, verdict)
-	}
-	connect("a thief with billing's key", leaked, harness.NginxAccepts)
+	connect(t, nginx, "a thief with billing's key", leaked, harness.NginxAccepts)
 
 	args := []string{"revoke", "certificate/billing", "--reason", "keyCompromise"}
 	say("$ kms-issuer %s", strings.Join(args, " "))
@@ -35,7 +28,15 @@ func revocationChapter(env *harness.Env) {
 
 	say("With the new ca.crl, nginx says:")
 	nginx = harness.StartNginx(t, leaked.Roots, env.WaitForCRLs("clients-ca", 1, leaked.Leaf))
-	connect("a thief with billing's key", leaked, harness.NginxRevoked)
-	connect("search", neighbour, harness.NginxAccepts)
-	connect("billing, with its new certificate", env.WaitForNewLeaf("billing", leaked), harness.NginxAccepts)
+	connect(t, nginx, "a thief with billing's key", leaked, harness.NginxRevoked)
+	connect(t, nginx, "search", neighbour, harness.NginxAccepts)
+	connect(t, nginx, "billing, with its new certificate", env.WaitForNewLeaf("billing", leaked), harness.NginxAccepts)
+}
+
+func connect(t harness.T, nginx *harness.Nginx, who string, client harness.Issued, expected string) {
+	verdict := nginx.Verdict(client)
+	if verdict != expected {
+		t.Fatalf("expected nginx to say %q to %s, got %q", expected, who, verdict)
+	}
+	say("  %-34s %s", who, verdict)
 }
