@@ -57,5 +57,7 @@ pub fn print_completions(shell: Shell, mut whole: Command) -> Result<(), String>
     // The generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut whole, "kms-issuer", &mut script);
-    super::listing::to_stdout(|output| output.write_all(&script))
+    // For bash it spells the dash in our name in two ways, and no command's flags would complete.
+    let script = String::from_utf8_lossy(&script).replace("kms__subcmd__issuer", "kms__issuer");
+    super::listing::to_stdout(|output| output.write_all(script.as_bytes()))
 }

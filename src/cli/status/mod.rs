@@ -14,9 +14,8 @@ use super::listing::{self, Format};
 use super::published::Published;
 use crate::api::id::{Id, Kind};
 use crate::api::stored::Issuer;
-use crate::authority::ca::crls::has_crls;
 use crate::authority::directory::Directory;
-use crate::authority::revocation::cas;
+use crate::authority::revocation::{cas, outside};
 use crate::pki::time::Time;
 use crate::runtime::clock::now;
 use crate::telemetry::text::one_line;
@@ -77,21 +76,16 @@ async fn read(flags: &Flags, options: &Options) -> Result<Vec<Row>, String> {
     )
     .await;
     let issuers = cluster::issuers(&client, namespace.as_deref()).await?;
-    let mut published = None;
-    if issuers.any_issuer(has_crls) {
-        // A team may not read them, and the issuer's condition tells of one that is not renewed.
-        let home = flags.cluster_resource_namespace.as_deref();
-        published = Published::read(&client, home).await.ok();
-    }
+    // A team may not read them, and an issuer's condition tells of one that is not renewed.
+    let published = Published::read(&client, flags.cluster_resource_namespace.as_deref()).await;
+    let published = published.unwrap_or_default();
     let all = [Kind::ClusterIssuer, Kind::Issuer].into_iter();
     let all = all.flat_map(|kind| issuers.ids(kind));
     let all: Vec<_> = all.filter_map(|id| issuers.issuer(&id)).collect();
     let parents = all.iter().map(|one| (one.id.clone(), parent(one)));
     let row = |(id, branch): (Id, String)| {
         let issuer = issuers.issuer(&id)?;
-        let crl_end = published
-            .as_ref()
-            .and_then(|all| crl_end(&issuer, &issuers, all));
+        let crl_end = crl_end(&issuer, &issuers, &published);
         Some(Row::new(&issuer, branch, crl_end, now()))
     };
     Ok(tree(&parents.collect())
@@ -100,12 +94,17 @@ async fn read(flags: &Flags, options: &Options) -> Result<Vec<Row>, String> {
         .collect())
 }
 
-/// When the first of its CAs' CRLs ends.
+/// When the first CRL ends of its own CAs, and of the outside ones above them.
 fn crl_end(issuer: &Issuer, directory: &dyn Directory, published: &Published) -> Option<Time> {
-    let cas = cas::of(issuer, directory, now());
-    let ends = cas.iter().filter_map(|ca| {
-        let editions = published.of(&ca.certificate).map(|one| &one.crl.edition);
-        Some(editions.max_by_key(|one| one.number)?.next_update)
+    let pasted = outside::Pasted::of(issuer, now()).lists;
+    let own = cas::of(issuer, directory, now()).into_iter();
+    let all = own.map(|ca| ca.certificate).chain(outside::levels(issuer));
+    let ends = all.filter_map(|ca| {
+        let pasted = pasted.iter().filter(|list| list.ca.is_same_ca(&ca));
+        let stored = published.of(&ca).map(|one| &one.crl);
+        let lists = stored.chain(pasted.map(|list| &list.crl));
+        let latest = lists.max_by_key(|crl| crl.edition.number)?;
+        Some(latest.edition.next_update)
     });
     ends.min()
 }

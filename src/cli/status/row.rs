@@ -47,7 +47,7 @@ impl Row {
         let lapse = lapse.into_iter().find_map(|(reason, what, end)| {
             let end = end.filter(|end| *end < now)?;
             let message = format!(
-                "its {what} ended at {end}; make sure that the controller runs, and read its log"
+                "a {what} in its chain ended at {end}; renew it if it is an outside CA's, or else make sure that the controller runs"
             );
             Some((reason, message))
         });
