@@ -161,7 +161,12 @@ impl World {
             }
             10 | 11 => {
                 let own = self.cluster.kms.resolve(spec.key_id.as_ref().unwrap());
-                let chain = aws::outside_chain(spec.common_name.as_ref().unwrap(), own, root);
+                let name = spec.common_name.as_ref().unwrap();
+                let chain = match (kind, root) {
+                    // The root that the key had before it was imported.
+                    (11, 0) => aws::self_signed(name, own),
+                    _ => aws::outside_chain(name, own, root),
+                };
                 json!({"parentRef": null, "externalCA": {"chain": chain}, "rotation": at_once})
             }
             12 | 13 => {

@@ -21,7 +21,7 @@ pub enum TrustWarning {
     #[error(
         "the root {0:?} in trustBundle.additionalRoots has this issuer's key, but its name or key identifier is not that of \
          the root that signs, so peers that trust only it may refuse new certificates; put it in externalCA.chain, \
-         with rotation.overlap: 0s"
+         with rotation.overlap: 0s until it signs"
     )]
     SameKey(String),
     #[error(
@@ -33,7 +33,7 @@ pub enum TrustWarning {
     #[error(
         "the key was imported into KMS, and this issuer made its own root for it, so peers that trust only the key's \
          earlier CA certificate may refuse new certificates; to keep that one, put it in externalCA.chain, with \
-         rotation.overlap: 0s. This note ends once rotation.overlap has passed"
+         rotation.overlap: 0s until it signs. This note ends once rotation.overlap has passed"
     )]
     ImportedKey,
 }
