@@ -7,6 +7,7 @@
 mod aws;
 mod certificates;
 mod clock;
+mod clusters;
 mod crds;
 mod events;
 mod forgery;

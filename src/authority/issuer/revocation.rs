@@ -98,6 +98,8 @@ impl Draft<'_> {
         let ledgers = || self.facts.directory.ledgers();
         let has_crls = self.issuer.spec.crl.is_some() && ca.may_sign_crls();
         if has_crls && ledgers().get(CrlId::of(ca)).is_none() {
+            // The bucket must be read first, so waiting would not help.
+            bucket::location(self.issuer)?;
             let message = "requests wait for this CA's first CRL";
             return Err(Problem::new(Reason::AwaitingCrl, message));
         }

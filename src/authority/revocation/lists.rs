@@ -5,6 +5,7 @@
 use super::capacity::{self, CrlCapacity, EntryQuota};
 use super::cas::CrlCa;
 use crate::api::stored::Issuer;
+use crate::authority::ca::record;
 use crate::authority::ledger::{Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, Tenant};
 use crate::aws::clock::TOLERANCE;
 use crate::pki::ca_id::CrlId;
@@ -15,6 +16,9 @@ use crate::pki::unsigned::SigningKey;
 
 /// A longer list would not fit a ConfigMap beside its notes.
 pub const LONGEST_LIST: usize = 600 << 10;
+/// Any CA under our roots can fill a bucket, and every replica holds in memory what a KMSClusterIssuer
+/// takes from it. This is about 15 MiB, and over three times what `ca.crl` holds.
+const MOST_OF_OTHERS: usize = 50_000;
 
 /// A complete CRL, and the CA that signed it.
 pub struct Verified {
@@ -117,6 +121,13 @@ impl Verified {
         let known = known.filter(|known| known.header.namespace == ledger.header.namespace);
         let held = known.map_or(0, |known| capacity::size(known));
         let growth = capacity::size(&ledger).saturating_sub(held);
+        let is_uncharged = issuer.id.namespace.is_none();
+        if is_uncharged && growth > room_for_others(ledgers) && !self.is_above(issuer) {
+            return Taken::refusal(format!(
+                "does not fit, since other CAs' lists may have {MOST_OF_OTHERS} entries in all; \
+                 have the cluster's operator delete the ConfigMaps of CAs that are gone"
+            ));
+        }
         let taken = Taken {
             ledger: Some(ledger),
             fault: None,
@@ -125,6 +136,11 @@ impl Verified {
             EntryQuota::of(issuer.id.namespace.as_deref(), ledgers),
             growth,
         )
+    }
+
+    fn is_above(&self, issuer: &Issuer) -> bool {
+        let mut above = record::live(&issuer.status).flat_map(|ca| record::certificates(&ca.chain));
+        above.any(|ca| CrlId::of(&ca) == self.id)
     }
 
     /// Verifiers would refuse it, and it would keep out every list with a lower number.
@@ -254,6 +270,12 @@ impl Verified {
     }
 }
 
+fn room_for_others(ledgers: &Ledgers) -> usize {
+    let is_counted = |header: &Header| header.is_kept_for_others && header.namespace.is_none();
+    let counted = ledgers.all().filter(|ledger| is_counted(&ledger.header));
+    MOST_OF_OTHERS.saturating_sub(counted.map(|ledger| capacity::size(ledger)).sum())
+}
+
 /// As the list of another cluster that shares the CA would, and anyone can download that.
 fn would_unrevoke(theirs: &Ledger, ours: &Ledger, now: Time) -> bool {
     let mut live = ours.listed.values().filter(|entry| entry.not_after >= now);
@@ -297,3 +319,6 @@ fn beside(ours: &Ledger, theirs: &Ledger, ca: &CrlCa, issuer: &Issuer) -> Taken 
         }),
     }
 }
+
+#[cfg(test)]
+mod tests;
