@@ -95,7 +95,7 @@ func TestCertificatesCommandListsWhatIsValidAndFollowsARotation(t *testing.T) {
 			fmt.Sprint(got.Namespace, got.Names, got.Issuer, got.SigningCA, got.Root),
 			fmt.Sprintf("%s[DNS:%s.test]KMSIssuer/team{CN=team %s} {CN=%[1]s %[4]s}", env.Namespace, got.Certificate, teamKey.PublicKeySHA256(), rootKey.PublicKeySHA256()))
 	}
-	table, err := runCertificates(env, env.Kubeconfig, "-n", env.Namespace)
+	table, err := runCertificates(env, env.Kubeconfig, "-n", env.Namespace, "-o", "wide")
 	harness.Must(t, err)
 	harness.ExpectContains(t, strings.Join(strings.Fields(table), " "),
 		"NAMESPACE CERTIFICATE NAMES SERIAL EXPIRES ISSUER SIGNING CA ROOT STATE",
@@ -121,6 +121,47 @@ func TestCertificatesCommandListsWhatIsValidAndFollowsARotation(t *testing.T) {
 	}) {
 		t.Errorf("the older certificate of web is missing from %+v", all)
 	}
+}
+
+func TestCertificatesCommandFiltersSortsAndFitsTheScreen(t *testing.T) {
+	env := harness.Shared(t)
+	env.ReadyIssuer("ca")
+	long := strings.Repeat("a-long-label.", 12) + "test"
+	env.Certificate("a-year", "ca", "dnsNames: ["+long+"]", "duration: 8760h")
+	env.Certificate("b-day", "ca", "dnsNames: ['*.cdn.test']", "duration: 24h")
+	env.Certificate("c-week", "ca", "dnsNames: [web.test]", "duration: 168h")
+	env.WaitCertificate("a-year")
+	env.WaitCertificate("b-day")
+	serial := fmt.Sprintf("%X", env.WaitCertificate("c-week").Leaf.SerialNumber)
+
+	for flags, want := range map[string]string{
+		"--sort-by expires":                     "b-day c-week a-year",
+		"--expires-within 30d":                  "b-day c-week",
+		"--expires-within 25h":                  "b-day",
+		"--name WEB.test":                       "c-week",
+		"--name img.cdn.test":                   "b-day",
+		"--name a-*":                            "a-year",
+		"--serial " + serial:                    "c-week",
+		"--serial " + serial + " --name a-year": "",
+	} {
+		var got []string
+		for _, one := range listCertificates(env, env.Kubeconfig, append(strings.Fields(flags), "-n", env.Namespace)...) {
+			got = append(got, one.Certificate)
+		}
+		harness.ExpectEqual(t, "the list with "+flags, strings.Join(got, " "), want)
+	}
+
+	table, err := runCertificates(env, env.Kubeconfig, "-n", env.Namespace)
+	harness.Must(t, err)
+	harness.ExpectContains(t, strings.Join(strings.Fields(table), " "), "NAMESPACE CERTIFICATE NAMES EXPIRES ISSUER STATE", "c-week DNS:web.test")
+	for line := range strings.SplitSeq(table, "\n") {
+		if len(line) > 120 {
+			t.Errorf("a line has %d columns: %s", len(line), line)
+		}
+	}
+	wide, err := runCertificates(env, env.Kubeconfig, "-n", env.Namespace, "-owide")
+	harness.Must(t, err)
+	harness.ExpectContains(t, wide, long, strings.ToLower(serial))
 }
 
 func TestCertificatesCommandKeepsUsersTextAsText(t *testing.T) {
@@ -182,7 +223,7 @@ func TestCertificatesCommandServesATeamWithRightsInOneNamespace(t *testing.T) {
 		"--issuer absent":     `no issuer "absent"`,
 		"--issuer shop/ca":    "give the namespace with -n",
 		"--state fine":        "outdated",
-		"-oyaml":              "table, json, csv",
+		"-oyaml":              "table, wide, json, csv",
 		"-n Shop/web":         "lower-case",
 	} {
 		_, err := runCertificates(env, team, strings.Fields(flags)...)

@@ -29,7 +29,7 @@ func TestKMSKeysListClosesTheAliasedKeyWhateverElseIsWrong(t *testing.T) {
 		},
 		"DescribeKey denied": func(env *harness.Env, key *localkms.Key) {
 			env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "DescribeKey", Key: key.ARN}, Error: localkms.AccessDenied})
-			env.WaitNotReady(env.ApplyKMSKey("$NS", onlyOwnNamespace), "KeyUnavailable", "kms:DescribeKey")
+			env.WaitNotReady(env.ApplyKMSKey("$NS", onlyOwnNamespace, "replicaRegions: [eu-central-1]"), "KeyUnavailable", "kms:DescribeKey")
 		},
 		"role cannot be assumed": func(env *harness.Env, _ *localkms.Key) {
 			env.WaitNotReady(env.ApplyKMSKey("$NS", onlyOwnNamespace, "roleArn: arn:aws:iam::111122223333:role/missing"), "CredentialsUnavailable")
