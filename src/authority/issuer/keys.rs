@@ -34,7 +34,7 @@ impl<'a> Draft<'a> {
         };
         let mut answers = self.facts.answers.keys.iter();
         match answers.find(|(asked, _)| *asked == lookup) {
-            Some((_, Ok(found))) => Ok(self.believed(key_id, found)),
+            Some((_, Ok(found))) => Ok(self.unless_replica_differs(key_id, found)),
             Some((_, Err(error))) => Ok(Err(error)),
             None => Err(Action::LookUp(lookup)),
         }

@@ -1,4 +1,4 @@
-//! What an issuer with `failoverRegions` believes of its replicas, and says of them.
+//! Which of its replicas' answers an issuer with `failoverRegions` accepts, and what it reports of them.
 
 use super::{Action, Draft};
 use crate::kms::{self, KmsError, PublicKey, Regions};
@@ -8,7 +8,7 @@ use crate::signer::KeyRef;
 impl<'a> Draft<'a> {
     /// A failover is no rotation. An alias may name another key in a replica's region, so that
     /// region can only confirm the newest CA's key, or name the first.
-    pub(super) fn believed(
+    pub(super) fn unless_replica_differs(
         &self,
         key_id: &str,
         found: &'a PublicKey,

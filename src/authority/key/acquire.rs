@@ -1,7 +1,7 @@
 //! Gets a KMSKey exactly one key. `CreateKey` cannot be repeated safely, so the attempt is recorded
 //! first, and the key is tagged so that it can be found if we never hear back.
 
-use super::{Attempt, Draft, Flow, Halt, Need, Note, Planner, Request, spec};
+use super::{Attempt, Draft, Flow, Halt, Need, Notice, Planner, Request, spec};
 use crate::api::key::{Creation, KeyStatus, Origin, UID_TAG};
 use crate::api::reason::Reason;
 use crate::authority::problem::Problem;
@@ -152,7 +152,7 @@ impl<'a> Planner<'a> {
             found.arn,
             self.alias()
         );
-        draft.notes.push(Note::normal("KeyAdopted", message));
+        draft.notes.push(Notice::normal("KeyAdopted", message));
     }
 
     pub(super) fn reserve_alias(&self) -> Flow<()> {
@@ -175,6 +175,6 @@ fn record_creation(draft: &mut Draft, created: &KeyInfo) -> Halt {
     draft.status.key_arn = Some(created.arn.clone());
     draft.status.origin = Some(Origin::Created);
     let message = format!("made the key {}", created.arn);
-    draft.notes.push(Note::normal("KeyCreated", message));
+    draft.notes.push(Notice::normal("KeyCreated", message));
     Need::Store(Vec::new()).into()
 }

@@ -1,6 +1,6 @@
 //! Keeps a key's alias and settings in step with its KMSKey, and sees whether it can sign.
 
-use super::{Draft, Flow, Halt, Need, Note, Planner, recorded_key, spec};
+use super::{Draft, Flow, Halt, Need, Notice, Planner, recorded_key, spec};
 use crate::api::condition::Readiness;
 use crate::api::given;
 use crate::api::key::{Applied, Creation, Origin};
@@ -222,13 +222,13 @@ impl<'a> Planner<'a> {
         &self,
         arn: &str,
         applied: &mut Applied,
-        notes: &mut Vec<Note>,
+        notes: &mut Vec<Notice>,
     ) -> Flow<()> {
         let mut sent = Vec::new();
         let outcome = self.send_each_edit(arn, applied, &mut sent);
         if !sent.is_empty() {
             let message = format!("sent to KMS: {}, for {arn}", sent.join(", "));
-            notes.push(Note::normal("KeyUpdated", message));
+            notes.push(Notice::normal("KeyUpdated", message));
         }
         outcome
     }

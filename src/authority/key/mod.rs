@@ -20,6 +20,7 @@ use super::problem::Problem;
 use crate::api::condition::Readiness;
 use crate::api::given;
 use crate::api::key::{Creation, FINALIZER, KeyStatus};
+use crate::api::notice::Notice;
 use crate::api::reason::Reason;
 use crate::api::stored::Key;
 use crate::kms::{self, Call, Change, KeyInfo, KmsError, Question, Reply};
@@ -48,7 +49,7 @@ pub enum Step {
         is_done: bool,
     },
     /// Ends the reconcile, and the object.
-    RemoveFinalizer(Vec<Note>),
+    RemoveFinalizer(Vec<Notice>),
     /// Ends the reconcile, and leaves alone what could not be read.
     Report(Problem),
 }
@@ -60,33 +61,7 @@ pub struct Write {
     /// False for facts about KMS, which must be recorded even if the object was edited meanwhile.
     pub only_if_unchanged: bool,
     /// To send once the status is stored.
-    pub notes: Vec<Note>,
-}
-
-/// An Event.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note {
-    pub is_warning: bool,
-    pub reason: &'static str,
-    pub message: String,
-}
-
-impl Note {
-    fn normal(reason: &'static str, message: String) -> Self {
-        Self {
-            is_warning: false,
-            reason,
-            message,
-        }
-    }
-
-    fn warning(reason: &'static str, message: String) -> Self {
-        Self {
-            is_warning: true,
-            reason,
-            message,
-        }
-    }
+    pub notes: Vec<Notice>,
 }
 
 pub fn plan(key: &Key, facts: &Facts, neighbours: &dyn Neighbours, now: Time) -> Step {
@@ -133,7 +108,7 @@ pub fn plan(key: &Key, facts: &Facts, neighbours: &dyn Neighbours, now: Time) ->
 /// The status that the facts so far lead to, and the Events that go with it.
 struct Draft {
     status: KeyStatus,
-    notes: Vec<Note>,
+    notes: Vec<Notice>,
 }
 
 /// Why a plan goes no further.

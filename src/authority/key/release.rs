@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use super::acquire::Search;
-use super::{Draft, Flow, Halt, Need, Note, Planner, recorded_key, spec};
+use super::{Draft, Flow, Halt, Need, Notice, Planner, recorded_key, spec};
 use crate::api::given;
 use crate::api::id::Id;
 use crate::api::key::{Creation, KeyStatus, Origin, Replica};
@@ -39,11 +39,11 @@ fn is_scheduled(key: &KeyInfo) -> bool {
     matches!(key.state, KeyState::PendingDeletion { .. })
 }
 
-fn kept(key: &str, why: impl Display) -> Note {
+fn kept(key: &str, why: impl Display) -> Notice {
     let message = format!(
         "the key {key} and its alias stay in KMS despite deletionPolicy: Delete, since {why}"
     );
-    Note::warning("KeyRetained", message)
+    Notice::warning("KeyRetained", message)
 }
 
 impl Planner<'_> {
@@ -74,7 +74,7 @@ impl Planner<'_> {
         let Draft { status, notes } = draft;
         if !wants_deletion {
             let message = format!("the key {recorded} and its alias are left as they are in KMS");
-            notes.push(Note::normal("KeyRetained", message));
+            notes.push(Notice::normal("KeyRetained", message));
             return Ok(());
         }
         if let Some(other) = self.neighbours.sharer(self.key) {
@@ -101,7 +101,7 @@ impl Planner<'_> {
         Ok(())
     }
 
-    fn release_replica(&self, replica: &mut Replica, notes: &mut Vec<Note>) -> Flow<()> {
+    fn release_replica(&self, replica: &mut Replica, notes: &mut Vec<Notice>) -> Flow<()> {
         if replica.may_be_ours() {
             self.find_replica(replica, notes)?;
         }
@@ -155,7 +155,7 @@ impl Planner<'_> {
         key_id: &str,
         aliases: &[String],
         creation: &Option<Creation>,
-        notes: &mut Vec<Note>,
+        notes: &mut Vec<Notice>,
     ) -> Flow<()> {
         let unsettled_until = self.unsettled_until(creation);
         let Some(key) = self.describe(key_id)? else {
@@ -165,7 +165,7 @@ impl Planner<'_> {
                 )));
             }
             let message = format!("the key {key_id} is gone already");
-            notes.push(Note::normal("KeyGone", message));
+            notes.push(Notice::normal("KeyGone", message));
             return Ok(());
         };
         if !is_scheduled(key) {
@@ -182,7 +182,7 @@ impl Planner<'_> {
     }
 
     /// Returns the date and the way to cancel, in words.
-    pub(super) fn schedule_deletion(&self, key: &KeyInfo, notes: &mut Vec<Note>) -> Flow<String> {
+    pub(super) fn schedule_deletion(&self, key: &KeyInfo, notes: &mut Vec<Notice>) -> Flow<String> {
         let date = if let KeyState::PendingDeletion { unix_time } = key.state {
             unix_time
         } else {
@@ -195,7 +195,7 @@ impl Planner<'_> {
             }
         };
         let notice = spec::deletion_notice(&key.arn, date);
-        notes.push(Note::warning("DeletionScheduled", notice.clone()));
+        notes.push(Notice::warning("DeletionScheduled", notice.clone()));
         Ok(notice)
     }
 

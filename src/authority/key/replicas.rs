@@ -3,7 +3,7 @@
 //! so that we know whose a replica is, and look for it on deletion.
 
 use super::maintain::not_visible_yet;
-use super::{Attempt, Draft, Flow, Halt, Need, Note, Planner, spec};
+use super::{Attempt, Draft, Flow, Halt, Need, Notice, Planner, spec};
 use crate::api::condition::Readiness;
 use crate::api::key::{Origin, Replica, UID_TAG};
 use crate::api::reason::Reason;
@@ -99,7 +99,7 @@ impl<'a> Planner<'a> {
         key: &Flow<&KeyInfo>,
         has_alias: bool,
         replica: &mut Replica,
-        notes: &mut Vec<Note>,
+        notes: &mut Vec<Notice>,
     ) -> Flow<()> {
         self.remember_new_alias(&replica.key_arn, &mut replica.aliases);
         if replica.origin.is_none()
@@ -145,7 +145,7 @@ impl<'a> Planner<'a> {
     pub(super) fn find_replica(
         &self,
         replica: &mut Replica,
-        notes: &mut Vec<Note>,
+        notes: &mut Vec<Notice>,
     ) -> Flow<Option<&'a KeyInfo>> {
         let Some(found) = self.describe(&replica.key_arn)? else {
             if self.unsettled_until(&replica.creation).is_none() {
@@ -178,7 +178,7 @@ impl<'a> Planner<'a> {
         replica.creation = None;
         replica.applied = Some(spec::settings(&self.key.spec));
         let message = format!("adopted the replica {}; it is never deleted", found.arn);
-        notes.push(Note::normal("ReplicaAdopted", message));
+        notes.push(Notice::normal("ReplicaAdopted", message));
         Ok(Some(found))
     }
 
@@ -236,7 +236,7 @@ impl<'a> Planner<'a> {
         key: &Flow<&KeyInfo>,
         is_repeat: bool,
         replica: &mut Replica,
-        notes: &mut Vec<Note>,
+        notes: &mut Vec<Notice>,
     ) -> Halt {
         let reply = self
             .replication(key, &replica.region)
@@ -264,9 +264,9 @@ fn waits_for(key: &Flow<&KeyInfo>) -> Halt {
     Problem::new(Reason::KeyUnavailable, message).into()
 }
 
-fn record_creation(replica: &mut Replica, notes: &mut Vec<Note>) -> Halt {
+fn record_creation(replica: &mut Replica, notes: &mut Vec<Notice>) -> Halt {
     replica.origin = Some(Origin::Created);
     let message = format!("made the replica {}", replica.key_arn);
-    notes.push(Note::normal("ReplicaCreated", message));
+    notes.push(Notice::normal("ReplicaCreated", message));
     Need::Store(Vec::new()).into()
 }

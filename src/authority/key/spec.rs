@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Note;
+use super::Notice;
 use crate::api::given;
 use crate::api::key::{Applied, DEFAULT_KEY_SPEC, KeySpec, UID_TAG};
 use crate::api::reason::Reason;
@@ -24,7 +24,7 @@ fn key_spec(spec: &KeySpec) -> &str {
 }
 
 /// The days to ask KMS for, and a warning if an object from before the admission rules has others.
-pub fn deletion_window(spec: &KeySpec) -> (i32, Option<Note>) {
+pub fn deletion_window(spec: &KeySpec) -> (i32, Option<Notice>) {
     let stored = match spec.deletion_pending_window_in_days {
         None | Some(0) => return (LONGEST_WINDOW, None),
         Some(days) => days,
@@ -32,7 +32,7 @@ pub fn deletion_window(spec: &KeySpec) -> (i32, Option<Note>) {
     let days = stored.clamp(SHORTEST_WINDOW.into(), LONGEST_WINDOW.into());
     let warning = (days != stored).then(|| {
         let message = format!("deletionPendingWindowInDays is {stored}, but AWS allows 7 to 30, so {days} is used; set a value in that range");
-        Note::warning("WindowAdjusted", message)
+        Notice::warning("WindowAdjusted", message)
     });
     (days.try_into().unwrap_or(LONGEST_WINDOW), warning)
 }

@@ -7,18 +7,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use self::calls::Calls;
-use self::neighbours::{Known, Reservations};
+use self::neighbours::{InRegistry, Reservations};
 use crate::api::id::{Id, Kind};
 use crate::api::key::{FINALIZER, KeySpec, KeyStatus};
 use crate::api::stored::Key;
-use crate::authority::key::{self, Facts, Note, Settings, Step, Write};
+use crate::authority::key::{self, Facts, Settings, Step, Write};
 use crate::authority::key_name::KeyName;
 use crate::authority::tenancy::key_use;
 use crate::kms;
 use crate::registry::{Change, Object, Registry, Store, Update};
 use crate::runtime::backoff::spread;
 use crate::runtime::clock::now;
-use crate::runtime::events::Notice;
 use crate::runtime::kube_api::ApiError;
 use crate::runtime::lifecycle::Lifecycle;
 use crate::runtime::queue::{Next, Queue, Reconciler};
@@ -133,7 +132,7 @@ impl Keys {
         let registry = &*self.store.registry;
         let first = object.get();
         let idle = spread(self.key_check_interval);
-        let known = Known {
+        let neighbours = InRegistry {
             registry,
             default_region: self.kms.default_region(),
         };
@@ -145,8 +144,8 @@ impl Keys {
             if key.metadata.generation != first.metadata.generation {
                 return Ok(Next::RetryWithin(idle));
             }
-            self.publish_finding(&key, &facts, &known);
-            match key::plan(&key, &facts, &known, now()) {
+            self.publish_finding(&key, &facts, &neighbours);
+            match key::plan(&key, &facts, &neighbours, now()) {
                 Step::Call(requests) => {
                     for request in requests {
                         calls.start(request, &key.spec).await;
@@ -163,7 +162,7 @@ impl Keys {
                     facts.object_was_read();
                 }
                 Step::ReserveAlias => {
-                    let reserved = self.aliases.reserve(&key, &known);
+                    let reserved = self.aliases.reserve(&key, &neighbours);
                     facts.alias_is_held_by(reserved.as_ref().err().cloned());
                     _reservation = reserved.ok();
                 }
@@ -182,7 +181,7 @@ impl Keys {
                     is_done,
                 } => {
                     store(&mut object, &write).await?;
-                    self.publish_finding(&object.get(), &facts, &known);
+                    self.publish_finding(&object.get(), &facts, &neighbours);
                     METRICS.set_key(&key.id.name, Some(readiness.ready));
                     object.announce(&key, &readiness).await;
                     return Ok(if is_done {
@@ -192,7 +191,9 @@ impl Keys {
                     });
                 }
                 Step::RemoveFinalizer(notes) => {
-                    notify(&object, &notes).await;
+                    for notice in notes {
+                        object.notify(notice).await;
+                    }
                     object
                         .write_finalizers(others_finalizers(&key).collect())
                         .await?;
@@ -217,8 +218,8 @@ impl Keys {
     }
 
     /// At once, so that the claim holds whether or not the reconcile gets as far as storing it.
-    fn publish_finding(&self, key: &Key, facts: &Facts, known: &Known<'_>) {
-        if let Some(finding) = key::finding(key, facts, known) {
+    fn publish_finding(&self, key: &Key, facts: &Facts, neighbours: &InRegistry<'_>) {
+        if let Some(finding) = key::finding(key, facts, neighbours) {
             self.store.registry.set_finding(key, finding);
         }
     }
@@ -251,14 +252,8 @@ async fn store(object: &mut KeyObject<'_>, write: &Write) -> Result<(), ApiError
         Guard::SameObject
     };
     object.write_status(&write.status, guard).await?;
-    notify(object, &write.notes).await;
-    Ok(())
-}
-
-async fn notify(object: &KeyObject<'_>, notes: &[Note]) {
-    for note in notes {
-        object
-            .notify(Notice::new(note.is_warning, note.reason, &note.message))
-            .await;
+    for notice in &write.notes {
+        object.notify(notice.clone()).await;
     }
+    Ok(())
 }

@@ -13,12 +13,12 @@ use crate::authority::key_name::KeyName;
 use crate::authority::tenancy::key_use;
 use crate::registry::Registry;
 
-pub struct Known<'a> {
+pub struct InRegistry<'a> {
     pub registry: &'a Registry,
     pub default_region: Option<&'a str>,
 }
 
-impl Known<'_> {
+impl InRegistry<'_> {
     fn issuers_near(&self, key: &Key) -> impl Iterator<Item = Arc<Issuer>> {
         self.registry
             .issuers_with_key(&key_use::names_of_key(key))
@@ -34,7 +34,7 @@ impl Known<'_> {
     }
 }
 
-impl Neighbours for Known<'_> {
+impl Neighbours for InRegistry<'_> {
     fn users(&self, key: &Key) -> Vec<Id> {
         let users = self
             .issuers_near(key)
@@ -71,13 +71,13 @@ pub struct Reservation<'a> {
 
 impl Reservations {
     /// Fails with the KMSKey that has the alias.
-    pub fn reserve(&self, key: &Key, known: &Known<'_>) -> Result<Reservation<'_>, Id> {
-        let place_of = |key: &Key| AliasPlace::of(&key.spec, known.default_region);
+    pub fn reserve(&self, key: &Key, neighbours: &InRegistry<'_>) -> Result<Reservation<'_>, Id> {
+        let place_of = |key: &Key| AliasPlace::of(&key.spec, neighbours.default_region);
         let place = place_of(key);
         // Held from before the look, so that a reconcile that ends meanwhile is seen one way or the other.
         let mut reserved = self.0.lock();
         let is_holder = |other: &Key| holds_alias(other) && place_of(other) == place;
-        known
+        neighbours
             .other_key(key, &key.spec.alias_name, is_holder)
             .map_or(Ok(()), Err)?;
         match reserved.entry(place.clone()) {
@@ -108,7 +108,7 @@ mod tests {
     fn an_alias_is_taken_by_a_running_reconcile_or_a_stored_key_in_the_same_place() {
         let key = |name, spec: Value, status| -> Key { stored("KMSKey", name, spec, status) };
         let (registry, reservations) = (Registry::default(), Reservations::default());
-        let known = Known {
+        let known = InRegistry {
             registry: &registry,
             default_region: Some("eu-west-1"),
         };

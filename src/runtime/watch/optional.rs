@@ -139,7 +139,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn only_a_lasting_refusal_is_told_and_it_ends_the_list() {
         for row @ (refuses_list, seconds, expected) in [
-            (true, 2, "Init InitDone"),
+            (true, 1, "Init InitDone"),
             (false, 2, "Init InitDone"),
             (true, 60, "Init true InitDone Init false InitDone"),
             (false, 60, "Init InitDone true false"),
