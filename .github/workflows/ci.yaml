@@ -51,11 +51,13 @@ jobs:
           cache: false
       - uses: mamba-org/setup-micromamba@v2
       # Jobs that build different things keep different caches, since a key is written only once.
+      # The Terraform providers take 2 GB, so the two jobs that need them install them each time.
       - uses: actions/cache@v4
         with:
           path: |
             target
-            .tools
+            .tools/*
+            !.tools/conda-terraform*
             /usr/local/cargo/registry
             /var/cache/go
           key: ${{ matrix.cache }}-${{ hashFiles('Cargo.toml', 'Cargo.lock', 'e2e/go.sum', 'hack/install-*', '.github/workflows/ci.yaml') }}

@@ -83,6 +83,11 @@ func TestCheckTellsATeamEachMistakeOnce(t *testing.T) {
 		t.Errorf("a viewer's deletion ended with: %v", err)
 	}
 
+	// A cluster issuer that the team may not read is not taken for a missing one.
+	env.InstallChart("--set-json=rbac.clusterIssuerReaders=[]")
+	env.WaitForRBAC()
+	harness.ExpectEqual(t, "the problems with no right to cluster issuers", problemsOf(env.CheckJSONAs(team, "cert/good")), []string{"warn kmsclusterissuers"})
+
 	// The check of the whole installation names a wrong issuerRef once too, and lists each kind once.
 	env.Controller.Stop()
 	calls := env.RecordAPICalls()

@@ -134,7 +134,7 @@ func TestRevokeDryRunPrintsWhatGitNeedsAndWarnsOfAKeyThatStays(t *testing.T) {
 }
 
 func TestRevokePutsTheRevocationWhereItIsAllowed(t *testing.T) {
-	env := harness.Shared(t)
+	env := harness.Exclusive(t, harness.Options{Helm: []string{"--set-json=rbac.clusterIssuerReaders=[]"}})
 	admin, team, system := adminRevoker(env), teamRevoker(env), env.In(harness.ControllerNamespace)
 	root := "kmsclusterissuer/" + env.Namespace
 	env.ReadyIssuer(root, harness.WithCRL("$NS"), "policy: {allowedChildren: [$NS/child], childrenOnly: false, allowAnyName: true}")
