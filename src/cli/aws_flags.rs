@@ -54,16 +54,16 @@ impl AwsFlags {
 
 /// Only for a call that may be made twice.
 pub async fn retrying<T>(call: impl AsyncFn() -> Result<T, KmsError>) -> Result<T, KmsError> {
-    retrying_while(Class::is_transient, call).await
+    retrying_while(|error: &KmsError| error.class.is_transient(), call).await
 }
 
-pub async fn retrying_while<T>(
-    may_pass: impl Fn(Class) -> bool,
-    call: impl AsyncFn() -> Result<T, KmsError>,
-) -> Result<T, KmsError> {
+pub async fn retrying_while<T, E>(
+    may_pass: impl Fn(&E) -> bool,
+    call: impl AsyncFn() -> Result<T, E>,
+) -> Result<T, E> {
     for pause in PAUSES {
         match call().await {
-            Err(error) if may_pass(error.class) => tokio::time::sleep(pause).await,
+            Err(error) if may_pass(&error) => tokio::time::sleep(pause).await,
             outcome => return outcome,
         }
     }

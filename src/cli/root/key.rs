@@ -66,7 +66,8 @@ impl RootKey {
     /// A dry run, so that nobody is asked to agree to what cannot be done.
     pub async fn check_can_sign(&self) -> Result<(), String> {
         // A key that was just enabled may be refused for a moment.
-        let may_pass = |class: Class| class.is_transient() || class == Class::Refused;
+        let may_pass =
+            |error: &KmsError| error.class.is_transient() || error.class == Class::Refused;
         let tried = retrying_while(may_pass, async || self.signer.try_signing().await).await;
         tried.map_err(|error| advise(&error, &self.key.arn))
     }
@@ -98,23 +99,24 @@ impl RootKey {
         build: impl Fn() -> Result<Unsigned, EncodeError>,
         verify_and_attach: fn(Unsigned, &[u8]) -> Result<T, BadSignature>,
     ) -> Result<(T, Signature), String> {
-        let attempt = async || {
-            let unsigned = match build() {
-                Ok(unsigned) => unsigned,
-                Err(error) => return Ok(Err(error.to_string())),
-            };
-            match self.signer.sign(unsigned, verify_and_attach).await {
-                Ok(signed) => Ok(Ok(signed)),
-                Err(SignError::Kms(error)) => Err(error),
-                Err(SignError::BadSignature(bad)) => {
-                    Ok(Err(format!("{bad}; run the command again")))
-                }
-                Err(other) => Ok(Err(other.to_string())),
-            }
-        };
-        let outcome = retrying(attempt).await;
-        outcome.map_err(|error| advise(&error, &self.key.arn))?
+        let attempt = async || Ok(self.signer.sign(build()?, verify_and_attach).await?);
+        let may_pass = |failure: &Failure| matches!(failure, Failure::Sign(SignError::Kms(error)) if error.class.is_transient());
+        let outcome = retrying_while(may_pass, attempt).await;
+        outcome.map_err(|failure| match failure {
+            Failure::Sign(SignError::Kms(error)) => advise(&error, &self.key.arn),
+            Failure::Sign(SignError::BadSignature(bad)) => format!("{bad}; run the command again"),
+            other => other.to_string(),
+        })
     }
+}
+
+/// Why one try at a signature failed.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Encode(#[from] EncodeError),
+    #[error(transparent)]
+    Sign(#[from] SignError),
 }
 
 fn advise(error: &KmsError, key_id: &str) -> String {
