@@ -164,6 +164,11 @@ func TestManualWorksAsPrinted(t *testing.T) {
 		harness.WriteFile(r.env.T, r.dir, "post-quantum.yaml", r.example("yaml"))
 		r.follow()
 	})
+	beside("several clusters", func(r *reader) {
+		r.env.Key(localkms.KeyOptions{Alias: "alias/company-root", Spec: localkms.P384})
+		r.env.Key(localkms.KeyOptions{Alias: "alias/kms-issuer/east/ca"})
+		r.open("docs/how-to/several-clusters.md").follow()
+	})
 	beside("outside CA", func(r *reader) {
 		harness.OpenSSLIn(r.env.T, r.dir)("req -x509 -newkey rsa:2048 -noenc -keyout root.key -out root.pem -days 3650 -subj /CN=root")
 		r.open("docs/how-to/outside-ca.md").follow()
