@@ -1,0 +1,24 @@
+package root
+
+import (
+	"os"
+	"testing"
+
+	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
+)
+
+func TestACommandInAPipeAsksAtTheTerminal(t *testing.T) {
+	root := newRoot(t)
+	for answer, signs := range map[string]bool{"no\n": false, "yes\n": true} {
+		user, terminal := harness.OpenTerminal(t)
+		cmd := root.Command(newCSR(t), "sign", "-")
+		cmd.ExtraFiles = []*os.File{terminal}
+		cmd.SysProcAttr.Setctty, cmd.SysProcAttr.Ctty = true, 3
+		_, err := user.WriteString(answer)
+		harness.Must(t, err)
+
+		chain, err := harness.Output(cmd)
+
+		harness.ExpectEqual(t, "whether it succeeded and printed a chain after "+answer, []bool{err == nil, chain != ""}, []bool{signs, signs})
+	}
+}
