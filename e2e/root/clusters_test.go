@@ -46,7 +46,6 @@ func rootUnderTheManualsKeyPolicy(t *testing.T, kms *localkms.Server) *harness.R
 	root.Key.EnforcePolicy(policy)
 	_, err := harness.Output(root.Command(nil, "create", "--common-name", "Root", "--key-id", root.Key.ARN))
 	harness.ExpectContains(t, fmt.Sprint("another user of the root's account gets: ", err), "AccessDenied")
-	kms.ResetCalls()
 	root.Operator = kms.NewSession(localkms.Role{Identity: localkms.Identity{Name: "root-ceremony", Account: harness.RootAccount}})
 	return root
 }
