@@ -145,6 +145,8 @@ func Lint(t T, certs ...*x509.Certificate) {
 	for _, cert := range certs {
 		parsed, err := zx509.ParseCertificate(cert.Raw)
 		Must(t, err)
+		// zlint knows a root by its signature, and cannot check one of ML-DSA.
+		parsed.SelfSigned = parsed.SelfSigned || hasMLDSA(cert) && slices.Equal(cert.RawSubject, cert.RawIssuer)
 		for name, result := range zlint.LintCertificateEx(parsed, registry).Results {
 			if result.Status >= lint.Error {
 				t.Errorf("zlint: %s %s\n%s", name, result.Details, CertsPEM(cert))

@@ -117,6 +117,10 @@ func (r *Root) CRL() *x509.RevocationList {
 	}
 	crl, err := x509.ParseRevocationList(block.Bytes)
 	Must(r.T, err)
-	Must(r.T, crl.CheckSignatureFrom(r.Cert()))
+	if hasMLDSA(r.Cert()) {
+		OpenSSLIn(r.T, r.Dir)("verify -crl_check -CRLfile root.crl -trusted root.pem root.pem")
+	} else {
+		Must(r.T, crl.CheckSignatureFrom(r.Cert()))
+	}
 	return crl
 }

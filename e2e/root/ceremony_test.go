@@ -5,6 +5,7 @@ import (
 	"crypto/x509/pkix"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +17,7 @@ import (
 func TestOutsideVerifiersAcceptAllThatARootOfEachKeySpecSigns(t *testing.T) {
 	kms := startKMS(t)
 	earlier := harness.NewRoot(t, kms).Create("Earlier Root")
-	for _, spec := range localkms.SigningSpecs {
+	for _, spec := range slices.Concat(localkms.SigningSpecs, localkms.MLDSASpecs) {
 		t.Run(spec, func(t *testing.T) {
 			root := harness.NewRoot(t, kms, localkms.KeyOptions{Spec: spec})
 			root.Create("Example Root", "--organization", "Exämple", "--country", "GB", "--crl-url", "http://pki.test/root.crl")

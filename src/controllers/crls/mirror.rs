@@ -18,8 +18,8 @@ use crate::pki::crl::Crl;
 use crate::registry::Registry;
 use crate::s3::{self, Class, S3Error};
 
-/// Of a chain, or of the former keys.
-const LONGEST_NOTE: usize = 32 << 10;
+/// Of a chain, or of the former keys. The longest chain has 16 CAs, and one with ML-DSA takes 10 KB.
+const LONGEST_NOTE: usize = 192 << 10;
 /// Each conflict means that another cluster's write has held.
 const MOST_WRITES: usize = 4;
 
