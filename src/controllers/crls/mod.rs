@@ -297,7 +297,7 @@ impl Reconciler for Crls {
         let pause = pause.min(reading.unwrap_or(Duration::MAX));
         Ok(if has_trouble {
             Next::RetryWithin(pause)
-        } else if plan.cas.is_empty() {
+        } else if plan.cas.is_empty() && reading.is_none() {
             Next::Done
         } else {
             Next::After(pause)
