@@ -83,6 +83,26 @@ tests:
             exp_annotations: {summary: "Requests are waiting, and none has been issued for 15 minutes."}
       - {alertname: KMSIssuerBacklogStuck, eval_time: 85m, exp_alerts: []}
 
+  - name: the record alerts when it has failed for a while, and when it has lost a line
+    interval: 1m
+    input_series:
+      - {series: kms_issuer_record_failing, values: 0 1x2 0x5 1x10 0x70}
+      - {series: kms_issuer_record_dropped_lines_total, values: 0x17 3x70}
+    alert_rule_test:
+      - {alertname: KMSIssuerRecordFailing, eval_time: 3m, exp_alerts: []}
+      - alertname: KMSIssuerRecordFailing
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "No bucket takes the record, so no certificate is issued. The controller's log has S3's error."}
+      - {alertname: KMSIssuerRecordFailing, eval_time: 25m, exp_alerts: []}
+      - {alertname: KMSIssuerRecordIncomplete, eval_time: 15m, exp_alerts: []}
+      - alertname: KMSIssuerRecordIncomplete
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: Lines for CRLs or revocations were left out of the record during an outage of S3.}
+
   - name: one failed request or bad signature alerts for an hour
     interval: 1m
     input_series:

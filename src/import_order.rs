@@ -19,7 +19,7 @@ const IO: [&str; 6] = [
 const DER: [&str; 2] = ["der::", "x509_cert::"];
 
 /// Each may import only those above it, and none may contain the texts beside it.
-const MODULES: [(&str, &[&[&str]]); 15] = [
+const MODULES: [(&str, &[&[&str]]); 16] = [
     ("telemetry", &[&KUBERNETES, &AWS]),
     ("fair", &[&KUBERNETES, &AWS, &ASYNC, &IO]),
     (
@@ -44,6 +44,7 @@ const MODULES: [(&str, &[&[&str]]); 15] = [
             &["crate::pki", "crate::api", "crate::kms"],
         ],
     ),
+    ("record", &[&KUBERNETES, &AWS, &DER, &["crate::api"]]),
     ("signer", &[&KUBERNETES, &AWS]),
     (
         "authority",

@@ -14,6 +14,7 @@ mod fair;
 mod import_order;
 mod kms;
 mod pki;
+mod record;
 mod registry;
 mod runtime;
 mod s3;

@@ -42,6 +42,13 @@ args:
 # Any other flag from docs/reference/operations.md, such as --zap-log-level=debug.
 extraArgs: []
 
+# Stores all that is signed or revoked in S3 before it is published: see docs/how-to/record.md.
+record:
+  # Such as [s3://example-pki/record]. The first bucket that answers takes each write.
+  urls: []
+# This cluster's name in the record, such as prod-eu-1.
+clusterName: ""
+
 # For example [{name: AWS_REGION, value: eu-west-1}].
 env: []
 # A ConfigMap whose ca.crt holds the roots to trust for KMS and STS, as behind a proxy that opens TLS.

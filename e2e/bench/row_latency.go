@@ -13,7 +13,7 @@ func init() {
 
 func (b *bench) latency() figures {
 	count := b.scaled(300)
-	var writes, waits []float64
+	var writes []float64
 	written := b.store(b.approved, count)
 	for _, name := range written.names {
 		start := time.Now()
@@ -22,8 +22,17 @@ func (b *bench) latency() figures {
 	}
 	b.remove(written)
 
+	waits := b.loneWaits(count)
+	f := figures{"p50_ms": percentile(waits, 0.5), "p99_ms": percentile(waits, 0.99), "write_ms": percentile(writes, 0.5)}
+	f["p99_of_floor"] = f["p99_ms"] / (milliseconds(kmsLatency) + f["write_ms"])
+	return f
+}
+
+// loneWaits gives the milliseconds from approval to certificate, for requests that come one at a time.
+func (b *bench) loneWaits(count int) (waits []float64) {
 	requests := b.store(b.unapproved, count)
 	b.startWarm()
+	b.KMS.ResetCalls()
 	for i, name := range requests.names {
 		b.Approve(name)
 		b.waitIssued(requests, i+1)
@@ -31,10 +40,7 @@ func (b *bench) latency() figures {
 	}
 	b.Controller.Stop()
 	b.remove(requests)
-
-	f := figures{"p50_ms": percentile(waits, 0.5), "p99_ms": percentile(waits, 0.99), "write_ms": percentile(writes, 0.5)}
-	f["p99_of_floor"] = f["p99_ms"] / (milliseconds(kmsLatency) + f["write_ms"])
-	return f
+	return waits
 }
 
 func judgeLatency(f figures) []line {

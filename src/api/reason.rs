@@ -34,6 +34,7 @@ pub enum Reason {
     InvalidChain,
     TrustBundleUnpublished,
     KeyringUnsaved,
+    RecordUnavailable,
     #[strum(serialize = "AwaitingCRL")]
     AwaitingCrl,
     #[strum(serialize = "CRLUnpublished")]

@@ -13,6 +13,7 @@ pub fn is_transient(problem: &Problem) -> bool {
     match problem.cause {
         Reason::ApiOutage
         | Reason::KmsUnavailable
+        | Reason::RecordUnavailable
         | Reason::AwaitingClaims
         | Reason::AwaitingChain
         | Reason::ParentNotReady

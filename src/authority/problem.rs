@@ -80,6 +80,7 @@ impl From<SignError> for Problem {
         match error {
             SignError::Kms(error) => error.into(),
             SignError::Clock(error) => error.into(),
+            SignError::Record(error) => Self::new(Reason::RecordUnavailable, error),
             SignError::BadSignature(_) | SignError::NoEntropy => {
                 Self::new(Reason::KmsUnavailable, error)
             }

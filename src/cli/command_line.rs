@@ -6,7 +6,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::flags::{Flags, with_two_dashes};
-use super::{certificates, check, help, import, in_pod, revoke, root, status};
+use super::{certificates, check, help, history, import, in_pod, revoke, root, status};
 
 /// A cert-manager issuer whose CA keys never leave AWS KMS. With no subcommand, runs the controller.
 #[derive(Debug, Parser)]
@@ -27,6 +27,8 @@ pub enum Command {
     /// List the certificates that are valid now, with the CA and the root of each
     #[command(visible_alias = "certs")]
     Certificates(certificates::Options),
+    /// List every certificate in the record, or the signatures that it does not explain
+    History(history::Options),
     /// Put a certificate on its issuer's CRL, and wait until that is published
     #[command(after_help = "Examples:
   kms-issuer revoke certificate/web -n shop --reason keyCompromise
@@ -197,6 +199,8 @@ mod tests {
             ("--config-map-namespaces=pki,", "like pki,shop"),
             ("--kms-sign-rate=-1", "signatures a second"),
             ("--kms-sign-rate=NaN", "signatures a second"),
+            ("--record-url=pki/record", "like s3://"),
+            ("--cluster-name=a/b", "like prod-eu-1"),
             ("--kms-timeout=5", "has no unit"),
             ("--key-check-interval=0s", "above zero"),
             ("--local-aws-endpoint=localhost:80", "like http://"),

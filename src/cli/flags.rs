@@ -10,7 +10,11 @@ use clap::{Arg, ArgAction, Parser};
 use tracing::Level;
 
 use crate::pki::time::parse_duration;
+use crate::s3::Location;
 use crate::telemetry::logs::Format;
+
+/// Stands for `--record-url` in the commands that read the record.
+pub const RECORD_VARIABLE: &str = "KMS_ISSUER_RECORD_URL";
 
 // What the controller and every subcommand may be given. A doc comment here would replace the help's first line.
 #[derive(Debug, Parser)]
@@ -65,6 +69,17 @@ pub struct Flags {
     /// Let a KMSIssuer use the controller's AWS identity also for keys that no KMSKey gives to its namespace
     #[arg(long, global = true, default_value = "false", go_boolean())]
     pub issuer_ambient_credentials: bool,
+    /// Where the record of all that is signed or revoked is kept; repeat it for further buckets
+    #[arg(
+        long,
+        global = true,
+        value_name = "s3://BUCKET/PREFIX",
+        value_delimiter = ','
+    )]
+    pub record_url: Vec<Location>,
+    /// This cluster's name in the record
+    #[arg(long, global = true, value_name = "NAME", value_parser = cluster_name)]
+    pub cluster_name: Option<String>,
 
     /// The most signatures a second, across all issuers; 0 leaves it to KMS's throttling
     #[arg(long, default_value = "0", value_name = "RATE", value_parser = rate)]
@@ -138,6 +153,14 @@ pub fn namespace(text: &str) -> Result<String, &'static str> {
         .ok_or("write a namespace's name, which has lower-case letters, digits and dashes")
 }
 
+/// It becomes part of the names of the record's objects.
+pub fn cluster_name(text: &str) -> Result<String, &'static str> {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+    Some(text.trim().to_owned())
+        .filter(|name| (1..=100).contains(&name.len()) && name.chars().all(is_allowed))
+        .ok_or("write up to 100 letters, digits, dots, dashes and underscores, like prod-eu-1")
+}
+
 fn listed_namespace(text: &str) -> Result<String, &'static str> {
     namespace(text.trim())
         .map_err(|_| "write the namespaces' names with commas between them, like pki,shop")
@@ -194,6 +217,21 @@ impl Flags {
         self.local_aws_endpoint
             .clone()
             .filter(|url| !url.is_empty())
+    }
+
+    /// Empty if neither the flag nor the variable names one.
+    pub fn records_to_read(&self) -> Result<Vec<Location>, String> {
+        if !self.record_url.is_empty() {
+            return Ok(self.record_url.clone());
+        }
+        let text = std::env::var_os(RECORD_VARIABLE).unwrap_or_default();
+        let text = text.to_string_lossy();
+        let urls = text.split([',', ' ', '\t', '\r', '\n']);
+        let parse = |url: &str| {
+            let location = url.parse();
+            location.map_err(|error| format!("{RECORD_VARIABLE} has {url:?}, and {error}"))
+        };
+        urls.filter(|url| !url.is_empty()).map(parse).collect()
     }
 
     pub fn logging(&self) -> (Level, Format) {

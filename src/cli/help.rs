@@ -8,15 +8,22 @@ use clap_complete::Shell;
 
 const KUBERNETES: [&str; 2] = ["kubeconfig", "context"];
 const AWS: [&str; 2] = ["kms_timeout", "local_aws_endpoint"];
+const RECORD: &str = "record_url";
 const HOME: &str = "cluster_resource_namespace";
 
 /// Every command takes the global flags, since in the controller's pod it is given them. These are the ones that it reads.
 fn global_flags_of(command: &str) -> Vec<&'static str> {
     match command {
-        "check" => [&KUBERNETES[..], &AWS, &[HOME, "enable_approved_check"]].concat(),
+        "check" => [
+            &KUBERNETES[..],
+            &AWS,
+            &[HOME, RECORD, "enable_approved_check"],
+        ]
+        .concat(),
         "status" | "certificates" | "revoke" => [&KUBERNETES[..], &[HOME]].concat(),
         "import" => [KUBERNETES, AWS].concat(),
-        "root" | "history" => AWS.to_vec(),
+        "history" => [&[RECORD][..], &AWS].concat(),
+        "root" => AWS.to_vec(),
         _ => Vec::new(),
     }
 }

@@ -10,6 +10,7 @@ mod environment;
 mod filters;
 mod flags;
 mod help;
+mod history;
 mod import;
 mod in_pod;
 mod input;
@@ -43,6 +44,7 @@ pub fn main() -> ExitCode {
         Some(Command::Status(options)) => block_on(status::run(&flags, options)),
         Some(Command::Check(options)) => block_on(check::run(&flags, options)),
         Some(Command::Certificates(options)) => block_on(certificates::run(&flags, options)),
+        Some(Command::History(options)) => block_on(history::run(&flags, options)),
         Some(Command::Revoke(options)) => block_on(revoke::run(&flags, options)),
         Some(Command::Import(options)) => block_on(import::run(&flags, options)),
         Some(Command::Root(options)) => block_on(root::run(&flags, options)),

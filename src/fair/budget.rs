@@ -45,6 +45,12 @@ pub fn waiting_requests() -> usize {
     scaled(20) * MIB
 }
 
+/// For the lines that wait for the record's bucket. Past it signing waits, and CRLs and revocations
+/// may take twice as much again.
+pub fn unrecorded_lines() -> usize {
+    scaled(4) * MIB
+}
+
 /// It counts what is stored in the cluster, so it does not rise with the memory limit.
 pub fn saved_keyrings(times: usize) -> Quota {
     Quota::new(

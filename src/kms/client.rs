@@ -40,10 +40,16 @@ impl Client {
         }
     }
 
-    pub async fn sign(&self, key: &Key, message: &Message) -> Result<Signature, KmsError> {
+    /// `on_unanswered` is given the ARN in each region that may have signed without telling us.
+    pub async fn sign(
+        &self,
+        key: &Key,
+        message: &Message,
+        on_unanswered: &(dyn Fn(&str) + Sync),
+    ) -> Result<Signature, KmsError> {
         match &self.failover {
-            Some(failover) => Box::pin(failover.sign(key, message)).await,
-            None => self.own.sign(key, message).await,
+            Some(failover) => Box::pin(failover.sign(key, message, on_unanswered)).await,
+            None => self.own.sign(key, message, on_unanswered).await,
         }
     }
 

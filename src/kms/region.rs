@@ -124,12 +124,20 @@ impl RegionClient {
         })
     }
 
-    pub(super) async fn sign(&self, key: &Key, message: &Message) -> Result<Signature, KmsError> {
+    pub(super) async fn sign(
+        &self,
+        key: &Key,
+        message: &Message,
+        on_unanswered: &(dyn Fn(&str) + Sync),
+    ) -> Result<Signature, KmsError> {
         let key_arn = super::in_region(&key.arn, &self.region);
         let send = || self.sign_call(&key_arn, key, message).send();
         let result = self.call("Sign", &key_arn, send).await;
         let is_throttled = matches!(&result, Err(error) if error.class == Class::Throttled);
         self.pacer.record(is_throttled);
+        if matches!(&result, Err(error) if error.class == Class::Unavailable) {
+            on_unanswered(&key_arn);
+        }
         let reply = result?;
         Ok(Signature {
             request_id: reply.request_id().unwrap_or_default().to_owned(),

@@ -19,6 +19,7 @@ pub mod pem;
 mod pkcs7;
 pub mod policy;
 pub mod serial;
+pub mod signed;
 pub mod syntax;
 #[cfg(test)]
 pub mod testing;

@@ -160,6 +160,26 @@ impl Client {
         Ok(self.perform(&call, send).await?.e_tag.unwrap_or_default())
     }
 
+    /// Tests the right to create an object, and stores none: its checksum is wrong, which S3 finds
+    /// only after it has allowed the call.
+    pub async fn try_creating(&self, path: &str) -> Result<(), S3Error> {
+        let call = Call {
+            operation: "PutObject",
+            path,
+            bytes_sent: 0,
+        };
+        let send = |sdk: aws_sdk_s3::Client| async move {
+            let request = sdk.put_object().bucket(self.location.bucket());
+            let request = request.key(self.location.key_of(path)).if_none_match("*");
+            let request = request.checksum_crc32("AAAAAA==");
+            match request.body(b"\n".to_vec().into()).send().await {
+                Err(error) if error.code() == Some("BadDigest") => Ok(()),
+                outcome => outcome.map(drop),
+            }
+        };
+        self.perform(&call, send).await
+    }
+
     pub(super) async fn read(
         &self,
         call: &Call<'_>,

@@ -1,4 +1,4 @@
-//! A KMS key that signs, and the only path to a signature: paced, verified and audited.
+//! A KMS key that signs, and the only path to a signature: paced, verified, audited and recorded.
 
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
@@ -13,6 +13,7 @@ use crate::pki::key::{self, Fingerprint, KeyKind, PublicKey, sha256};
 use crate::pki::name::abridge;
 use crate::pki::time::Time;
 use crate::pki::unsigned::{BadSignature, SigningKey, Unsigned};
+use crate::record::{self, Event, Receipt, RecordError};
 use crate::telemetry::audit;
 use crate::telemetry::metrics::METRICS;
 
@@ -38,6 +39,8 @@ pub enum SignError {
     BadSignature(#[from] BadSignature),
     #[error(transparent)]
     Clock(#[from] ClockError),
+    #[error(transparent)]
+    Record(#[from] RecordError),
     #[error("the system gave no random bytes for a serial number; this is retried")]
     NoEntropy,
 }
@@ -46,7 +49,7 @@ impl SignError {
     pub fn is_transient(&self) -> bool {
         match self {
             Self::Kms(error) => error.class.is_transient(),
-            Self::BadSignature(_) | Self::Clock(_) | Self::NoEntropy => true,
+            Self::BadSignature(_) | Self::Clock(_) | Self::Record(_) | Self::NoEntropy => true,
         }
     }
 }
@@ -115,12 +118,19 @@ pub fn signing_key(found: &kms::PublicKey, algorithm: Option<&str>) -> Result<Ke
 #[derive(Clone, Copy)]
 pub struct Purpose<'a> {
     pub request: &'a str,
+    pub namespace: Option<&'a str>,
     /// The Certificate that the request says it is for.
     pub certificate: Option<&'a str>,
     /// `namespace/name`, since a pod's request is deleted long before its certificate ends.
     pub pod: Option<&'a str>,
     pub requester: &'a str,
     pub issuer: &'a str,
+}
+
+/// `signed` must not be published before the receipt says that its line is stored.
+pub struct Unrecorded<T> {
+    pub signed: T,
+    pub receipt: Receipt,
 }
 
 /// A key, and the client that reaches it.
@@ -201,7 +211,8 @@ impl CaKey {
         unsigned: Unsigned,
         chain: Option<&Chain>,
         purpose: Purpose<'_>,
-    ) -> Result<Certificate, SignError> {
+    ) -> Result<Unrecorded<Certificate>, SignError> {
+        record::admit().await?;
         let began = Reading::now();
         clock::state().check()?;
         let (certificate, signature) = self.sign(unsigned, Unsigned::into_certificate).await?;
@@ -227,12 +238,19 @@ impl CaKey {
             kms_request_id: &signature.request_id,
         };
         line.log();
+        let receipt = self.record(&signature, || {
+            let line = record::Line::of_certificate(&line, purpose.namespace, &certificate, chain);
+            (line, certificate.to_pem())
+        });
         // This very reply may be the first to show that our clock is wrong.
         clock::state().check()?;
         if began.has_jumped() {
             return Err(ClockError::Jumped.into());
         }
-        Ok(certificate)
+        Ok(Unrecorded {
+            signed: certificate,
+            receipt,
+        })
     }
 
     pub async fn sign_crl(
@@ -252,12 +270,52 @@ impl CaKey {
             kms_request_id = signature.request_id,
             "CRL signed"
         );
+        let receipt = self.record(&signature, || {
+            let line = record::Line {
+                crl: Some(id.to_string()),
+                number: Some(crl.edition.number),
+                next_update: Some(crl.edition.next_update.to_string()),
+                ..record::Line::new(Event::Crl, self.namespace(), issuer)
+            };
+            (line, crl.to_pem())
+        });
         check_dated_now(&crl)?;
+        receipt.wait_briefly().await;
         Ok(crl)
     }
 
-    pub async fn sign_csr(&self, unsigned: Unsigned) -> Result<String, SignError> {
-        Ok(self.sign(unsigned, Unsigned::into_csr_pem).await?.0)
+    pub async fn sign_csr(
+        &self,
+        unsigned: Unsigned,
+        issuer: &str,
+    ) -> Result<Unrecorded<String>, SignError> {
+        record::admit().await?;
+        let (signed, signature) = self.sign(unsigned, Unsigned::into_csr_pem).await?;
+        let receipt = self.record(&signature, || {
+            let line = record::Line::new(Event::Csr, self.namespace(), issuer);
+            (line, signed.clone())
+        });
+        Ok(Unrecorded { signed, receipt })
+    }
+
+    /// That of the issuer whose CA, CRL or CSR is signed.
+    fn namespace(&self) -> Option<&str> {
+        match &self.line {
+            Line::Cas { namespace } => namespace.as_deref(),
+            Line::Requests => None,
+        }
+    }
+
+    /// `describe` gives the line and the PEM of what was signed.
+    fn record(
+        &self,
+        signature: &kms::Signature,
+        describe: impl FnOnce() -> (record::Line, String),
+    ) -> Receipt {
+        record::add(|| {
+            let ((line, pem), key) = (describe(), &self.key.signing.public);
+            line.signed(pem, key, &signature.key_arn, &signature.request_id)
+        })
     }
 
     /// With no audit line: the caller records it.
@@ -267,9 +325,13 @@ impl CaKey {
         verify_and_attach: fn(Unsigned, &[u8]) -> Result<T, BadSignature>,
     ) -> Result<(T, kms::Signature), SignError> {
         let (key, message) = (&self.in_kms, self.key.message(unsigned.bytes()));
-        let signature = self.in_line(|| self.client.sign(key, &message)).await?;
-        let signed = verify_and_attach(unsigned, &signature.bytes)
-            .inspect_err(|_| METRICS.count_kms_error("Sign", "bad_signature"))?;
+        let unconfirmed = |arn: &str| drop(record::add(|| record::Line::unconfirmed(arn)));
+        let sign = || self.client.sign(key, &message, &unconfirmed);
+        let signature = self.in_line(sign).await?;
+        let signed = verify_and_attach(unsigned, &signature.bytes).inspect_err(|_| {
+            METRICS.count_kms_error("Sign", "bad_signature");
+            unconfirmed(&signature.key_arn);
+        })?;
         Ok((signed, signature))
     }
 }

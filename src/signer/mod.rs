@@ -4,6 +4,7 @@ pub mod availability;
 mod barred;
 mod key;
 mod keyring;
+mod recorded;
 #[cfg(test)]
 pub mod testing;
 
@@ -11,8 +12,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use barred::BarredKeys;
-pub use key::{CaKey, KeyRef, Purpose, SignError, UnusableKey, signing_key};
+pub use key::{CaKey, KeyRef, Purpose, SignError, Unrecorded, UnusableKey, signing_key};
 pub use keyring::{Ca, Keyring, Retired, Staged};
+pub use recorded::AwaitingRecord;
 
 use crate::pki::adjustment::Adjustment;
 use crate::pki::certificate::Certificate;
@@ -24,6 +26,7 @@ use crate::pki::policy::{self, Allowed, Asked, Labels, Policy, Refusal, Terms};
 use crate::pki::serial;
 use crate::pki::time::{Time, Validity};
 use crate::pki::unsigned::{Entropy, Issuer, Urls};
+use crate::record::Receipt;
 
 /// All that a ready issuer needs to sign a request.
 #[derive(PartialEq)]
@@ -70,6 +73,8 @@ pub struct Issued {
     pub labels: Option<Arc<Labels>>,
     /// After this, too much of its life has gone for it to be published.
     pub fresh_until: Time,
+    /// It may be published only once its line is in the record.
+    pub receipt: Receipt,
 }
 
 impl Issued {
@@ -232,7 +237,10 @@ impl Signer {
             ..self.ca.issuer()
         };
         let leaf = Leaf::build(allowed, issuer, now, &serial)?;
-        let certificate = self
+        let Unrecorded {
+            signed: certificate,
+            receipt,
+        } = self
             .key
             .certify(leaf.unsigned, Some(&self.ca.chain), purpose)
             .await?;
@@ -247,12 +255,13 @@ impl Signer {
             labels,
             validity: certificate.validity,
             fresh_until: fresh_until(input, now, certificate.validity),
+            receipt,
             leaf: certificate,
         })
     }
 
     /// Whether a certificate that is not written yet is the one that we would sign now.
     pub fn stands_by(&self, issued: &Issued, now: Time) -> bool {
-        now <= issued.fresh_until && issued.signed_by == self.ca
+        now <= issued.fresh_until && !issued.receipt.is_late() && issued.signed_by == self.ca
     }
 }

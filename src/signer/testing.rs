@@ -28,6 +28,7 @@ pub fn issued() -> Issued {
         adjustments: Vec::new(),
         signed_by: Arc::new(signed_by),
         labels: None,
+        receipt: Default::default(),
         fresh_until: at("2030-01-02"),
     }
 }

@@ -13,6 +13,7 @@ mod events;
 mod forgery;
 mod given;
 mod passes;
+mod record;
 mod regions;
 mod reissue;
 mod requests;

@@ -1,6 +1,7 @@
 //! Prometheus metrics. Labels come from fixed lists, or name an issuer or key; never a request.
 
 mod issuer_gauges;
+mod record;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -12,6 +13,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
 use self::issuer_gauges::IssuerGauges;
+use self::record::RecordMetrics;
 
 pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -64,6 +66,7 @@ pub struct Metrics {
     pub backlog: Gauge,
     pub leader: Gauge,
     pub clock_skew: Gauge,
+    pub record: RecordMetrics,
 }
 
 /// The values of the gauges that every issuer has.
@@ -117,6 +120,7 @@ impl Metrics {
                 "clock_skew_seconds",
                 "How far our clock was ahead of KMS's at its last reply",
             ),
+            record: RecordMetrics::registered_in(r),
             signing_duration,
             kms_duration,
             issuers,

@@ -173,3 +173,16 @@ groups:
           severity: critical
         annotations:
           summary: KMS returned a signature that does not verify. It was not published.
+      - alert: KMSIssuerRecordFailing
+        expr: max(kms_issuer_record_failing) == 1
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: No bucket takes the record, so no certificate is issued. The controller's log has S3's error.
+      - alert: KMSIssuerRecordIncomplete
+        expr: sum(increase(kms_issuer_record_dropped_lines_total[1h])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Lines for CRLs or revocations were left out of the record during an outage of S3.

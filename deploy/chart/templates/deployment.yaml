@@ -62,6 +62,12 @@ spec:
             {{- if $public }}
             - --public-bind-address=:{{ $publicPort }}
             {{- end }}
+            {{- if or (.Values.record).urls .Values.clusterName }}
+            - --cluster-name={{ required "record.urls needs clusterName, which each line of the record is given" .Values.clusterName }}
+            {{- end }}
+            {{- range (.Values.record).urls }}
+            - --record-url={{ . }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

@@ -11,6 +11,7 @@ use crate::api::reason::Reason;
 use crate::api::request::RequestKind;
 use crate::pki::leaf::LeafError;
 use crate::pki::policy::RefusalKind;
+use crate::record::{Receipt, State};
 use crate::signer::availability::Availability;
 use crate::signer::{Input, IssueError, Issued, Next};
 
@@ -44,6 +45,8 @@ pub enum Requeue {
     /// Until the watch shows the request's next version, which is most often its last.
     AwaitWatch,
     AwaitIssuer,
+    /// Until the record has stored the batch of this number, or fails.
+    AwaitRecord(u64),
     /// With back-off, or when the issuer changes.
     Retry,
 }
@@ -174,6 +177,15 @@ pub fn not_signed(approved: &Approved, error: &IssueError) -> Decision {
         Next::Fail => Decision::fail(error),
         Next::Wait => Decision::pend(error, Requeue::AwaitIssuer),
         Next::Retry | Next::RetryAndCheckKey => Decision::pend(error, Requeue::Retry),
+    }
+}
+
+/// Succeeds once the certificate is in the record, and so may be published.
+pub fn recorded(receipt: &Receipt) -> Result<(), Decision> {
+    match receipt.state() {
+        State::Stored => Ok(()),
+        State::Queued(batch) => Err(Decision::say_nothing(Requeue::AwaitRecord(batch))),
+        State::Failing(error) => Err(Decision::pend(error, Requeue::Retry)),
     }
 }
 

@@ -9,6 +9,7 @@ use super::accounts::{Account, Deployment, action};
 use crate::api::GROUP;
 use crate::cli::cluster_resource_namespace;
 use crate::cli::flags::{Flags, with_two_dashes};
+use crate::s3::Location;
 
 const LABELS: &str = "app.kubernetes.io/name=kms-issuer";
 
@@ -19,6 +20,7 @@ pub struct Settings {
     pub needs_approval: bool,
     pub lease_namespace: Option<String>,
     pub has_consul_webhook: bool,
+    pub record_urls: Vec<Location>,
     /// Those to which its rights to Secrets and ConfigMaps are confined. None means all.
     pub data_namespaces: Vec<String>,
 }
@@ -45,6 +47,7 @@ impl Settings {
                 .leader_elect
                 .then(|| or_pods(&flags.leader_election_namespace)),
             has_consul_webhook: flags.webhook_bind_address.0.is_some(),
+            record_urls: flags.record_url.clone(),
             data_namespaces: flags.config_map_namespaces.clone(),
         }
     }

@@ -12,6 +12,7 @@ mod namespace;
 mod object;
 mod openness;
 mod pods;
+mod record;
 mod requests;
 mod rights;
 mod teams;
@@ -149,7 +150,10 @@ impl Check<'_> {
             self.rights(controller, &issuers).await;
         }
         match super::try_kms_clients(self.flags).await {
-            Ok(kms) => self.issuers(&kms, &issuers).await,
+            Ok(kms) => {
+                self.issuers(&kms, &issuers).await;
+                self.record(&kms).await;
+            }
             Err(error) => self.fail("AWS", error),
         }
         self.crls(&issuers).await;

@@ -3,6 +3,7 @@
 mod leader;
 mod metrics;
 mod probes;
+mod record;
 
 use std::future::ready;
 use std::net::SocketAddr;
@@ -54,11 +55,18 @@ fn bind(port: Port, address: SocketAddr, flag: &str) -> Result<Server, String> {
 }
 
 pub async fn run(flags: &Flags) -> Result<(), String> {
+    let outcome = serve(flags).await;
+    record::finish().await;
+    outcome
+}
+
+async fn serve(flags: &Flags) -> Result<(), String> {
     read_memory_limit()?;
     let shutdown = on_signal()?;
     let client = super::connect(flags).await?;
     // On a standby too, so that a bad AWS_CA_BUNDLE shows at the rollout and not at a takeover.
     let kms = super::try_kms_clients(flags).await?;
+    record::start(flags, &kms).await?;
     let mut probes = Probes {
         shutdown: shutdown.clone(),
         ..Probes::default()

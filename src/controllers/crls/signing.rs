@@ -15,6 +15,7 @@ use crate::authority::revocation::plan::{Draft, Failure};
 use crate::kms;
 use crate::pki::crl::Crl;
 use crate::pki::key::Fingerprint;
+use crate::record::{self, Event, Line, Receipt};
 use crate::runtime::backoff::Backoff;
 use crate::runtime::kube_api::ApiError;
 use crate::signer::{CaKey, SignError};
@@ -101,7 +102,7 @@ impl Crls {
             .await?)
     }
 
-    /// The audit lines come first. A crash in between then repeats a line, and cannot lose one.
+    /// The audit lines and the record's come first. A crash in between then repeats a line, and cannot lose one.
     async fn store_next(
         &self,
         issuer: &Issuer,
@@ -111,7 +112,7 @@ impl Crls {
     ) -> Result<Result<(), Problem>, ApiError> {
         let ids = draft.revocations.iter().map(|(one, _)| one.id.clone());
         let logged = std::mem::replace(&mut attempts.logged, ids.collect());
-        let all = draft.revocations.iter();
+        let (all, mut last) = (draft.revocations.iter(), Receipt::default());
         for (revocation, serial) in all.filter(|(one, _)| !logged.contains(&one.id)) {
             tracing::info!(
                 target: audit::TARGET,
@@ -122,7 +123,16 @@ impl Crls {
                 crl = draft.ca.id.to_string(),
                 "certificate revoked"
             );
+            let namespace = revocation.id.namespace.as_deref();
+            last = record::add(|| Line {
+                serial: Some(serial.to_string()),
+                reason: Some(revocation.spec.reason.name().to_owned()),
+                revocation: Some(revocation.id.to_string()),
+                crl: Some(draft.ca.id.to_string()),
+                ..Line::new(Event::Revocation, namespace, &issuer.id.to_string())
+            });
         }
+        last.wait_briefly().await;
         let stored = (self.ledger_store).write(draft.ca.id, draft.before.as_deref(), ledger);
         let stored = stored.await?;
         if stored.is_ok() {

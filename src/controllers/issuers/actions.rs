@@ -21,7 +21,7 @@ use crate::pki::unsigned::{Entropy, Unsigned};
 use crate::registry::Availability;
 use crate::runtime::clock;
 use crate::runtime::kube_api::ApiError;
-use crate::signer::{CaKey, KeyRef, Purpose};
+use crate::signer::{CaKey, KeyRef, Purpose, Unrecorded};
 
 pub(super) struct Actions<'a> {
     pub issuers: &'a Issuers,
@@ -177,11 +177,24 @@ impl Actions<'_> {
         ))
     }
 
+    /// Ends once the certificate is in the record.
     async fn certify(
-        &self,
+        &mut self,
         signatory: Signatory,
         unsigned: Unsigned,
     ) -> Result<Certificate, Problem> {
+        let mut awaiting = std::mem::take(&mut self.lookups.unrecorded_certificate);
+        let sign = |unsigned| self.sign_certificate(signatory, unsigned);
+        let outcome = awaiting.sign(unsigned, sign).await;
+        self.lookups.unrecorded_certificate = awaiting;
+        outcome
+    }
+
+    async fn sign_certificate(
+        &self,
+        signatory: Signatory,
+        unsigned: Unsigned,
+    ) -> Result<Unrecorded<Certificate>, Problem> {
         match signatory {
             Signatory::Own(key) => {
                 self.certify_with(&self.reach(*key).await?, None, &self.issuer.id, unsigned)
@@ -206,8 +219,9 @@ impl Actions<'_> {
         chain: Option<&Chain>,
         signer: &Id,
         unsigned: Unsigned,
-    ) -> Result<Certificate, Problem> {
+    ) -> Result<Unrecorded<Certificate>, Problem> {
         let purpose = Purpose {
+            namespace: self.issuer.id.namespace.as_deref(),
             request: &self.issuer.id.to_string(),
             certificate: None,
             pod: None,
@@ -218,9 +232,11 @@ impl Actions<'_> {
         Ok(key.certify(unsigned, chain, purpose).await?)
     }
 
-    async fn sign_csr(&self, key: KeyRef, unsigned: Unsigned) -> Result<String, Problem> {
+    async fn sign_csr(&mut self, key: KeyRef, unsigned: Unsigned) -> Result<String, Problem> {
         let key = self.reach(key).await?;
         let key = key.ahead_of_requests(self.issuer.id.namespace.as_deref());
-        Ok(key.sign_csr(unsigned).await?)
+        let issuer = self.issuer.id.to_string();
+        let sign = |unsigned| key.sign_csr(unsigned, &issuer);
+        Ok(self.lookups.unrecorded_csr.sign(unsigned, sign).await?)
     }
 }

@@ -10,6 +10,7 @@ use crate::authority::issuer::{Lookup, Signature};
 use crate::kms::{self, Class, KmsError, PublicKey};
 use crate::pki::certificate::Certificate;
 use crate::runtime::backoff::{Backoff, spread};
+use crate::signer::AwaitingRecord;
 
 /// However many requests fail, their issuer asks KMS no more often than this.
 const SHORTEST_GAP: Duration = Duration::from_secs(1);
@@ -46,6 +47,8 @@ pub struct Lookups {
     rechecked_at: Option<Instant>,
     /// CA certificates that were being signed when a new claim made the issuer wait.
     pub unused_certificates: Vec<Signature<Certificate>>,
+    pub unrecorded_certificate: AwaitingRecord<Certificate>,
+    pub unrecorded_csr: AwaitingRecord<String>,
 }
 
 impl Lookups {

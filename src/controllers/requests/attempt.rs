@@ -43,7 +43,7 @@ impl Requests {
             Err(then) => return Outcome::of(job, then),
         };
         let Decision { verdict, then } = match self.sign(&request, &mut job).await {
-            Ok(signed) => match self.hold_root(&request, &signed.issued).await {
+            Ok(signed) => match self.prepare(&request, &signed.issued).await {
                 Ok(()) => Decision::finish(Verdict::Issued(signed)),
                 Err(decision) => {
                     job.signed = Some(signed);
@@ -57,6 +57,12 @@ impl Requests {
             self.publish(&request, verdict, &mut outcome).await;
         }
         outcome
+    }
+
+    /// What must be stored before a certificate is published.
+    async fn prepare(&self, request: &Request, issued: &Issued) -> Result<(), Decision> {
+        verdict::recorded(&issued.receipt)?;
+        self.hold_root(request, issued).await
     }
 
     /// A pod's key may be in a field that only the earlier version of the API shows.
@@ -178,6 +184,7 @@ impl Requests {
         let pod = (request.pod.as_ref()).map(|pod| format!("{namespace}/{}", pod.name));
         let purpose = Purpose {
             request: &request.to_string(),
+            namespace: request.namespace.as_deref(),
             certificate: request.made_for.as_ref().map(|made_for| &*made_for.name),
             pod: pod.as_deref(),
             requester: &approved.requester.username,

@@ -2,7 +2,7 @@
 //!
 //! kube's scheduler and the runtime's queue keep every key, and know neither its size nor its
 //! issuer. This one keeps to a bound on memory, and lets both namespaces and issuers take turns.
-//! Only the start and the end of a list look at every request.
+//! Only the start and the end of a list, and the end of an outage of the record, look at every request.
 
 mod entries;
 mod lane;
@@ -21,12 +21,15 @@ use crate::api::request::RequestKind;
 use crate::authority::request::Request;
 use crate::authority::request::verdict::{LastMessage, Requeue, Signed};
 use crate::fair::budget;
+use crate::record::Progress;
 
 /// A large request takes several slots, so that the running ones are bounded in bytes too.
 const BYTES_PER_SLOT: usize = 8 * 1024;
 const MOST_SLOTS_PER_REQUEST: u8 = 32;
 /// About 2 MiB. Further ones are not even counted.
 const MOST_LEFT_OUT: usize = 100_000;
+/// Added to the ticket of a queued request that is not signed yet, so that the signed ones go first.
+const BEHIND_THE_SIGNED: u64 = 1 << 62;
 
 /// One try at one request.
 pub struct Job {
@@ -78,6 +81,7 @@ pub struct Backlog {
     reviews: BTreeMap<Lane, u64>,
     /// Running requests whose issuer has changed since they began.
     overtaken: BTreeSet<Tag>,
+    is_record_failing: bool,
 }
 
 impl Backlog {
@@ -104,7 +108,7 @@ impl Backlog {
         };
         let is_due = match before.stage {
             Stage::Running => false,
-            Stage::Queued | Stage::Waiting => before.lane != lane,
+            Stage::Queued | Stage::Waiting | Stage::AwaitingRecord => before.lane != lane,
             Stage::AwaitingWatch => {
                 before.awaits_list
                     || before.request.resource_version != entry.request.resource_version
@@ -194,6 +198,23 @@ impl Backlog {
         }
     }
 
+    /// Wakes the requests whose lines are stored. When the record fails they are woken to be told
+    /// so, and when it recovers, so are all that wait.
+    pub fn follow_record(&mut self, progress: &Progress) {
+        let is_failing = progress.failure.is_some();
+        while let Some((batch, uid)) = self.entries.first_awaiting_record()
+            && (is_failing || batch <= progress.stored)
+        {
+            self.wake(uid);
+        }
+        if std::mem::replace(&mut self.is_record_failing, is_failing) && !is_failing {
+            let is_retried = |entry: &Entry| entry.stage == Stage::Waiting && entry.due().is_some();
+            for uid in self.entries.matching(is_retried) {
+                self.wake(uid);
+            }
+        }
+    }
+
     fn wake(&mut self, uid: Tag) {
         if let Some(entry) = self.take_out(uid) {
             self.enter(uid, entry, Stage::Queued);
@@ -204,7 +225,21 @@ impl Backlog {
     pub fn start(&mut self) -> Option<Job> {
         let lane = self.slots.next()?;
         let (uid, _) = self.entries.oldest(lane, Stage::Queued)?;
+        self.start_one(uid)
+    }
+
+    /// For a shutdown: each request that has its certificate, whatever the slots allow.
+    pub fn start_signed(&mut self) -> Vec<Job> {
+        let all = (self.entries).matching(|entry| {
+            entry.is_signed() && matches!(entry.stage, Stage::Queued | Stage::AwaitingRecord)
+        });
+        let jobs = all.into_iter().filter_map(|uid| self.start_one(uid));
+        jobs.collect()
+    }
+
+    fn start_one(&mut self, uid: Tag) -> Option<Job> {
         let mut entry = self.take_out(uid)?;
+        let lane = entry.lane;
         self.slots.take(lane, entry.slots.into());
         let job = Job {
             request: entry.request.clone(),
@@ -238,6 +273,7 @@ impl Backlog {
             Requeue::AwaitWatch => Stage::Queued,
             _ if has_issuer_changed || entry.lane != job.lane => Stage::Queued,
             Requeue::AwaitIssuer | Requeue::Retry => Stage::Waiting,
+            Requeue::AwaitRecord(_) => Stage::AwaitingRecord,
         };
         if then == Requeue::Retry || job.said.is_some() || job.signed.is_some() {
             let history = entry.history.get_or_insert_default();
@@ -245,6 +281,10 @@ impl Backlog {
             history.due = match then {
                 Requeue::Retry => Some(now + history.backoff.next()),
                 Requeue::AwaitIssuer | Requeue::AwaitWatch => outcome.rewrite_at,
+                Requeue::AwaitRecord(batch) => {
+                    history.batch = batch;
+                    None
+                }
             };
         }
         self.enter(job.uid, entry, stage);
@@ -285,6 +325,9 @@ impl Backlog {
     fn enter(&mut self, uid: Tag, mut entry: Entry, stage: Stage) {
         self.tickets += 1;
         (entry.stage, entry.ticket) = (stage, self.tickets);
+        if stage == Stage::Queued && !entry.is_signed() {
+            entry.ticket += BEHIND_THE_SIGNED;
+        }
         if let Some(history) = &mut entry.history {
             history.due.take_if(|_| stage != Stage::Waiting);
         }

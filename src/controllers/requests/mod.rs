@@ -11,19 +11,21 @@ mod status;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use kube::api::ListParams;
 use kube::runtime::watcher::Event;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::MissedTickBehavior;
 use tracing::Instrument;
 
-use self::backlog::Backlog;
+use self::backlog::{Backlog, Job, Outcome};
 pub use self::pod_watch::PodWatch;
 use crate::api::GROUP;
 use crate::api::id::Id;
 use crate::api::request::{RequestKind, RequestObject};
 use crate::authority::request::triage;
+use crate::record::{self, Progress, Signing};
 use crate::registry::{Change, Registry};
 use crate::runtime::events::Events;
 use crate::runtime::kube_api::{api, call};
@@ -49,6 +51,7 @@ impl Requests {
         let mut cert_manager = self.watch(RequestKind::CertManager, self.only_ours().await);
         let mut kubernetes = self.watch(RequestKind::Kubernetes, None);
         let (mut backlog, mut running) = (Backlog::default(), JoinSet::new());
+        let mut progress = record::current().map(|recorder| recorder.progress());
         let mut listed_at = Instant::now();
         let mut every_second = tokio::time::interval(Duration::from_secs(1));
         every_second.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -60,7 +63,8 @@ impl Requests {
                 (kind, event) = pods.next() => self.observe(&mut backlog, kind, event),
                 Some(issuer) = issuer_changes.recv() => backlog.issuer_changed(&issuer),
                 Some(now) = sleep_until(backlog.next_due()) => backlog.wake_due(now),
-                Some(Ok(outcome)) = running.join_next() => backlog.finish(outcome, Instant::now()),
+                Some(Ok((outcome, _))) = running.join_next() => backlog.finish(outcome, Instant::now()),
+                Some(()) = changed(progress.as_mut()) => {}
                 _ = every_second.tick() => {
                     *self.probe_state.heartbeat.lock() = Some(Instant::now().into());
                     backlog.continue_reviews();
@@ -72,17 +76,39 @@ impl Requests {
                     }
                 }
             }
+            if let Some(progress) = &progress {
+                backlog.follow_record(&progress.borrow());
+            }
             while let Some(job) = backlog.start() {
-                let (kind, name) = (job.request.kind.name(), &job.request.name);
-                let namespace = job.request.namespace.as_deref().unwrap_or_default();
-                let span = reconcile_span(format_args!("{kind} {namespace}/{name}"));
-                running.spawn(self.clone().attempt(job).instrument(span));
+                self.spawn(&mut running, job);
             }
             backlog.keep_to_bound();
             let waiting = backlog.len().try_into().unwrap_or(i64::MAX);
             METRICS.backlog.set(waiting);
         }
-        running.join_all().await;
+        for (outcome, _) in running.join_all().await {
+            backlog.finish(outcome, Instant::now());
+        }
+        // Or the next leader would sign them again.
+        if let Some(recorder) = record::current() {
+            recorder.flush().await;
+            let mut running = JoinSet::new();
+            for job in backlog.start_signed() {
+                self.spawn(&mut running, job);
+            }
+            running.join_all().await;
+        }
+    }
+
+    /// A task's `Signing` ends when its result is taken, so a backlog never seems to have none.
+    fn spawn(self: &Arc<Self>, running: &mut JoinSet<(Outcome, Option<Signing>)>, job: Job) {
+        let (kind, name) = (job.request.kind.name(), &job.request.name);
+        let namespace = job.request.namespace.as_deref().unwrap_or_default();
+        let span = reconcile_span(format_args!("{kind} {namespace}/{name}"));
+        let recorder = record::current().filter(|_| job.signed.is_none());
+        let signing = recorder.map(|recorder| recorder.begin_signing());
+        let attempt = self.clone().attempt(job).instrument(span);
+        running.spawn(attempt.map(|outcome| (outcome, signing)));
     }
 
     fn issuer_changes(&self) -> mpsc::UnboundedReceiver<Id> {
@@ -137,6 +163,10 @@ impl Requests {
             }
         }
     }
+}
+
+async fn changed(progress: Option<&mut watch::Receiver<Progress>>) -> Option<()> {
+    progress?.changed().await.ok()
 }
 
 /// The time on waking.

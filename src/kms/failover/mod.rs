@@ -142,8 +142,9 @@ impl Failover {
         self: &Arc<Self>,
         key: &Key,
         message: &Message,
+        on_unanswered: &(dyn Fn(&str) + Sync),
     ) -> Result<Signature, KmsError> {
-        let sign = |index: usize| self.clients[index].sign(key, message);
+        let sign = |index: usize| self.clients[index].sign(key, message, on_unanswered);
         self.send_sign(key, sign).await
     }
 

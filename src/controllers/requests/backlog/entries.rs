@@ -21,6 +21,8 @@ pub enum Stage {
     Running,
     /// For its issuer to change, or for its time.
     Waiting,
+    /// Signed, while its line is being written. It holds no slot, so that signing goes on.
+    AwaitingRecord,
     /// Until the watch shows its next version, which is most often its last.
     AwaitingWatch,
 }
@@ -44,6 +46,8 @@ pub struct Entry {
 pub struct History {
     pub backoff: Backoff,
     pub due: Option<Instant>,
+    /// The number of the record's batch that it awaits.
+    pub batch: u64,
     pub said: Option<LastMessage>,
     /// Not written yet. It is kept so that KMS is not asked twice.
     pub signed: Option<Box<Signed>>,
@@ -59,8 +63,17 @@ impl Entry {
         )
     }
 
-    fn due(&self) -> Option<Instant> {
+    pub fn due(&self) -> Option<Instant> {
         self.history.as_ref()?.due
+    }
+
+    fn awaited_batch(&self) -> Option<u64> {
+        let history = self.history.as_ref()?;
+        (self.stage == Stage::AwaitingRecord).then_some(history.batch)
+    }
+
+    pub fn is_signed(&self) -> bool {
+        (self.history.as_ref()).is_some_and(|history| history.signed.is_some())
     }
 
     /// A running request cannot be left out, and the slots bound how many there are.
@@ -89,6 +102,7 @@ pub struct Entries {
     all: BTreeMap<Tag, Entry>,
     by_place: BTreeMap<Place, Tag>,
     by_due: BTreeSet<(Instant, Tag)>,
+    by_batch: BTreeSet<(u64, Tag)>,
     room: Room,
 }
 
@@ -104,6 +118,7 @@ impl Entries {
     pub fn insert(&mut self, uid: Tag, entry: Entry) {
         self.by_place.insert(entry.place(), uid);
         self.by_due.extend(entry.due().map(|due| (due, uid)));
+        (self.by_batch).extend(entry.awaited_batch().map(|batch| (batch, uid)));
         self.room.take(entry.lane, entry.bytes());
         self.all.insert(uid, entry);
     }
@@ -113,6 +128,9 @@ impl Entries {
         self.by_place.remove(&entry.place());
         if let Some(due) = entry.due() {
             self.by_due.remove(&(due, uid));
+        }
+        if let Some(batch) = entry.awaited_batch() {
+            self.by_batch.remove(&(batch, uid));
         }
         self.room.give_back(entry.lane, entry.bytes());
         Some(entry)
@@ -126,6 +144,16 @@ impl Entries {
 
     pub fn first_due(&self) -> Option<(Instant, Tag)> {
         self.by_due.first().copied()
+    }
+
+    pub fn first_awaiting_record(&self) -> Option<(u64, Tag)> {
+        self.by_batch.first().copied()
+    }
+
+    /// The tags of those that `is_wanted`. It looks at every request.
+    pub fn matching(&self, is_wanted: impl Fn(&Entry) -> bool) -> Vec<Tag> {
+        let wanted = self.all.iter().filter(|(_, entry)| is_wanted(entry));
+        wanted.map(|(uid, _)| *uid).collect()
     }
 
     /// One step for each lane, however many wait in it.
@@ -156,10 +184,7 @@ impl Entries {
     }
 
     pub fn unlisted(&self, kind: RequestKind) -> Vec<Tag> {
-        let all = self.all.iter();
-        all.filter(|(_, entry)| !entry.is_listed && entry.request.kind.is_like(kind))
-            .map(|(uid, _)| *uid)
-            .collect()
+        self.matching(|entry| !entry.is_listed && entry.request.kind.is_like(kind))
     }
 
     /// The request to leave out first: the largest lane's newest, and one that cannot be signed now
@@ -167,8 +192,13 @@ impl Entries {
     pub fn first_to_go(&self) -> Option<Tag> {
         let lane = self.room.largest()?;
         let newest = |stage| Some(*self.by_place.range(places(lane, stage)).next_back()?.1);
-        [Stage::Waiting, Stage::Queued, Stage::AwaitingWatch]
-            .into_iter()
-            .find_map(newest)
+        [
+            Stage::Waiting,
+            Stage::Queued,
+            Stage::AwaitingWatch,
+            Stage::AwaitingRecord,
+        ]
+        .into_iter()
+        .find_map(newest)
     }
 }

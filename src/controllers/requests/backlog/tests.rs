@@ -384,3 +384,32 @@ proptest! {
         prop_assert_eq!((backlog.len(), backlog.entries.bytes()), (0, 0));
     }
 }
+
+#[test]
+fn signed_requests_free_their_slots_for_the_record_and_go_first_once_it_has_them() {
+    use crate::record::RecordError;
+    use crate::s3::{Class, S3Error};
+    let mut backlog = Backlog::default();
+    backlog.fill("team/ca/#", 500, 940);
+    for (batch, mut job) in (1..).zip(backlog.start_all()) {
+        let (issued, request) = (crate::signer::testing::issued(), job.request.clone());
+        job.signed = Some(Box::new(Signed { issued, request }));
+        backlog.end(job, Requeue::AwaitRecord(batch), false);
+    }
+    let mut started_after = |stored, failure, then| {
+        backlog.follow_record(&Progress { stored, failure });
+        let jobs = backlog.start_all();
+        let signed = jobs.iter().filter(|job| job.signed.is_some()).count();
+        let counts = (signed, jobs.len() - signed);
+        for mut job in jobs {
+            job.signed.take_if(|_| then == Requeue::AwaitWatch);
+            backlog.end(job, then, false);
+        }
+        counts
+    };
+    let failure = RecordError(S3Error::new(Class::Denied, "PutObject", "", ""));
+    assert_eq!(started_after(0, None, Requeue::AwaitWatch), (0, 64));
+    assert_eq!(started_after(10, None, Requeue::AwaitWatch), (10, 54));
+    assert_eq!(started_after(10, Some(failure), Requeue::Retry), (54, 10));
+    assert_eq!(started_after(64, None, Requeue::AwaitWatch), (54, 10));
+}
