@@ -273,4 +273,10 @@ func TestImportNeedsJustTheRightsInTheManual(t *testing.T) {
 	i.run(fromFiles)
 	i.ExpectKeyUntouched(stranger)
 	harness.ExpectEqual(t, "the count of rights that were used", len(i.KMS.Exercised(i.Namespace)), strings.Count(policy, `"kms:`))
+
+	i = newImporter(i.Env).withCA(p256)
+	i.credentials = i.KMS.AddUser(localkms.Identity{Name: i.Namespace + "-no-search", Policy: strings.Replace(policy, `, "kms:ListKeys", "kms:ListResourceTags"`, "", 1)})
+	_, messages := i.run(fromFiles)
+	harness.ExpectContains(t, messages, "may have left an empty key")
+	i.expectImported(i.file("ca.pem"))
 }

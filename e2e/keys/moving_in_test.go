@@ -52,6 +52,7 @@ func TestACAIssuersCertificatesMoveToAnImportedKeyAndThenToANewRoot(t *testing.T
 
 func rotateToNewRoot(env *harness.Env, issuer string) {
 	next := env.GivenKey()
+	env.WaitForCounts(issuer, harness.Counts{Total: len(workloads)})
 	edit := func() {
 		env.Patch(issuer, "spec: {keyId: "+next.ARN+", commonName: New Root, externalCA: null, reissue: {}, rotation: {overlap: 1s, retireAfter: 0s}}")
 	}
@@ -111,9 +112,10 @@ func TestMigrationsThatBreakTrustSaySo(t *testing.T) {
 }
 
 func TestRotationFromAClassicalRootToMLDSASaysWhoWillRefuse(t *testing.T) {
-	env := harness.Shared(t)
+	env := harness.SharedDefaults(t)
 	issuer, _ := env.ReadyIssuer("ca")
-	staged := env.StageRotation(issuer.Ref(), env.Key(localkms.KeyOptions{Spec: localkms.MLDSA44}))
+	next := env.KeyOfKMSKey(env.ApplyKMSKey("$NS", "customerMasterKeySpec: "+localkms.MLDSA44, "allowedNamespaces: [$NS]"))
+	staged := env.StageRotation(issuer.Ref(), next)
 	const warning = "a peer without ML-DSA"
 	harness.ExpectContains(t, staged.Condition("Ready").Message, warning)
 	env.CheckJSON().Expect("warn", "trust in KMSIssuer $NS/ca", warning)
