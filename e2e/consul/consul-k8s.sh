@@ -11,8 +11,8 @@ consul-sidecar | connect-init)
   ;;
 inject-connect)
   # It reads its certificates once. The files in its folder stand for the Endpoints that it registers.
-  cp "$CONSUL_CLIENT_CERT" "$CONSUL_CLIENT_KEY" .
-  cp "$CONSUL_CACERT" ca.crt
+  cp -f "$CONSUL_CLIENT_CERT" "$CONSUL_CLIENT_KEY" .
+  cp -f "$CONSUL_CACERT" ca.crt
   export CONSUL_CLIENT_CERT=tls.crt CONSUL_CLIENT_KEY=tls.key CONSUL_CACERT=ca.crt
   echo "injector started"
   while sleep 1; do

@@ -66,12 +66,7 @@ func (r *consulReplica) askToRegister(t harness.T, service string) {
 func TestConsulGoesOnRegisteringServicesThroughRenewals(t *testing.T) {
 	env, _ := consulStack(t)
 	env.DisableValidation() // cert-manager's least duration is an hour
-	env.ReadyIssuer("consul")
-	const usages = "usages: [digital signature, server auth, client auth]"
-	env.Certificate(consul.ServerCertificate, "consul", "dnsNames: [server.dc1.consul]", usages)
-	env.Certificate(consul.ClientCertificate, "consul", "dnsNames: [client.dc1.consul]", usages)
-	mesh := consul.StartMesh(env)
-	mesh.SetUpACLs(consul.Annotations{"issuer": "consul", "containers": "post-install-job"})
+	mesh := consul.StartMeshWithIssuer(env)
 	node := mesh.StartClient(nil)
 
 	// The first renewal, of a certificate with 90 days left, shows how the restarts are spread.

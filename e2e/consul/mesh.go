@@ -39,6 +39,18 @@ func StartMesh(env *harness.Env) *Mesh {
 	return &Mesh{Server: server, env: env}
 }
 
+// StartMeshWithIssuer makes the KMSIssuer "consul" and the agents' Certificates, and starts a mesh whose ACLs are set up.
+func StartMeshWithIssuer(env *harness.Env) *Mesh {
+	env.T.Helper()
+	env.ReadyIssuer("consul")
+	const usages = "usages: [digital signature, server auth, client auth]"
+	env.Certificate(ServerCertificate, "consul", "dnsNames: [server.dc1.consul]", usages)
+	env.Certificate(ClientCertificate, "consul", "dnsNames: [client.dc1.consul]", usages)
+	mesh := StartMesh(env)
+	mesh.SetUpACLs(Annotations{"issuer": "consul", "containers": "post-install-job"})
+	return mesh
+}
+
 // ACLJob is the pod of the job in Consul's chart, as it is with the chart's own TLS off.
 func (m *Mesh) ACLJob(annotations Annotations) *corev1.Pod {
 	pod := NewPod("acl-init", annotations)

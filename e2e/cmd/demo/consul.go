@@ -19,12 +19,7 @@ func consulChapter(env *harness.Env) {
 	consul.StartInjector(env)
 
 	say("Starting a Consul server and a client agent, with ACLs on and certificates signed in KMS.")
-	env.ReadyIssuer("consul")
-	const usages = "usages: [digital signature, server auth, client auth]"
-	env.Certificate(consul.ServerCertificate, "consul", "dnsNames: [server.dc1.consul]", usages)
-	env.Certificate(consul.ClientCertificate, "consul", "dnsNames: [client.dc1.consul]", usages)
-	mesh := consul.StartMesh(env)
-	mesh.SetUpACLs(consul.Annotations{"issuer": "consul", "containers": "post-install-job"})
+	mesh := consul.StartMeshWithIssuer(env)
 	node := mesh.StartClient(nil)
 
 	web := consul.Service{Name: "web", Generation: consul.V0_24}
