@@ -1,6 +1,7 @@
 package operations
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"crypto/x509"
 	"crypto/x509/pkix"
@@ -103,6 +104,15 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 	expect(0, "backlog_requests")
 	env.Patch("kmsissuer/ca", "spec: {keyId: alias/missing}")
 	expect(1, "issuer_blocked", ca...)
+
+	outside, belowKey := harness.NewOutsideRoot(t, "outside"), env.Key()
+	list := x509.RevocationList{Number: big.NewInt(1), ThisUpdate: time.Now(), NextUpdate: time.Now().Add(time.Hour)}
+	signed, err := x509.CreateRevocationList(rand.Reader, &list, outside.Cert, outside.Key)
+	harness.Must(t, err)
+	chain := harness.CertsPEM(outside.Certify("below", belowKey.Signer().Public()), outside.Cert)
+	env.Issuer("below", belowKey.ARN, fmt.Sprintf("externalCA: {chain: %q, crls: %q}", chain, harness.CRLs{{Raw: signed}}.PEM()))
+	expect(float64(list.ThisUpdate.Unix()), "external_crl_this_update_timestamp_seconds", `name="below"`)
+	expect(float64(list.NextUpdate.Unix()), "external_crl_next_update_timestamp_seconds", `name="below"`)
 
 	metricsExpectEverySeriesIn(t, env.Controller, "deploy/chart/files/alerts.yaml")
 	if text := env.Controller.Metrics(); strings.Contains(text, "request-") || strings.Contains(text, key.ID) {
