@@ -206,7 +206,7 @@ func TestRevokingAnEarlierIntermediateReplacesTheCertificatesThatCarryIt(t *test
 	env.WaitForNewCACertificate(child.Ref(), earlier)
 
 	_, stderr := adminRevoker(env).revoke(nil, child.Ref(), "-n", env.Namespace, "--dry-run")
-	harness.ExpectContains(t, stderr, "stay valid", revokedSerial(earlier))
+	harness.ExpectContains(t, stderr, "Each other certificate that this cluster has of that key is revoked with it")
 
 	adminRevoker(env).revoke(nil, "--serial", revokedSerial(earlier), "--issuer=root", "-n", env.Namespace, "--ca")
 	crls := env.WaitForCRLs("crls", 2, earlier)

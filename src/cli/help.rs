@@ -20,7 +20,8 @@ fn global_flags_of(command: &str) -> Vec<&'static str> {
             &[HOME, RECORD, "enable_approved_check"],
         ]
         .concat(),
-        "status" | "certificates" | "revoke" => [&KUBERNETES[..], &[HOME]].concat(),
+        "status" | "certificates" => [&KUBERNETES[..], &[HOME]].concat(),
+        "revoke" => [&KUBERNETES[..], &[HOME, RECORD, "cluster_name"], &AWS].concat(),
         "import" => [KUBERNETES, AWS].concat(),
         "history" => [&[RECORD][..], &AWS].concat(),
         "root" => AWS.to_vec(),

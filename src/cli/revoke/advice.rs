@@ -22,10 +22,12 @@ fn owner(found: &Found) -> Option<(&str, &str)> {
     found.namespace.as_deref().zip(found.certificate.as_deref())
 }
 
+/// `covered` are the serials that this run revokes.
 pub async fn warnings(
     client: &kube::Client,
     to_revoke: &FoundCertificate,
     manifest: &Manifest,
+    covered: &BTreeSet<Serial>,
     flags: &Flags,
 ) -> Vec<String> {
     let (visible, mut warnings) = (&to_revoke.visible, Vec::new());
@@ -74,7 +76,10 @@ pub async fn warnings(
     let links = visible.readable().flat_map(|(_, traced)| &traced.above);
     let earlier = links.filter(|ca| ca.key == certificate.key && *ca != certificate);
     let earlier = earlier.filter(|ca| !is_whole_ca && !ca.is_root() && !ca.has_expired(now()));
-    warnings.extend(still_valid(&earlier.filter_map(Serial::of).collect()));
+    warnings.extend(still_valid(
+        &earlier.filter_map(Serial::of).collect(),
+        covered,
+    ));
 
     let mut related: Vec<_> = visible.readable().collect();
     related.retain(|(found, traced)| {
@@ -99,7 +104,7 @@ pub async fn warnings(
             .iter()
             .filter_map(|(_, traced)| Serial::of(&traced.leaf))
             .collect();
-        warnings.extend(still_valid(&serials));
+        warnings.extend(still_valid(&serials, covered));
     }
     warnings
 }
@@ -135,7 +140,8 @@ fn not_replaced(namespace: &str, name: &str, reason: CrlReason, keeps_key: bool)
     })
 }
 
-fn still_valid(serials: &BTreeSet<Serial>) -> Option<String> {
+fn still_valid(serials: &BTreeSet<Serial>, covered: &BTreeSet<Serial>) -> Option<String> {
+    let serials = serials - covered;
     let mut named: Vec<_> = serials
         .iter()
         .take(MOST_NAMED)

@@ -1,7 +1,9 @@
 //! The certificate to revoke, and what the cluster shows of it.
 
+use std::sync::Arc;
+
 use super::Options;
-use super::target::{Named, Target};
+use super::target::Named;
 use crate::api::id::{Id, Kind};
 use crate::authority::directory::Directory;
 use crate::authority::inventory::standing::Traced;
@@ -18,15 +20,15 @@ pub struct FoundCertificate {
     pub serial: Serial,
     /// None if only the serial is known.
     pub certificate: Option<Certificate>,
-    /// The user's: from `-n`, or the kubeconfig.
-    pub namespace: String,
-    pub visible: VisibleObjects,
+    pub visible: Arc<VisibleObjects>,
     /// The issuers' own certificates that have this serial, in any namespace that the user may read.
     cas: Vec<Certificate>,
 }
 
 /// What the user may see of the cluster.
 pub struct VisibleObjects {
+    /// The user's: from `-n`, or the kubeconfig.
+    pub namespace: String,
     /// None for all namespaces.
     pub scope: Option<String>,
     pub issuers: Registry,
@@ -50,11 +52,34 @@ pub fn all_cas(issuers: &Registry) -> Vec<(Id, Certificate)> {
     all
 }
 
+fn cas_with(serial: Serial, issuers: &Registry) -> Vec<Certificate> {
+    let cas = all_cas(issuers).into_iter().map(|(_, ca)| ca);
+    cas.filter(|ca| Serial::of(ca) == Some(serial)).collect()
+}
+
 impl VisibleObjects {
-    async fn read(client: &kube::Client, scope: Option<&str>) -> Result<Self, String> {
+    pub async fn for_user(client: &kube::Client, options: &Options) -> Result<Self, String> {
+        let namespace = options.namespace.as_deref();
+        let namespace = namespace.unwrap_or(client.default_namespace());
+        let own = Self::read(client, namespace, Some(namespace));
+        if options.namespace.is_some() || options.name.is_some() {
+            return own.await;
+        }
+        match Self::read(client, namespace, None).await {
+            Err(_) if !options.all_namespaces => own.await,
+            everywhere => everywhere,
+        }
+    }
+
+    async fn read(
+        client: &kube::Client,
+        namespace: &str,
+        scope: Option<&str>,
+    ) -> Result<Self, String> {
         let issuers = cluster::issuers(client, scope).await?;
         Ok(Self {
             certificates: find::all(client, scope, &issuers).await,
+            namespace: namespace.to_owned(),
             scope: scope.map(str::to_owned),
             issuers,
         })
@@ -65,7 +90,26 @@ impl VisibleObjects {
         all.filter_map(|found| Some((found, found.traced.as_ref().ok()?)))
     }
 
-    fn certificate_of(&self, named: &Named, namespace: &str) -> Result<Certificate, String> {
+    /// Those that an issuer of ours has signed or signs with.
+    pub fn all_certificates(&self) -> Result<Vec<Certificate>, String> {
+        self.certificates.as_ref()?;
+        let signed = self
+            .readable()
+            .filter(|(_, traced)| !traced.above.is_empty());
+        let leaves = signed.map(|(_, traced)| traced.leaf.clone());
+        let cas = all_cas(&self.issuers).into_iter().map(|(_, ca)| ca);
+        Ok(leaves.chain(cas).collect())
+    }
+
+    /// Those of a Certificate in the user's namespace, also in its earlier requests.
+    pub fn stored_for(&self, name: &str) -> Vec<Certificate> {
+        let its_own =
+            (self.readable()).filter(|(found, _)| found.certificate.as_deref() == Some(name));
+        its_own.map(|(_, traced)| traced.leaf.clone()).collect()
+    }
+
+    pub fn certificate_of(&self, named: &Named) -> Result<Certificate, String> {
+        let namespace = &*self.namespace;
         match named {
             Named::Certificate(name) => self.held_by("Certificate", name, namespace, |found| {
                 found.certificate.as_ref().filter(|_| !found.is_superseded)
@@ -116,47 +160,32 @@ impl VisibleObjects {
 }
 
 impl FoundCertificate {
-    pub async fn of(
-        client: &kube::Client,
-        target: Target,
-        options: &Options,
-    ) -> Result<Self, String> {
-        let namespace = options
-            .namespace
-            .as_deref()
-            .unwrap_or(client.default_namespace());
-        let own = VisibleObjects::read(client, Some(namespace));
-        let visible = if options.namespace.is_some() || options.name.is_some() {
-            own.await?
-        } else {
-            match VisibleObjects::read(client, None).await {
-                Err(_) if !options.all_namespaces => own.await?,
-                everywhere => everywhere?,
-            }
-        };
-        let known = |certificate: Certificate| match Serial::of(&certificate) {
-            Some(serial) => Ok((serial, Some(certificate))),
-            None => Err(UNLISTABLE),
-        };
-        let (serial, certificate) = match target {
-            Target::Serial(serial) => (serial, None),
-            Target::File(certificate) => known(certificate)?,
-            Target::Named(named) => known(visible.certificate_of(&named, namespace)?)?,
-        };
-        // A cluster issuer's child may be in any namespace, and its serial looks like any other.
-        let everywhere = match (&certificate, &visible.scope) {
-            (None, Some(_)) => cluster::issuers(client, None).await.ok(),
-            _ => None,
-        };
-        let cas = all_cas(everywhere.as_ref().unwrap_or(&visible.issuers));
-        let cas = cas.into_iter().map(|(_, ca)| ca);
+    pub fn of(certificate: Certificate, visible: Arc<VisibleObjects>) -> Result<Self, String> {
+        let serial = Serial::of(&certificate).ok_or(UNLISTABLE)?;
         Ok(Self {
-            cas: cas.filter(|ca| Serial::of(ca) == Some(serial)).collect(),
+            cas: cas_with(serial, &visible.issuers),
+            certificate: Some(certificate),
             serial,
-            certificate,
-            namespace: namespace.to_owned(),
             visible,
         })
+    }
+
+    pub async fn by_serial(
+        client: &kube::Client,
+        serial: Serial,
+        visible: Arc<VisibleObjects>,
+    ) -> Self {
+        // A cluster issuer's child may be in any namespace, and its serial looks like any other.
+        let everywhere = match &visible.scope {
+            Some(_) => cluster::issuers(client, None).await.ok(),
+            None => None,
+        };
+        Self {
+            cas: cas_with(serial, everywhere.as_ref().unwrap_or(&visible.issuers)),
+            certificate: None,
+            serial,
+            visible,
+        }
     }
 
     /// Where the cluster holds it. By serial alone these may be several certificates, of several CAs.
@@ -192,7 +221,7 @@ impl FoundCertificate {
             .readable()
             .filter_map(|(found, _)| found.namespace.as_deref());
         let (mut all, ca) = (
-            std::iter::once(&*self.namespace).chain(others),
+            std::iter::once(&*self.visible.namespace).chain(others),
             CrlId::of(ca),
         );
         all.find(|namespace| self.serial.went_to(namespace, ca))

@@ -15,6 +15,23 @@ pub enum Format {
     Json,
 }
 
+impl Format {
+    pub fn text(self, manifests: &[&Manifest]) -> String {
+        let all = manifests.iter();
+        match (self, manifests) {
+            (Self::Yaml, _) => Vec::from_iter(all.map(|one| one.yaml())).join("\n"),
+            (Self::Json, [only]) => format!("{:#}", only.object()),
+            (Self::Json, _) => {
+                let items = Vec::from_iter(all.map(|one| one.object()));
+                format!(
+                    "{:#}",
+                    json!({"apiVersion": "v1", "kind": "List", "items": items})
+                )
+            }
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Manifest {
     pub namespace: String,
@@ -71,10 +88,7 @@ impl Manifest {
         )
     }
 
-    pub fn text(&self, format: Format) -> String {
-        if matches!(format, Format::Json) {
-            return format!("{:#}", self.object());
-        }
+    fn yaml(&self) -> String {
         let subject = match self.subject() {
             (field, pem) if self.certificate.is_some() => {
                 format!(
@@ -121,7 +135,7 @@ mod tests {
                 reason: RevocationReason::CaCompromise,
                 has_second_name: false,
             };
-            let read: Value = serde_saphyr::from_str(&manifest.text(Format::Yaml)).unwrap();
+            let read: Value = serde_saphyr::from_str(&manifest.yaml()).unwrap();
             assert_eq!(read, manifest.object());
             assert_eq!(read["metadata"]["name"], "12e3-cacompromise");
         }

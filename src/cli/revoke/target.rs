@@ -1,4 +1,4 @@
-//! What the user named: an object, a serial or a file.
+//! What the user named: an object, a serial, a file or a key.
 
 use std::str::FromStr;
 
@@ -6,12 +6,14 @@ use super::Options;
 use crate::api::id::Kind;
 use crate::cli::input;
 use crate::pki::certificate::Certificate;
+use crate::pki::key::Fingerprint;
 use crate::pki::serial::Serial;
 
 pub enum Target {
     Named(Named),
     Serial(Serial),
     File(Certificate),
+    Key(Fingerprint),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,7 +58,9 @@ impl Target {
             (Some(named), ..) => Ok(Self::Named(named.clone())),
             (_, Some(serial), _) => Ok(Self::Serial(serial)),
             (.., Some(path)) => input::read(path, leaf_in).map(Self::File),
-            (None, None, None) => Err("name a certificate, or give --serial or --file".to_owned()),
+            (None, None, None) => (options.key_sha256.map(Self::Key)).ok_or_else(|| {
+                "name a certificate, or give --serial, --file or --key-sha256".to_owned()
+            }),
         }
     }
 }
