@@ -5,6 +5,8 @@ use kube::core::ObjectMeta;
 use super::FIELD_MANAGER;
 use super::id::{Id, Kind};
 
+/// The key that holds the CRLs.
+pub const CRL_KEY: &str = "ca.crl";
 pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 /// By name and not by UID, so that an issuer restored from git finds its own. There is no owner
 /// reference, since pods must still mount the bundle after an issuer is deleted by mistake.

@@ -20,6 +20,11 @@ pub struct PodCertificates {
     #[x_kube(validation = Rule::new(r"self.all(name, name.matches(r'^([*][.])?((\w[-\w]{0,62}|[{]namespace[}]|[{]serviceAccount[}])([.]|$))+$'))")
         .message("each entry must be a DNS name, in which a whole label may be {namespace} or {serviceAccount}"))]
     pub dns_names: Vec<String>,
+    /// A common name for each certificate, which IAM Roles Anywhere needs. It is written like one of `dnsNames`, as in `{serviceAccount}.{namespace}`, and may come to at most 64 characters. Default: an empty subject.
+    #[schemars(length(max = 128))]
+    #[x_kube(validation = Rule::new(r"self.matches(r'^((\w[-\w]{0,62}|[{]namespace[}]|[{]serviceAccount[}])([.]|$))*$')")
+        .message("must be labels with dots between them, of which a whole one may be {namespace} or {serviceAccount}"))]
+    pub common_name: Option<String>,
 }
 
 /// What a pod's volume, or a Kubernetes CSR, calls this issuer.

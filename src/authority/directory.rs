@@ -64,6 +64,10 @@ pub trait Directory {
     fn certificates_of_cas(&self, _cas: &[Certificate]) -> Vec<CaCertificate> {
         Vec::new()
     }
+    /// Why some namespaces lack this issuer's `ca.crl`.
+    fn crl_copies_note(&self, _issuer: &Id) -> Option<String> {
+        None
+    }
     /// What requests wait for this issuer to store.
     fn wanted_holds(&self, _issuer: &Id) -> RootHolds {
         RootHolds::default()

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::api::given;
 use crate::api::issuer_status::{Ancestor, IssuerStatus};
 use crate::api::stored::Issuer;
+use crate::authority::ca::bundle_files;
 use crate::authority::ca::{certified, record};
 use crate::authority::revocation::bucket;
 use crate::kms;
@@ -47,12 +48,13 @@ impl Cost {
     pub fn of(issuer: &Issuer) -> Self {
         let bundle = issuer.spec.trust_bundle.as_ref();
         let is_public = bundle.is_some_and(|bundle| bundle.public == Some(true));
-        let copies = COPIES + usize::from(is_public);
+        let copies = COPIES + usize::from(is_public || issuer.spec.crl.is_some());
         Self {
             bytes: PER_ISSUER
                 + copies * issuer.bytes
                 + compiled_bytes(&json!(issuer.spec.policy))
                 + certified_bytes(&issuer.status)
+                + bundle_files::s3_url(issuer).map_or(0, |_| PER_BUCKET)
                 + PER_BUCKET * bucket::places(issuer).len()
                 + METRICS * issuer.id.path().len(),
             clients: clients(issuer),

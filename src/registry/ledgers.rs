@@ -98,6 +98,16 @@ impl Registry {
         self.announce(&Change::Crl { issuer, is_routine });
     }
 
+    pub fn set_crl_copies_note(&self, issuer: &Id, note: Option<String>) {
+        let before = match note.clone() {
+            Some(note) => self.crl_copies_notes.lock().insert(issuer.clone(), note),
+            None => self.crl_copies_notes.lock().remove(issuer),
+        };
+        if before != note {
+            self.announce(&Change::Condition(issuer));
+        }
+    }
+
     pub fn note_config_map(&self, owner: &Id) {
         self.announce(&Change::ConfigMap(owner));
     }

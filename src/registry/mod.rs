@@ -109,6 +109,7 @@ pub struct Registry {
     inventory: inventory::Shared,
     holds: holds::Holds,
     ledgers: Mutex<Arc<Ledgers>>,
+    crl_copies_notes: Mutex<BTreeMap<Id, String>>,
     keyrings: RwLock<keyrings::Keyrings>,
     /// Only those that are outdated.
     crds: Mutex<BTreeMap<Kind, Shortfall>>,
@@ -393,6 +394,10 @@ impl Directory for Registry {
 
     fn certificates_of_cas(&self, cas: &[Certificate]) -> Vec<CaCertificate> {
         self.inventory().certificates_of_cas(cas)
+    }
+
+    fn crl_copies_note(&self, issuer: &Id) -> Option<String> {
+        self.crl_copies_notes.lock().get(issuer).cloned()
     }
 
     fn saved_keyring(&self, issuer: &Id) -> Option<Arc<Summary>> {

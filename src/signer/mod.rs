@@ -121,7 +121,12 @@ impl IssueError {
     pub fn next(&self) -> Next {
         match self {
             Self::Csr(_)
-            | Self::Pod(PodError::Malformed(_) | PodError::Key(_) | PodError::DottedAccount(_))
+            | Self::Pod(
+                PodError::Malformed(_)
+                | PodError::Key(_)
+                | PodError::DottedAccount(_)
+                | PodError::LongCommonName(_),
+            )
             | Self::RevokedKey
             | Self::Policy(_)
             | Self::Leaf(

@@ -74,6 +74,9 @@ impl World {
                 let cluster = &mut self.cluster;
                 cluster.config_maps.is_frozen ^= maps;
                 cluster.cluster_trust_bundles.is_frozen ^= bundles;
+                for file in &mut cluster.buckets {
+                    file.is_frozen ^= maps != bundles;
+                }
                 format!(
                     "ConfigMaps frozen: {}, ClusterTrustBundles: {}",
                     cluster.config_maps.is_frozen, cluster.cluster_trust_bundles.is_frozen

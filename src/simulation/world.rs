@@ -41,6 +41,8 @@ pub struct Cluster {
     pub are_keyrings_frozen: bool,
     pub config_maps: Published,
     pub cluster_trust_bundles: Published,
+    /// The two files under `trustBundle.s3URL`.
+    pub buckets: [Published; 2],
     /// The cluster issuer's Secret.
     pub is_secret_missing: bool,
     /// KMS has refused each issuer's latest request.
@@ -74,11 +76,17 @@ impl Cluster {
         match target {
             BundleTarget::ConfigMap { .. } => &mut self.config_maps,
             BundleTarget::ClusterTrustBundle => &mut self.cluster_trust_bundles,
+            BundleTarget::S3(file) => &mut self.buckets[*file as usize],
         }
     }
 
     pub fn published(&self, id: &Id) -> impl Iterator<Item = &Arc<str>> {
-        let kinds = [&self.config_maps, &self.cluster_trust_bundles];
+        let kinds = [
+            &self.config_maps,
+            &self.cluster_trust_bundles,
+            &self.buckets[0],
+            &self.buckets[1],
+        ];
         kinds
             .map(|published| published.bundles.get(id))
             .into_iter()
@@ -155,12 +163,12 @@ impl World {
         }
         let (children, bundle) = (
             json!({"allowedChildren": ["a/child", "a/grandchild", "b/root"]}),
-            json!({"configMapName": "roots", "clusterTrustBundle": true}),
+            json!({"configMapName": "roots", "clusterTrustBundle": true, "s3URL": "s3://bundles"}),
         );
         for (key, (path, mut spec)) in [
             ("root", json!({"policy": children, "trustBundle": bundle})),
             ("a/child", json!({"parentRef": {"kind": "KMSClusterIssuer", "name": "root"}, "duration": "4000h"})),
-            ("a/grandchild", json!({"parentRef": {"name": "child"}, "trustBundle": bundle})),
+            ("a/grandchild", json!({"parentRef": {"name": "child"}, "trustBundle": {"configMapName": "roots"}})),
             ("b/root", json!({})),
         ].into_iter().enumerate() {
             (spec["keyId"], spec["commonName"]) = (json!(format!("alias/{key}")), json!(path));

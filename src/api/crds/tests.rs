@@ -48,6 +48,10 @@ pub fn generate(kind: Kind) -> Value {
             "rule": "!self",
             "message": "only a KMSClusterIssuer has a ClusterTrustBundle; use trustBundle.configMapName",
         }]);
+        spec["properties"]["crl"]["x-kubernetes-validations"] = json!([{
+            "rule": "!has(self.namespaceSelector)",
+            "message": "only a KMSClusterIssuer has crl.namespaceSelector; a KMSIssuer keeps its ConfigMap in its own namespace",
+        }]);
     }
     drop_nullable(&mut crd);
     crd

@@ -19,6 +19,7 @@ use crate::pki::name::{DistinguishedName, Field};
 use crate::pki::policy::pod::PodProfile;
 use crate::pki::time::{DEFAULT_BACKDATE, Lifetime, Time, parse_duration};
 use crate::pki::unsigned::{SigningKey, Urls};
+use crate::s3::Location;
 
 /// A leaf's default lifetime, after which every Secret's `ca.crt` has the new root.
 const DEFAULT_OVERLAP: Duration = Duration::from_hours(2160);
@@ -42,6 +43,21 @@ pub fn has_own_identity(spec: &IssuerSpec) -> bool {
 /// Whether it starts from the controller's credentials, also to assume a role.
 pub fn uses_controllers_credentials(spec: &IssuerSpec) -> bool {
     spec.credentials_secret_ref.is_none() && spec.service_account_ref.is_none()
+}
+
+/// A KMSIssuer must not reach what only the controller may write.
+pub fn may_use_s3(issuer: &Issuer) -> bool {
+    issuer.id.namespace.is_none() || !uses_controllers_credentials(&issuer.spec)
+}
+
+/// The value of an `s3URL`.
+pub fn s3_location(issuer: &Issuer, field: &str, url: &str) -> Result<Location, Problem> {
+    if !may_use_s3(issuer) {
+        return Err(Problem::invalid(format_args!(
+            "a KMSIssuer may use {field} only with credentials of its own; set credentialsSecretRef or serviceAccountRef, or remove {field}"
+        )));
+    }
+    url.parse().map_err(|error| Problem::in_field(field, error))
 }
 
 pub fn key_id(spec: &IssuerSpec) -> Result<&str, Problem> {
@@ -119,7 +135,8 @@ pub fn has_cluster_trust_bundle(spec: &IssuerSpec) -> bool {
 
 pub fn pod_profile(spec: &IssuerSpec) -> Option<PodProfile> {
     let pods = spec.pod_certificates.as_ref()?;
-    Some(PodProfile::new(given(&pods.trust_domain), &pods.dns_names))
+    let profile = PodProfile::new(given(&pods.trust_domain), &pods.dns_names);
+    Some(profile.with_common_name(given(&pods.common_name)))
 }
 
 /// Admission has checked their form.

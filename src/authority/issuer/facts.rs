@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::api::crds::CrdAge;
 use crate::api::id::Id;
 use crate::api::issuer_status::IssuerStatus;
+use crate::authority::ca::bundle_files::BundleFile;
 use crate::authority::ca::saved::SavedKeyring;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::counts::CountsState;
@@ -114,11 +115,12 @@ pub struct Signature<T> {
     pub result: Result<T, Problem>,
 }
 
-/// An object in which pods find an issuer's roots.
+/// An object in which peers find an issuer's roots.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BundleTarget {
     ConfigMap { namespace: String, name: String },
     ClusterTrustBundle,
+    S3(BundleFile),
 }
 
 impl BundleTarget {
@@ -126,6 +128,7 @@ impl BundleTarget {
         match self {
             Self::ConfigMap { .. } => "ConfigMap",
             Self::ClusterTrustBundle => "ClusterTrustBundle",
+            Self::S3(_) => "bucket",
         }
     }
 }
@@ -134,7 +137,7 @@ impl fmt::Display for BundleTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::ConfigMap { namespace, name } => write!(f, "{} {namespace}/{name}", self.kind()),
-            Self::ClusterTrustBundle => f.write_str(self.kind()),
+            Self::ClusterTrustBundle | Self::S3(_) => f.write_str(self.kind()),
         }
     }
 }

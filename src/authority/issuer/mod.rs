@@ -265,6 +265,9 @@ impl<'a> Draft<'a> {
         self.notes
             .extend(unpublished.iter().map(|problem| problem.message.clone()));
         self.note_saving_trouble(blocked.as_ref());
+        // Any selected namespace can cause this, so it does not count against the issuer's health.
+        self.notes
+            .extend(self.facts.directory.crl_copies_note(&issuer.id));
         let of_pods = self.pod_trouble();
         self.notes.extend(of_pods.map(|problem| problem.message));
         if self.facts.crds != CrdAge::Current {

@@ -1,4 +1,4 @@
-//! Gets an issuer's roots into the objects that pods mount, before any of them signs.
+//! Gets an issuer's roots into the objects that pods mount and into its bucket, before any of them signs.
 
 use std::sync::Arc;
 
@@ -6,6 +6,7 @@ use super::{Action, BundleMap, BundleTarget, Draft};
 use crate::api::id::Kind;
 use crate::api::pod_apis::NO_BUNDLES;
 use crate::api::reason::Reason;
+use crate::authority::ca::bundle_files::{self, BundleFile, Intermediate};
 use crate::authority::ca::spec;
 use crate::authority::health;
 use crate::authority::problem::Problem;
@@ -22,9 +23,12 @@ impl<'a> Draft<'a> {
         });
         let is_cluster_wide =
             id.kind == Kind::ClusterIssuer && spec::has_cluster_trust_bundle(spec);
+        let has_bucket = matches!(bundle_files::location(self.issuer), Ok(Some(_)));
+        let in_bucket = BundleFile::ALL.into_iter().filter(|_| has_bucket);
         let named = config_map
             .into_iter()
-            .chain(is_cluster_wide.then_some(BundleTarget::ClusterTrustBundle));
+            .chain(is_cluster_wide.then_some(BundleTarget::ClusterTrustBundle))
+            .chain(in_bucket.map(BundleTarget::S3));
         let find = |target: BundleTarget| {
             let mut read = self.facts.answers.bundles.iter();
             read.find(|(known, _)| *known == target)
@@ -77,10 +81,12 @@ impl<'a> Draft<'a> {
         targets: &[&(BundleTarget, BundleMap)],
         roots: &Arc<str>,
     ) -> Result<Option<Problem>, Action> {
-        let mut problems = Vec::new();
+        let mut problems = Vec::from_iter(bundle_files::location(self.issuer).err());
         for (target, found) in targets {
             problems.extend(self.publish_to(target, found, roots)?);
         }
+        // A bucket fails for both of its files.
+        problems.dedup();
         let messages: Vec<_> = problems.iter().map(|one| one.message.as_str()).collect();
         let message = messages.join(". Also, ");
         Ok(health::worst(problems).map(|worst| Problem { message, ..worst }))
@@ -108,6 +114,7 @@ impl<'a> Draft<'a> {
         let wanted = match target {
             BundleTarget::ConfigMap { .. } => roots.clone(),
             BundleTarget::ClusterTrustBundle => flagged_as_cas(roots),
+            BundleTarget::S3(file) => self.file_in_bucket(*file, found, roots),
         };
         let is_published = match (self.writes_to(target).last(), found) {
             (Some((written, _)), _) => *written == wanted,
@@ -132,6 +139,29 @@ impl<'a> Draft<'a> {
             Ok(None)
         } else {
             Err(Action::Publish(target.clone(), wanted))
+        }
+    }
+
+    /// Clusters with one root may share the file, so each keeps the intermediates of the others.
+    fn file_in_bucket(&self, file: BundleFile, found: &BundleMap, roots: &str) -> Arc<str> {
+        let text = match found {
+            BundleMap::Ours { roots, .. } => roots.as_str(),
+            _ => "",
+        };
+        let stored = Certificate::parse_all(text.as_bytes()).unwrap_or_default();
+        let mut wanted = Certificate::parse_all(roots.as_bytes()).unwrap_or_default();
+        if file == BundleFile::Chain {
+            let (ledgers, now) = (self.facts.directory.ledgers(), self.expiry_time());
+            let is_revoked = |one: &Intermediate| {
+                (one.links.iter()).any(|(signer, serial)| ledgers.revokes(*signer, serial))
+            };
+            let all = bundle_files::intermediates(&self.keyring, &stored, &self.distrusted, now);
+            let valid = all.into_iter().filter(|one| !is_revoked(one));
+            wanted.extend(valid.map(|one| one.certificate));
+        }
+        match bundle_files::holds_the_same(text, &stored, &wanted) {
+            true => text.into(),
+            false => certificate::to_pem(&wanted).into(),
         }
     }
 }

@@ -82,20 +82,8 @@ pub fn url(issuer: &Issuer) -> Option<&str> {
 
 /// The one in the spec.
 pub fn location(issuer: &Issuer) -> Result<Option<Location>, Problem> {
-    let Some(url) = url(issuer) else {
-        return Ok(None);
-    };
-    if !may_use_s3(issuer) {
-        return Err(Problem::invalid(
-            "a KMSIssuer may use crl.s3URL only with credentials of its own; set credentialsSecretRef or serviceAccountRef, or remove crl.s3URL",
-        ));
-    }
-    let parsed = url.parse().map(Some);
-    parsed.map_err(|error| Problem::in_field("crl.s3URL", error))
-}
-
-fn may_use_s3(issuer: &Issuer) -> bool {
-    issuer.id.namespace.is_none() || !spec::uses_controllers_credentials(&issuer.spec)
+    let read = |url| spec::s3_location(issuer, "crl.s3URL", url);
+    url(issuer).map(read).transpose()
 }
 
 /// The spec's, then those that it named before, the latest first.
@@ -103,7 +91,7 @@ pub fn places(issuer: &Issuer) -> Vec<Place> {
     let named = location(issuer).ok().flatten();
     let recorded = issuer.status.crl.iter().flat_map(|crl| &crl.s3_urls).rev();
     let recorded = (recorded.take(crls::MOST_BUCKETS)).filter_map(|url| url.parse().ok());
-    let former = recorded.filter(|one| may_use_s3(issuer) && Some(one) != named.as_ref());
+    let former = recorded.filter(|one| spec::may_use_s3(issuer) && Some(one) != named.as_ref());
     // Neither the removal of `crl` nor a slip in the address lets other clusters' lists run out.
     let follows_one = issuer.spec.crl.is_none() || url(issuer).is_some();
     let all = named.clone().into_iter().chain(former).enumerate();

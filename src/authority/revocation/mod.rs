@@ -9,6 +9,7 @@ pub mod copies;
 pub mod file;
 pub mod lists;
 pub mod named;
+pub mod namespaces;
 pub mod outside;
 pub mod plan;
 mod same_key;

@@ -96,7 +96,7 @@ fn allowed(lists: &AllowedLists) -> AllowedRules<'_> {
     }
 }
 
-fn requirements(selector: &Selector) -> Vec<Requirement> {
+pub fn requirements(selector: &Selector) -> Vec<Requirement> {
     let labels = (selector.match_labels.iter().flatten())
         .map(|(key, value)| Requirement::has(key, Some(std::slice::from_ref(value))));
     let expressions = selector.match_expressions.iter().flatten().map(|test| {

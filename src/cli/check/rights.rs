@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use k8s_openapi::api::authorization::v1::ResourceAttributes;
 
 use self::Feature::{
-    Bundles, ClusterBundles, Consul, ConsulOwners, Counts, CrdCheck, Credentials, CrlMaps, Crls,
-    Events, Keyrings, KubernetesRequests, LeaderElection, OldKeyrings, Pods, Reissue, Selector,
-    Signing, Tokens,
+    Bundles, ClusterBundles, Consul, ConsulOwners, Counts, CrdCheck, Credentials, CrlCopies,
+    CrlMaps, Crls, Events, Keyrings, KubernetesRequests, LeaderElection, OldKeyrings, Pods,
+    Reissue, Selector, Signing, Tokens,
 };
 use self::Scope::{Cluster, Named, Namespace, Object};
 use super::Check;
@@ -40,6 +40,7 @@ enum Feature {
     Pods,
     Crls,
     CrlMaps,
+    CrlCopies,
     Consul,
     ConsulOwners,
 }
@@ -64,6 +65,7 @@ impl Feature {
             Pods => "podCertificates",
             Crls => "CRLs",
             CrlMaps => "crl.configMapName",
+            CrlCopies => "crl.namespaceSelector",
             Consul => "the Consul webhook",
             ConsulOwners => "deleting Consul's keys with their account on OpenShift",
         }
@@ -125,6 +127,8 @@ const RIGHTS: &[(Feature, &str, &str, &str, Scope)] = &[
     (Crls, "get list watch create patch", "configmaps", "", Namespace),
     (CrlMaps, "list watch create", "configmaps", "", Namespace),
     (CrlMaps, "get patch", "configmaps", "", Object),
+    (CrlCopies, "get list watch", "namespaces", "", Cluster),
+    (CrlCopies, "get list watch create patch", "configmaps", "", Namespace),
     (Consul, "list watch", "pods", "", Cluster),
     (Consul, "get", "serviceaccounts", "", Cluster),
     (Consul, "get patch", "secrets", "", Namespace),
@@ -161,9 +165,12 @@ fn uses<'a>(issuers: &'a [Issuer], settings: &'a Settings) -> Vec<Use<'a>> {
         ..optional(OldKeyrings)
     };
     all.extend([on(Keyrings, home, ""), old_keyrings]);
-    if settings.has_consul_webhook {
+    let data_namespaces = || {
         let listed = settings.data_namespaces.iter().map(String::as_str);
-        for namespace in listed.chain(settings.data_namespaces.is_empty().then_some("")) {
+        listed.chain(settings.data_namespaces.is_empty().then_some(""))
+    };
+    if settings.has_consul_webhook {
+        for namespace in data_namespaces() {
             let owners = Use {
                 namespace,
                 ..optional(ConsulOwners)
@@ -195,6 +202,9 @@ fn uses<'a>(issuers: &'a [Issuer], settings: &'a Settings) -> Vec<Use<'a>> {
         if let Some(crl) = &spec.crl {
             all.push(on(Crls, home, ""));
             all.extend(given(&crl.config_map_name).map(|name| on(CrlMaps, namespace, name)));
+            if crl.namespace_selector.is_some() {
+                all.extend(data_namespaces().map(|namespace| on(CrlCopies, namespace, "")));
+            }
         }
     }
     all

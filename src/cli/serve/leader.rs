@@ -12,6 +12,7 @@ use crate::authority::problem::Problem;
 use crate::authority::settings::Settings;
 use crate::cli::flags::Flags;
 use crate::cluster::access;
+use crate::controllers::crl_copies::CrlCopies;
 use crate::controllers::crls::{Crls, Reach};
 use crate::controllers::inventory::{self, reissue};
 use crate::controllers::issuers::Issuers;
@@ -49,6 +50,8 @@ pub async fn run(
         reach(&store, &kms, &settings),
         kms.sdk().clone(),
     );
+    let home = &settings.cluster_resource_namespace;
+    let crl_copies = CrlCopies::new(store.clone(), home, &flags.config_map_namespaces);
     let issuers = Issuers::new(
         store.clone(),
         kms.clone(),
@@ -103,7 +106,13 @@ pub async fn run(
                 .clone()
                 .run(&flags.config_map_namespaces, &after_requests),
             keys.run(lifecycle),
-            crls.clone().run(lifecycle),
+            async {
+                lifecycle
+                    .shutdown
+                    .run_until_cancelled(crl_copies.recover())
+                    .await;
+                tokio::join!(crls.clone().run(lifecycle), crl_copies.run(lifecycle));
+            },
             lifecycle
                 .shutdown
                 .run_until_cancelled(inventory::run(client, registry)),

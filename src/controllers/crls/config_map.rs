@@ -8,7 +8,7 @@ use kube::{Api, ResourceExt};
 
 use super::Crls;
 use crate::api::FIELD_MANAGER;
-use crate::api::config_map::{MANAGED_BY, OWNER, is_managed, owner_of, owner_text};
+use crate::api::config_map::{CRL_KEY, MANAGED_BY, OWNER, is_managed, owner_of, owner_text};
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
@@ -22,8 +22,6 @@ use crate::pki::ca_id::short_hash;
 use crate::runtime::clock::now;
 use crate::runtime::events::Notice;
 use crate::runtime::kube_api::{ApiError, call, merge_or_create};
-
-const KEY: &str = "ca.crl";
 
 /// For each of an issuer's ConfigMaps, a hash of the last text that had nothing more to tell us.
 #[derive(Default)]
@@ -106,7 +104,7 @@ impl<'a> Files<'a> {
     /// In an Event, since the text is about to be replaced with one that peers can use.
     async fn warn(&self, name: &str, faults: &[String]) {
         let message = format!(
-            "{KEY} in the ConfigMap {}/{name} was not taken in whole, and is overwritten: {}",
+            "{CRL_KEY} in the ConfigMap {}/{name} was not taken in whole, and is overwritten: {}",
             self.namespace,
             faults.join("; ")
         );
@@ -159,7 +157,7 @@ impl<'a> Files<'a> {
                 annotations: Some([(OWNER.to_owned(), owner_text(owner))].into()),
                 ..ObjectMeta::default()
             },
-            data: Some([(KEY.to_owned(), pem.clone())].into()),
+            data: Some([(CRL_KEY.to_owned(), pem.clone())].into()),
             ..ConfigMap::default()
         };
         merge_or_create(&self.api, name, found.is_some(), wanted).await?;
@@ -169,5 +167,5 @@ impl<'a> Files<'a> {
 }
 
 fn text_of(map: &ConfigMap) -> Option<&String> {
-    map.data.as_ref()?.get(KEY)
+    map.data.as_ref()?.get(CRL_KEY)
 }

@@ -8,7 +8,8 @@ use crate::api::id::Id;
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::issuer::{
-    Action, Answers, BundleTarget, Facts, Lookup, Outcome, Signatory, Signature, Step, plan,
+    Action, Answers, BundleMap, BundleTarget, Facts, Lookup, Outcome, Signatory, Signature, Step,
+    plan,
 };
 use crate::authority::problem::Problem;
 use crate::aws;
@@ -91,6 +92,25 @@ impl Actions<'_> {
                     registry.end_saving(id);
                     answers.keyring.failure = written?.err();
                     answers.keyring.written = Some(wanted.summary().digest);
+                }
+                Step::Do(Action::ReadBundle(BundleTarget::S3(file))) => {
+                    let mut found = BundleMap::Missing;
+                    if let Some(bucket) = &mut self.lookups.bucket {
+                        bucket
+                            .connect(self.issuers.kms.sdk(), self.access.as_ref())
+                            .await;
+                        found = bucket.read(&file.path(id), self.issuer).await;
+                    }
+                    answers.bundles.push((BundleTarget::S3(file), found));
+                }
+                Step::Do(Action::Publish(BundleTarget::S3(file), wanted)) => {
+                    let mut written = Ok(());
+                    if let Some(bucket) = &mut self.lookups.bucket {
+                        written = bucket.write(&file.path(id), &wanted).await;
+                    }
+                    answers
+                        .publications
+                        .push((BundleTarget::S3(file), wanted, written));
                 }
                 Step::Do(Action::ReadBundle(bundle_target)) => {
                     let found;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::bundle_bucket::BundleBucket;
 use crate::api::stored::Issuer;
 use crate::authority::issuer::{Lookup, Signature};
 use crate::kms::{self, Class, KmsError, PublicKey};
@@ -47,6 +48,7 @@ pub struct Lookups {
     rechecked_at: Option<Instant>,
     /// CA certificates that were being signed when a new claim made the issuer wait.
     pub unused_certificates: Vec<Signature<Certificate>>,
+    pub bucket: Option<Box<BundleBucket>>,
     pub unrecorded_certificate: AwaitingRecord<Certificate>,
     pub unrecorded_csr: AwaitingRecord<String>,
 }
@@ -55,6 +57,7 @@ impl Lookups {
     pub fn begin_reconcile(&mut self, issuer: &Issuer, must_recheck: bool) {
         let stamp = (issuer.metadata.generation, issuer.annotations_hash);
         let was_edited = std::mem::replace(&mut self.stamp, stamp) != stamp;
+        self.bucket = BundleBucket::of(issuer, self.bucket.take());
         if must_recheck {
             self.rechecked_at = Some(Instant::now());
         }

@@ -1,6 +1,7 @@
 //! Reconciles KMSIssuers and KMSClusterIssuers: gather the facts, plan, store the outcome, cache the signer.
 
 mod actions;
+mod bundle_bucket;
 mod clock;
 pub mod cluster_bundle;
 mod config_map;
@@ -152,6 +153,7 @@ impl Reconciler for Issuers {
         let pauses = [
             self.review_refusal(id, lookups).await,
             lookups.end_reconcile(),
+            (lookups.bucket.as_mut()).map(|bucket| bucket.end_reconcile(&outcome)),
             outcome.deadline.map(time_until),
             secret.map(|_| SECRET_INTERVAL),
         ];

@@ -1,55 +1,103 @@
 //! What is served, by path.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bytes::Bytes;
 
+use crate::authority::ca::bundle_files::Intermediate;
 use crate::fair::{Quota, budget};
-use crate::pki::ca_id::short_hash;
-use crate::pki::crl::{Crl, Edition};
+use crate::pki::ca_id::{CrlId, short_hash};
+use crate::pki::crl::Edition;
+use crate::pki::serial::Serial;
 use crate::pki::time::Time;
 
-/// A document's tag and its place in the map.
-const PER_DOCUMENT: usize = 300;
+/// A document's tag and its places in the maps.
+const PER_DOCUMENT: usize = 400;
 
-/// A CRL or a trust bundle, ready to be served.
+/// A CRL, a trust bundle or a CA's chain, ready to be served.
 #[derive(Clone)]
 pub struct Document {
     pub body: Bytes,
     /// For `ETag`. Every replica gives the same.
     pub tag: String,
     pub crl: Option<Edition>,
-    /// Whose room it takes.
-    namespace: Option<Arc<str>>,
+    /// The serials that a CRL lists, sorted.
+    pub revoked: Arc<[Serial]>,
+    /// These follow `body` for as long as no CRL lists them.
+    intermediates: Arc<[(String, Vec<(CrlId, Serial)>)]>,
 }
 
 impl Document {
-    fn new(body: Bytes, crl: Option<Edition>, namespace: Option<Arc<str>>) -> Self {
+    pub fn new(body: impl Into<Bytes>, crl: Option<Edition>) -> Self {
+        let body = body.into();
         Self {
             tag: format!("\"{}\"", hex::encode(short_hash::<16>(&[&body]))),
             body,
             crl,
-            namespace,
+            revoked: Arc::default(),
+            intermediates: Arc::default(),
         }
     }
 
-    fn bytes(&self, path: &str) -> usize {
-        PER_DOCUMENT + path.len() + self.body.len()
+    pub fn followed_by(self, intermediates: Vec<Intermediate>) -> Self {
+        let as_pem = |one: Intermediate| (one.certificate.to_pem(), one.links);
+        Self {
+            intermediates: intermediates.into_iter().map(as_pem).collect(),
+            ..self
+        }
     }
 
-    pub fn of_crl(crl: &Crl) -> Self {
-        Self::new(crl.der().clone(), Some(crl.edition), None)
+    /// With its intermediates in its body.
+    pub fn completed(self, is_revoked: impl Fn(CrlId, &Serial) -> bool) -> Self {
+        if self.intermediates.is_empty() {
+            return self;
+        }
+        let mut body = self.body.to_vec();
+        for (pem, links) in self.intermediates.iter() {
+            if !links.iter().any(|(ca, serial)| is_revoked(*ca, serial)) {
+                body.extend(pem.as_bytes());
+            }
+        }
+        Self::new(body, None)
     }
 
-    pub fn of_bundle(pem: Vec<u8>, namespace: Option<Arc<str>>) -> Self {
-        Self::new(pem.into(), None, namespace)
+    fn bytes(&self, path: &str, source: &str) -> usize {
+        let intermediates = self.intermediates.iter();
+        let intermediates = intermediates.map(|(pem, links)| pem.len() + size_of_val(&**links));
+        PER_DOCUMENT
+            + 2 * path.len()
+            + source.len()
+            + self.body.len()
+            + intermediates.sum::<usize>()
+    }
+}
+
+/// The documents of one object, by path.
+pub struct Published {
+    pub documents: Vec<(String, Document)>,
+    /// Whose room they take.
+    pub namespace: Option<Arc<str>>,
+}
+
+impl Published {
+    fn bytes(&self, source: &str) -> usize {
+        let all = self.documents.iter();
+        all.map(|(path, document)| document.bytes(path, source))
+            .sum()
+    }
+
+    fn crl(&self) -> Option<Edition> {
+        self.documents.first()?.1.crl
     }
 }
 
 /// The documents that come from one kind of object.
 pub struct Documents {
-    by_path: BTreeMap<String, Document>,
+    /// By the object's name.
+    by_source: BTreeMap<String, Published>,
+    /// Several objects may have one path, as issuers that share a CA do.
+    sources_by_path: BTreeMap<String, BTreeSet<String>>,
     quota: Quota,
     pub is_loaded: bool,
 }
@@ -57,7 +105,8 @@ pub struct Documents {
 impl Default for Documents {
     fn default() -> Self {
         Self {
-            by_path: BTreeMap::new(),
+            by_source: BTreeMap::new(),
+            sources_by_path: BTreeMap::new(),
             quota: budget::PUBLIC_BUNDLES.quota(),
             is_loaded: false,
         }
@@ -65,37 +114,56 @@ impl Default for Documents {
 }
 
 impl Documents {
+    /// The last source counts, so the roots of an issuer `a-chain` come before the chain of `a`.
     pub fn get(&self, path: &str) -> Option<Document> {
-        self.by_path.get(path).cloned()
+        let source = self.sources_by_path.get(path)?.last()?;
+        let mut all = self.by_source.get(source)?.documents.iter();
+        all.find(|one| one.0 == path).map(|one| one.1.clone())
     }
 
-    pub fn paths(&self) -> Vec<String> {
-        self.by_path.keys().cloned().collect()
+    pub fn sources(&self) -> Vec<String> {
+        self.by_source.keys().cloned().collect()
     }
 
     /// A CRL that is still valid gives way only to a later one, whatever becomes of its ConfigMap.
-    pub fn set(&mut self, path: String, new: Option<Document>, now: Time) {
-        let known = self.by_path.get(&path).and_then(|known| known.crl);
-        let number = new.as_ref().and_then(|new| Some(new.crl?.number));
+    pub fn set(&mut self, source: String, new: Option<Published>, now: Time) {
+        let known = self.by_source.get(&source).and_then(Published::crl);
+        let number = new.as_ref().and_then(|new| Some(new.crl()?.number));
         if known.is_some_and(|known| known.next_update > now && Some(known.number) > number) {
             return;
         }
-        if let Some(document) = self.by_path.remove(&path) {
-            let namespace = document.namespace.as_deref();
-            self.quota.release(namespace, document.bytes(&path));
-        }
-        let Some(document) = new else {
+        self.remove(&source);
+        let Some(new) = new.filter(|new| !new.documents.is_empty()) else {
             return;
         };
-        let namespace = document.namespace.as_deref();
-        if self.quota.charge(namespace, document.bytes(&path)).is_err() {
+        let namespace = new.namespace.as_deref();
+        if self.quota.charge(namespace, new.bytes(&source)).is_err() {
             tracing::warn!(
-                path,
-                "there is no room for a trust bundle, so it is not served"
+                issuer = source,
+                "there is no room for an issuer's trust bundle and CAs, so they are not served"
             );
             return;
         }
-        self.by_path.insert(path, document);
+        for (path, _) in &new.documents {
+            let sources = self.sources_by_path.entry(path.clone()).or_default();
+            sources.insert(source.clone());
+        }
+        self.by_source.insert(source, new);
+    }
+
+    fn remove(&mut self, source: &str) {
+        let Some(old) = self.by_source.remove(source) else {
+            return;
+        };
+        self.quota
+            .release(old.namespace.as_deref(), old.bytes(source));
+        for (path, _) in old.documents {
+            let mut sources = self.sources_by_path.remove(&path).unwrap_or_default();
+            sources.remove(source);
+            if !sources.is_empty() {
+                self.sources_by_path.insert(path, sources);
+            }
+        }
     }
 }
 
@@ -118,8 +186,11 @@ mod tests {
                 this_update: Time::from_unix(0),
                 next_update: Time::from_unix(100),
             });
-            let document = edition.map(|crl| Document::new(Bytes::new(), Some(crl), None));
-            documents.set("/".to_owned(), document, Time::from_unix(now));
+            let published = edition.map(|crl| Published {
+                documents: vec![("/".to_owned(), Document::new("", Some(crl)))],
+                namespace: None,
+            });
+            documents.set("crl".to_owned(), published, Time::from_unix(now));
             let served = documents.get("/").and_then(|document| document.crl);
             assert_eq!(
                 served.map(|crl| crl.number),

@@ -35,6 +35,7 @@ impl Names {
             own: &self.lists,
             allowing: self.allowing(terms).collect(),
             pod_names: Vec::new(),
+            pod_common_names: Vec::new(),
             denied: self.denied_dns.as_ref().filter(|list| !list.is_empty()),
             is_default: false,
             requester: requester(terms),
@@ -64,13 +65,14 @@ pub(super) fn check_by_default(
 ) -> Result<(), Broken> {
     let lists = widening.iter().flat_map(|names| names.allowing(terms));
     let profiles = widening.iter().filter_map(|names| names.pods.as_ref());
-    let pod_names = profiles
-        .filter(|_| terms.is_pod)
-        .flat_map(|profile| profile.alt_names(terms).unwrap_or_default());
+    let profiles = profiles.filter(|_| terms.is_pod);
+    let pod_names = (profiles.clone()).flat_map(|one| one.alt_names(terms).unwrap_or_default());
+    let pod_common_names = profiles.filter_map(|one| one.common_name(terms).ok()?);
     Check {
         own: &DEFAULT,
         allowing: std::iter::once(&*DEFAULT).chain(lists).collect(),
         pod_names: pod_names.collect(),
+        pod_common_names: pod_common_names.collect(),
         denied: None,
         is_default: true,
         requester: requester(terms),
@@ -92,6 +94,7 @@ struct Check<'a> {
     /// A value passes if any of these allows it.
     allowing: Vec<&'a Lists>,
     pod_names: Vec<AltName>,
+    pod_common_names: Vec<String>,
     denied: Option<&'a DeniedHosts>,
     is_default: bool,
     requester: Requester<'a>,
@@ -161,7 +164,8 @@ impl Check<'_> {
 
     fn common_name_as_host(&mut self, written: &str, has_dns_name: bool) -> Result<(), Broken> {
         let mut lists = (self.allowing.iter()).filter_map(|all| all.common_names.as_ref());
-        let is_spelt_out = lists.any(|listed| listed.list.spell_out(written));
+        let is_spelt_out =
+            self.is_of_pod(written) || lists.any(|listed| listed.list.spell_out(written));
         let name = written.trim();
         if let Ok(ip) = name.parse() {
             if is_spelt_out {
@@ -246,6 +250,10 @@ impl Check<'_> {
         Ok(self.pod_names.contains(name))
     }
 
+    fn is_of_pod(&self, common_name: &str) -> bool {
+        self.pod_common_names.iter().any(|own| own == common_name)
+    }
+
     fn passes_as_a_name(&mut self, text: &str) -> Result<bool, Broken> {
         if let Ok(ip) = text.parse() {
             return self.allows(&AltName::Ip(ip));
@@ -273,7 +281,7 @@ impl Check<'_> {
             }
         }
         let may_be_a_name = rule == COMMON_NAMES && !has_own_list;
-        if may_be_a_name && self.passes_as_a_name(value)? {
+        if may_be_a_name && (self.is_of_pod(value) || self.passes_as_a_name(value)?) {
             return Ok(());
         }
         let mut lists = Vec::new();

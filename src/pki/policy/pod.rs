@@ -13,12 +13,14 @@ use crate::pki::asn1::{CsrInfo, Extension, Signed};
 use crate::pki::chain::Chain;
 use crate::pki::csr::VerifiedCsr;
 use crate::pki::key::{KeyError, KeyKind, PublicKey};
-use crate::pki::name::{AltName, DistinguishedName, abridge};
+use crate::pki::name::{AltName, DistinguishedName, Field, abridge};
 use crate::pki::pattern::{NAMESPACE, SERVICE_ACCOUNT};
 use crate::pki::time::{Time, Validity};
 use crate::pki::usage::Usages;
 
 const DEFAULT_TRUST_DOMAIN: &str = "cluster.local";
+/// RFC 5280 allows no more.
+const LONGEST_COMMON_NAME: usize = 64;
 /// The API server takes no shorter certificate.
 pub const SHORTEST_LIFE: Duration = Duration::from_hours(1);
 /// It takes none that starts five minutes from its own clock, so these leave a minute for skew.
@@ -33,9 +35,14 @@ pub enum PodError {
     Key(#[from] KeyError),
     #[error(
         "the service account {0:?} has a dot, so it cannot be one label of \
-         podCertificates.dnsNames; use an account with no dot, or an issuer with other names"
+         podCertificates.dnsNames or commonName; use an account with no dot, or an issuer with other names"
     )]
     DottedAccount(String),
+    #[error(
+        "the common name {0:?} has over {LONGEST_COMMON_NAME} characters; \
+         shorten podCertificates.commonName, or use an account with a shorter name"
+    )]
+    LongCommonName(String),
     #[error(
         "the CA's chain runs out in under an hour, which is too short for a pod; waiting for it to be renewed"
     )]
@@ -77,6 +84,24 @@ impl PodKey {
 pub struct PodProfile {
     trust_domain: String,
     dns_names: Vec<String>,
+    common_name: Option<String>,
+}
+
+/// Puts the pod's namespace and account in place of the labels that stand for them.
+fn fill_in(template: &str, terms: &Terms) -> Result<String, PodError> {
+    let namespace = terms.namespace.as_deref().unwrap_or_default();
+    let account = terms.service_account.as_deref().unwrap_or_default();
+    // An account "db.other" would otherwise be given the names of another namespace.
+    if template.contains(SERVICE_ACCOUNT) && account.contains('.') {
+        return Err(PodError::DottedAccount(abridge(account)));
+    }
+    let labels = template.strip_suffix('.').unwrap_or(template).split('.');
+    let labels = labels.map(|label| match label {
+        NAMESPACE => namespace,
+        SERVICE_ACCOUNT => account,
+        text => text,
+    });
+    Ok(labels.collect::<Vec<_>>().join("."))
 }
 
 impl PodProfile {
@@ -84,6 +109,22 @@ impl PodProfile {
         Self {
             trust_domain: trust_domain.unwrap_or(DEFAULT_TRUST_DOMAIN).to_owned(),
             dns_names: dns_names.to_vec(),
+            common_name: None,
+        }
+    }
+
+    pub fn with_common_name(self, template: Option<&str>) -> Self {
+        Self {
+            common_name: template.map(str::to_owned),
+            ..self
+        }
+    }
+
+    pub fn common_name(&self, terms: &Terms) -> Result<Option<String>, PodError> {
+        let name = self.common_name.as_deref().map(|one| fill_in(one, terms));
+        match name.transpose()? {
+            Some(name) if name.len() > LONGEST_COMMON_NAME => Err(PodError::LongCommonName(name)),
+            name => Ok(name),
         }
     }
 
@@ -95,17 +136,7 @@ impl PodProfile {
         let id = format!("spiffe://{domain}/ns/{namespace}/sa/{account}");
         let mut names = vec![AltName::Uri(id)];
         for template in &self.dns_names {
-            // An account "db.other" would otherwise be given the names of another namespace.
-            if template.contains(SERVICE_ACCOUNT) && account.contains('.') {
-                return Err(PodError::DottedAccount(abridge(account)));
-            }
-            let labels = template.strip_suffix('.').unwrap_or(template).split('.');
-            let labels = labels.map(|label| match label {
-                NAMESPACE => namespace,
-                SERVICE_ACCOUNT => account,
-                text => text,
-            });
-            let host = AltName::Dns(labels.collect::<Vec<_>>().join(".").to_ascii_lowercase());
+            let host = AltName::Dns(fill_in(template, terms)?.to_ascii_lowercase());
             if !names.contains(&host) {
                 names.push(host);
             }
@@ -124,12 +155,17 @@ impl PodProfile {
                 encoded.push(GeneralName::DnsName(Ia5String::new(host)?));
             }
         }
+        let common_name = self.common_name(terms)?;
+        let subject = Vec::from_iter(common_name.as_deref().map(|one| (Field::CommonName, one)));
         Ok(VerifiedCsr {
-            subject: DistinguishedName::build(&[])?,
+            subject: DistinguishedName::build(&subject)?,
             key: key.key.clone(),
             key_kind: key.kind,
             alt_names,
-            extensions: vec![Extension::new(&SubjectAltName(encoded), true)?],
+            extensions: vec![Extension::new(
+                &SubjectAltName(encoded),
+                subject.is_empty(),
+            )?],
             name_constraints: None,
             path_len: None,
         })

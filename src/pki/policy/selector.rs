@@ -67,7 +67,7 @@ impl Requirement {
         }
     }
 
-    fn is_met_by(&self, labels: &Labels) -> bool {
+    pub fn is_met_by(&self, labels: &Labels) -> bool {
         let is_listed = |value| self.values.as_ref().is_none_or(|list| list.contain(value));
         labels.get(&self.key).is_some_and(is_listed) != self.is_negated
     }

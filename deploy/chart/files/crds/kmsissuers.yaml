@@ -172,8 +172,10 @@ spec:
                       rule: self.matches('^(https?://[-A-Za-z0-9._~:\\[\\]]+(/[-A-Za-z0-9._~%/]*)?)?$')
                 type: object
                 x-kubernetes-validations:
-                - message: namespaceSelector needs configMapName, the ConfigMap to keep in those namespaces
-                  rule: "!has(self.namespaceSelector) || (has(self.configMapName) && self.configMapName != '')"
+                - message: >-
+                    only a KMSClusterIssuer has crl.namespaceSelector; a KMSIssuer keeps its
+                    ConfigMap in its own namespace
+                  rule: "!has(self.namespaceSelector)"
               crlDistributionPoints:
                 description: >-
                   URLs of revocation lists that others publish, written into issued certificates
@@ -320,6 +322,16 @@ spec:
                   When set, even to `{}`, pods may ask for a certificate through a
                   `podCertificate` volume. A KMSIssuer signs only for its own namespace.
                 properties:
+                  commonName:
+                    description: "A common name for each certificate, which IAM Roles Anywhere needs. It is written like one of `dnsNames`, as in `{serviceAccount}.{namespace}`, and may come to at most 64 characters. Default: an empty subject."
+                    maxLength: 128
+                    type: string
+                    x-kubernetes-validations:
+                    - message: >-
+                        must be labels with dots between them, of which a whole one may be {namespace}
+                        or {serviceAccount}
+                      rule: >-
+                        self.matches(r'^((\w[-\w]{0,62}|[{]namespace[}]|[{]serviceAccount[}])([.]|$))*$')
                   dnsNames:
                     description: >-
                       DNS names for each certificate, which then also has `server auth`. A whole

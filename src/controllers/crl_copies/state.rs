@@ -1,0 +1,124 @@
+//! What is known of each issuer's copies.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Outcome, Place};
+use crate::api::id::Id;
+use crate::authority::revocation::namespaces::Placement;
+
+const MOST_NAMED: usize = 3;
+
+/// What an issuer's copies are to hold, and where.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Source {
+    pub placement: Arc<Placement>,
+    pub text: Arc<str>,
+}
+
+struct IssuerCopies {
+    source: Source,
+    /// Those that exist or are being looked at, with the resource version that held the CRLs.
+    known: BTreeMap<Place, Option<String>>,
+    failed: BTreeMap<Place, String>,
+}
+
+#[derive(Default)]
+pub struct Copies {
+    issuers: BTreeMap<Id, IssuerCopies>,
+    pub are_namespaces_forbidden: bool,
+}
+
+impl Copies {
+    /// Gives the places whose source has changed.
+    pub fn set_sources(&mut self, sources: BTreeMap<Id, Source>) -> Vec<Place> {
+        let (mut earlier, mut changed) = (std::mem::take(&mut self.issuers), Vec::new());
+        for (id, source) in sources {
+            let mut copies = earlier.remove(&id).unwrap_or_else(|| IssuerCopies {
+                source: source.clone(),
+                known: BTreeMap::new(),
+                failed: BTreeMap::new(),
+            });
+            if copies.source != source {
+                changed.extend(copies.known.keys().chain(copies.failed.keys()).cloned());
+                copies.source = source;
+            }
+            self.issuers.insert(id, copies);
+        }
+        changed
+    }
+
+    pub fn placements(&self) -> Vec<(Id, Arc<Placement>)> {
+        let all = self.issuers.iter();
+        all.map(|(id, copies)| (id.clone(), copies.source.placement.clone()))
+            .collect()
+    }
+
+    pub fn known_places(&self) -> Vec<Place> {
+        let all = self.issuers.values();
+        all.flat_map(|copies| copies.known.keys().cloned())
+            .collect()
+    }
+
+    pub fn count(&self, issuer: &Id) -> usize {
+        (self.issuers.get(issuer)).map_or(0, |copies| copies.known.len())
+    }
+
+    /// The outer None is for a place that has no copy, as far as we know.
+    pub fn version(&self, place: &Place) -> Option<Option<&str>> {
+        let known = self.issuers.get(&place.issuer)?.known.get(place)?;
+        Some(known.as_deref())
+    }
+
+    /// From now on the place is woken by a change of its source. None if its issuer has no such ConfigMap any more.
+    pub fn begin(&mut self, place: &Place) -> Option<Source> {
+        let copies = self.issuers.get_mut(&place.issuer)?;
+        if !copies.source.placement.names.contains(&place.name) {
+            copies.known.remove(place);
+            copies.failed.remove(place);
+            return None;
+        }
+        copies.known.insert(place.clone(), None);
+        Some(copies.source.clone())
+    }
+
+    /// Gives the count of the issuer's failures, and whether those have changed.
+    pub fn end(&mut self, place: &Place, outcome: Outcome) -> (usize, bool) {
+        let Some(copies) = self.issuers.get_mut(&place.issuer) else {
+            return (0, false);
+        };
+        let before = copies.failed.remove(place);
+        copies.known.remove(place);
+        match outcome {
+            Outcome::NoCopy => {}
+            Outcome::Current(version) => drop(copies.known.insert(place.clone(), version)),
+            Outcome::Failed(why) => drop(copies.failed.insert(place.clone(), why)),
+        }
+        (
+            copies.failed.len(),
+            copies.failed.get(place) != before.as_ref(),
+        )
+    }
+
+    /// For an issuer's condition: how many copies are not as they should be, and why. None if it wants no copies.
+    pub fn trouble(&self, issuer: &Id) -> Option<(usize, Option<String>)> {
+        let copies = self.issuers.get(issuer)?;
+        let has_selector = copies.source.placement.selector.is_some();
+        if has_selector && self.are_namespaces_forbidden {
+            let why = "crl.namespaceSelector selects nothing, since the controller may not watch namespaces; \
+                       allow it get, list and watch on namespaces, as the chart does";
+            return Some((copies.failed.len().max(1), Some(why.to_owned())));
+        }
+        let count = copies.failed.len();
+        let named = copies.failed.iter().take(MOST_NAMED);
+        let mut reasons: Vec<_> = named
+            .map(|(place, why)| format!("the {place} {why}"))
+            .collect();
+        reasons.extend((count > MOST_NAMED).then(|| format!("{} more failed", count - MOST_NAMED)));
+        let note = format!(
+            "ca.crl is not in every namespace: {}",
+            reasons.join(". Also, ")
+        );
+        (has_selector || count > 0).then(|| (count, Some(note).filter(|_| count > 0)))
+    }
+}
