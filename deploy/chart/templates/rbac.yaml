@@ -57,7 +57,7 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
-  # policy.namespaceSelector. Only their metadata is read, and only once a policy has one.
+  # policy.namespaceSelector and crl.namespaceSelector. Only their metadata is read, and only once an issuer has one.
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get, list, watch]
