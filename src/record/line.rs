@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::chain::Chain;
+use crate::pki::crl::{Crl, Revoked};
 use crate::pki::key::PublicKey;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
@@ -19,13 +20,16 @@ use crate::telemetry::text::{comma_list, hex_escaped};
 /// It rises only for a change that an earlier reader would get wrong.
 const VERSION: u32 = 1;
 
-/// What a line is about. The texts are those of the audit lines.
+/// What a line is about. Where it has an audit line, the text is that line's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Event {
     #[serde(rename = "certificate signed")]
     Certificate,
     #[serde(rename = "CRL signed")]
     Crl,
+    /// A CRL that a new leader has found stored, in case its own line was lost.
+    #[serde(rename = "CRL found")]
+    CrlFound,
     #[serde(rename = "CSR signed")]
     Csr,
     #[serde(rename = "certificate revoked")]
@@ -158,7 +162,20 @@ impl Line {
             root_sha256: text(audit.root_sha256),
             subject_key_sha256: text(audit.subject_key_sha256),
             chain: chain.map_or_else(|| vec![Link::of(certificate)], above),
+            pem: Some(certificate.to_pem()),
             ..Self::new(Event::Certificate, namespace, audit.issuer)
+        }
+    }
+
+    pub fn of_crl(message: Event, id: CrlId, crl: &Crl) -> Self {
+        Self {
+            version: VERSION,
+            message,
+            crl: Some(id.to_string()),
+            number: Some(crl.edition.number),
+            next_update: Some(crl.edition.next_update.to_string()),
+            pem: Some(crl.to_pem()),
+            ..Self::default()
         }
     }
 
@@ -171,10 +188,9 @@ impl Line {
         }
     }
 
-    /// Adds what was signed, and all that ties it to one call in CloudTrail.
-    pub fn signed(self, pem: String, key: &PublicKey, key_arn: &str, request_id: &str) -> Self {
+    /// Adds all that ties what was signed to one call in CloudTrail.
+    pub fn signed(self, key: &PublicKey, key_arn: &str, request_id: &str) -> Self {
         Self {
-            pem: Some(pem),
             signing_key: Some(STANDARD.encode(key.to_der())),
             key_arn: text(key_arn),
             kms_request_id: text(request_id),
@@ -217,6 +233,12 @@ impl Line {
         Time::from_unix(self.timestamp.as_second())
     }
 
+    pub fn parse_crl(&self) -> Option<(Crl, Vec<Revoked>)> {
+        let lists = Crl::split_pem(self.pem.as_ref()?).ok()?;
+        let [der] = <[_; 1]>::try_from(lists).ok()?;
+        Crl::read(der).ok()
+    }
+
     /// What a line of the kind `Certificate` holds.
     pub fn parse_certificate(&self) -> Result<Certificate, String> {
         let pem = self.pem.as_deref().unwrap_or_default();
@@ -246,12 +268,32 @@ fn entry(crl: &str, serial: &str) -> Option<(CrlId, Serial)> {
 }
 
 impl Revocations {
-    pub fn see(&mut self, line: Line) {
-        if let (Event::Revocation, Some(crl), Some(serial)) = (line.message, line.crl, line.serial)
-            && let Some(entry) = entry(&crl, &serial)
-        {
-            self.0.insert(entry, line.reason.unwrap_or_default().into());
+    pub fn see(&mut self, line: Line) -> Result<(), String> {
+        let crl = line.crl.as_deref().unwrap_or_default();
+        let unreadable = || {
+            format!(
+                "its line of {} names nothing that is revoked",
+                line.timestamp
+            )
+        };
+        match line.message {
+            Event::Revocation => {
+                let entry = entry(crl, line.serial.as_deref().unwrap_or_default());
+                let reason = line.reason.as_deref().unwrap_or_default();
+                self.0.insert(entry.ok_or_else(unreadable)?, reason.into());
+            }
+            Event::CrlFound => {
+                let id = crl.parse().map_err(|_| unreadable())?;
+                for revoked in line.parse_crl().ok_or_else(unreadable)?.1 {
+                    // As a KMSRevocation spells it.
+                    let mut reason = format!("{:?}", revoked.reason);
+                    reason[..1].make_ascii_lowercase();
+                    self.0.insert((id, revoked.serial), reason.into());
+                }
+            }
+            _ => {}
         }
+        Ok(())
     }
 
     /// `line` is of the kind `Certificate`.

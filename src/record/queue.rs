@@ -72,7 +72,7 @@ impl Queue {
         let bytes = line.encode();
         batch.body.extend_from_slice(&bytes);
         batch.lines += 1;
-        batch.has_revocations |= line.message == Event::Revocation;
+        batch.has_revocations |= matches!(line.message, Event::Revocation | Event::CrlFound);
         self.bytes += bytes.len();
         self.lines += 1;
         let place = (batch.number, batch.stored_at.clone());

@@ -84,10 +84,12 @@ impl Reader {
         let mut revocations = Revocations::default();
         let see = |object: Result<Object, S3Error>| {
             match object {
-                Ok(object) => Line::decode_all(&object.body).for_each(|line| match line {
-                    Ok(line) => revocations.see(line),
-                    Err(why) => fail(format!("{}: {why}", object.url)),
-                }),
+                Ok(object) => {
+                    let seen = Line::decode_all(&object.body).map(|line| revocations.see(line?));
+                    for why in seen.filter_map(Result::err) {
+                        fail(format!("{}: {why}", object.url));
+                    }
+                }
                 Err(error) => fail(error.to_string()),
             }
             std::future::ready(())

@@ -203,7 +203,7 @@ impl Recorder {
         let most_bytes = match line.message {
             Event::Certificate | Event::Csr => usize::MAX,
             Event::Revocation => 3 * self.most_bytes,
-            Event::Crl | Event::Unconfirmed | Event::Other => 2 * self.most_bytes,
+            Event::Crl | Event::CrlFound | Event::Unconfirmed | Event::Other => 2 * self.most_bytes,
         };
         let (mut queue, added_at) = (self.queue.lock(), Instant::now());
         if queue.bytes >= most_bytes {

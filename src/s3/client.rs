@@ -171,9 +171,18 @@ impl Client {
         let send = |sdk: aws_sdk_s3::Client| async move {
             let request = sdk.put_object().bucket(self.location.bucket());
             let request = request.key(self.location.key_of(path)).if_none_match("*");
+            // Those of an empty body. Some servers check only the older one.
             let request = request.checksum_crc32("AAAAAA==");
+            let request = request.content_md5("1B2M2Y8AsgTpgAmY7PhCfg==");
             match request.body(b"\n".to_vec().into()).send().await {
-                Err(error) if error.code() == Some("BadDigest") => Ok(()),
+                Err(error)
+                    if matches!(
+                        error.code(),
+                        Some("BadDigest" | "InvalidDigest" | "PreconditionFailed")
+                    ) =>
+                {
+                    Ok(())
+                }
                 outcome => outcome.map(drop),
             }
         };

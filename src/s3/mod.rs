@@ -9,5 +9,5 @@ mod retry;
 pub use client::{Client, Condition, Fetched, Object, Upload};
 pub use error::{Class, S3Error};
 pub use listing::Listed;
-pub use location::{Location, LocationError};
+pub use location::Location;
 pub use retry::retrying;

@@ -239,8 +239,7 @@ impl CaKey {
         };
         line.log();
         let receipt = self.record(&signature, || {
-            let line = record::Line::of_certificate(&line, purpose.namespace, &certificate, chain);
-            (line, certificate.to_pem())
+            record::Line::of_certificate(&line, purpose.namespace, &certificate, chain)
         });
         // This very reply may be the first to show that our clock is wrong.
         clock::state().check()?;
@@ -270,14 +269,10 @@ impl CaKey {
             kms_request_id = signature.request_id,
             "CRL signed"
         );
-        let receipt = self.record(&signature, || {
-            let line = record::Line {
-                crl: Some(id.to_string()),
-                number: Some(crl.edition.number),
-                next_update: Some(crl.edition.next_update.to_string()),
-                ..record::Line::new(Event::Crl, self.namespace(), issuer)
-            };
-            (line, crl.to_pem())
+        let receipt = self.record(&signature, || record::Line {
+            namespace: self.namespace().map(str::to_owned),
+            issuer: Some(issuer.to_owned()),
+            ..record::Line::of_crl(Event::Crl, id, &crl)
         });
         check_dated_now(&crl)?;
         receipt.wait_briefly().await;
@@ -291,9 +286,9 @@ impl CaKey {
     ) -> Result<Unrecorded<String>, SignError> {
         record::admit().await?;
         let (signed, signature) = self.sign(unsigned, Unsigned::into_csr_pem).await?;
-        let receipt = self.record(&signature, || {
-            let line = record::Line::new(Event::Csr, self.namespace(), issuer);
-            (line, signed.clone())
+        let receipt = self.record(&signature, || record::Line {
+            pem: Some(signed.clone()),
+            ..record::Line::new(Event::Csr, self.namespace(), issuer)
         });
         Ok(Unrecorded { signed, receipt })
     }
@@ -306,16 +301,9 @@ impl CaKey {
         }
     }
 
-    /// `describe` gives the line and the PEM of what was signed.
-    fn record(
-        &self,
-        signature: &kms::Signature,
-        describe: impl FnOnce() -> (record::Line, String),
-    ) -> Receipt {
-        record::add(|| {
-            let ((line, pem), key) = (describe(), &self.key.signing.public);
-            line.signed(pem, key, &signature.key_arn, &signature.request_id)
-        })
+    fn record(&self, signature: &kms::Signature, line: impl FnOnce() -> record::Line) -> Receipt {
+        let key = &self.key.signing.public;
+        record::add(|| line().signed(key, &signature.key_arn, &signature.request_id))
     }
 
     /// With no audit line: the caller records it.

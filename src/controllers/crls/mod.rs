@@ -132,6 +132,7 @@ impl Crls {
 
     pub async fn run(self: Arc<Self>, lifecycle: &Lifecycle) {
         let registry = &self.store.registry;
+        signing::record_found(&registry.ledgers());
         let lists = async {
             tokio::join!(registry.claims_looked_up(), self.recover_from_children());
             if self.revocations.loaded_with_work().await {

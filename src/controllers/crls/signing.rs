@@ -9,7 +9,7 @@ use super::Crls;
 use crate::api::id::Id;
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
-use crate::authority::ledger::Ledger;
+use crate::authority::ledger::{Ledger, Ledgers};
 use crate::authority::problem::Problem;
 use crate::authority::revocation::plan::{Draft, Failure};
 use crate::kms;
@@ -37,6 +37,15 @@ pub struct Attempts {
 impl Attempts {
     fn fail(&mut self, failure: Failure) {
         self.failed = Some((failure, Instant::now() + self.backoff.next()));
+    }
+}
+
+/// The last leader may have published these during an outage of the record, and then crashed.
+pub(super) fn record_found(ledgers: &Ledgers) {
+    for (id, ledger) in ledgers.ids().zip(ledgers.all()) {
+        if !ledger.header.is_kept_for_others && !ledger.listed.is_empty() {
+            record::add(|| Line::of_crl(Event::CrlFound, id, &ledger.crl));
+        }
     }
 }
 

@@ -10,7 +10,6 @@ use serde::Serialize;
 use super::files::{Sign, Trail};
 use crate::kms;
 use crate::pki::ca_id::short_hash;
-use crate::pki::crl::Crl;
 use crate::pki::csr::CSR_LABEL;
 use crate::pki::key::{Fingerprint, PublicKey};
 use crate::pki::pem;
@@ -83,8 +82,6 @@ pub struct Comparison {
 /// What a line's own signature proves, and when the signed thing starts if that says when it was signed.
 fn verify(line: &Line) -> Option<(Proof, Option<Time>)> {
     let key = PublicKey::from_der(&STANDARD.decode(line.signing_key.as_ref()?).ok()?).ok()?;
-    let only = |mut blocks: Vec<Vec<u8>>| blocks.pop().filter(|_| blocks.is_empty());
-    let text = line.pem.as_ref()?;
     // A certificate must not pass as anything that `history` leaves out.
     let (der, start) = match line.message {
         Event::Certificate => {
@@ -94,14 +91,16 @@ fn verify(line: &Line) -> Option<(Proof, Option<Time>)> {
             (certificate.der().to_vec(), start)
         }
         Event::Crl => {
-            let (crl, _) = Crl::read(only(Crl::split_pem(text).ok()?)?).ok()?;
+            let (crl, _) = line.parse_crl()?;
             (crl.der().to_vec(), Some(crl.edition.this_update))
         }
         Event::Csr => {
-            let der = only(pem::decode(text.as_bytes(), &[CSR_LABEL]).ok()?)?;
+            let der = pem::decode(line.pem.as_ref()?.as_bytes(), &[CSR_LABEL])
+                .ok()?
+                .pop()?;
             (signed::is_csr(&der).then_some(der)?, None)
         }
-        Event::Revocation | Event::Unconfirmed | Event::Other => return None,
+        Event::CrlFound | Event::Revocation | Event::Unconfirmed | Event::Other => return None,
     };
     let proof = Proof {
         signature: signed::verify(&der, &key)?,

@@ -44,11 +44,13 @@ fn a_certificate_is_revoked_only_by_the_list_of_a_ca_above_it() {
     ] {
         let mut revocations = Revocations::default();
         // The two certificates below the root have the same serial.
-        revocations.see(Line {
-            crl: Some(CrlId::of(list.certificate()).to_string()),
-            reason: text("superseded"),
-            ..line(Event::Revocation, &hex::encode(&leaf.certificate().serial))
-        });
+        revocations
+            .see(Line {
+                crl: Some(CrlId::of(list.certificate()).to_string()),
+                reason: text("superseded"),
+                ..line(Event::Revocation, &hex::encode(&leaf.certificate().serial))
+            })
+            .unwrap();
         let recorded = revocations.judge(signed.clone()).unwrap();
         assert_eq!(recorded.revoked.as_deref(), expected);
     }
@@ -63,4 +65,39 @@ proptest! {
         let read: Vec<_> = Line::decode_all(&line.encode()).collect();
         prop_assert_eq!(read, vec![Ok(line)]);
     }
+}
+
+/// The controller wrote these objects. Never edit them.
+#[test]
+fn the_first_format_opens_whole() {
+    let folder = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/e2e/testdata/record-v1/date=2026-12-31"
+    );
+    let files = std::fs::read_dir(folder).unwrap();
+    let mut files: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+    files.sort();
+    let (mut lines, mut revocations) = (Vec::new(), Revocations::default());
+    for file in files {
+        let object = std::fs::read(&file).unwrap();
+        for (line, text) in Line::decode_all(&object).zip(object.split(|byte| *byte == b'\n')) {
+            let line = line.unwrap();
+            let stored: serde_json::Value = serde_json::from_slice(text).unwrap();
+            assert_eq!(serde_json::to_value(&line).unwrap(), stored);
+            if crate::record::path::has_revocations(file.to_str().unwrap()) {
+                revocations.see(line.clone()).unwrap();
+            }
+            lines.push(line);
+        }
+    }
+    let certificates = lines
+        .into_iter()
+        .filter(|line| line.message == Event::Certificate);
+    let certificates = certificates.map(|line| revocations.judge(line).unwrap());
+    let read: Vec<_> = certificates
+        .map(|one| format!("{:?} {:?}", one.certificate.alt_name_texts(), one.revoked))
+        .collect();
+    let (ca, api) = ("[] None", r#"["DNS:api.test"] None"#);
+    let other = r#"["DNS:other.test"] Some("it was revoked: keyCompromise")"#;
+    assert_eq!(read, [ca, ca, api, api, other]);
 }

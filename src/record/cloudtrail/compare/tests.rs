@@ -15,7 +15,8 @@ fn event(id: &str, arn: &str) -> Value {
 }
 
 fn line(message: Event, id: &str, key: &TestKey, pem: String) -> Line {
-    let mut line = Line::new(message, None, "ca").signed(pem, key.public(), ARN, id);
+    let mut line = Line::new(message, None, "ca").signed(key.public(), ARN, id);
+    line.pem = Some(pem);
     line.timestamp = NOW.parse().unwrap();
     line
 }
