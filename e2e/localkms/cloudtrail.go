@@ -1,6 +1,7 @@
 package localkms
 
 import (
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"errors"
@@ -11,7 +12,7 @@ import (
 )
 
 // WriteCloudTrail writes the calls to keys so far below dir, as a trail delivers them: a packed file for each region.
-// A call that is still in flight would pass for one that succeeded.
+// A real call that is still in flight would pass for one that succeeded.
 func (s *Server) WriteCloudTrail(dir string) error {
 	byRegion := map[string][]any{}
 	for _, call := range append(s.Calls(Match{}), s.Calls(Match{DryRun: true})...) {
@@ -45,8 +46,8 @@ func (c Call) cloudTrailEvent() map[string]any {
 		"responseElements":  nil,
 		"resources":         []any{map[string]any{"accountId": DefaultAccount, "type": "AWS::KMS::Key", "ARN": c.KeyARN}},
 	}
-	if c.Error != "" {
-		event["errorCode"] = c.Error
+	if c.Error != "" || c.DryRun {
+		event["errorCode"] = cmp.Or(c.Error, "DryRunOperationException")
 	}
 	return event
 }
