@@ -36,6 +36,7 @@ func TestPodCertificates(t *testing.T) {
 			"each type of key gets its account's identity":    podsGetTheirIdentity,
 			"a CA with an ML-DSA key signs for a pod":         mlDSASignsForAPod,
 			"names and life follow the issuer":                podNamesAndLifeFollowTheIssuer,
+			"the issuer may add a common name":                podsGetTheCommonNameOfTheirIssuer,
 			"what can never be signed is denied":              podsAreDenied,
 			"trouble that can pass gets no answer":            podsWaitOutTrouble,
 			"only a cluster issuer widens the default list":   onlyAClusterIssuerWidensTheDefaultListForPods,
