@@ -286,7 +286,7 @@ impl Revocations {
                 let id = crl.parse().map_err(|_| unreadable())?;
                 for revoked in line.parse_crl().ok_or_else(unreadable)?.1 {
                     // As a KMSRevocation spells it.
-                    let mut reason = format!("{:?}", revoked.reason);
+                    let mut reason = format!("{:?}", revoked.reason).replace("CaC", "CAC");
                     reason[..1].make_ascii_lowercase();
                     self.0.insert((id, revoked.serial), reason.into());
                 }
