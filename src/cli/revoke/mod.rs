@@ -90,7 +90,7 @@ pub fn reasons() -> impl TypedValueParser<Value = RevocationReason> {
 
 fn key_sha256(text: &str) -> Result<Fingerprint, &'static str> {
     (text.parse())
-        .map_err(|_| "write it as 64 hex digits, as `kms-issuer certificates -o json` shows it")
+        .map_err(|_| "write it as 64 hex digits, as `kms-issuer history -o json` shows keySHA256")
 }
 
 pub async fn run(flags: &Flags, options: &Options) -> Result<(), String> {

@@ -14,7 +14,6 @@ use crate::pki::serial::Serial;
 use crate::record::Recorded;
 use crate::runtime::clock::now;
 use crate::s3::Location;
-use crate::telemetry::text::comma_list;
 
 const NO_RECORD: &str = "give --record-url to find them";
 
@@ -156,7 +155,7 @@ impl Search<'_> {
     ) -> Result<Option<String>, String> {
         let signed_it = |all: &[Certificate]| current.is_some_and(|current| all.contains(current));
         let shown = by_cluster.iter().find(|(_, all)| signed_it(all));
-        let names = comma_list(&Vec::from_iter(by_cluster.keys().cloned()));
+        let names = Vec::from_iter(by_cluster.keys().cloned()).join(", ");
         match (&self.flags.cluster_name, shown) {
             (Some(given), Some((shown, _))) if given != shown => Err(format!(
                 "the record says that this is the cluster {shown}, and not {given}; check --context, or leave out --cluster-name"

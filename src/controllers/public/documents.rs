@@ -15,6 +15,9 @@ use crate::pki::time::Time;
 /// A document's tag and its places in the maps.
 const PER_DOCUMENT: usize = 400;
 
+/// Its text, and the links of an [`Intermediate`].
+type IntermediatePem = (String, Vec<(CrlId, Serial)>);
+
 /// A CRL, a trust bundle or a CA's chain, ready to be served.
 #[derive(Clone)]
 pub struct Document {
@@ -25,7 +28,7 @@ pub struct Document {
     /// The serials that a CRL lists, sorted.
     pub revoked: Arc<[Serial]>,
     /// These follow `body` for as long as no CRL lists them.
-    intermediates: Arc<[(String, Vec<(CrlId, Serial)>)]>,
+    intermediates: Arc<[IntermediatePem]>,
 }
 
 impl Document {
