@@ -85,9 +85,23 @@ fn respelled(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let all: Vec<_> = arguments.into_iter().collect();
     let mut words = all.iter().skip(1).filter_map(|argument| argument.to_str());
     match words.any(Command::has_subcommand) {
-        true => all,
+        true => with_namespace_after_command(all),
         false => with_two_dashes(all),
     }
+}
+
+/// kubectl also takes `-n` and `-A` before the command.
+fn with_namespace_after_command(mut all: Vec<OsString>) -> Vec<OsString> {
+    let length = match all.get(1).and_then(|first| first.to_str()) {
+        Some("-n" | "--namespace") => 2,
+        Some("-A" | "--all-namespaces") => 1,
+        Some(joined) if joined.starts_with("-n") || joined.starts_with("--namespace=") => 1,
+        _ => return all,
+    };
+    if let Some(up_to_command) = all.get_mut(1..length + 2) {
+        up_to_command.rotate_right(1);
+    }
+    all
 }
 
 #[cfg(test)]
@@ -169,6 +183,22 @@ mod tests {
             ("-nshop -ojson", "--namespace shop --output json"),
             ("-n=shop -o=JSON", "--namespace shop --output json"),
             ("-Ao csv", "--all-namespaces --output csv"),
+        ] {
+            assert_eq!(parsed(line), parsed(same_as), "{line}");
+        }
+    }
+
+    #[test]
+    fn the_namespace_may_come_before_the_command() {
+        let parsed = |line: &str| {
+            let words: Vec<_> = line.split(' ').collect();
+            format!("{:?}", parse(&words).unwrap().command)
+        };
+        for (line, same_as) in [
+            ("-n shop check cert/web", "check cert/web -n shop"),
+            ("-n status check", "check -n status"),
+            ("--namespace=shop status", "status -n shop"),
+            ("-A certs -o json", "certs -A -o json"),
         ] {
             assert_eq!(parsed(line), parsed(same_as), "{line}");
         }

@@ -72,6 +72,7 @@ resource "helm_release" "controller" {
   chart            = "${path.module}/../../chart"
   namespace        = var.namespace
   create_namespace = true
+  wait             = var.wait_for_chart
   values           = concat([local.helm_values], var.helm_values)
 
   # A pod gets credentials only if the association is there when it starts.

@@ -99,6 +99,12 @@ variable "install_chart" {
   default     = false
 }
 
+variable "wait_for_chart" {
+  description = "With install_chart, whether to wait until the pods are ready. Turn it off for a cluster that has no nodes yet."
+  type        = bool
+  default     = true
+}
+
 variable "helm_values" {
   description = "With install_chart, more values as YAML documents. They must name your image in image.repository."
   type        = list(string)
