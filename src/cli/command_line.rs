@@ -84,7 +84,9 @@ impl CommandLine {
 fn respelled(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let all: Vec<_> = arguments.into_iter().collect();
     let mut words = all.iter().skip(1).filter_map(|argument| argument.to_str());
-    match words.any(Command::has_subcommand) {
+    // Unlike `has_subcommand`, this knows the aliases.
+    let whole = CommandLine::command();
+    match words.any(|word| whole.find_subcommand(word).is_some()) {
         true => with_namespace_after_command(all),
         false => with_two_dashes(all),
     }

@@ -59,7 +59,7 @@ locals {
   # S3 refuses a statement with no principal, so each of these is left out while its list is empty.
   grants = {
     record = [
-      merge(local.read_record, { Sid = "AuditorsRead", Principal = { AWS = var.auditor_arns } }),
+      merge(local.read_record, { Sid = "Read", Principal = { AWS = concat([aws_iam_role.operator.arn], var.auditor_arns) } }),
       {
         Sid       = "ClustersAdd"
         Effect    = "Allow"
@@ -69,7 +69,7 @@ locals {
       },
     ]
     published = [
-      merge(local.publish_crls, { Sid = "ClustersPublishCRLs", Principal = { AWS = var.cluster_role_arns } }),
+      merge(local.publish_crls, { Sid = "PublishCRLs", Principal = { AWS = concat([aws_iam_role.operator.arn], var.cluster_role_arns) } }),
       {
         Sid       = "WriteBundles"
         Effect    = "Allow"
