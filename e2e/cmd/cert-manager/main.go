@@ -1,7 +1,8 @@
 // Command cert-manager runs cert-manager's own controllers and webhook on loopback.
 //
 // Upstream's programs are separate modules that cannot be installed by version, and its
-// webhook listens on every interface. This one only wires up the same packages.
+// webhook listens on every interface. This one wires up the same packages, and
+// keeps their cache of Secrets from falling behind an issuance.
 package main
 
 import (
@@ -32,6 +33,8 @@ import (
 	_ "github.com/cert-manager/cert-manager/pkg/issuer/selfsigned" // registers the issuer
 	"github.com/cert-manager/cert-manager/pkg/logs"
 	"github.com/cert-manager/cert-manager/pkg/webhook/admission"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
@@ -59,16 +62,17 @@ func main() {
 	_ = flags.Parse(os.Args[1:]) // exits on error
 	ctrllog.SetLogger(logs.Log)
 
-	if err := startControllers(*kubeconfig, strings.Split(*groups, ","), *qps); err != nil {
+	secrets, err := startControllers(*kubeconfig, strings.Split(*groups, ","), *qps)
+	if err != nil {
 		log.Fatal(err)
 	}
 	if *address == "" {
 		select {}
 	}
-	log.Fatal(serveWebhook(*kubeconfig, *address, *certFile, *keyFile))
+	log.Fatal(serveWebhook(*kubeconfig, *address, *certFile, *keyFile, secrets))
 }
 
-func startControllers(kubeconfig string, groups []string, qps int) error {
+func startControllers(kubeconfig string, groups []string, qps int) (secrets secretCache, _ error) {
 	ctx := logs.NewContext(context.Background(), logs.Log)
 	// Upstream's defaults.
 	factory, err := controller.NewContextFactory(ctx, controller.ContextOptions{
@@ -83,21 +87,28 @@ func startControllers(kubeconfig string, groups []string, qps int) error {
 		},
 	})
 	if err != nil {
-		return err
+		return secrets, err
 	}
 	shared, err := factory.Build()
 	if err != nil {
-		return err
+		return secrets, err
 	}
+	// Its reads must not use up the controllers' rate.
+	unlimited := rest.CopyConfig(shared.RESTConfig)
+	unlimited.RateLimiter, unlimited.QPS = nil, -1
+	if secrets.live, err = kubernetes.NewForConfig(unlimited); err != nil {
+		return secrets, err
+	}
+	secrets.cached = shared.KubeSharedInformerFactory.Secrets().Lister()
 	for _, group := range groups {
 		names, known := controllerGroups[group]
 		if !known {
-			return fmt.Errorf("no group of controllers is called %q", group)
+			return secrets, fmt.Errorf("no group of controllers is called %q", group)
 		}
 		for _, name := range names {
 			runner, err := controller.Known()[name](factory)
 			if err != nil {
-				return fmt.Errorf("building %s: %w", name, err)
+				return secrets, fmt.Errorf("building %s: %w", name, err)
 			}
 			go func() { log.Fatalf("%s stopped: %v", name, runner.Run(workers, ctx)) }()
 		}
@@ -105,16 +116,16 @@ func startControllers(kubeconfig string, groups []string, qps int) error {
 	// A factory starts only the informers that have been asked for, so this comes last.
 	shared.SharedInformerFactory.Start(ctx.Done())
 	shared.KubeSharedInformerFactory.Start(ctx.Done())
-	return nil
+	return secrets, nil
 }
 
-func serveWebhook(kubeconfig, address, certFile, keyFile string) error {
+func serveWebhook(kubeconfig, address, certFile, keyFile string, secrets secretCache) error {
 	server, err := webhook.NewCertManagerWebhookServer(logs.Log, webhookconfig.WebhookConfiguration{KubeConfig: kubeconfig})
 	if err != nil {
 		return err
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/mutate", admission.NewCustomMutationWebhook(server.MutationWebhook))
-	mux.Handle("/validate", admission.NewCustomValidationWebhook(server.ResourceScheme, server.ValidationWebhook))
+	mux.Handle("/validate", secrets.beforeNewRevision(admission.NewCustomValidationWebhook(server.ResourceScheme, server.ValidationWebhook)))
 	return http.ListenAndServeTLS(address, certFile, keyFile, mux)
 }
