@@ -69,6 +69,7 @@ func install(t T, options Options) *Env {
 	}
 	if !options.NoChart {
 		e.InstallChart(options.Helm...)
+		e.WaitForRBAC() // or the controller's first calls may be forbidden
 	}
 	return e
 }
