@@ -27,9 +27,10 @@ func TestSlowClockAcceptsANewChainByDefault(t *testing.T) {
 	harness.ExpectEqual(t, "the life with no backdate", lifeOf(exact.Leaf), "24h0m0s")
 }
 
+// A given key never waits for another test's claim, which would cost a second signature for a CSR or an intermediate.
 func TestBackdateLetsASlowClockAcceptANewChain(t *testing.T) {
-	env := harness.Shared(t)
-	key, root := env.Key(), harness.NewOutsideRoot(t, "root")
+	env := harness.SharedDefaults(t)
+	key, root := env.GivenKey(), harness.NewOutsideRoot(t, "root")
 	env.Issuer("parent", key.ARN, harness.ExternalChain(root.Certify("parent", key.Signer().Public()), root.Cert))
 	child, _ := env.ReadyIssuer("child", harness.ChildOf("parent"), "{backdate: 1m, duration: 240h}")
 
@@ -50,8 +51,8 @@ func TestBackdateLetsASlowClockAcceptANewChain(t *testing.T) {
 }
 
 func TestBackdateCausesNoEarlyRenewal(t *testing.T) {
-	env := harness.Shared(t)
-	key, root := env.Key(), harness.NewOutsideRoot(t, "root")
+	env := harness.SharedDefaults(t)
+	key, root := env.GivenKey(), harness.NewOutsideRoot(t, "root")
 	ca := root.Certify("ca", key.Signer().Public(), harness.EndingIn(3*time.Hour))
 	env.WaitReady(env.Issuer("ca", key.ARN, "backdate: 1h", harness.ExternalChain(ca, root.Cert)).Ref())
 
