@@ -20,8 +20,9 @@ func TestKeyDisabledInTheOverlapIsNotSwitchedTo(t *testing.T) {
 			env.KMS.Inject(localkms.Fault{Match: localkms.Match{Key: newKey.ARN}, HideDisabledKeys: isHidden})
 			env.StageRotation(issuer.Ref(), newKey)
 
-			// The switch comes by itself, long before the next routine check of the key.
-			switchAt := time.Now().Add(10 * time.Second).UTC().Format(time.RFC3339)
+			// The switch comes by itself, long before the next routine check of the key,
+			// and late enough for the key to be disabled first, even after a stall.
+			switchAt := time.Now().Add(30 * time.Second).UTC().Format(time.RFC3339)
 			env.Patch(issuer.Ref(), "spec: {rotation: {signAfter: '"+switchAt+"'}}")
 			env.WaitCondition(issuer.Ref(), "Ready", "True", "Rotating", switchAt)
 			newKey.Disable()

@@ -92,7 +92,14 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 	}
 	expect(2, "kms_errors_total", `operation="Sign"`, `class="throttled"`)
 	expect(1, "kms_errors_total", `operation="Sign"`, `class="bad_signature"`)
-	expect(float64(env.KMS.Count(sign)+env.KMS.Count(localkms.Match{Operation: "Sign", DryRun: true})), "kms_request_duration_seconds_count", `operation="Sign"`)
+	// The issuer may try its key again at any time, so KMS's count is read anew too.
+	harness.Eventually(t, "each call to Sign to be timed", func() error {
+		made := env.KMS.Count(sign) + env.KMS.Count(localkms.Match{Operation: "Sign", DryRun: true})
+		if timed, _ := env.Controller.Metric("kms_issuer_kms_request_duration_seconds_count", `operation="Sign"`); timed != float64(made) {
+			return fmt.Errorf("%v of %d are", timed, made)
+		}
+		return nil
+	})
 	expect(1, "signing_duration_seconds_count")
 	expect(1, "certificates", ca...)
 

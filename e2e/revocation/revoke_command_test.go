@@ -29,12 +29,18 @@ func teamRevoker(env *harness.Env) revoker {
 }
 
 func (r revoker) run(input []byte, args ...string) (stdout, stderr string, err error) {
+	hasSucceeded := false
 	r.WithoutStall(func() {
+		// A second revoke would find the certificate that replaced the first.
+		if hasSucceeded {
+			return
+		}
 		var messages bytes.Buffer
 		cmd := r.ControllerCommand(harness.ControllerOptions{Kubeconfig: r.kubeconfig, Bare: true}, args...)
 		cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &messages
 		output, failure := cmd.Output()
 		stdout, stderr, err = string(output), messages.String(), failure
+		hasSucceeded = failure == nil
 	})
 	return stdout, stderr, err
 }
