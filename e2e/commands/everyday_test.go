@@ -90,10 +90,15 @@ func TestCheckTellsATeamEachMistakeOnce(t *testing.T) {
 
 	// The check of the whole installation names a wrong issuerRef once too, and lists each kind once.
 	env.Controller.Stop()
-	calls := env.RecordAPICalls()
 	whole := env.CheckJSONAs(harness.ControllerOptions{})
 	whole.Expect("fail", "Certificate $NS/misspelt")
 	whole.ExpectNothingAbout(ns + "/misspelt-1")
+	// A stall has a command run again, so the calls are those of the last run alone.
+	var calls func() []harness.APICall
+	env.WithoutStall(func() {
+		calls = env.RecordAPICalls()
+		_, _ = harness.Output(env.ControllerCommand(harness.ControllerOptions{}, "check", "-o", "json")) // it fails, as above
+	})
 	for _, resource := range []string{"kmsclusterissuers", "kmsissuers", "certificates", "certificaterequests"} {
 		harness.Eventually(t, "one list of "+resource, func() error {
 			lists := slices.DeleteFunc(slices.Clone(calls()), func(call harness.APICall) bool {
