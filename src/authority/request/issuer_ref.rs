@@ -10,10 +10,13 @@ use crate::pki::name::abridge;
 /// cert-manager's webhook looks for the kind `Issuer` in our group, and finds none.
 pub const NO_KIND: &str = "issuerRef has no kind, so cert-manager cannot approve the request";
 
+/// Each object's namespace and name.
+pub type Names = BTreeSet<(Option<String>, String)>;
+
 pub struct Issuers {
     pub ours: BTreeSet<Id>,
-    /// cert-manager's own, by namespace and name. None if they cannot be listed.
-    pub cert_managers: Option<BTreeSet<(Option<String>, String)>>,
+    /// cert-manager's own. None if they cannot be listed.
+    pub cert_managers: Option<Names>,
 }
 
 #[derive(Debug, PartialEq, Eq)]

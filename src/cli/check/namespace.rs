@@ -1,6 +1,6 @@
 //! One namespace or one Certificate, with a team's rights. Each mistake gets one line, on the object to mend.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +19,7 @@ use crate::api::pod_apis::CERTIFICATES_GROUP;
 use crate::api::reason::Reason;
 use crate::api::request::CERTIFICATE_ANNOTATION;
 use crate::api::stored::Issuer;
+use crate::authority::request::issuer_ref::Names;
 use crate::authority::tenancy::{lineage, policy};
 use crate::cli::cluster::{for_each, health, parent};
 use crate::pki::policy::{Labels, Terms, offer};
@@ -44,7 +45,7 @@ struct View {
     /// The kinds of our issuers that the team may not list.
     hidden: Vec<Kind>,
     /// cert-manager's own Issuers, and its ClusterIssuers.
-    theirs: [Option<BTreeSet<(Option<String>, String)>>; 2],
+    theirs: [Option<Names>; 2],
     /// The issuers to speak of, each with the objects that wait for it.
     waiting: BTreeMap<Id, Vec<String>>,
 }
