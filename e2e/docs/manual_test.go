@@ -165,7 +165,8 @@ func TestManualWorksAsPrinted(t *testing.T) {
 		r.follow()
 	})
 	beside("several clusters", func(r *reader) {
-		r.env.Key(localkms.KeyOptions{Alias: "alias/company-root", Spec: localkms.P384})
+		r.env.Key(localkms.KeyOptions{Alias: "alias/kms-issuer/example-pki-root", Spec: localkms.P384})
+		r.env.KMS.CreateBucket("example-pki-published", localkms.BucketOptions{})
 		r.env.Key(localkms.KeyOptions{Alias: "alias/kms-issuer/east/ca"})
 		r.open("docs/how-to/several-clusters.md").follow()
 	})

@@ -28,6 +28,7 @@ func newAccount(t *testing.T, env *harness.Env) *account {
 	dir, port := t.TempDir(), strconv.Itoa(harness.FreePort(t))
 	harness.Must(t, os.CopyFS(filepath.Join(dir, "deploy"), os.DirFS(harness.RepoPath("deploy"))))
 	harness.Must(t, os.Symlink(harness.Tool(t, "tofu"), filepath.Join(dir, "terraform")))
+	harness.Must(t, os.Symlink(harness.Binary(t), filepath.Join(dir, "kms-issuer")))
 
 	moto := "http://127.0.0.1:" + port
 	cmd := exec.Command(harness.Tool(t, "moto_server"), "--host=127.0.0.1", "--port="+port)
@@ -70,9 +71,15 @@ func startPodIdentityAPI(t *testing.T) (url string) {
 	return server.URL
 }
 
+func shell(env *harness.Env, dir, script string) *exec.Cmd {
+	cmd := env.Command("bash", "-e", "-o", "pipefail", "-c", "PATH=$PWD:$PATH\n"+script)
+	cmd.Dir = dir
+	return cmd
+}
+
 func (a *account) run(script string) (string, error) {
-	cmd := a.env.Command("bash", "-e", "-o", "pipefail", "-c", "PATH=$PWD:$PATH\n"+script)
-	cmd.Dir, cmd.Env = a.dir, append(cmd.Env, a.variables...)
+	cmd := shell(a.env, a.dir, script)
+	cmd.Env = append(cmd.Env, a.variables...)
 	return harness.Output(cmd)
 }
 

@@ -2,7 +2,6 @@ package terraform
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -10,46 +9,33 @@ import (
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/localkms"
 )
 
-// manualCommands gives the sh blocks under a heading of a how-to guide.
-func manualCommands(t *testing.T, page, heading string) (blocks []string) {
-	t.Helper()
-	_, section, _ := strings.Cut(harness.ReadFile(t, "docs/how-to/"+page), "## "+heading+"\n")
-	section, _, _ = strings.Cut(section, "\n## ")
-	for _, rest := range strings.Split(section, "```sh\n")[1:] {
-		block, _, _ := strings.Cut(rest, "```")
-		blocks = append(blocks, strings.ReplaceAll(block, "kms-issuer-system", harness.ControllerNamespace))
-	}
-	return blocks
+// testSettings go over the manual's configuration. They try the other identity and the chart in one of its clusters.
+const testSettings = `
+provider "aws" {
+  alias   = "root"
+  profile = null
 }
 
-const company = `
 module "root" {
-  source            = "./deploy/terraform/root"
-  name              = "example-pki"
-  operator_arns     = ["arn:aws:iam::111122223333:user/operator"]
-  auditor_arns      = ["arn:aws:iam::444455556666:role/auditor"]
-  cluster_role_arns = [module.prod.role_arn]
+  operator_arns = ["arn:aws:iam::111122223333:user/operator"]
 }
 
-module "prod" {
-  source            = "./deploy/terraform/cluster"
-  cluster_name      = "prod"
+module "east" {
   namespace         = "kms-issuer"
   identity          = "irsa"
   oidc_provider_arn = "arn:aws:iam::111122223333:oidc-provider/kubernetes.default.svc"
-  keys              = { ca = "ECC_NIST_P256", team = "RSA_2048" }
-  record_url        = module.root.record_url
-  published_url     = module.root.published_url
+  keys              = { ca = "ECC_NIST_P256", alone = "ECC_NIST_P256", team = "RSA_2048" }
+  issuer_key        = "alone"
   install_chart     = true
   wait_for_chart    = false
   helm_values       = ["image: {repository: registry.example.com/kms-issuer}"]
 }
 
-output "issuer" {
-  value = module.prod.issuer
+module "west" {
+  namespace = "kms-issuer"
 }`
 
-// The steps share one cluster and one moto.
+// The steps share one moto, and one cluster until the last adds a second.
 func TestModulesSetUpAllThatTheControllerNeeds(t *testing.T) {
 	cluster := harness.Private(t, harness.Options{NoChart: true, Defaults: true})
 	step, aws := harness.InstallSteps(t, cluster), newAccount(t, cluster)
@@ -95,13 +81,16 @@ func TestModulesSetUpAllThatTheControllerNeeds(t *testing.T) {
 		env.KMS.AddRole(made.role(t, "", "controller"))
 		must(t, "sed "+inCluster)
 		env.WaitReady("kmskey/workloads")
-		env.Certificate("web", "kmsclusterissuer/workloads", "dnsNames: [web.$NS.svc.cluster.local]")
-		harness.Must(t, harness.SignedWith(env.WaitCertificate("web").Leaf, key))
+		env.WaitReady("kmsclusterissuer/workloads")
+		aws.terminal(env, localkms.Anyone("reader")).follow(pageSteps(t, "share-a-ca.md", "2-let-each-team-ask", "3-give-a-team-another-name"))
+		harness.Must(t, harness.SignedWith(env.In("billing").WaitCertificate("api").Leaf, key))
 	})
 
-	step("a key is never replaced or destroyed", func(t *testing.T, _ *harness.Env) {
-		_, err := aws.run(`terraform -chdir=deploy/terraform/cluster apply -var cluster_name=dev -var 'keys={ca="RSA_2048"}'`)
+	step("a key is never replaced, destroyed or given to another cluster", func(t *testing.T, _ *harness.Env) {
+		_, err := aws.run(`terraform -chdir=deploy/terraform/cluster apply -var 'keys={ca="RSA_2048"}'`)
 		harness.ExpectContains(t, fmt.Sprint(err), "prevent_destroy")
+		_, err = aws.run(`terraform -chdir=deploy/terraform/cluster apply -var cluster_name=east`)
+		harness.ExpectContains(t, fmt.Sprint(err), "This state has the keys of the cluster dev")
 	})
 
 	step("a company's cluster signs, records and publishes under both modules' policies", func(t *testing.T, env *harness.Env) {
@@ -111,28 +100,30 @@ func TestModulesSetUpAllThatTheControllerNeeds(t *testing.T) {
 			kubectl delete -A --all certificates,kmsissuers,kmsclusterissuers,kmskeys
 			kubectl delete -n $TF_VAR_namespace --all configmaps
 			helm uninstall kms-issuer --namespace $TF_VAR_namespace`)
-		harness.WriteFile(t, aws.dir, "main.tf", []byte(company))
-		must(t, "terraform init; terraform apply")
+		harness.WriteFile(t, aws.dir, "main.tf", []byte(manualBlocks(t, "aws-access.md", "The root's module", "hcl")[0]))
+		harness.WriteFile(t, aws.dir, "override.tf", []byte(testSettings))
+		harness.WriteFile(t, aws.dir, "issuer.tf", []byte(`output "issuer" { value = module.east.issuer }`))
+		must(t, manualCommands(t, "aws-access.md", "The root's module")[0])
 		made := aws.state(t, ".")
 		record, published := made.bucket(env, "record"), made.bucket(env, "published")
-		key, rootKey := made.key(env, `module.prod.module.key["ca"]`), made.key(env, "module.root.module.key")
-		teamKey := made.key(env, `module.prod.module.key["team"]`)
+		key, rootKey := made.key(env, `module.east.module.key["alone"]`), made.key(env, "module.root.module.key")
+		teamKey := made.key(env, `module.east.module.key["team"]`)
 		operator := env.KMS.AddRole(made.role(t, "module.root.", "operator"))
 		harness.ExpectEqual(t, "the record's lock", made.text(t, "module.root.aws_s3_bucket_object_lock_configuration.record", "rule"),
 			"[map[default_retention:[map[days:400 mode:COMPLIANCE years:0]]]]")
 
 		env.UseDeployment(harness.Release)
 		env.WaitForRBAC()
-		role := made.role(t, "module.prod.", "controller")
-		env.StartController(harness.ControllerOptions{Env: underIRSA(env, role)})
+		role := made.role(t, "module.east.", "controller")
+		cluster.Controller = cluster.StartController(harness.ControllerOptions{Env: underIRSA(env, role)})
 		must(t, "terraform output -raw issuer | kubectl apply -f -")
 		leaf := env.Issue("web", "kmsclusterissuer/ca", harness.CSR(t, "web."+env.Namespace+".svc")).Leaf
 		harness.Must(t, harness.SignedWith(leaf, key))
 		waitForFile(t, published, "pki/crl/")
 
 		// A KMSKey adopts a key with the role's two rights, and gives it to a team.
-		env.WaitReady(env.Apply(env.Manifest("kmskey/team", "{aliasName: alias/kms-issuer/prod/team, allowedNamespaces: [$NS]}")).Ref())
-		env.Issuer("team", "alias/kms-issuer/prod/team")
+		env.WaitReady(env.Apply(env.Manifest("kmskey/team", "{aliasName: alias/kms-issuer/east/team, allowedNamespaces: [$NS]}")).Ref())
+		env.Issuer("team", "alias/kms-issuer/east/team")
 		env.ExpectSignerIs("own", "team", teamKey)
 		teamKey.Disable()
 		env.LookAtKMSNow("kmskey/team")
@@ -150,16 +141,13 @@ func TestModulesSetUpAllThatTheControllerNeeds(t *testing.T) {
 		harness.ExpectEqual(t, "the bundles", published.Keys("pki/bundle/"), []string(nil))
 
 		person := harness.ControllerOptions{Bare: true, Env: env.KMS.Env(env.KMS.AddUser(localkms.Identity{Name: "operator"}))}
-		crls := len(published.Keys("pki/crl/"))
-		_, err := harness.Output(env.ControllerCommand(person, "root", "create", "--dir", filepath.Join(t.TempDir(), "pki"), "--common-name", "Root",
-			"--key-id", rootKey.ARN, "--role-arn", operator, "--s3-url", published.URL("pki")))
-		harness.Must(t, err)
-		if len(published.Keys("pki/crl/")) <= crls {
-			t.Errorf("the root's CRL is not among %q", published.Keys(""))
-		}
-		history, err := harness.Output(env.ControllerCommand(person, "history", "--record-url", record.URL("record"), "--role-arn", operator, "--cluster", "prod", "-o", "csv"))
+		history, err := harness.Output(env.ControllerCommand(person, "history", "--record-url", record.URL("record"), "--role-arn", operator, "--cluster", "east", "-o", "csv"))
 		harness.Must(t, err)
 		harness.ExpectContains(t, history, leaf.SerialNumber.Text(16))
+	})
+
+	step("two clusters enrol, a leaked key is revoked in both, and an auditor is answered", func(t *testing.T, east *harness.Env) {
+		followTheCompanysJobs(t, aws, east)
 	})
 }
 

@@ -8,8 +8,18 @@ terraform {
   }
 }
 
+data "aws_caller_identity" "current" {}
 data "aws_partition" "current" {}
 data "aws_region" "current" {}
+
+# Remembers the first name. With another, a plan would take the keys from a running cluster and give them to the new one.
+resource "terraform_data" "cluster_name" {
+  input = var.cluster_name
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
 
 module "key" {
   source   = "../key"
@@ -29,6 +39,10 @@ resource "aws_iam_role" "controller" {
   tags               = var.tags
 
   lifecycle {
+    precondition {
+      condition     = terraform_data.cluster_name.input == var.cluster_name
+      error_message = "This state has the keys of the cluster ${terraform_data.cluster_name.input}. Give each cluster a module block or a state of its own."
+    }
     precondition {
       condition     = var.identity == "irsa" ? strcontains(var.oidc_provider_arn, ":oidc-provider/") : var.oidc_provider_arn == ""
       error_message = "Set both identity = \"irsa\" and oidc_provider_arn, or neither."

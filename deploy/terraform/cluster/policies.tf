@@ -1,5 +1,7 @@
 locals {
   oidc_issuer = replace(var.oidc_provider_arn, "/^.*:oidc-provider//", "")
+  # A cluster in another region can have the same name.
+  cluster_arn = "arn:${data.aws_partition.current.partition}:eks:${data.aws_region.current.region}:${data.aws_caller_identity.current.account_id}:cluster/${var.cluster_name}"
 
   trust_policies = {
     pod-identity = jsonencode({
@@ -9,7 +11,7 @@ locals {
         Principal = { Service = "pods.eks.amazonaws.com" }
         Action    = ["sts:AssumeRole", "sts:TagSession"]
         Condition = { StringEquals = {
-          "aws:RequestTag/eks-cluster-name"           = var.cluster_name
+          "aws:RequestTag/eks-cluster-arn"            = local.cluster_arn
           "aws:RequestTag/kubernetes-namespace"       = var.namespace
           "aws:RequestTag/kubernetes-service-account" = var.service_account
         } }

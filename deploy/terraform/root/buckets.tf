@@ -88,7 +88,7 @@ locals {
     ]
   }
 
-  # The lock protects each version, but would let a newer one or a delete marker hide it.
+  # The lock protects each version only for a time, and would let a newer one or a delete marker hide it.
   denials = {
     record = [
       {
@@ -99,7 +99,13 @@ locals {
         Resource  = "${local.record}/*"
         Condition = { Null = { "s3:if-none-match" = "true" } }
       },
-      { Sid = "NoHiding", Effect = "Deny", Principal = "*", Action = "s3:DeleteObject", Resource = "${local.record}/*" },
+      {
+        Sid       = "NoDeleting"
+        Effect    = "Deny"
+        Principal = "*"
+        Action    = ["s3:DeleteObject", "s3:DeleteObjectVersion"]
+        Resource  = "${local.record}/*"
+      },
     ]
     published = []
   }

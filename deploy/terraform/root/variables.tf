@@ -41,7 +41,7 @@ variable "bundle_writer_arns" {
 }
 
 variable "auditor_arns" {
-  description = "Who may read the record, besides the operators' role."
+  description = "Who may read the record, besides the operators' role: auditors, and whoever revokes with it."
   type        = list(string)
   default     = []
 }
