@@ -39,7 +39,7 @@ args:
   issuerAmbientCredentials: false
   # Most signatures a second, to leave some of the account's KMS quota to others. 0 sets no cap.
   kmsSignRate: 0
-# Any other flag from docs/reference/operations.md, such as --zap-log-level=debug.
+# Any other flag from docs/reference/commands.md, such as --zap-log-level=debug.
 extraArgs: []
 
 # Stores all that is signed or revoked in S3 before it is published: see docs/how-to/record.md.
@@ -51,7 +51,7 @@ clusterName: ""
 
 # For example [{name: AWS_REGION, value: eu-west-1}].
 env: []
-# A ConfigMap whose ca.crt holds the roots to trust for KMS and STS, as behind a proxy that opens TLS.
+# A ConfigMap whose ca.crt holds the roots to trust for KMS, STS and S3, as behind a proxy that opens TLS.
 awsCABundleConfigMap: ""
 # More variables, volumes and mounts for the controller's container, written as in a pod.
 envFrom: []
