@@ -5,22 +5,12 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Bound::{Excluded, Unbounded};
 
 /// Sources are served in their sorted order, round and round. Each one's items keep their order.
-#[derive(Debug)]
+#[derive(Debug, smart_default::SmartDefault)]
 pub struct FairQueue<Source, T> {
     /// None of these is empty.
     by_source: BTreeMap<Source, VecDeque<T>>,
     last_served: Option<Source>,
     count: usize,
-}
-
-impl<Source, T> Default for FairQueue<Source, T> {
-    fn default() -> Self {
-        Self {
-            by_source: BTreeMap::new(),
-            last_served: None,
-            count: 0,
-        }
-    }
 }
 
 impl<Source: Clone + Ord, T> FairQueue<Source, T> {

@@ -23,15 +23,19 @@ const RELIST_SOON: Duration = Duration::from_secs(15);
 const RELIST_LATER: Duration = Duration::from_mins(10);
 
 /// What each KMSIssuer is charged, whether it is kept or set aside.
+#[derive(smart_default::SmartDefault)]
 pub struct Admission {
     kept: BTreeMap<Id, Cost>,
     /// Those of them that are not Ready, by size. They are the first to give way.
     unready: BTreeSet<(usize, Id)>,
     clients: BTreeMap<Client, ClientUse>,
+    #[default(budget::ISSUERS.quota())]
     quota: Quota,
     set_aside: BTreeMap<Id, SetAside>,
     /// Apart, so that those that have been told leave room for those that have not.
+    #[default(budget::ISSUERS_SET_ASIDE.quota())]
     told: Quota,
+    #[default(budget::ISSUERS_SET_ASIDE.quota())]
     untold: Quota,
     relist_after: Option<Duration>,
 }
@@ -46,21 +50,6 @@ struct SetAside {
     cost: Cost,
     bytes: usize,
     is_told: bool,
-}
-
-impl Default for Admission {
-    fn default() -> Self {
-        Self {
-            kept: BTreeMap::new(),
-            unready: BTreeSet::new(),
-            clients: BTreeMap::new(),
-            quota: budget::ISSUERS.quota(),
-            set_aside: BTreeMap::new(),
-            told: budget::ISSUERS_SET_ASIDE.quota(),
-            untold: budget::ISSUERS_SET_ASIDE.quota(),
-            relist_after: None,
-        }
-    }
 }
 
 impl Admission {

@@ -7,20 +7,11 @@ use std::marker::PhantomData;
 use crate::api::id::Id;
 
 /// Keeps only a keyed hash of each name. A collision adds an object that the caller then finds no use for.
+#[derive(smart_default::SmartDefault)]
 pub struct Index<Name> {
     entries: BTreeSet<(u64, Option<Id>)>,
     hasher: RandomState,
     names: PhantomData<Name>,
-}
-
-impl<Name> Default for Index<Name> {
-    fn default() -> Self {
-        Self {
-            entries: BTreeSet::new(),
-            hasher: RandomState::new(),
-            names: PhantomData,
-        }
-    }
 }
 
 impl<Name: Hash> Index<Name> {

@@ -29,26 +29,17 @@ enum Origin {
 type Certification = (Id, Origin, Certified);
 
 /// The summaries of saved keyrings, and an index of the keys that are certified.
+#[derive(smart_default::SmartDefault)]
 pub(super) struct Keyrings {
     pub saved: BTreeMap<Id, Arc<Summary>>,
     /// What the writes that are under way certify.
     being_saved: BTreeMap<Id, Vec<Certified>>,
     /// By key, and by whether they are under a cluster issuer. Each list is in the order of their ends.
     certified: BTreeMap<(Fingerprint, bool), Vec<Certification>>,
+    #[default(budget::saved_keyrings(1))]
     room_for_new: Quota,
+    #[default(budget::saved_keyrings(2))]
     room_to_grow: Quota,
-}
-
-impl Default for Keyrings {
-    fn default() -> Self {
-        Self {
-            saved: BTreeMap::new(),
-            being_saved: BTreeMap::new(),
-            certified: BTreeMap::new(),
-            room_for_new: budget::saved_keyrings(1),
-            room_to_grow: budget::saved_keyrings(2),
-        }
-    }
 }
 
 fn in_blocks(bytes: usize) -> usize {

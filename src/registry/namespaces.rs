@@ -30,19 +30,12 @@ type Metadata = PartialObjectMeta<Namespace>;
 /// What a namespace, or one label, costs beside its text.
 const BYTES_PER_ENTRY: usize = 96;
 
+#[derive(smart_default::SmartDefault)]
 pub struct ByName {
     /// With what they were charged. None for labels that found no room.
     all: HashMap<String, Option<(Arc<Labels>, usize)>>,
+    #[default(budget::NAMESPACE_LABELS.quota())]
     quota: Quota,
-}
-
-impl Default for ByName {
-    fn default() -> Self {
-        Self {
-            all: HashMap::new(),
-            quota: budget::NAMESPACE_LABELS.quota(),
-        }
-    }
 }
 
 impl ByName {

@@ -12,16 +12,9 @@ pub use crate::signer::availability::Availability;
 
 /// Each issuer's last signer.
 /// Generic so that the simulation, which has no KMS to reach, can keep what the planner gives.
+#[derive(smart_default::SmartDefault)]
 pub struct SignerCache<Signer> {
     signers: Mutex<BTreeMap<Id, Arc<CachedSigner<Signer>>>>,
-}
-
-impl<Signer> Default for SignerCache<Signer> {
-    fn default() -> Self {
-        Self {
-            signers: Mutex::default(),
-        }
-    }
 }
 
 impl<Signer: PartialEq> SignerCache<Signer> {

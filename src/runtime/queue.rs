@@ -67,25 +67,16 @@ pub enum Next {
 }
 
 /// The keys that wait for one reconciler, each once, with namespaces taking turns. Its clones share them.
-#[derive(Clone)]
+#[derive(Clone, smart_default::SmartDefault)]
 pub struct Queue<K> {
     ready: Arc<Mutex<Ready<K>>>,
     bell: Arc<Notify>,
 }
 
+#[derive(smart_default::SmartDefault)]
 struct Ready<K> {
     keys: HashSet<K>,
     turns: FairQueue<String, K>,
-}
-
-impl<K> Default for Queue<K> {
-    fn default() -> Self {
-        let (keys, turns) = Default::default();
-        Self {
-            ready: Arc::new(Mutex::new(Ready { keys, turns })),
-            bell: Arc::default(),
-        }
-    }
 }
 
 #[derive(Default)]

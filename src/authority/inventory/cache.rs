@@ -18,19 +18,15 @@ use crate::fair::{Quota, budget};
 use crate::pki::time::Time;
 
 /// Every namespace's records, within one memory quota.
+#[derive(smart_default::SmartDefault)]
 pub struct CertificateCache {
     /// What is in no namespace is under the empty name.
     pub(super) by_namespace: BTreeMap<Arc<str>, NamespaceRecords>,
-    quota: Quota,
+    #[default(budget::CERTIFICATES.quota())]
+    pub(super) quota: Quota,
     whole: BTreeSet<ListedKind>,
     /// When an issuance that we triggered last ended well.
     pub(super) last_progress: Option<Time>,
-}
-
-impl Default for CertificateCache {
-    fn default() -> Self {
-        Self::within(budget::CERTIFICATES.quota())
-    }
 }
 
 fn namespace(metadata: &ObjectMeta) -> &str {
@@ -38,15 +34,6 @@ fn namespace(metadata: &ObjectMeta) -> &str {
 }
 
 impl CertificateCache {
-    pub(super) fn within(quota: Quota) -> Self {
-        Self {
-            by_namespace: BTreeMap::new(),
-            quota,
-            whole: BTreeSet::new(),
-            last_progress: None,
-        }
-    }
-
     pub fn is_whole(&self) -> bool {
         self.whole.len() == 4
     }

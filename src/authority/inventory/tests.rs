@@ -646,10 +646,9 @@ fn a_parent_counts_moves_and_waits_for_its_childrens_certificates() {
 fn a_flood_stops_at_its_share_and_gives_way_to_a_smaller_namespace() {
     let root = TestCa::root();
     let issuer = signing("ca", json!({}), root.ca(None), None, &[&root]);
-    let mut cluster = Cluster::with(
-        [issuer],
-        CertificateCache::within(Quota::new(80_000, 100_000)),
-    );
+    let mut cache = CertificateCache::default();
+    cache.quota = Quota::new(80_000, 100_000);
+    let mut cluster = Cluster::with([issuer], cache);
     let never_issued = json!({"conditions": [{"type": "Ready", "status": "False"}]});
     for (namespace, count) in [("flood", 200), ("team", 20)] {
         cluster.namespace = namespace;

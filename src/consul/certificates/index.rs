@@ -15,18 +15,11 @@ const BYTES_PER_CERTIFICATE: usize = 600;
 
 /// The names of each account's Certificates. With them, most pod events cost no API call. One that
 /// finds no room is kept up all the same, at that cost.
+#[derive(smart_default::SmartDefault)]
 pub struct CertificateIndex {
     names: HashMap<Account, Vec<String>>,
+    #[default(budget::CONSUL_INDEX.quota())]
     quota: Quota,
-}
-
-impl Default for CertificateIndex {
-    fn default() -> Self {
-        Self {
-            names: HashMap::new(),
-            quota: budget::CONSUL_INDEX.quota(),
-        }
-    }
 }
 
 impl CertificateIndex {

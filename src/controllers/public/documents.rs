@@ -96,24 +96,15 @@ impl Published {
 }
 
 /// The documents that come from one kind of object.
+#[derive(smart_default::SmartDefault)]
 pub struct Documents {
     /// By the object's name.
     by_source: BTreeMap<String, Published>,
     /// Several objects may have one path, as issuers that share a CA do.
     sources_by_path: BTreeMap<String, BTreeSet<String>>,
+    #[default(budget::PUBLIC_BUNDLES.quota())]
     quota: Quota,
     pub is_loaded: bool,
-}
-
-impl Default for Documents {
-    fn default() -> Self {
-        Self {
-            by_source: BTreeMap::new(),
-            sources_by_path: BTreeMap::new(),
-            quota: budget::PUBLIC_BUNDLES.quota(),
-            is_loaded: false,
-        }
-    }
 }
 
 impl Documents {

@@ -14,13 +14,8 @@ const STEPS_PER_RUN: usize = 16;
 pub struct TooCostly;
 
 /// What is left of `MOST_STEPS`. Wildcards can be arranged so that a name must try many patterns.
-pub struct Budget(usize);
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self(MOST_STEPS)
-    }
-}
+#[derive(smart_default::SmartDefault)]
+pub struct Budget(#[default(MOST_STEPS)] usize);
 
 impl Budget {
     fn spend(&mut self, steps: usize) {

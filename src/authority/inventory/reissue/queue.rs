@@ -53,19 +53,11 @@ impl<T> Waiting<T> {
 }
 
 /// Remembers the pace and whose turn it was, from one scan to the next.
-#[derive(Debug)]
+#[derive(Debug, smart_default::SmartDefault)]
 pub struct Line<T> {
+    #[default(Waiting::new(1))]
     pub waiting: Waiting<T>,
     last: Option<(Moment, Arc<str>)>,
-}
-
-impl<T> Default for Line<T> {
-    fn default() -> Self {
-        Self {
-            waiting: Waiting::new(1),
-            last: None,
-        }
-    }
 }
 
 impl<T> Line<T> {

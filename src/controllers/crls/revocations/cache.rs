@@ -22,26 +22,16 @@ const INDEX_BYTES: usize = 280;
 const ROOM_WORTH_A_LIST: usize = 2 << 20;
 
 /// The KMSRevocations that fit in their quota.
+#[derive(smart_default::SmartDefault)]
 pub struct RevocationCache {
     all: BTreeMap<Id, Slot>,
     by_issuer: BTreeMap<Id, PendingChecks>,
+    #[default(budget::REVOCATIONS.quota())]
     quota: Quota,
     /// Namespaces in which one found no room.
     crowded: BTreeSet<Option<Arc<str>>>,
     /// Those that found no room or gave theirs up, and have yet to be told.
     turned_away: Vec<(Arc<Revocation>, Full)>,
-}
-
-impl Default for RevocationCache {
-    fn default() -> Self {
-        Self {
-            all: BTreeMap::new(),
-            by_issuer: BTreeMap::new(),
-            quota: budget::REVOCATIONS.quota(),
-            crowded: BTreeSet::new(),
-            turned_away: Vec::new(),
-        }
-    }
 }
 
 struct Slot {
