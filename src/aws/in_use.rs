@@ -7,13 +7,10 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 /// Values that are shared for as long as something else holds them.
+#[derive(smart_default::SmartDefault)]
 pub struct InUse<K, V>(Mutex<HashMap<K, Weak<V>>>);
 
 impl<K: Eq + Hash, V> InUse<K, V> {
-    pub fn new() -> Self {
-        Self(Mutex::default())
-    }
-
     pub fn get(&self, key: &K) -> Option<Arc<V>> {
         self.0.lock().get(key)?.upgrade()
     }

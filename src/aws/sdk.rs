@@ -62,7 +62,7 @@ impl Sdk {
             base: load(&settings, &http, None).await,
             settings,
             http,
-            sessions: InUse::new(),
+            sessions: InUse::default(),
         })
     }
 

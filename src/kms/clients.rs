@@ -42,8 +42,8 @@ impl Clients {
         Ok(Self {
             sdk: Arc::new(Sdk::new(settings).await?),
             cap: sign_rate.map(|rate| Arc::new(Pacer::fixed(rate))),
-            regions: InUse::new(),
-            clients: InUse::new(),
+            regions: InUse::default(),
+            clients: InUse::default(),
         })
     }
 

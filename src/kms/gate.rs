@@ -1,41 +1,32 @@
 //! Lets only a few tasks of each source, such as a namespace, into a line that serves in order of
 //! arrival, so that the sources take turns in it.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+use std::hash::Hash;
+use std::sync::{Arc, LazyLock};
 
-use parking_lot::Mutex;
 use tokio::sync::Semaphore;
+
+use crate::aws::InUse;
 
 /// A semaphore for each source that has a task waiting.
 pub struct FairGate<Source> {
     each_at_once: usize,
-    by_source: Mutex<BTreeMap<Source, Weak<Semaphore>>>,
+    by_source: LazyLock<InUse<Source, Semaphore>>,
 }
 
-impl<Source: Ord> FairGate<Source> {
+impl<Source: Eq + Hash> FairGate<Source> {
     pub const fn new(each_at_once: usize) -> Self {
         Self {
             each_at_once,
-            by_source: Mutex::new(BTreeMap::new()),
+            by_source: LazyLock::new(InUse::default),
         }
     }
 
     pub async fn pass<T>(&self, source: Source, wait: impl Future<Output = T>) -> T {
-        let gate = self.gate_of(source);
+        let new = Arc::new(Semaphore::new(self.each_at_once));
+        let gate = self.by_source.share(source, new);
         let _front = gate.acquire().await;
         wait.await
-    }
-
-    fn gate_of(&self, source: Source) -> Arc<Semaphore> {
-        let mut gates = self.by_source.lock();
-        if let Some(gate) = gates.get(&source).and_then(Weak::upgrade) {
-            return gate;
-        }
-        gates.retain(|_, gate| gate.strong_count() > 0);
-        let gate = Arc::new(Semaphore::new(self.each_at_once));
-        gates.insert(source, Arc::downgrade(&gate));
-        gate
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use crate::authority::request::{Request, Task};
 
 /// Stands for a text of any length in eight bytes. Its key is secret, so nobody can aim for another's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tag(u64);
 
 impl Tag {
@@ -20,7 +20,7 @@ impl Tag {
 }
 
 /// One namespace's requests to one issuer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Lane {
     pub issuer: Tag,
     pub namespace: Tag,
