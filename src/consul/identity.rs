@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 
 use aws_lc_rs::digest::{SHA256, digest};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
-use kube::api::{ApiResource, DynamicObject, GroupVersionKind, ObjectMeta};
+use kube::api::{ApiResource, DynamicObject, ObjectMeta};
 use serde_json::json;
 
 use super::annotations::{IssuerRef, PREFIX, is_dns_name};
 use crate::api::GROUP;
+use crate::api::certificate::CertificateObject;
 
 /// On pods: the name of the Certificate that the pod needs.
 pub const CERTIFICATE_LABEL: &str = "consul.cert-manager.skyscanner.net/certificate";
@@ -29,11 +30,7 @@ const TUNABLE_FIELDS: [&str; 5] = [
 const MAX_ACCOUNT_CHARACTERS: usize = 43;
 
 pub fn certificate_resource() -> ApiResource {
-    ApiResource::from_gvk(&GroupVersionKind::gvk(
-        "cert-manager.io",
-        "v1",
-        "Certificate",
-    ))
+    ApiResource::erase::<CertificateObject>(&())
 }
 
 /// A service account.

@@ -1,7 +1,5 @@
 //! What `kms-issuer check` says of CRLs and KMSRevocations.
 
-use std::sync::Arc;
-
 use kube::api::ListParams;
 
 use super::Check;
@@ -14,19 +12,15 @@ use crate::authority::revocation::{cas, caveats, outside};
 use crate::cli::published::Published;
 use crate::pki::certificate::Certificate;
 use crate::pki::crl::Edition;
-use crate::registry::{Registry, Source};
+use crate::registry::Registry;
 use crate::runtime::clock::now;
 use crate::runtime::kube_api::{api, call};
 
 impl Check<'_> {
-    pub(super) async fn crls(&mut self, issuers: &[Issuer]) {
-        let registry = Registry::default();
-        for issuer in issuers {
-            registry.set_issuer(&issuer.id, Some(Arc::new(issuer.clone())), Source::Watch);
-        }
+    pub(super) async fn crls(&mut self, issuers: &[Issuer], registry: &Registry) {
         let has_crl = issuers.iter().any(crls::has_crls);
         if has_crl {
-            self.stored_crls(issuers, &registry).await;
+            self.stored_crls(issuers, registry).await;
         }
         let (kind, all) = (Kind::Revocation, ListParams::default());
         match call(api::<Revocation>(&self.client, &kind, None).list(&all)).await {
@@ -41,7 +35,7 @@ impl Check<'_> {
         }
         // Why a peer that checks CRLs may refuse an issuer's certificates.
         for issuer in issuers {
-            for caveat in caveats::of(issuer, &registry, now()) {
+            for caveat in caveats::of(issuer, registry, now()) {
                 self.warn(format_args!("CRLs of {}", issuer.id), caveat);
             }
         }

@@ -156,15 +156,15 @@ impl Check<'_> {
             }
             Err(error) => self.fail("AWS", error),
         }
-        self.crls(&issuers).await;
-        let keys: Vec<Key> = self.list(Kind::Key).await;
-        self.kms_keys(&keys, &issuers);
-        let pod_api = self.pods(&issuers).await;
-
         let directory = Registry::default();
         for issuer in &issuers {
             add_issuer(&directory, issuer.clone());
         }
+        self.crls(&issuers, &directory).await;
+        let keys: Vec<Key> = self.list(Kind::Key).await;
+        self.kms_keys(&keys, &issuers);
+        let pod_api = self.pods(&issuers).await;
+
         let mut finder = Finder::new(&directory);
         self.requests(&issuers, pod_api, options.stuck_after, &mut finder)
             .await;

@@ -21,55 +21,48 @@ use crate::authority::tenancy::policy;
 use crate::runtime::kube_api::ApiError;
 use crate::runtime::lease::LEASE_NAME;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 enum Feature {
+    #[strum(to_string = "signing")]
     Signing,
+    #[strum(to_string = "saving keyrings")]
     Keyrings,
+    #[strum(to_string = "the keyrings of deleted issuers")]
     OldKeyrings,
+    #[strum(to_string = "CertificateSigningRequests")]
     KubernetesRequests,
+    #[strum(to_string = "Events")]
     Events,
+    #[strum(to_string = "noticing outdated CRDs")]
     CrdCheck,
+    #[strum(to_string = "leader election")]
     LeaderElection,
+    #[strum(to_string = "counting certificates")]
     Counts,
+    #[strum(to_string = "reissue")]
     Reissue,
+    #[strum(to_string = "policy.namespaceSelector")]
     Selector,
+    #[strum(to_string = "credentialsSecretRef")]
     Credentials,
+    #[strum(to_string = "serviceAccountRef")]
     Tokens,
+    #[strum(to_string = "trustBundle.configMapName")]
     Bundles,
+    #[strum(to_string = "trustBundle.clusterTrustBundle")]
     ClusterBundles,
+    #[strum(to_string = "podCertificates")]
     Pods,
+    #[strum(to_string = "CRLs")]
     Crls,
+    #[strum(to_string = "crl.configMapName")]
     CrlMaps,
+    #[strum(to_string = "crl.namespaceSelector")]
     CrlCopies,
+    #[strum(to_string = "the Consul webhook")]
     Consul,
+    #[strum(to_string = "deleting Consul's keys with their account on OpenShift")]
     ConsulOwners,
-}
-
-impl Feature {
-    fn name(self) -> &'static str {
-        match self {
-            Signing => "signing",
-            Keyrings => "saving keyrings",
-            OldKeyrings => "the keyrings of deleted issuers",
-            KubernetesRequests => "CertificateSigningRequests",
-            Events => "Events",
-            CrdCheck => "noticing outdated CRDs",
-            LeaderElection => "leader election",
-            Counts => "counting certificates",
-            Reissue => "reissue",
-            Selector => "policy.namespaceSelector",
-            Credentials => "credentialsSecretRef",
-            Tokens => "serviceAccountRef",
-            Bundles => "trustBundle.configMapName",
-            ClusterBundles => "trustBundle.clusterTrustBundle",
-            Pods => "podCertificates",
-            Crls => "CRLs",
-            CrlMaps => "crl.configMapName",
-            CrlCopies => "crl.namespaceSelector",
-            Consul => "the Consul webhook",
-            ConsulOwners => "deleting Consul's keys with their account on OpenShift",
-        }
-    }
 }
 
 /// Where a right is needed. `Namespace` and `Object` are those of each [`Use`].
@@ -328,13 +321,13 @@ impl Check<'_> {
             };
             if !lacking.is_empty() {
                 granted.remove(&need.feature);
-                let what = format_args!("rights for {}", need.feature.name());
+                let what = format_args!("rights for {}", need.feature);
                 let text = need.complaint(account, &lacking);
                 self.findings.add(Status::fail_if(is_needed), what, text);
             }
         }
         if !granted.is_empty() {
-            let names: Vec<_> = granted.into_iter().map(Feature::name).collect();
+            let names: Vec<_> = granted.iter().map(Feature::to_string).collect();
             self.ok(
                 "rights",
                 format_args!("{account} has those for {}", names.join(", ")),

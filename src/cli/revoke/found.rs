@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Options;
 use super::target::Named;
-use crate::api::id::{Id, Kind};
+use crate::api::id::Id;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::standing::Traced;
 use crate::authority::revocation::named::UNLISTABLE;
@@ -39,15 +39,10 @@ pub struct VisibleObjects {
 /// Each CA of each issuer.
 pub fn all_cas(issuers: &Registry) -> Vec<(Id, Certificate)> {
     let mut all = Vec::new();
-    for id in [Kind::ClusterIssuer, Kind::Issuer]
-        .into_iter()
-        .flat_map(|kind| issuers.ids(kind))
-    {
-        let keyring = issuers
-            .issuer(&id)
-            .map(|issuer| Keyring::read(&issuer.status));
-        let cas = keyring.iter().flat_map(Keyring::certificates);
-        all.extend(cas.map(|ca| (id.clone(), ca.clone())));
+    for issuer in issuers.issuers() {
+        let keyring = Keyring::read(&issuer.status);
+        let cas = keyring.certificates();
+        all.extend(cas.map(|ca| (issuer.id.clone(), ca.clone())));
     }
     all
 }
@@ -109,16 +104,15 @@ impl VisibleObjects {
     }
 
     pub fn certificate_of(&self, named: &Named) -> Result<Certificate, String> {
-        let namespace = &*self.namespace;
         match named {
-            Named::Certificate(name) => self.held_by("Certificate", name, namespace, |found| {
+            Named::Certificate(name) => self.held_by("Certificate", name, |found| {
                 found.certificate.as_ref().filter(|_| !found.is_superseded)
             }),
-            Named::Request(name) => self.held_by("CertificateRequest", name, namespace, |found| {
-                found.request.as_ref()
-            }),
+            Named::Request(name) => {
+                self.held_by("CertificateRequest", name, |found| found.request.as_ref())
+            }
             Named::Issuer(kind, name) => {
-                let id = Id::new(*kind, Some(namespace), name);
+                let id = Id::new(*kind, Some(&self.namespace), name);
                 let issuer = self.issuers.issuer(&id);
                 let issuer =
                     issuer.ok_or_else(|| format!("{id} was not found; check its name, and -n"))?;
@@ -133,9 +127,9 @@ impl VisibleObjects {
         &self,
         kind: &str,
         name: &str,
-        namespace: &str,
         name_of: fn(&Found) -> Option<&String>,
     ) -> Result<Certificate, String> {
+        let namespace = &self.namespace;
         let all = self.certificates.as_ref()?.iter();
         let its_own = all.filter(|found| name_of(found).is_some_and(|found| found == name));
         // In the middle of a renewal there are two, and the one that is in use is the older.
