@@ -211,14 +211,20 @@ pub(super) fn text(value: &Any) -> String {
 }
 
 /// A subject alternative name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
 pub enum AltName {
+    #[strum(to_string = "DNS:{0}")]
     Dns(String),
+    #[strum(to_string = "email:{0}")]
     Email(String),
+    #[strum(to_string = "URI:{0}")]
     Uri(String),
+    #[strum(to_string = "IP:{0}")]
     Ip(IpAddr),
+    #[strum(to_string = "directoryName:{0}")]
     Directory(DistinguishedName),
     /// A name of a kind that has no matching rules here.
+    #[strum(to_string = "{kind}:{value}")]
     Other {
         /// As ASN.1 calls it.
         kind: &'static str,
@@ -293,19 +299,6 @@ fn other_name(name: &Any) -> Option<AltName> {
     };
     let shown = format!("{}={shown}", oid::dotted(&id));
     (is_sound && oid::numbers(&id).is_some()).then(|| opaque("otherName", shown, is_mailbox))
-}
-
-impl fmt::Display for AltName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Dns(dns) => write!(f, "DNS:{dns}"),
-            Self::Email(email) => write!(f, "email:{email}"),
-            Self::Uri(uri) => write!(f, "URI:{uri}"),
-            Self::Ip(ip) => write!(f, "IP:{ip}"),
-            Self::Directory(name) => write!(f, "directoryName:{name}"),
-            Self::Other { kind, value, .. } => write!(f, "{kind}:{value}"),
-        }
-    }
 }
 
 pub(super) fn ip_address(octets: &[u8]) -> Option<IpAddr> {
