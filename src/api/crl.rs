@@ -18,10 +18,7 @@ pub struct CrlSpec {
         .message("must be a base URL such as http://pki.example.com, with no query"))]
     pub url: Option<String>,
     /// A ConfigMap to keep every CRL of the issuer's chains in, as PEM under `ca.crl`, in the issuer's namespace or the cluster resource namespace. It may be the trust bundle's.
-    #[schemars(
-        length(max = 253),
-        regex(pattern = r"^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$")
-    )]
+    #[schemars(length(max = 253), regex(pattern = rules::NAME_OR_EMPTY))]
     pub config_map_name: Option<String>,
     /// Also keeps the ConfigMap `configMapName` in the namespaces with these labels, where pods can mount it. `{}` selects all. Only for a KMSClusterIssuer.
     pub namespace_selector: Option<Selector>,

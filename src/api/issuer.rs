@@ -136,20 +136,14 @@ pub struct Subject {
 #[derive(Clone, Debug, Deserialize, Serialize, KubeSchema)]
 pub struct SecretRef {
     /// A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and optionally `AWS_SESSION_TOKEN`, in the issuer's namespace or the cluster resource namespace.
-    #[schemars(
-        length(min = 1, max = 253),
-        regex(pattern = r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$")
-    )]
+    #[schemars(length(min = 1, max = 253), regex(pattern = rules::NAME))]
     pub name: String,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, KubeSchema)]
 pub struct ServiceAccountRef {
     /// An account in the issuer's namespace or the cluster resource namespace. A Role there must let the controller create its `serviceaccounts/token`.
-    #[schemars(
-        length(min = 1, max = 253),
-        regex(pattern = r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$")
-    )]
+    #[schemars(length(min = 1, max = 253), regex(pattern = rules::NAME))]
     pub name: String,
 }
 
@@ -200,10 +194,7 @@ pub struct Subtrees {
 #[serde(rename_all = "camelCase")]
 pub struct TrustBundle {
     /// A ConfigMap to keep the roots in, under `ca.crt`, in the issuer's namespace or the cluster resource namespace. It outlives the issuer.
-    #[schemars(
-        length(max = 253),
-        regex(pattern = r"^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$")
-    )]
+    #[schemars(length(max = 253), regex(pattern = rules::NAME_OR_EMPTY))]
     pub config_map_name: Option<String>,
     /// Serves the roots to anyone who can reach `--public-bind-address`, at `/bundle/<name>.pem` for a KMSClusterIssuer and `/bundle/<namespace>/<name>.pem` for a KMSIssuer.
     pub public: Option<bool>,

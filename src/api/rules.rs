@@ -1,6 +1,9 @@
-//! CEL rules that more than one field has.
+//! CEL rules and patterns that more than one field has.
 
 use kube::core::Rule;
+
+pub const NAME: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
+pub const NAME_OR_EMPTY: &str = "^([a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$";
 
 /// Lets a value that is already stored stay. The API server's own ratcheting skips status writes
 /// before Kubernetes 1.33, which would leave an old object with no condition.
