@@ -1,6 +1,7 @@
 //! How a ConfigMap that an issuer's spec names is marked as that issuer's.
 
 use kube::core::ObjectMeta;
+use serde_json::{Value, json};
 
 use super::FIELD_MANAGER;
 use super::id::{Id, Kind};
@@ -21,6 +22,16 @@ pub fn managed_selector() -> String {
 pub fn is_managed(metadata: &ObjectMeta) -> bool {
     let manager = (metadata.labels.as_ref()).and_then(|labels| labels.get(MANAGED_BY));
     manager.is_some_and(|by| by == FIELD_MANAGER)
+}
+
+/// The metadata that marks an object as `owner`'s. `version` is None for a new one.
+pub fn metadata_for(owner: &Id, name: &str, version: Option<&str>) -> Value {
+    json!({
+        "name": name,
+        "resourceVersion": version,
+        "labels": {MANAGED_BY: FIELD_MANAGER},
+        "annotations": {OWNER: owner_text(owner)},
+    })
 }
 
 pub fn owner_text(id: &Id) -> String {

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::ConfigMap;
-use kube::api::ObjectMeta;
-use kube::{Api, ResourceExt};
+use kube::Api;
+use serde_json::json;
 
 use super::Crls;
-use crate::api::FIELD_MANAGER;
-use crate::api::config_map::{CRL_KEY, MANAGED_BY, OWNER, is_managed, owner_of, owner_text};
+use crate::api::config_map::{CRL_KEY, is_managed, metadata_for, owner_of};
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
@@ -149,17 +148,11 @@ impl<'a> Files<'a> {
         if pem.is_empty() || is_given_up || (is_watched && text == Some(&pem)) {
             return Ok(true);
         }
-        let wanted = ConfigMap {
-            metadata: ObjectMeta {
-                name: Some(name.to_owned()),
-                resource_version: found.and_then(ConfigMap::resource_version),
-                labels: Some([(MANAGED_BY.to_owned(), FIELD_MANAGER.to_owned())].into()),
-                annotations: Some([(OWNER.to_owned(), owner_text(owner))].into()),
-                ..ObjectMeta::default()
-            },
-            data: Some([(CRL_KEY.to_owned(), pem.clone())].into()),
-            ..ConfigMap::default()
-        };
+        let version = found.and_then(|found| found.metadata.resource_version.as_deref());
+        let wanted = json!({
+            "metadata": metadata_for(owner, name, version),
+            "data": {CRL_KEY: pem},
+        });
         merge_or_create(&self.api, name, found.is_some(), wanted).await?;
         self.note(name, &pem);
         Ok(true)

@@ -7,10 +7,7 @@ use kube::runtime::watcher::Event;
 use kube::{Api, ResourceExt};
 use serde_json::{Value, json};
 
-use crate::api::FIELD_MANAGER;
-use crate::api::config_map::{
-    MANAGED_BY, OWNER, is_managed, managed_selector, owner_of, owner_text,
-};
+use crate::api::config_map::{is_managed, managed_selector, metadata_for, owner_of};
 use crate::api::id::Id;
 use crate::authority::issuer::BundleMap;
 use crate::authority::issuer::migration::ANNOTATION as OLD_KEYRING;
@@ -21,12 +18,7 @@ pub const BUNDLE_KEY: &str = "ca.crt";
 
 /// The metadata to write to an object that holds a bundle. `version` is None for a new one.
 pub fn marks(name: &str, version: Option<&str>, owner: &Id) -> Value {
-    let mut metadata = json!({
-        "name": name,
-        "resourceVersion": version,
-        "labels": {MANAGED_BY: FIELD_MANAGER},
-        "annotations": {OWNER: owner_text(owner)},
-    });
+    let mut metadata = metadata_for(owner, name, version);
     // In a patch, null removes the annotation.
     if version.is_some() {
         metadata["annotations"][OLD_KEYRING] = Value::Null;
