@@ -39,7 +39,7 @@ impl IssuerVersion {
 #[derive(PartialEq)]
 pub struct CachedSigner<Signer> {
     /// The issuer, then the ancestors whose policies the signer has.
-    pub basis: Vec<IssuerVersion>,
+    pub versions: Vec<IssuerVersion>,
     /// For a tenant on the controller's identity, the key that a new claim could take away.
     pub tenant: Option<Box<Use>>,
     /// What a revocation could change.
@@ -51,7 +51,7 @@ pub struct CachedSigner<Signer> {
 impl<Signer> CachedSigner<Signer> {
     pub fn none(issuer: &Issuer, why: impl ToString) -> Self {
         Self {
-            basis: vec![IssuerVersion::of(issuer)],
+            versions: vec![IssuerVersion::of(issuer)],
             tenant: None,
             revocation_snapshot: None,
             signer: Err(why.to_string()),
@@ -61,7 +61,7 @@ impl<Signer> CachedSigner<Signer> {
     fn still_holds(&self, directory: &dyn Directory) -> bool {
         let tenant = self.tenant.as_ref();
         let snapshot = self.revocation_snapshot.as_ref();
-        self.basis.iter().all(|one| one.still_holds(directory))
+        self.versions.iter().all(|one| one.still_holds(directory))
             && tenant.is_none_or(|key| admission::admit(key, directory).is_ok())
             && snapshot.is_none_or(|snapshot| snapshot.still_holds(&directory.ledgers()))
     }

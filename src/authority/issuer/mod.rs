@@ -218,7 +218,7 @@ impl<'a> Draft<'a> {
         let barred_keys = snapshot.map(|snapshot| snapshot.barred_keys.clone());
         Ok(CachedSigner {
             revocation_snapshot,
-            basis: lineage.map(IssuerVersion::of).collect(),
+            versions: lineage.map(IssuerVersion::of).collect(),
             tenant: current.tenant.map(Box::new),
             signer: Ok(Arc::new(SigningCa {
                 key: current.key,

@@ -257,7 +257,7 @@ async fn reachable(outcome: &Outcome, actions: &Actions<'_>) -> CachedSigner<Sig
         Ok(Arc::new(Signer { keyring, ca, key }))
     };
     CachedSigner {
-        basis: outcome.cached.basis.clone(),
+        versions: outcome.cached.versions.clone(),
         tenant: outcome.cached.tenant.clone(),
         revocation_snapshot: outcome.cached.revocation_snapshot.clone(),
         signer: signer.await,

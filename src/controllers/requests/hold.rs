@@ -64,19 +64,19 @@ impl Requests {
         else {
             return Ok(false);
         };
-        let place = CertificateName {
+        let owner = CertificateName {
             namespace: namespace.as_str().into(),
             name: (*made_for.name).into(),
         };
         let is_waiting = |tracked: &Tracked| tracked.awaits(made_for, hold.issuer);
-        if self.registry.inventory().certificate_is(&place, is_waiting) {
+        if self.registry.inventory().certificate_is(&owner, is_waiting) {
             return Ok(true);
         }
-        if self.registry.lacking(hold, now()).is_empty() || !is_object_name(&place.name) {
+        if self.registry.lacking(hold, now()).is_empty() || !is_object_name(&owner.name) {
             return Ok(false);
         }
         // The watch may be behind, and a needless hold would keep the root for months.
-        let found = self.read_certificate(&place).await?;
+        let found = self.read_certificate(&owner).await?;
         Ok(found.is_some_and(|(object, issuer)| {
             is_waiting(&Tracked::new(&object, issuer, false, now()))
         }))
@@ -85,10 +85,10 @@ impl Requests {
     /// By a list of one name, which needs no permission beyond the watch's. None if we lack that too.
     async fn read_certificate(
         &self,
-        place: &CertificateName,
+        owner: &CertificateName,
     ) -> Result<Option<(CertificateObject, Id)>, ApiError> {
-        let api = api::<CertificateObject>(&self.client, &(), Some(&place.namespace));
-        let params = ListParams::default().fields(&format!("metadata.name={}", place.name));
+        let api = api::<CertificateObject>(&self.client, &(), Some(&owner.namespace));
+        let params = ListParams::default().fields(&format!("metadata.name={}", owner.name));
         let _slot = super::attempt::READS.acquire().await;
         let object = match call(api.list(&params)).await {
             Ok(mut found) => found.items.pop(),
@@ -96,7 +96,7 @@ impl Requests {
             Err(_) => None,
         };
         Ok(object.and_then(|object| {
-            let issuer = issuer_named(&object.spec.issuer_ref, Some(&place.namespace))?;
+            let issuer = issuer_named(&object.spec.issuer_ref, Some(&owner.namespace))?;
             Some((object, issuer))
         }))
     }
