@@ -15,6 +15,7 @@ pub const STALLED: &str = "Stalled";
 
 pub type Conditions = Arc<[Condition]>;
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Condition {
@@ -24,17 +25,13 @@ pub struct Condition {
     /// `True` or `False`.
     pub status: String,
     /// The cause in one word.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// The cause, and what to do about it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// When `status` last changed.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub last_transition_time: Option<String>,
     /// The `metadata.generation` that this describes.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
 }
 

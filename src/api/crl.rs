@@ -35,11 +35,11 @@ pub struct CrlSpec {
     pub lifetime: Option<String>,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CrlStatus {
     /// The address of the signing CA's CRL: under `spec.crl.url`, or else under `spec.crl.s3URL`, or else its path on `--public-bind-address`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     /// Each value that `spec.crl.s3URL` has had, the latest last. The CRLs at an earlier one are renewed for as long as they exist there.
     #[serde(default, skip_serializing_if = "Vec::is_empty", rename = "s3URLs")]
@@ -51,10 +51,8 @@ pub struct CrlStatus {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub config_map_names: Vec<String>,
     /// The last `spec.crl.lifetime`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub lifetime: Option<String>,
     /// Once `spec.crl` is removed, the time by which every certificate that was signed under it has expired.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub renewed_until: Option<String>,
 }

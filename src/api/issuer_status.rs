@@ -28,6 +28,7 @@ impl Base64 {
 }
 
 /// The CA that signs now, and the roots to trust.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct IssuerStatus {
@@ -35,61 +36,49 @@ pub struct IssuerStatus {
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub conditions: Conditions,
     /// The `metadata.generation` that the conditions describe, or -1 until there are any.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
     #[serde(flatten)]
     pub current: CaRecord,
     /// The earliest expiry in the signing CA's chain.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub not_after: Option<String>,
     /// Every root to trust now. Base64 PEM.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub trust_bundle: Option<Base64>,
     /// With `externalCA`, the request for the outside CA to sign. Base64 PEM.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub csr: Option<Base64>,
     /// Hex SHA-256 of the public key (SPKI) that `spec.keyId` names. During a rotation that is the new key, and `keySHA256` is the one that signs.
-    #[serde(skip_serializing_if = "Option::is_none", rename = "publicKeySHA256")]
+    #[serde(rename = "publicKeySHA256")]
     pub public_key_sha256: Option<String>,
     /// The one of `spec.failoverRegions` that signs now. Absent while the key's own region does.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub failover_region: Option<String>,
     /// The CA that is trusted already and signs next.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub rotation: Option<Box<StagedRecord>>,
     /// CAs that no longer sign. Each is kept until it and its root expire.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub retired: Vec<RetiredRecord>,
     /// A `spec.rotation.signAfter` that has passed, and so does not apply to the next rotation.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub spent_sign_after: Option<String>,
     /// Where its CRLs have been published, so that they are still renewed there if `spec.crl` is changed or removed.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub crl: Option<Box<CrlStatus>>,
     /// The valid certificates of this issuer and its children in this cluster. Written at most once every five seconds.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub certificates: Option<CertificateCounts>,
     /// How long each root is needed by certificates that no Certificate holds, its children's included. `spec.rotation.retireAfter` waits for that.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub root_holds: Option<RootHolds>,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CaRecord {
     /// The CA certificate. Base64 PEM.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub certificate: Option<Base64>,
     /// The certificates above it, root last. Base64 PEM.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub chain: Option<Base64>,
     /// The ARN of its key.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub key_arn: Option<String>,
     /// Hex SHA-256 of this CA's public key (SPKI), as `spec.trustBundle.distrustedKeys` takes it.
-    #[serde(skip_serializing_if = "Option::is_none", rename = "keySHA256")]
+    #[serde(rename = "keySHA256")]
     pub key_sha256: Option<String>,
     /// The issuers above it, parent first. Their policies bind it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -123,29 +112,25 @@ pub struct StagedRecord {
     pub signs_at: String,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RetiredRecord {
     /// The CA certificate. Base64 PEM.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub certificate: Option<Base64>,
     /// The root that it keeps in the bundle. Base64 PEM.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<Base64>,
     /// The ARN of its key.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub key_arn: Option<String>,
     /// Hex SHA-256 of this CA's public key (SPKI), as `spec.trustBundle.distrustedKeys` takes it.
-    #[serde(skip_serializing_if = "Option::is_none", rename = "keySHA256")]
+    #[serde(rename = "keySHA256")]
     pub key_sha256: Option<String>,
     /// The issuer that certified it. Its root leaves this bundle when it leaves that issuer's.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<Ancestor>,
     /// False if its rotation was called off before it signed.
     #[serde(default)]
     pub signed: bool,
     /// When it stopped signing or was called off. `spec.rotation.retireAfter` counts from then.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub retired_at: Option<String>,
 }

@@ -99,6 +99,7 @@ fn default_key_spec() -> String {
 }
 
 /// The key that this object stands for.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct KeyStatus {
@@ -106,40 +107,33 @@ pub struct KeyStatus {
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub conditions: Conditions,
     /// The `metadata.generation` that the conditions describe, or -1 until there are any.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
     /// The key's id.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub key_id: Option<String>,
     /// The key's ARN.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub key_arn: Option<String>,
     /// Hex SHA-256 of the public key (SPKI).
-    #[serde(skip_serializing_if = "Option::is_none", rename = "publicKeySHA256")]
+    #[serde(rename = "publicKeySHA256")]
     pub public_key_sha256: Option<String>,
     /// The key that the alias names, when that is not the key above. `allowedNamespaces` closes it to other namespaces too.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub alias_target: Option<AliasTarget>,
     /// `Created` by this object, `Adopted` through its alias, or `Inherited` from the Go issuer. An adopted key is never deleted.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
     /// True if the key's material was imported, and not made by KMS.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub imported: Option<bool>,
     /// The aliases that this object has had for the key. `Delete` frees those that still name it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
     /// A call to create the key whose outcome is not known yet.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub creation: Option<Creation>,
     /// The settings last seen, so that only edits are sent to KMS.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub applied: Option<Applied>,
     /// The replicas in `replicaRegions`, and those that this object made in regions since taken off it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub replicas: Vec<Replica>,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Replica {
@@ -150,22 +144,17 @@ pub struct Replica {
     /// Whether it is enabled, and has the alias and every edit.
     pub ready: bool,
     /// The cause in one word.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// The cause, and what to do about it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// `Created` by this object, or `Adopted`. An adopted replica is never deleted.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
     /// The aliases that this object has had for it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
     /// The call to make it, until it is first ready.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub creation: Option<Creation>,
     /// The settings last seen, so that only edits are sent to it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub applied: Option<Applied>,
 }
 
