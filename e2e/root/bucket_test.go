@@ -53,6 +53,11 @@ func TestAnOlderListNeverReplacesANewerOne(t *testing.T) {
 	revoke(root, first)
 
 	expectRefusal(stale, nil, "crl --yes", "is a stale copy", "s3://pki/"+list+".crl")
+	twin := *root
+	twin.Dir = path.Join(harness.TempDir(t), "root")
+	printed, err := harness.Output(twin.Command(nil, "create", "--key-id", root.Key.ARN, "--common-name", "Example Root", "--duration", "24h", "--s3-url", bucket.URL("prod")))
+	harness.ExpectContains(t, fmt.Sprint(err), "a root is never replaced")
+	harness.ExpectEqual(t, "what a second create printed and stored", []int{len(printed), len(filesOf(&twin))}, []int{0, 0})
 	expectUploaded(root, bucket, list)
 
 	// The newer list arrives between a colleague's read and write.
@@ -61,7 +66,7 @@ func TestAnOlderListNeverReplacesANewerOne(t *testing.T) {
 	newer := root.CRL().Raw
 	bucket.Put(list+".crl", older)
 	root.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "PutObject"}, Times: 1, Before: func(localkms.Call) { bucket.Put(list+".crl", newer) }})
-	_, err := harness.Output(racing.Command(nil, "crl", "--yes"))
+	_, err = harness.Output(racing.Command(nil, "crl", "--yes"))
 	harness.ExpectContains(t, fmt.Sprint(err), "not in the bucket", "is a stale copy")
 	expectUploaded(root, bucket, list)
 }

@@ -45,7 +45,7 @@ func TestOutsideVerifiersAcceptAllThatARootOfEachKeySpecSigns(t *testing.T) {
 func days(from, to time.Time) int { return int(to.Sub(from).Round(24*time.Hour).Hours() / 24) }
 
 func TestDefaultsAndTheLog(t *testing.T) {
-	root := newRoot(t, "--crl-url", "http://pki.test/root.crl")
+	root := newRoot(t, "--crl-url", "http://pki.test/root.crl", "--yes")
 	chain := sign(root, newCSR(t))
 	cert, crl, intermediate := root.Cert(), root.CRL(), chain[0]
 
@@ -130,6 +130,18 @@ func TestRevokingCoversEveryCertificateOfTheKeyForGood(t *testing.T) {
 		other.SerialNumber.Text(16), "Next to expire: the CRL")
 }
 
+func TestEachSerialThatIsGivenIsRevoked(t *testing.T) {
+	root := newRoot(t)
+	first, second := sign(root, newCSR(t))[0], sign(root, newCSR(t))[0]
+	sign(root, newCSR(t))
+	line := fmt.Sprintf("revoke --yes --serial %x --serial %x", first.SerialNumber, second.SerialNumber)
+
+	expectRefusal(root, nil, line+" --serial 1234", "has the serial 1234")
+	root.Run(nil, strings.Fields(line)...)
+
+	expectRevoked(root, first, second)
+}
+
 func TestShowNamesWhatEndsNext(t *testing.T) {
 	root := newRoot(t)
 	renewed := newCSR(t)
@@ -163,7 +175,7 @@ func TestWhatMustNotBeSignedIsRefusedWithItsCauseAndFix(t *testing.T) {
 	expectRefusal(root, root.File("root.pem"), "sign - --yes", "the root's own key")
 	expectRefusal(root, root.File("root.pem"), "revoke - --yes", "cannot be revoked")
 	expectRefusal(root, harness.CertsPEM(leaf), "revoke - --yes", "has signed no certificate for the key", "`kms-issuer revoke`")
-	expectRefusal(root, nil, "revoke --serial 1234 --yes", "no certificate in the folder has that serial")
+	expectRefusal(root, nil, "revoke --serial 1234 --yes", "no certificate in the folder has the serial 1234")
 	expectRefusal(root, nil, "create --common-name Another --key-id "+root.Key.ARN, "a root is never replaced")
 
 	harness.ExpectEqual(t, "the end of an intermediate with no --duration", sign(root, newCSR(t))[0].NotAfter, root.Cert().NotAfter)

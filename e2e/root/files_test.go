@@ -71,6 +71,14 @@ func TestFilesAreReadAsUsersSaveThem(t *testing.T) {
 
 	forged := asDER(csr)
 	forged[bytes.Index(forged, []byte("East"))] = 'L'
+	old := harness.NewOutsideRoot(t, "Old Root")
+	flipped := func(der []byte) []byte {
+		der = slices.Clone(der)
+		der[bytes.Index(der, []byte{0x03, 0x42, 0x00, 0x04})+10] ^= 1 // within the P-256 key
+		return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+	}
+	expectRefusal(root, flipped(old.Cert.Raw), "sign - --yes", "signature does not verify")
+	expectRefusal(root, append(flipped(old.Certify("East", key.Public()).Raw), harness.CertsPEM(old.Cert)...), "sign - --yes", "signature does not verify")
 	for cause, file := range map[string][]byte{
 		"is empty":                nil,
 		"is cut short":            csr[:len(csr)/2],

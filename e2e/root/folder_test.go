@@ -134,9 +134,11 @@ func TestEachCommandRefusesAFolderWithAStaleOrDamagedFile(t *testing.T) {
 
 func TestTwoCopiesThatEachRevokedAreMergedWithNothingForgotten(t *testing.T) {
 	ours := newRoot(t)
-	first, second := sign(ours, newCSR(t))[0], sign(ours, newCSR(t))[0]
+	csr := newCSR(t)
+	first, second := sign(ours, csr)[0], sign(ours, newCSR(t))[0]
 	theirs := copyOf(ours)
 	revoke(ours, first)
+	renewed := sign(theirs, csr)[0]
 	revoke(theirs, second)
 	ourLog, theirLog := ours.File("log.jsonl"), theirs.File("log.jsonl")
 	for name, content := range filesOf(theirs) {
@@ -153,7 +155,27 @@ func TestTwoCopiesThatEachRevokedAreMergedWithNothingForgotten(t *testing.T) {
 	ours.Run(nil, "show")
 	expectRefusal(ours, newCSR(t), "sign - --yes -o patch", "lacks a revocation", "root crl")
 	ours.Run(nil, "crl", "--yes")
-	expectRevoked(ours, first, second)
+	expectRevoked(ours, first, renewed, second)
+}
+
+func TestARenewalThatAnotherCopySignedIsRevokedWithItsKey(t *testing.T) {
+	ours, csr := newRoot(t), newCSR(t)
+	first := sign(ours, csr)[0]
+	theirs := copyOf(ours)
+	revoke(ours, first, "--reason", "cACompromise")
+	renewed := sign(theirs, csr)[0]
+	file := fmt.Sprintf("certificates/%x.pem", renewed.SerialNumber)
+	put(ours, file, theirs.File(file))
+	put(ours, "log.jsonl", append(ours.File("log.jsonl"), theirs.File("log.jsonl")...))
+	harness.Must(t, os.Remove(ours.Path("bundle.pem")))
+	ours.Run(nil, "show")
+
+	expectRefusal(ours, newCSR(t), "sign - --yes", "lacks a revocation", "root crl")
+	expectRefusal(ours, nil, "crl", "To revoke for good", renewed.SerialNumber.Text(16), "cACompromise")
+	ours.Run(nil, "crl", "--yes")
+
+	expectRevoked(ours, first, renewed)
+	harness.ExpectEqual(t, "the bundle", ours.File("bundle.pem"), ours.File("root.pem"))
 }
 
 func TestAStaleCopyIsNoticedByWhatAnIssuerOrAFileHas(t *testing.T) {

@@ -9,9 +9,11 @@ import (
 
 func TestACommandInAPipeAsksAtTheTerminal(t *testing.T) {
 	root := newRoot(t)
-	for answer, signs := range map[string]bool{"no\n": false, "yes\n": true} {
+	for _, row := range [][2]string{{"-", "no\n"}, {"-", "yes\n"}, {"/dev/stdin", "yes\n"}} {
+		file, answer := row[0], row[1]
+		signs := answer == "yes\n"
 		user, terminal := harness.OpenTerminal(t)
-		cmd := root.Command(newCSR(t), "sign", "-")
+		cmd := root.Command(newCSR(t), "sign", file)
 		cmd.ExtraFiles = []*os.File{terminal}
 		cmd.SysProcAttr.Setctty, cmd.SysProcAttr.Ctty = true, 3
 		_, err := user.WriteString(answer)

@@ -12,7 +12,7 @@ const LARGEST_FILE: u64 = 1 << 20;
 const DER_SEQUENCE: u8 = 0x30;
 
 pub fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
+    path == Path::new("-") || path == Path::new("/dev/stdin")
 }
 
 /// An error of `parse` is the rest of a sentence about the file.

@@ -24,6 +24,8 @@ pub enum NotForCa {
          CSR for it"
     )]
     LeafCertificate,
+    #[error("is a certificate whose signature does not verify, so it is damaged; get it again")]
+    Damaged,
     #[error("has no subject, which a CA needs; give it a common name")]
     Nameless,
     #[error("has a subject that verifiers could not use: {0}")]
@@ -53,7 +55,14 @@ impl CaRequest {
         Self::new(&csr.subject, &csr.key, limits)
     }
 
-    pub fn from_certificate(certificate: &Certificate) -> Result<Self, NotForCa> {
+    /// `beside` is what came with it, which may have its issuer.
+    pub fn from_certificate(
+        certificate: &Certificate,
+        beside: &[Certificate],
+    ) -> Result<Self, NotForCa> {
+        if is_damaged(certificate, beside) {
+            return Err(NotForCa::Damaged);
+        }
         if !certificate.can_issue() {
             return Err(NotForCa::LeafCertificate);
         }
@@ -100,6 +109,19 @@ impl CaRequest {
     pub fn is_named_like(&self, ca: &Certificate) -> bool {
         self.subject.folds_like(&ca.subject)
     }
+}
+
+/// Whether an issuer of it is at hand, and none has signed it. A root is its own.
+fn is_damaged(certificate: &Certificate, beside: &[Certificate]) -> bool {
+    let is_named = |ca: &&Certificate| certificate.names_as_issuer(ca) && ca.key.kind().is_ok();
+    let mut named = beside
+        .iter()
+        .chain([certificate])
+        .filter(is_named)
+        .peekable();
+    certificate.check_algorithm().is_ok()
+        && named.peek().is_some()
+        && !named.any(|ca| certificate.is_signed_by(&ca.key))
 }
 
 /// Vault's request for an intermediate has no basic constraints, so their absence alone does not tell.
@@ -174,7 +196,7 @@ mod tests {
             let asked = limits(own);
             let profile = CaProfile::new(named("ca"), asked.path_len, asked.name_constraints);
             let chain = TestKey::p256().root(&profile, during("2030-01-01", "2031-01-01"));
-            let request = CaRequest::from_certificate(chain.certificate()).unwrap();
+            let request = CaRequest::from_certificate(chain.certificate(), &[]).unwrap();
             let found = request.limits_within(&limits(given)).ok();
             assert_eq!(found, expected.map(limits), "{own:?} within {given:?}");
         }

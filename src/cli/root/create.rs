@@ -58,6 +58,9 @@ pub struct Options {
     /// One of KMS's signing algorithms for the key [default: as for an issuer]
     #[arg(long, value_name = "ALGORITHM", value_parser = trimmed)]
     signature_algorithm: Option<String>,
+    /// It never asks, but a script may give this to every command
+    #[arg(short = 'y', long = "yes", hide = true)]
+    _yes: bool,
     #[command(flatten)]
     aws: AwsFlags,
 }
@@ -129,6 +132,10 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
     }
     let folder = Folder::new(settings, (root.clone(), signature), list, now);
     let mut store = Store::new(dir, disk, folder);
+    // Another folder may have this root already, and the bucket its certificate and revocations.
+    bucket.check(&store).await.map_err(|_| {
+        "the bucket has a CRL of a root with this key and name, and a root is never replaced; use that root's folder"
+    })?;
     store.save()?;
 
     let fields = [

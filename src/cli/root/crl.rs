@@ -9,13 +9,14 @@ use super::bucket::Bucket;
 use super::files::Signed;
 use super::folder::{Folder, List};
 use super::key::RootKey;
-use super::output::{Output, describe};
+use super::output::{Output, describe, reason_name};
 use super::plan::lifetime;
 use super::store::Store;
 use crate::cli::aws_flags::AwsFlags;
 use crate::cli::confirm::Confirm;
 use crate::cli::flags::Flags;
 use crate::cli::input::is_stdin;
+use crate::pki::certificate::Certificate;
 use crate::pki::crl::{CrlReason, Revoked};
 use crate::pki::serial::Serial;
 use crate::runtime::clock::now;
@@ -95,8 +96,8 @@ fn include(folder: &mut Folder, found: Signed) -> Result<(), String> {
 
 /// What a command does to the CRL.
 pub struct Change {
-    /// The entries to add to a new list. None keeps the present list.
-    pub new: Option<Vec<(Serial, CrlReason)>>,
+    /// What to add to a new list. None keeps the present list.
+    pub new: Option<Vec<(Certificate, CrlReason)>>,
     pub stdin_is_input: bool,
 }
 
@@ -112,8 +113,9 @@ pub async fn publish(
     let key = RootKey::of(&store.folder, flags, &options.aws).await?;
     let bucket = Bucket::of(&store.folder.settings, flags, &options.aws).await?;
     bucket.check(&store).await?;
-    if let Some(new) = &change.new {
-        sign_list(&mut store, &key, new, options, change.stdin_is_input).await?;
+    if let Some(new) = change.new {
+        let stdin_is_input = change.stdin_is_input || options.output.reads_stdin();
+        sign_list(&mut store, &key, new, options, stdin_is_input).await?;
     }
     // Neither way to the clusters waits for the other to work.
     let printed = options.output.print(&store.folder, None, &via.crls);
@@ -124,7 +126,7 @@ pub async fn publish(
 async fn sign_list(
     store: &mut Store,
     key: &RootKey,
-    new: &[(Serial, CrlReason)],
+    mut new: Vec<(Certificate, CrlReason)>,
     flags: &ListFlags,
     stdin_is_input: bool,
 ) -> Result<(), String> {
@@ -142,17 +144,22 @@ async fn sign_list(
     store.check_writable()?;
 
     let edition = folder.next_edition(flags.duration.unwrap_or(usual), now());
+    for (certificate, reason) in folder.unlisted() {
+        if new.iter().all(|(named, _)| named != certificate) {
+            new.push((certificate.clone(), reason));
+        }
+    }
     let mut revoked = folder.revoked();
-    for &(serial, reason) in new {
-        let date = edition.this_update;
-        revoked.insert(
+    for (certificate, reason) in new {
+        eprint!("{}", summary(&certificate, reason));
+        let serial = Serial::of(&certificate)
+            .ok_or("that certificate's serial is not one that a CRL can list")?;
+        let entry = Revoked {
             serial,
-            Revoked {
-                serial,
-                date,
-                reason,
-            },
-        );
+            date: edition.this_update,
+            reason,
+        };
+        revoked.insert(serial, entry);
     }
     let fields = [
         ("Root", folder.root.subject.to_string()),
@@ -173,4 +180,17 @@ async fn sign_list(
     }
     store.remind_to_commit();
     Ok(())
+}
+
+fn summary(certificate: &Certificate, reason: CrlReason) -> String {
+    let fields = [
+        ("Subject", certificate.subject.to_string()),
+        ("Serial", hex::encode(&certificate.serial)),
+        ("Expires", certificate.validity.not_after.to_string()),
+        ("Reason", reason_name(reason).unwrap_or("other").to_owned()),
+    ];
+    describe(
+        "To revoke for good, with every certificate under it:",
+        &fields,
+    )
 }

@@ -5,9 +5,14 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use serde_json::json;
+use strum::VariantArray;
 
 use super::folder::{Folder, List};
+use crate::api::revocation::RevocationReason;
+use crate::authority::revocation::check::code;
+use crate::cli::input::is_stdin;
 use crate::pki::certificate::{self, Certificate};
+use crate::pki::crl::CrlReason;
 use crate::pki::pem;
 use crate::telemetry::text::{hex_escaped, one_line};
 
@@ -34,6 +39,10 @@ pub struct Output {
 }
 
 impl Output {
+    pub fn reads_stdin(&self) -> bool {
+        self.via.iter().any(|path| is_stdin(path))
+    }
+
     /// `crls` may hold those of earlier roots. This root's is always the folder's newest.
     pub fn print(
         &self,
@@ -76,6 +85,13 @@ pub fn describe(title: &str, fields: &[(&str, String)]) -> String {
         text += &format!("  {:<13}{}\n", format!("{label}:"), hex_escaped(value));
     }
     text
+}
+
+/// As `--reason` spells it. None for one that only another program's CRL can have.
+pub fn reason_name(reason: CrlReason) -> Option<&'static str> {
+    let mut all = RevocationReason::VARIANTS.iter().copied();
+    let found = all.find(|one| code(*one) == reason);
+    found.map(RevocationReason::name)
 }
 
 pub fn warn(warning: &str) {

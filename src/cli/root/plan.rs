@@ -51,7 +51,9 @@ impl Plan {
     pub fn new(folder: &Folder, asked: &Asked<'_>, now: Time) -> Result<Self, String> {
         let request = match &asked.subject.form {
             Form::Csr(csr) => CaRequest::from_csr(csr),
-            Form::Certificate(certificate) => CaRequest::from_certificate(certificate),
+            Form::Certificate(certificate) => {
+                CaRequest::from_certificate(certificate, &asked.subject.beside.certificates)
+            }
         };
         let request = request.map_err(|why| format!("the file {why}"))?;
         check_subject(folder, &request)?;
@@ -159,7 +161,7 @@ fn check_crl(folder: &Folder, now: Time) -> Result<(), String> {
     }
     if !folder.is_crl_complete() {
         return Err(format!(
-            "root.crl lacks a revocation that an earlier CRL has, as after a merge; {FIX}"
+            "root.crl lacks a revocation that the folder knows of, as after a merge; {FIX}"
         ));
     }
     let key = SigningKey::new(&folder.root.key, Some(&folder.settings.signature_algorithm));

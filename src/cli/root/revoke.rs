@@ -7,7 +7,6 @@ use clap::{ArgGroup, Args};
 use super::crl::{Change, ListFlags, publish};
 use super::files::{Form, Subject};
 use super::folder::Folder;
-use super::output::describe;
 use super::store::Store;
 use crate::api::revocation::RevocationReason;
 use crate::authority::revocation::check::code;
@@ -28,9 +27,9 @@ pub struct Options {
     /// The intermediate's certificate, its CSR, or its issuer as kubectl prints it; - reads standard input
     #[arg(value_name = "FILE")]
     file: Option<PathBuf>,
-    /// The serial number of one of its certificates, as root show lists it
+    /// The serial number of one of its certificates, as root show lists it; repeat it for several keys
     #[arg(long, value_name = "HEX")]
-    serial: Option<Serial>,
+    serial: Vec<Serial>,
     /// Why. Whatever the reason, the key is not certified again
     #[arg(long, default_value = "unspecified", ignore_case = true, value_name = "REASON", value_parser = reasons())]
     reason: RevocationReason,
@@ -42,28 +41,28 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
     let subject = options.file.as_deref().map(Subject::read).transpose()?;
     let store = Store::open(dir)?;
     let folder = &store.folder;
-    let revoked_key = match &subject {
-        Some(subject) => {
-            store.refuse_stale(&subject.beside, "the file")?;
-            key_in(folder, subject)?
-        }
-        None => key_with_serial(folder, options.serial)?,
-    };
+    let mut keys = Vec::new();
+    if let Some(subject) = &subject {
+        store.refuse_stale(&subject.beside, "the file")?;
+        keys.push(key_in(folder, subject)?);
+    }
+    for serial in &options.serial {
+        keys.push(key_with_serial(folder, *serial)?);
+    }
     let mut to_revoke = folder.valid(now());
-    to_revoke.retain(|one| one.key == *revoked_key);
-    let all = folder.certificates_of(revoked_key);
-    if to_revoke.is_empty() && all.iter().all(|one| folder.revocation_of(one).is_none()) {
-        return Err(
-            "every certificate of that key has expired, so verifiers refuse them already"
-                .to_owned(),
-        );
+    to_revoke.retain(|one| keys.contains(&&one.key));
+    for key in keys {
+        let has_ended =
+            |one: &&Certificate| !to_revoke.contains(one) && folder.revocation_of(one).is_none();
+        if folder.certificates_of(key).iter().all(has_ended) {
+            return Err(format!(
+                "every certificate of the key {} has expired, so verifiers refuse them already",
+                key.fingerprint()
+            ));
+        }
     }
-    for certificate in &to_revoke {
-        eprint!("{}", summary(certificate, options.reason));
-    }
-    let serials = to_revoke.iter().filter_map(|one| Serial::of(one));
-    let new: Vec<_> = serials
-        .map(|serial| (serial, code(options.reason)))
+    let new: Vec<_> = (to_revoke.into_iter())
+        .map(|one| (one.clone(), code(options.reason)))
         .collect();
 
     let is_listed = new.is_empty() && folder.is_crl_complete();
@@ -100,25 +99,12 @@ fn key_in<'a>(folder: &Folder, subject: &'a Subject) -> Result<&'a PublicKey, St
     Ok(key)
 }
 
-fn key_with_serial(folder: &Folder, serial: Option<Serial>) -> Result<&PublicKey, String> {
+fn key_with_serial(folder: &Folder, serial: Serial) -> Result<&PublicKey, String> {
     let mut all = folder.certificates.iter();
     let found = all
-        .find(|one| Serial::of(one) == serial)
+        .find(|one| Serial::of(one) == Some(serial))
         .map(|one| &one.key);
     found.ok_or_else(|| {
-        "no certificate in the folder has that serial; see `kms-issuer root show`, and check that this is the newest copy".to_owned()
+        format!("no certificate in the folder has the serial {serial}; see `kms-issuer root show`, and check that this is the newest copy")
     })
-}
-
-fn summary(certificate: &Certificate, reason: RevocationReason) -> String {
-    let fields = [
-        ("Subject", certificate.subject.to_string()),
-        ("Serial", hex::encode(&certificate.serial)),
-        ("Expires", certificate.validity.not_after.to_string()),
-        ("Reason", reason.name().to_owned()),
-    ];
-    describe(
-        "To revoke for good, with every certificate under it:",
-        &fields,
-    )
 }

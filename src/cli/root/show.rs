@@ -6,16 +6,13 @@ use std::path::Path;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use serde_json::json;
-use strum::VariantArray;
 use tabwriter::TabWriter;
 
 use super::bucket::Bucket;
 use super::folder::Folder;
 use super::key::{KeyError, RootKey};
-use super::output::{describe, print, warn};
+use super::output::{describe, print, reason_name, warn};
 use super::store::Store;
-use crate::api::revocation::RevocationReason;
-use crate::authority::revocation::check::code;
 use crate::cli::aws_flags::AwsFlags;
 use crate::cli::flags::Flags;
 use crate::pki::certificate::Certificate;
@@ -82,7 +79,7 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
     }
     if !folder.is_crl_complete() {
         warn(
-            "root.crl lacks a revocation that an earlier CRL has, as after a merge; run `kms-issuer root crl`",
+            "root.crl lacks a revocation that the folder knows of, as after a merge; run `kms-issuer root crl`",
         );
     }
     print(&match options.output {
@@ -93,8 +90,6 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
 
 fn row(folder: &Folder, certificate: &Certificate, now: Time) -> Row {
     let revoked = folder.revocation_of(certificate);
-    let mut reasons = RevocationReason::VARIANTS.iter().copied();
-    let reason = revoked.and_then(|entry| reasons.find(|reason| code(*reason) == entry.reason));
     Row {
         subject: certificate.subject.to_string(),
         serial: hex::encode(&certificate.serial),
@@ -105,7 +100,7 @@ fn row(folder: &Folder, certificate: &Certificate, now: Time) -> Row {
             None if certificate.has_expired(now) => "expired",
             None => "valid",
         },
-        reason: reason.map(RevocationReason::name),
+        reason: revoked.and_then(|entry| reason_name(entry.reason)),
     }
 }
 

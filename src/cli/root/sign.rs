@@ -75,7 +75,8 @@ pub async fn run(flags: &Flags, dir: &Path, options: &Options) -> Result<(), Str
     store.check_writable()?;
     eprint!("{}", summary(&store.folder, &plan));
     plan.warnings.iter().for_each(|warning| warn(warning));
-    options.confirm.ask("Sign it?", is_stdin(&options.file))?;
+    let stdin_is_input = is_stdin(&options.file) || options.output.reads_stdin();
+    options.confirm.ask("Sign it?", stdin_is_input)?;
 
     let issuer = Issuer {
         chain: &Chain::new(store.folder.root.clone(), Vec::new()),

@@ -16,7 +16,7 @@ use self::layout::{BUNDLE, CERTIFICATES, CRL, CRLS, Files, LOG, ROOT, SETTINGS, 
 use self::log::Line;
 use crate::kms::Signature;
 use crate::pki::certificate::{self, Certificate};
-use crate::pki::crl::{Crl, Edition, Revoked};
+use crate::pki::crl::{Crl, CrlReason, Edition, Revoked};
 use crate::pki::key::{PublicKey, sha256};
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
@@ -102,9 +102,21 @@ impl Folder {
         entries.map(|entry| (entry.serial, *entry)).collect()
     }
 
-    /// False after two copies that each revoked something were merged.
+    /// False after a merge of two copies, if the newest list lacks what one of them revoked.
     pub fn is_crl_complete(&self) -> bool {
-        self.list().revoked.len() >= self.revoked().len()
+        self.list().revoked.len() >= self.revoked().len() && self.unlisted().is_empty()
+    }
+
+    /// The certificates of revoked keys that no list has, since another copy of the folder signed them.
+    pub fn unlisted(&self) -> Vec<(&Certificate, CrlReason)> {
+        let reason_of = |key| {
+            let mut all = self.certificates_of(key).into_iter();
+            Some(all.find_map(|one| self.revocation_of(one))?.reason)
+        };
+        let valid = self.valid(self.changed_at).into_iter();
+        valid
+            .filter_map(|one| Some((one, reason_of(&one.key)?)))
+            .collect()
     }
 
     pub fn revocation_of(&self, certificate: &Certificate) -> Option<Revoked> {
