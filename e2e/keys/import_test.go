@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -63,12 +64,16 @@ func (i *importer) command(flags string) *exec.Cmd {
 }
 
 func (i *importer) try(flags string) (stdout, stderr string, err error) {
+	succeeded := false
 	i.WithoutStall(func() {
+		if succeeded { // a second run would find the key, and print other messages
+			return
+		}
 		var out, messages bytes.Buffer
 		cmd := i.command(flags)
 		cmd.Stdout, cmd.Stderr = &out, &messages
 		err = cmd.Run()
-		stdout, stderr = out.String(), messages.String()
+		stdout, stderr, succeeded = out.String(), messages.String(), err == nil
 	})
 	return stdout, stderr, err
 }
@@ -150,7 +155,7 @@ func TestImportMakesAClusterIssuerOfAnIntermediate(t *testing.T) {
 	flags := "--cert - --key - --yes --kind kmsclusterissuer --name " + i.Namespace
 	i.expectRefusal(flags, "missing link", "CN=Old", "--chain")
 
-	manifests, messages := i.run(flags + " --chain ca.pem")
+	manifests, messages := i.run(flags + " --chain ca.pem --chain team.pem")
 	harness.ExpectContains(t, messages, "allowAnyName", "Any namespace can get any name")
 	i.Apply(manifests)
 	i.WaitReady("kmsclusterissuer/$NS")
@@ -202,6 +207,16 @@ func TestImportRefusesBeforeItMakesAnything(t *testing.T) {
 	} {
 		i.expectRefusal("--yes "+flags, cause)
 	}
+	// A script may give the key in place of its file's name, as PEM or as a Secret has it.
+	for _, value := range []string{i.file("ca.key"), base64.StdEncoding.EncodeToString([]byte(i.file("ca.key")))} {
+		for _, flag := range []string{"--key", "--cert"} {
+			cmd := i.command(fromFiles)
+			cmd.Args = append(cmd.Args, flag, value)
+			output, _ := cmd.CombinedOutput()
+			harness.ExpectContains(t, string(output), "the file of "+flag+" cannot be read")
+			harness.ExpectEqual(t, "whether "+flag+" was quoted", strings.Contains(string(output), value[100:140]), false)
+		}
+	}
 	harness.ExpectEqual(t, "the calls to KMS", i.KMS.Count(localkms.Match{Region: i.region}), 0)
 
 	i.expectRefusal("--cert ca.pem --key ca.key", "--yes")
@@ -244,7 +259,7 @@ func TestImportThatDiedAtAnyCallIsFinishedByTheNext(t *testing.T) {
 		i.expectImported(i.file("ca.pem"))
 	}
 	harness.ExpectEqual(t, "the calls that it died at", diedAt,
-		"map[CreateAlias:true CreateKey:true DescribeKey:true GetParametersForImport:true GetPublicKey:true ImportKeyMaterial:true ListKeys:true]")
+		"map[CreateAlias:true CreateKey:true DescribeKey:true GetParametersForImport:true GetPublicKey:true ImportKeyMaterial:true ListKeys:true Sign:true]")
 }
 
 func TestImportOutlastsLostRepliesAndAKeyThatIsNotVisibleYet(t *testing.T) {
@@ -256,8 +271,13 @@ func TestImportOutlastsLostRepliesAndAKeyThatIsNotVisibleYet(t *testing.T) {
 		fault.Match = localkms.Match{Region: i.region, Operation: operation}
 		defer i.KMS.Inject(fault).Remove()
 	}
-	first, _ := i.run(fromFiles)
+	first, messages := i.run(fromFiles)
 	i.expectImported(i.file("ca.pem"))
+	harness.ExpectContains(t, messages, "trial signature verifies")
+
+	corrupt := i.KMS.Inject(localkms.Fault{Match: localkms.Match{Region: i.region, Operation: "Sign"}, CorruptSignature: true})
+	i.expectRefusal(fromFiles, "does not verify", "keep the original key")
+	corrupt.Remove()
 
 	// With nothing left to do, it does not ask.
 	again, _ := i.run("--cert ca.pem --key ca.key")
@@ -270,13 +290,15 @@ func TestImportNeedsJustTheRightsInTheManual(t *testing.T) {
 	policy, _, _ = strings.Cut(policy, "```")
 	i.credentials = i.KMS.AddUser(localkms.Identity{Name: i.Namespace, Policy: policy})
 	stranger := i.Key(localkms.KeyOptions{Region: i.region})
-	i.run(fromFiles)
+	_, messages := i.run(fromFiles)
+	harness.ExpectContains(t, messages, "trial signature verifies")
 	i.ExpectKeyUntouched(stranger)
-	harness.ExpectEqual(t, "the count of rights that were used", len(i.KMS.Exercised(i.Namespace)), strings.Count(policy, `"kms:`))
+	harness.ExpectEqual(t, "the count of rights that were used", len(i.KMS.Exercised(i.Namespace)), strings.Count(policy, `"kms:`)-strings.Count(policy, "kms:KeyOrigin"))
 
 	i = newImporter(i.Env).withCA(p256)
-	i.credentials = i.KMS.AddUser(localkms.Identity{Name: i.Namespace + "-no-search", Policy: strings.Replace(policy, `, "kms:ListKeys", "kms:ListResourceTags"`, "", 1)})
-	_, messages := i.run(fromFiles)
-	harness.ExpectContains(t, messages, "may have left an empty key")
+	least := strings.NewReplacer(`, "kms:ListKeys", "kms:ListResourceTags"`, "", "EXTERNAL", "AWS_KMS").Replace(policy)
+	i.credentials = i.KMS.AddUser(localkms.Identity{Name: i.Namespace + "-least", Policy: least})
+	_, messages = i.run(fromFiles)
+	harness.ExpectContains(t, messages, "may have left an empty key", "no trial signature was made")
 	i.expectImported(i.file("ca.pem"))
 }

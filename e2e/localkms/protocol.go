@@ -147,6 +147,10 @@ func (r *request) authorizeOnKey(key *Key) *apiError {
 	if r.caller.policy != nil { // finding a key's aliases takes a scan of them all
 		context[resourceAliases] = key.aliasNames()
 	}
+	context["kms:KeyOrigin"] = []string{"AWS_KMS"}
+	if key.isExternal {
+		context["kms:KeyOrigin"] = []string{external}
+	}
 	for name, value := range key.info.Tags {
 		context["aws:ResourceTag/"+name] = []string{value}
 	}

@@ -32,10 +32,15 @@ pub struct Options {
     #[arg(value_name = "secret/NAME", value_parser = secret_name, required_unless_present = "cert", conflicts_with_all = ["cert", "key"])]
     secret: Option<String>,
     /// In place of a Secret: the CA's certificate, and any above it
-    #[arg(long, value_name = "FILE", requires = "key")]
+    // With no hyphens allowed, a key that was given in place of a file would be quoted in the error.
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "key",
+        allow_hyphen_values = true
+    )]
     cert: Option<PathBuf>,
     /// The CA's private key, not encrypted; - is standard input
-    // With no hyphens allowed, a key that was given in place of its file would be quoted in the error.
     #[arg(
         long,
         value_name = "FILE",
@@ -43,9 +48,9 @@ pub struct Options {
         allow_hyphen_values = true
     )]
     key: Option<PathBuf>,
-    /// More of an intermediate CA's chain, up to the root
+    /// More of an intermediate CA's chain, up to the root; may be repeated
     #[arg(long, value_name = "FILE")]
-    chain: Option<PathBuf>,
+    chain: Vec<PathBuf>,
     /// The alias to give the key in KMS, such as alias/kms-issuer/shop-ca
     #[arg(long, value_name = "ALIAS", value_parser = alias)]
     alias: String,
@@ -100,11 +105,8 @@ pub async fn run(flags: &Flags, options: &Options) -> Result<(), String> {
         ca.spec
     );
     if let Some(question) = upload.question() {
-        let files = [&options.cert, &options.key, &options.chain];
-        let reads_stdin = files
-            .into_iter()
-            .flatten()
-            .any(|file| input::is_stdin(file));
+        let mut files = (options.cert.iter().chain(&options.key)).chain(&options.chain);
+        let reads_stdin = files.any(|file| input::is_stdin(file));
         options.confirm.ask(&question, reads_stdin)?;
     }
     let arn = upload.finish().await?;
@@ -112,6 +114,7 @@ pub async fn run(flags: &Flags, options: &Options) -> Result<(), String> {
         "The key is in KMS as {arn}, with the alias {}.",
         options.alias
     );
+    upload.sign_once(&arn).await?;
 
     let manifests = Manifests {
         ca: &ca,
@@ -140,7 +143,7 @@ async fn read(flags: &Flags, options: &Options) -> Result<(Source, Option<String
         (None, Some(cert), Some(key)) => Source::of_files(cert, key)?,
         _ => return Err("name a Secret, or give --cert and --key".to_owned()),
     };
-    if let Some(chain) = &options.chain {
+    for chain in &options.chain {
         source.add_chain(chain)?;
     }
     if namespace.is_none() && options.kind == IssuerKind::Issuer {

@@ -68,11 +68,16 @@ impl Source {
     }
 
     pub fn of_files(cert: &Path, key: &Path) -> Result<Self, String> {
-        if key.to_string_lossy().contains("PRIVATE KEY") {
-            return Err(
-                "--key takes a file's name, or - for standard input, and not the key itself"
-                    .to_owned(),
-            );
+        // The value is not quoted, since it may be the key itself, as PEM or in base64.
+        for (flag, path) in [("--cert", cert), ("--key", key)] {
+            if !input::is_stdin(path)
+                && let Err(error) = path.metadata()
+            {
+                return Err(format!(
+                    "the file of {flag} cannot be read: {error}; give a file's name, or - for \
+                     standard input, and not what the file holds"
+                ));
+            }
         }
         // Standard input can be read only once.
         if cert == key {

@@ -1,14 +1,18 @@
 //! The way of a key into KMS: make an empty key, name it, fill it. Each step looks for what an
 //! earlier run has done, so one that died anywhere is finished by the next.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep};
 
 use super::source::ExistingCa;
-use crate::cli::aws_flags::{explain, retrying};
+use crate::cli::aws_flags::{explain, retrying, retrying_while};
 use crate::kms::{Call, Change, Class, Client, KeyInfo, KeyState, KmsError, NewKey, Question};
+use crate::pki::ca::CaProfile;
 use crate::pki::key::{Fingerprint, sha256};
+use crate::pki::unsigned::{SigningKey, Unsigned};
+use crate::signer::{CaKey, KeyRef, SignError};
 
 /// Finds a key that was made but never got its alias.
 const IMPORT_TAG: &str = "cert-manager.skyscanner.net/import";
@@ -18,7 +22,7 @@ const PAUSE: Duration = Duration::from_millis(500);
 
 /// An import, and how far it has come.
 pub struct Upload<'a> {
-    client: &'a Client,
+    client: &'a Arc<Client>,
     alias: &'a str,
     ca: &'a ExistingCa,
     key: Option<KeyInfo>,
@@ -28,7 +32,7 @@ pub struct Upload<'a> {
 impl<'a> Upload<'a> {
     /// Only reads.
     pub async fn plan(
-        client: &'a Client,
+        client: &'a Arc<Client>,
         alias: &'a str,
         ca: &'a ExistingCa,
     ) -> Result<Self, String> {
@@ -82,6 +86,44 @@ impl<'a> Upload<'a> {
             self.check_public_key(&key.arn).await?;
         }
         Ok(key.arn)
+    }
+
+    /// Shows that the key works before anyone deletes the original. It signs a CSR, which grants
+    /// nothing, and is thrown away.
+    pub async fn sign_once(&self, arn: &str) -> Result<(), String> {
+        let certificate = self.ca.chain.certificate();
+        let key = KeyRef {
+            arn: arn.to_owned(),
+            signing: SigningKey::new(&certificate.key, None).ok_or("the CA's key cannot sign")?,
+        };
+        let signer = CaKey::new(self.client.clone(), key.clone());
+        let profile = CaProfile::new(certificate.subject.clone(), None, None);
+        let attempt = async || match profile.csr(&key.signing) {
+            Ok(csr) => signer.sign(csr, Unsigned::into_csr_pem).await.map(Some),
+            Err(_) => Ok(None),
+        };
+        // A key that was just filled may be refused for a moment.
+        let may_pass = |error: &SignError| matches!(error, SignError::Kms(error) if error.class.is_transient() || error.class == Class::Refused);
+        let cause = match retrying_while(may_pass, attempt).await {
+            Ok(Some((_, signature))) => {
+                let id = signature.request_id;
+                eprintln!("Its trial signature verifies (KMS request {id}).");
+                return Ok(());
+            }
+            Ok(None) => "the CA's name is too long".to_owned(),
+            // A key policy may rightly let only the controller sign.
+            Err(SignError::Kms(error)) if error.class == Class::Denied => error.cause(),
+            Err(SignError::Kms(error)) => return Err(explain(&error)),
+            Err(_) => {
+                return Err(format!(
+                    "{arn} made a signature that the CA's certificate does not verify; keep the original key, and run the command again"
+                ));
+            }
+        };
+        eprintln!(
+            "Warning: no trial signature was made, so keep the original key until the issuer has signed: {cause}."
+        );
+        Ok(())
     }
 
     async fn ask(&self, question: Question) -> Result<Option<KeyInfo>, KmsError> {
