@@ -202,6 +202,10 @@ tests:
       - {series: 'kms_issuer_crl_this_update_timestamp_seconds{kind="KMSClusterIssuer",name="ended"}', values: -691200x20}
       - {series: 'kms_issuer_revocations_unpublished{kind="KMSClusterIssuer",name="stuck"}', values: 1x20}
       - {series: 'kms_issuer_revocations_unpublished{kind="KMSClusterIssuer",name="published"}', values: 1x5 0x15}
+      - {series: 'kms_issuer_crl_failing{kind="KMSClusterIssuer",name="stuck"}', values: 1x20}
+      - {series: 'kms_issuer_crl_failing{kind="KMSClusterIssuer",name="published"}', values: 1x5 0x15}
+      - {series: 'kms_issuer_crl_copies_failed{kind="KMSClusterIssuer",name="stuck"}', values: 3x20}
+      - {series: 'kms_issuer_crl_copies_failed{kind="KMSClusterIssuer",name="published"}', values: 3x5 0x15}
     promql_expr_test:
       - expr: count by (alertname, name) (ALERTS{alertname=~"KMSIssuer(CRL|Revocation).*", alertstate="firing"})
         eval_time: 15m
@@ -212,6 +216,8 @@ tests:
           - {labels: '{alertname="KMSIssuerCRLExpiresSoon",name="days-1"}', value: 1}
           - {labels: '{alertname="KMSIssuerCRLExpiresSoon",name="ended"}', value: 1}
           - {labels: '{alertname="KMSIssuerRevocationUnpublished",name="stuck"}', value: 1}
+          - {labels: '{alertname="KMSIssuerCRLFailing",name="stuck"}', value: 1}
+          - {labels: '{alertname="KMSIssuerCRLCopiesFailing",name="stuck"}', value: 1}
 
   - name: an outside CA's CRL alerts months before it ends
     interval: 1m

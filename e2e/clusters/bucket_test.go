@@ -142,6 +142,7 @@ func TestWhileS3IsDownOnlyAFirstListWaits(t *testing.T) {
 	outage = env.KMS.Inject(bucket.Outage())
 	env.Controller.Restart()
 	env.WaitCondition(ca, "Reconciling", "True", "CRLUnpublished", "check that S3 can be reached")
+	env.Controller.WaitMetric(1, "kms_issuer_crl_failing", `namespace="`+env.Namespace+`"`)
 	issued := env.Issue("web", "ca", harness.CSR(t, "web.test"))
 	env.Revoke("ca", issued.Leaf)
 	revoking := env.WaitForCRLs("crls", 2, issued.Leaf)[0]
@@ -197,7 +198,18 @@ func TestARebuiltClusterRenewsTheListsOfItsFormerKeys(t *testing.T) {
 		}
 		return nil
 	})
+	env.WaitFor(ca, "to record the former CA", func(issuer harness.Object) error {
+		if others := fmt.Sprint(issuer.Field("status.crl.otherCAs")); !strings.Contains(others, oldID) {
+			return fmt.Errorf("it has %s", others)
+		}
+		return nil
+	})
+
+	// From now on it knows that key without the bucket.
+	outage := env.KMS.Inject(bucket.Outage())
+	env.Controller.Restart()
 	env.Revoke("ca", late.Leaf)
 	env.WaitForCRLs("crls", 3, early.Leaf, late.Leaf)
+	outage.Remove()
 	waitForStored(t, bucket, "pki", oldID, early.Leaf, late.Leaf)
 }

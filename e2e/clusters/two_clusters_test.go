@@ -2,6 +2,7 @@ package clusters
 
 import (
 	"crypto/x509"
+	"fmt"
 	"slices"
 	"sync"
 	"testing"
@@ -116,6 +117,19 @@ func TestARevocationInOneClusterIsEnforcedInTheOther(t *testing.T) {
 			s.expectEnforced(second, s.early)
 		}
 		expectInTime(t, start)
+
+		// From git, a leaked key is refused in both, whichever CA signed its certificate.
+		for _, s := range shapes[:2] {
+			csr, name := harness.CSR(t, "leaked.test"), s.name+"-leaked"
+			leaked := first.Issue(name, s.ref(), csr)
+			spec := fmt.Sprintf("{issuerRef: {kind: KMSClusterIssuer, name: %s}, reason: keyCompromise, certificate: %q}", s.name, harness.CertsPEM(leaked.Leaf))
+			for _, env := range []*harness.Env{first, second} {
+				home := env.In(harness.ControllerNamespace)
+				home.WaitCondition(home.Apply(home.Manifest("KMSRevocation/"+name, spec)).Ref(), "Ready", "True", "Revoked")
+			}
+			second.Request(name, s.ref(), csr)
+			second.WaitFailed(name, "this key was revoked")
+		}
 
 		// Neither cluster's list is written until both have signed one.
 		var signed sync.WaitGroup

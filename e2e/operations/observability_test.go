@@ -121,6 +121,10 @@ func TestMetricsTellWhatHappened(t *testing.T) {
 	expect(float64(list.ThisUpdate.Unix()), "external_crl_this_update_timestamp_seconds", `name="below"`)
 	expect(float64(list.NextUpdate.Unix()), "external_crl_next_update_timestamp_seconds", `name="below"`)
 
+	expect(0, "crl_failing", ca...)
+	env.ReadyIssuer("kmsclusterissuer/$NS", "crl: {configMapName: $NS, namespaceSelector: {matchLabels: {$NS: wanted}}}")
+	expect(0, "crl_copies_failed", `name="`+env.Namespace+`"`)
+
 	metricsExpectEverySeriesIn(t, env.Controller, "deploy/chart/files/alerts.yaml")
 	if text := env.Controller.Metrics(); strings.Contains(text, "request-") || strings.Contains(text, key.ID) {
 		t.Errorf("a label holds the name of a request or key:\n%s", text)

@@ -17,7 +17,7 @@ func TestARevocationFromGitHoldsInAClusterThatNeverSawTheCertificate(t *testing.
 	name, rootKey, childKey := first.Namespace, first.Key(), first.Key()
 	root, child := "kmsclusterissuer/"+name, "kmsclusterissuer/"+name+"-child"
 	for _, cluster := range []*harness.Env{first, second} {
-		cluster.Issuer(root, rootKey.ARN, harness.WithCRL(name), "policy: {allowAnyName: true, allowedChildren: ["+name+"-child]}")
+		cluster.Issuer(root, rootKey.ARN, harness.WithCRL(name), "policy: {allowAnyName: true, allowedChildren: ["+name+"-child, "+name+"-own]}")
 		cluster.WaitReady(cluster.Issuer(child, childKey.ARN, harness.UnderClusterIssuer(name), harness.WithCRL(name+"-child"), "duration: 4000h").Ref())
 	}
 	forGit := func(args ...string) string {
@@ -38,6 +38,17 @@ func TestARevocationFromGitHoldsInAClusterThatNeverSawTheCertificate(t *testing.
 	second.Request("again", child, csr)
 	second.Approve("again")
 	second.WaitFailed("again", "this key was revoked")
+
+	// Where the issuer has another intermediate, it refuses the key all the same.
+	own := "kmsclusterissuer/" + name + "-own"
+	first.WaitReady(first.Issuer(own, first.Key().ARN, harness.UnderClusterIssuer(name), harness.WithCRL(name+"-own")).Ref())
+	second.WaitReady(second.Issuer(own, first.Key().ARN, harness.UnderClusterIssuer(name), harness.WithCRL(name+"-own")).Ref())
+	otherCSR := harness.CSR(t, "c.test")
+	first.Issue("elsewhere", own, otherCSR)
+	home.WaitCondition(home.Apply(forGit("cr/elsewhere", "-n", name, "--reason=keyCompromise")).Ref(), "Ready", "True", "OtherCA")
+	second.Request("elsewhere", own, otherCSR)
+	second.Approve("elsewhere")
+	second.WaitFailed("elsewhere", "this key was revoked")
 
 	// It has two certificates of its own for the intermediate's key, of which the older lives only in a chain.
 	older := second.Get(child).Cert("status.certificate")

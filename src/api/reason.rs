@@ -65,6 +65,8 @@ pub enum Reason {
     #[strum(serialize = "NoCRL")]
     NoCrl,
     NotAllowed,
+    #[strum(serialize = "OtherCA")]
+    OtherCa,
 
     // Of a request. Kubernetes defines the first two.
     InvalidUnverifiedUserAnnotations,

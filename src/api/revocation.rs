@@ -43,7 +43,7 @@ pub struct RevocationSpec {
     #[x_kube(validation = Rule::new(r"self.matches(r'(?i)^[\s\x{200e}]*(serial=)?(0x)?[\s:0]*[1-9a-f]([\s:]*[0-9a-f]){0,39}[\s:]*$')")
         .message("must be a serial number: 1 to 40 hex digits, not all zero, as `openssl x509 -noout -serial` prints them"))]
     pub serial_number: Option<String>,
-    /// The certificate as PEM, in place of `serialNumber` and under the same rules. One of the issuer's CAs must have signed it. It carries the key and the expiry, so it means the same in every cluster. If it is a CA's, this cluster's other certificates of that key are revoked too.
+    /// The certificate as PEM, in place of `serialNumber` and under the same rules. One of the issuer's CAs must have signed it, or another cluster's CA under one of its roots, whose certificate then follows it. It carries the key and the expiry, so it means the same in every cluster. If it is a CA's, this cluster's other certificates of that key are revoked too.
     #[schemars(length(min = 1, max = LONGEST_CERTIFICATE))]
     pub certificate: Option<String>,
     /// Why. After `keyCompromise` or `cACompromise`, the issuer does not certify that key again.
@@ -108,7 +108,7 @@ impl RevocationReason {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RevocationStatus {
-    /// `Ready` is true once the published CRL lists the certificate. While it is false, the reason `Pending` passes by itself, and any other is a refusal.
+    /// `Ready` is true once the published CRL lists the certificate, or with the reason `OtherCA` if only another cluster can tell. While it is false, the reason `Pending` passes by itself, and any other is a refusal.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub conditions: Conditions,
     /// The `metadata.generation` that the conditions describe, or -1 until there are any.

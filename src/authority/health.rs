@@ -60,6 +60,7 @@ pub fn is_transient(problem: &Problem) -> bool {
         | Reason::IssuerNotFound
         | Reason::NoCrl
         | Reason::NotAllowed
+        | Reason::OtherCa
         | Reason::InvalidUnverifiedUserAnnotations
         | Reason::UnsupportedKeyType
         | Reason::InvalidSignerName
@@ -105,6 +106,7 @@ impl Health {
             Reason::Rotating,
             Reason::Revoked,
             Reason::Expired,
+            Reason::OtherCa,
         ];
         let is_settled = readiness.ready && settled.contains(&readiness.reason);
         let of_ready = (!is_settled)

@@ -50,6 +50,14 @@ impl Registry {
             let holder = self.holders_of(list.id, now).into_iter().next();
             holder.filter(|_| is_signed_here).map(|(_, ca)| ca)
         };
+        // A tenant writes its own bucket, and can call any CA a former one there.
+        let may_claim = |ledger: &Arc<Ledger>| {
+            let namespace = issuer.id.namespace.as_deref();
+            namespace.is_none()
+                || ledger.header.namespace.as_deref() == namespace
+                || ledger.is_former_of(&issuer.id)
+        };
+        let own = own.filter(|ca| !ca.is_from_bucket || ledgers.get(ca.id).is_none_or(may_claim));
         let renewed = own.cloned().or_else(of_another);
         let taken = list.take(issuer, renewed.as_ref(), &ledgers, now);
         if let Some(ledger) = taken.ledger {

@@ -101,6 +101,21 @@ groups:
           severity: critical
         annotations:
           summary: A CRL of {{ $labels.kind }} {{ $labels.name }} is near its end, after which verifiers refuse every certificate.
+      # The issuer's own CRL stays fresh meanwhile, so the two alerts above do not tell.
+      - alert: KMSIssuerCRLFailing
+        expr: max by (kind, namespace, name) (kms_issuer_crl_failing) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.name }} cannot publish or read a CRL, so revocations may not reach their peers. Its Ready condition says why."
+      - alert: KMSIssuerCRLCopiesFailing
+        expr: max by (kind, namespace, name) (kms_issuer_crl_copies_failed) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} namespaces lack the current ca.crl of {{ $labels.kind }} {{ $labels.name }}. Its Ready condition says why."
       # Someone must sign an outside CA's CRL. Of one that lasts a year, these leave 91 and 18 days.
       - alert: KMSIssuerExternalCRLNeedsRenewal
         expr: |

@@ -12,6 +12,7 @@ use crate::api::id::Id;
 use crate::api::issuer_status::Base64;
 use crate::authority::problem::Problem;
 use crate::pki::ca_id::{CrlId, short_hash};
+use crate::pki::certificate::Certificate;
 use crate::pki::crl::{Crl, CrlReason, Revoked};
 use crate::pki::key::KeyMark;
 use crate::pki::serial::Serial;
@@ -97,6 +98,19 @@ pub struct Header {
     /// Nobody here renews the CRL. It is an outside CA's or another cluster's, kept as it came.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_kept_for_others: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub former: Option<FormerCa>,
+}
+
+/// A CA that no keyring has since the cluster was rebuilt. With this its CRL is renewed while S3 is down.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub struct FormerCa {
+    /// Those that found it in their bucket, and have signed with its key since.
+    pub issuers: BTreeSet<String>,
+    /// PEM.
+    pub certificate: String,
+    #[serde(rename = "keyARN")]
+    pub key_arn: String,
 }
 
 /// One CA's latest CRL, and all that it has revoked.
@@ -108,7 +122,7 @@ pub struct Ledger {
     pub listed: Entries,
     /// Recorded while the key could not sign.
     pub waiting: Entries,
-    /// The keys of entries that have left, oldest first.
+    /// The keys of entries that have left, and of other CAs' certificates, oldest first.
     pub spent_keys: Vec<KeyMark>,
     /// Every key in the three above.
     pub barred_keys: Arc<BTreeSet<KeyMark>>,
@@ -137,6 +151,10 @@ impl Ledger {
     /// Rises with every change.
     pub fn age(&self) -> (u64, u64) {
         (self.crl.edition.number, self.header.revision)
+    }
+
+    pub fn is_former_of(&self, issuer: &Id) -> bool {
+        (self.header.former.as_ref()).is_some_and(|ca| ca.issuers.contains(&issuer.to_string()))
     }
 
     pub fn highest_number(&self) -> u64 {
@@ -234,6 +252,8 @@ pub struct Report {
     pub outside: Vec<CrlId>,
     /// The other CAs in its bucket whose lists go into `ca.crl`. None until the bucket is read.
     pub others: Option<Vec<CrlId>>,
+    /// For a KMSClusterIssuer, each CA in its bucket that leads to one of its roots.
+    pub other_certificates: Vec<Certificate>,
 }
 
 impl Ledgers {

@@ -25,6 +25,8 @@ use crate::signer::Keyring;
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 const LONGEST_CHAIN: usize = 16;
 const MOST_FORMER: usize = 16;
+/// It must fit a ConfigMap beside the fullest CRL. One with ML-DSA has 8 KiB.
+const LONGEST_FORMER: usize = 32 << 10;
 
 /// One of the objects that the bucket has for a CA.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -152,6 +154,8 @@ pub struct Trust {
     not_after: Time,
     /// The start of its youngest certificate.
     pub since: Time,
+    /// The CA's own. None for a KMSIssuer, whose tenant could fill the memory with them.
+    pub certificate: Option<Certificate>,
 }
 
 impl Trust {
@@ -244,6 +248,7 @@ impl<'a> Outlook<'a> {
             links: Links::of(&Chain::new(first.clone(), above)),
             not_after: first.validity.not_after,
             since: starts.filter(|start| *start <= self.now).max()?,
+            certificate: self.issuer.id.namespace.is_none().then(|| first.clone()),
         })
     }
 
@@ -266,10 +271,29 @@ impl<'a> Outlook<'a> {
     /// None if its CRL needs no renewing.
     pub fn former(&self, ca: &Certificate, key_arn: String) -> Option<CrlCa> {
         let is_over = ca.has_expired(self.now) || self.distrusted.contains(&ca.key.fingerprint());
-        (!is_over).then(|| CrlCa {
+        (!is_over && ca.der().len() <= LONGEST_FORMER).then(|| CrlCa {
             is_from_bucket: true,
             ..CrlCa::new(ca, key_arn, self.issuer.id.namespace.clone())
         })
+    }
+
+    /// The former CAs that the issuer has signed for since it found them in the bucket.
+    pub fn remembered(&self, ledgers: &Ledgers) -> Vec<CrlCa> {
+        let ours = ledgers.ids().zip(ledgers.all());
+        let ours = ours.filter(|(_, ledger)| ledger.is_former_of(&self.issuer.id));
+        let keys = ours.filter_map(|(id, ledger)| {
+            Some((
+                id.to_string(),
+                ledger.header.former.as_ref()?.key_arn.clone(),
+            ))
+        });
+        let read = |(id, key_arn): (CrlId, String)| {
+            let pem = &ledgers.get(id)?.header.former.as_ref()?.certificate;
+            let stored = Certificate::parse_all(pem.as_bytes()).ok()?;
+            self.former(stored.first()?, key_arn)
+        };
+        let forgotten = self.forgotten(&keys.collect());
+        forgotten.into_iter().filter_map(read).collect()
     }
 
     /// What `former/<id>.json` is to hold.

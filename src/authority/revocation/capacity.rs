@@ -86,7 +86,9 @@ pub struct EntryQuota<'a> {
 pub fn size(ledger: &Ledger) -> usize {
     let in_crl = ledger.crl.der().len() / BYTES_IN_CRL_PER_ENTRY;
     let listed = in_crl.max(ledger.listed.len());
-    ENTRIES_PER_CRL + listed + ledger.waiting.len() + ledger.spent_keys.len()
+    let former = ledger.header.former.as_ref();
+    let former = former.map_or(0, |ca| ca.certificate.len() / BYTES_IN_MEMORY_PER_ENTRY);
+    ENTRIES_PER_CRL + former + listed + ledger.waiting.len() + ledger.spent_keys.len()
 }
 
 impl<'a> EntryQuota<'a> {

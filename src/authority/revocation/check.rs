@@ -1,9 +1,13 @@
 //! What one KMSRevocation asks for, whether it may, and what its status says.
 
+mod other_ca;
+
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use self::other_ca::{OtherCa, TrustedCas};
 use super::cas::CrlCa;
 use super::named::NamedCertificate;
 use crate::api::condition::Readiness;
@@ -12,6 +16,7 @@ use crate::api::reason::Reason;
 use crate::api::revocation::{Revocation, RevocationReason, RevocationStatus};
 use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
+use crate::authority::directory::Directory;
 use crate::authority::health::Health;
 use crate::authority::ledger::{Entry, Ledgers, Tenant, is_compromise};
 use crate::authority::limits;
@@ -46,6 +51,8 @@ pub(super) struct AllowedRevocation {
     pub ca: Option<Certificate>,
     /// This cluster's other certificates of that CA's key.
     pub same_key: Vec<Self>,
+    /// It signed the certificate, so none of ours lists that.
+    pub other_ca: Option<OtherCa>,
 }
 
 /// What is to become of a KMSRevocation.
@@ -65,7 +72,10 @@ pub(super) struct RevocationCheck<'a> {
     /// Where a KMSRevocation may name any serial.
     pub home: &'a str,
     pub cas: &'a [CrlCa],
+    pub directory: &'a dyn Directory,
     pub ledgers: &'a Ledgers,
+    /// Read only if a KMSRevocation needs them.
+    pub trusted: OnceCell<TrustedCas>,
     /// The date of new entries.
     pub date: Time,
     pub now: Time,
@@ -97,6 +107,17 @@ pub(super) fn obstacle(id: &Id, issuer: Option<&Issuer>, cas: &[CrlCa]) -> Optio
     let message = format!("{id} has no CA that can sign a CRL; see its Ready condition");
     cas.is_empty()
         .then(|| Problem::new(Reason::Pending, message))
+}
+
+fn was_forged(revocation: &Revocation) -> bool {
+    (revocation.ready()).is_some_and(|one| one.has_reason(Reason::InvalidSpec))
+}
+
+fn forged(certificate: &Certificate) -> Problem {
+    let name = certificate.issuer.to_string();
+    Problem::invalid(format!(
+        "certificate names the CA {name:?}, which did not sign it as it is; copy it again from its source"
+    ))
 }
 
 impl RevocationCheck<'_> {
@@ -149,6 +170,11 @@ impl RevocationCheck<'_> {
             return Err(self.not_allowed(serial, namespace));
         }
         self.refuse_own(named)?;
+        if tenant.is_none()
+            && let Some(allowed) = self.of_other_ca(revocation, named)?
+        {
+            return Ok(allowed);
+        }
         let given = named.certificate.as_ref();
         let given = given.map(|certificate| self.verify(certificate, revocation, signer));
         let given = given.transpose()?;
@@ -208,25 +234,19 @@ impl RevocationCheck<'_> {
         let is_named = |ca: &&CrlCa| certificate.names_as_issuer(&ca.certificate);
         let named: Vec<_> = (self.cas.iter().filter(is_expected).filter(is_named)).collect();
         let (issuer, name) = (&self.issuer.id, certificate.issuer.to_string());
-        let was_forged =
-            (revocation.ready()).is_some_and(|one| one.has_reason(Reason::InvalidSpec));
         let signer = match named[..] {
             [] => {
                 let message = format!(
                     "{issuer} does not have the CA {name:?} with the key that signed this certificate; \
-                     check issuerRef, or apply this in a cluster that has that CA"
+                     check issuerRef, or if that CA is another cluster's under the same root, put its chain after the certificate"
                 );
                 return Err(Problem::new(Reason::NotAllowed, message));
             }
-            _ if was_forged => None,
+            _ if was_forged(revocation) => None,
             [only] if revocation.status.serial_number.is_some() => Some(only),
             _ => (named.iter().copied()).find(|ca| certificate.is_issued_by(&ca.certificate)),
         };
-        let signer = signer.ok_or_else(|| {
-            Problem::invalid(format!(
-                "certificate names the CA {name:?}, which did not sign it as it is; copy it again from its source"
-            ))
-        })?;
+        let signer = signer.ok_or_else(|| forged(certificate))?;
         Ok(KnownCertificate {
             signer: signer.id,
             not_after: certificate.validity.not_after,
@@ -340,6 +360,7 @@ impl AllowedRevocation {
             signers,
             ca: None,
             same_key: Vec::new(),
+            other_ca: None,
         }
     }
 
@@ -350,7 +371,7 @@ impl AllowedRevocation {
     }
 
     fn progress<'a>(
-        &self,
+        &'a self,
         ledgers: &'a Ledgers,
         troubles: &BTreeMap<CrlId, Problem>,
     ) -> (Readiness, Option<&'a Entry>) {
@@ -360,12 +381,18 @@ impl AllowedRevocation {
             let listed = (ledgers.get(*id)).and_then(|one| one.listed.get(&entry.revoked.serial));
             listed.is_some_and(|listed| listed.amended_by(entry).revoked == listed.revoked)
         };
-        let readiness = match self.entries().find(|one| !is_listed(one)) {
-            None => Readiness::yes(
+        let other_ca = self.other_ca.as_ref();
+        let unrecorded = other_ca.filter(|other| !other.is_recorded(&self.entry, ledgers));
+        let unlisted = self.entries().find(|one| !is_listed(one)).map(|one| one.0);
+        let readiness = match (unlisted.or(unrecorded.map(|other| other.keeper)), other_ca) {
+            (None, Some(other)) => {
+                return (other.readiness(&self.entry, ledgers), Some(&self.entry));
+            }
+            (None, None) => Readiness::yes(
                 Reason::Revoked,
                 format_args!("the published CRL lists {serial}"),
             ),
-            Some((id, _)) => {
+            (Some(id), _) => {
                 let why = troubles.get(&id).map(|problem| problem.message.as_str());
                 let why = why.unwrap_or("it is about to be signed");
                 Readiness::no(

@@ -2,6 +2,8 @@
 //! bucket or from `ca.crl`. It counts only with its CA's signature. If we renew that CA's CRL, it is
 //! merged with ours. Otherwise the list with the highest number is kept as it is.
 
+use std::collections::BTreeSet;
+
 use super::capacity::{self, CrlCapacity, EntryQuota};
 use super::cas::CrlCa;
 use crate::api::stored::Issuer;
@@ -157,7 +159,11 @@ impl Verified {
         now: Time,
     ) -> Option<Ledger> {
         let known = ledgers.get(self.id);
-        if known.is_some_and(|known| !self.crl.is_later_than(&known.crl)) {
+        // A stale copy of a CA's state gives the same number again, with a later date.
+        let number = Some(self.crl.edition.number).filter(|one| (1..u64::MAX).contains(one));
+        let is_stale =
+            |known: &Ledger| number == Some(known.crl.edition.number) && self.lacks_some_of(known);
+        if known.is_some_and(|known| !self.crl.is_later_than(&known.crl) || is_stale(known)) {
             return None;
         }
         // It takes a tenant's room only until the cluster wants it too.
@@ -216,6 +222,24 @@ impl Verified {
             fault: None,
         };
         taken.within(quota, growth)
+    }
+
+    fn lacks_some_of(&self, ours: &Ledger) -> bool {
+        let listed: BTreeSet<_> = self.revoked.iter().map(|one| one.serial).collect();
+        ours.listed.keys().any(|serial| !listed.contains(serial))
+    }
+
+    /// Until when another cluster's list is not needed, if all that it does is to drop entries. Those
+    /// may have expired, or its signer may have missed them, and a CRL does not say which.
+    pub fn needless_until(&self, ours: &Ledger, now: Time) -> Option<Time> {
+        let (start, end) = (ours.crl.edition.this_update, ours.crl.edition.next_update);
+        let halfway = start.plus(start.until(end) / 2);
+        let is_known = |one: &Revoked| ours.listed.contains_key(&one.serial);
+        let only_drops = ours.header.is_kept_for_others
+            && self.crl.is_later_than(&ours.crl)
+            && self.revoked.iter().all(is_known)
+            && self.lacks_some_of(ours);
+        (only_drops && now < halfway).then_some(halfway)
     }
 
     /// Whether `ours` knows all that this list revokes, or needs not, being the CA's later word.

@@ -7,6 +7,8 @@ use crate::authority::problem::Problem;
 use crate::pki::certificate::Certificate;
 use crate::pki::serial::Serial;
 
+/// Of the CAs that follow the certificate in a KMSRevocation.
+pub const LONGEST_CHAIN: usize = 8;
 pub const UNLISTABLE: &str =
     "no CRL can list this certificate, whose serial is not positive or has over 20 bytes";
 
@@ -14,6 +16,8 @@ pub struct NamedCertificate {
     pub serial: Serial,
     /// From `spec.certificate`. Its signature has not been checked.
     pub certificate: Option<Certificate>,
+    /// The CAs that came with it.
+    pub chain: Vec<Certificate>,
 }
 
 impl NamedCertificate {
@@ -24,14 +28,17 @@ impl NamedCertificate {
             return Ok(Self {
                 serial: parsed.map_err(|error| Problem::in_field("serialNumber", error))?,
                 certificate: None,
+                chain: Vec::new(),
             });
         };
-        let all = Certificate::parse_all(pem.as_bytes()).map_err(|error| error.to_string());
-        let certificate = all.and_then(|all| lowest(&all));
-        let certificate =
-            certificate.map_err(|why| Problem::invalid(format!("certificate {why}")))?;
+        let invalid = |why: String| Problem::invalid(format!("certificate {why}"));
+        let all = Certificate::parse_all(pem.as_bytes());
+        let all = all.map_err(|error| invalid(error.to_string()))?;
+        let certificate = lowest(&all).map_err(invalid)?;
+        let others = all.into_iter().filter(|one| *one != certificate);
         Ok(Self {
             serial: Serial::of(&certificate).ok_or_else(|| Problem::invalid(UNLISTABLE))?,
+            chain: others.take(LONGEST_CHAIN).collect(),
             certificate: Some(certificate),
         })
     }

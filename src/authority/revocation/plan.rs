@@ -1,6 +1,7 @@
 //! Plans one issuer's CRLs. Each is signed with that issuer's own access to the key, so that naming
 //! a CA is never enough to add to its CRL.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,7 +20,7 @@ use crate::authority::ca::{crls, spec};
 use crate::authority::directory::Directory;
 use crate::authority::key_name;
 use crate::authority::ledger::{
-    Entries, Entry, Header, Ledger, Ledgers, MOST_ENTRIES, is_compromise,
+    Entries, Entry, FormerCa, Header, Ledger, Ledgers, MOST_ENTRIES, is_compromise,
 };
 use crate::authority::problem::Problem;
 use crate::authority::settings::Settings;
@@ -73,6 +74,7 @@ pub struct Draft {
     pub revocations: Vec<(Arc<Revocation>, Serial)>,
     most_entries: usize,
     added: Entries,
+    added_keys: BTreeSet<KeyMark>,
     header: Header,
     edition: Edition,
     /// The issuer is trusted to add to this ledger without signing first.
@@ -86,6 +88,8 @@ struct OpenCrl<'a> {
     ledger: Option<&'a Arc<Ledger>>,
     capacity: CrlCapacity,
     added: Entries,
+    /// To refuse, though no entry has them.
+    added_keys: BTreeSet<KeyMark>,
     revocations: Vec<(Arc<Revocation>, Serial)>,
 }
 
@@ -100,6 +104,7 @@ impl<'a> OpenCrl<'a> {
             capacity: CrlCapacity::new(fitting.unwrap_or(MOST_ENTRIES), ledger.map(Arc::as_ref)),
             key: signing.map(|signing| KeyRef { arn, signing }),
             added: Entries::new(),
+            added_keys: BTreeSet::new(),
             revocations: Vec::new(),
             ledger,
             ca,
@@ -122,6 +127,25 @@ impl<'a> OpenCrl<'a> {
         };
         self.added.insert(serial, entry);
         Ok(true)
+    }
+
+    /// Takes only its key. Another CA's serial may also be one of ours.
+    fn add_key(&mut self, entry: &Entry, quota: &mut EntryQuota<'_>) -> Result<(), Problem> {
+        let is_known = |key: &KeyMark| {
+            self.added_keys.contains(key)
+                || self.ledger.is_some_and(|one| one.barred_keys.contains(key))
+        };
+        if let Some(key) = entry.key.filter(|key| !is_known(key)) {
+            self.capacity.check(entry)?;
+            quota.spend(1, false)?;
+            self.added_keys.insert(key);
+        }
+        Ok(())
+    }
+
+    /// Only the bucket says that the CA was this issuer's, and anyone who writes there can say so.
+    fn is_in_doubt(&self, issuer: &Id) -> bool {
+        self.ca.is_from_bucket && !self.ledger.is_some_and(|one| one.is_former_of(issuer))
     }
 }
 
@@ -186,7 +210,9 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
         issuer,
         home: id.home(&facts.settings.cluster_resource_namespace),
         cas: &cas,
+        directory: facts.directory,
         ledgers: &ledgers,
+        trusted: OnceCell::new(),
         date: now.minus(LONGEST_BACKDATE.min(lifetime / 10)),
         now,
     };
@@ -202,12 +228,12 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
         plan.standings.push((revocation.clone(), standing));
     }
     if !facts.is_routine || open_crls.iter().any(|open| !open.added.is_empty()) {
-        list_under_namesakes(&mut open_crls, &ledgers, &mut quota, now);
+        list_under_namesakes(&id, &mut open_crls, &ledgers, &mut quota, now);
     }
 
     for open in open_crls {
         let (ca, due) = (open.ca, due_at(&open, issuer, lifetime, now));
-        if due > now && open.added.is_empty() {
+        if due > now && open.added.is_empty() && open.added_keys.is_empty() {
             plan.deadline = Some(due.min(plan.deadline.unwrap_or(due)));
             continue;
         }
@@ -294,7 +320,9 @@ fn enter(
     open_crls: &mut [OpenCrl<'_>],
     quota: &mut EntryQuota<'_>,
 ) -> Result<(), Problem> {
-    let mut outcome = Ok(());
+    let keeper = allowed.other_ca.as_ref().map(|other| other.keeper);
+    let keeper = open_crls.iter_mut().find(|open| Some(open.ca.id) == keeper);
+    let mut outcome = keeper.map_or(Ok(()), |open| open.add_key(&allowed.entry, quota));
     for (signer, entry) in allowed.entries() {
         let Some(open) = open_crls.iter_mut().find(|open| open.ca.id == signer) else {
             continue;
@@ -311,6 +339,7 @@ fn enter(
 /// A CRL speaks for its issuer's name, and Java takes either key's. Only this issuer's own CAs
 /// count, since anyone can give a CA of their own that name.
 fn list_under_namesakes(
+    issuer: &Id,
     open_crls: &mut [OpenCrl<'_>],
     ledgers: &Ledgers,
     quota: &mut EntryQuota<'_>,
@@ -320,7 +349,7 @@ fn list_under_namesakes(
         let (ca, own) = (open_crls[index].ca, open_crls[index].ledger);
         let is_other = |ledger: &&Arc<Ledger>| own.is_none_or(|own| !Arc::ptr_eq(own, ledger));
         let mut theirs: Vec<Entry> = Vec::new();
-        for open in open_crls.iter() {
+        for open in open_crls.iter().filter(|open| !open.is_in_doubt(issuer)) {
             let name = &open.ca.certificate.subject;
             if name.reads_like(&ca.certificate.subject) {
                 let others = ledgers.kin(open.ca.id).filter(is_other);
@@ -353,7 +382,9 @@ fn due_at(open: &OpenCrl<'_>, issuer: &Issuer, lifetime: Duration, now: Time) ->
     let Some(ledger) = open.ledger.filter(|ledger| !has_more_to_list(ledger)) else {
         return now;
     };
-    if is_in_future(ledger.crl.edition.this_update, now) || ledger.is_outranked() {
+    let is_unusable = is_in_future(ledger.crl.edition.this_update, now) || ledger.is_outranked();
+    // A signature settles the doubt.
+    if is_unusable || open.is_in_doubt(&issuer.id) {
         return now;
     }
     let signed_at = Time::from_unix(ledger.header.signed_at);
@@ -414,6 +445,7 @@ fn draft(
             public_key_sha256: key.fingerprint().to_string(),
             number_floor: None,
             is_kept_for_others: false,
+            former: former_after(open.ca, &issuer.id, earlier),
             signed_at: now.unix(),
             signed_by: issuer.uid().to_owned(),
             ca_not_after: earlier.map_or(ca_not_after, |one| one.ca_not_after.max(ca_not_after)),
@@ -428,8 +460,24 @@ fn draft(
         before: open.ledger.cloned(),
         revocations: open.revocations,
         added: open.added,
+        added_keys: open.added_keys,
         most_entries: open.capacity.limit,
         key,
+    })
+}
+
+/// What the ledger says of former owners, once `issuer` has signed its CRL.
+fn former_after(ca: &CrlCa, issuer: &Id, earlier: Option<&Header>) -> Option<FormerCa> {
+    let known = earlier.and_then(|header| header.former.clone());
+    if !ca.is_from_bucket {
+        return known;
+    }
+    let mut issuers = known.map(|known| known.issuers).unwrap_or_default();
+    issuers.insert(issuer.to_string());
+    Some(FormerCa {
+        issuers,
+        certificate: ca.certificate.to_pem(),
+        key_arn: ca.key_arn.clone(),
     })
 }
 
@@ -470,14 +518,16 @@ impl Draft {
     /// What the next CRL lists, what must wait for room, and the keys of entries that have left.
     fn contents(&self) -> (Entries, Entries, Vec<KeyMark>) {
         let mut waiting = Entries::new();
+        let added_keys = self.added_keys.iter().copied();
         let Some(before) = &self.before else {
-            return (self.added.clone(), waiting, Vec::new());
+            return (self.added.clone(), waiting, added_keys.collect());
         };
         let (mut listed, mut spent_keys) = (before.listed.clone(), before.spent_keys.clone());
         // RFC 5280, 3.3: one CRL from after the certificate's end must have carried it.
         let carried_at = before.crl.edition.this_update.min(self.edition.this_update);
         let has_left = |_: &Serial, one: &mut Entry| one.not_after < carried_at;
         spent_keys.extend(listed.extract_if(.., has_left).filter_map(|one| one.1.key));
+        spent_keys.extend(added_keys);
         // Two copies that were merged may hold more than the key can sign.
         for (serial, entry) in before.waiting.iter().chain(&self.added) {
             if listed.len() < self.most_entries || listed.contains_key(serial) {

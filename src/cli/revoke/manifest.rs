@@ -4,9 +4,10 @@ use clap::ValueEnum;
 use serde_json::{Value, json};
 
 use crate::api::id::{Id, Kind};
-use crate::api::revocation::RevocationReason;
+use crate::api::revocation::{LONGEST_CERTIFICATE, RevocationReason};
 use crate::api::{GROUP, VERSION};
-use crate::pki::certificate::Certificate;
+use crate::authority::revocation::named::lowest;
+use crate::pki::certificate::{self, Certificate};
 use crate::pki::serial::Serial;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -39,6 +40,8 @@ pub struct Manifest {
     pub serial: Serial,
     /// Goes in place of the serial, since it tells every cluster the key and the expiry.
     pub certificate: Option<Certificate>,
+    /// The intermediates above it, by which a cluster with another CA can check it.
+    pub chain: Vec<Certificate>,
     pub reason: RevocationReason,
     /// The usual name belongs to one that has only the serial, and that cannot be edited.
     pub has_second_name: bool,
@@ -57,7 +60,14 @@ impl Manifest {
     /// The field that names the certificate, and its value.
     fn subject(&self) -> (&str, String) {
         match &self.certificate {
-            Some(certificate) => ("certificate", certificate.to_pem()),
+            Some(leaf) => {
+                let all = [std::slice::from_ref(leaf), self.chain.as_slice()].concat();
+                let whole = certificate::to_pem(&all);
+                // A CA that has taken the name of one above it would not be told from that one.
+                let is_usable = whole.len() <= LONGEST_CERTIFICATE
+                    && lowest(&all).is_ok_and(|one| one == *leaf);
+                ("certificate", if is_usable { whole } else { leaf.to_pem() })
+            }
             None => ("serialNumber", self.serial.to_string()),
         }
     }
@@ -132,6 +142,7 @@ mod tests {
                 issuer: Id::new(Kind::ClusterIssuer, None, "1.5"),
                 serial: "12e3".parse().unwrap(),
                 certificate,
+                chain: Vec::new(),
                 reason: RevocationReason::CaCompromise,
                 has_second_name: false,
             };

@@ -56,6 +56,7 @@ impl<'a> Revocation<'a> {
             issuer: signer.id.clone(),
             serial: to_revoke.serial,
             certificate: whole.cloned(),
+            chain: signer.intermediates(to_revoke),
             reason: options.reason,
             has_second_name: false,
         };

@@ -4,6 +4,7 @@ use super::found::{FoundCertificate, all_cas};
 use crate::api::id::{Id, Kind};
 use crate::authority::ca::crls;
 use crate::authority::directory::Directory;
+use crate::authority::revocation::named::LONGEST_CHAIN;
 use crate::cli::certificates::IssuerFilter;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
@@ -22,6 +23,17 @@ impl Signer {
         let is_its_own =
             |one: &&Certificate| self.ca.as_ref().is_none_or(|ca| one.is_issued_by(ca));
         to_revoke.candidates().into_iter().find(is_its_own)
+    }
+
+    /// Its CA and those above, as far as the user can see them, without the root.
+    pub fn intermediates(&self, to_revoke: &FoundCertificate) -> Vec<Certificate> {
+        let known = all_cas(&to_revoke.visible.issuers);
+        let above = |below: &Certificate| {
+            let found = known.iter().find(|(_, ca)| below.is_issued_by(ca));
+            found.map(|(_, ca)| ca.clone())
+        };
+        let upwards = std::iter::successors(self.ca.clone(), above).take(LONGEST_CHAIN);
+        upwards.take_while(|ca| !ca.is_root()).collect()
     }
 
     /// Whether the controller would take a KMSRevocation of this serial from `namespace`.

@@ -20,6 +20,7 @@ use crate::authority::revocation::plan::Plan;
 use crate::cluster::access;
 use crate::kms::Access;
 use crate::pki::ca_id::CrlId;
+use crate::pki::certificate::Certificate;
 use crate::runtime::backoff::Backoff;
 use crate::runtime::clock::now;
 use crate::s3::{self, Class, Condition, Fetched, S3Error, Upload};
@@ -90,6 +91,12 @@ impl Buckets {
     pub fn former(&self, ledgers: &Ledgers) -> Vec<CrlCa> {
         let all = self.0.iter();
         all.flat_map(|one| one.mirror.former(ledgers)).collect()
+    }
+
+    /// The CAs at the followed place that lead to one of the issuer's roots.
+    pub fn certificates(&self) -> Vec<Certificate> {
+        let followed = self.0.iter().filter(|one| one.place.is_followed);
+        followed.flat_map(|one| one.mirror.certificates()).collect()
     }
 
     /// The CAs whose ledgers may have changed.

@@ -27,6 +27,10 @@ const ENTRIES: &GaugeName = &GaugeName {
     name: "crl_entries",
     help: "Entries in the issuer's longest CRL",
 };
+const FAILING: &GaugeName = &GaugeName {
+    name: "crl_failing",
+    help: "1 while one of the issuer's CRLs is not signed, stored, published or read from its bucket",
+};
 const UNPUBLISHED: &GaugeName = &GaugeName {
     name: "revocations_unpublished",
     help: "KMSRevocations that name the issuer and are not Ready",
@@ -39,7 +43,10 @@ pub fn report(id: &Id, plan: &Plan, unpublished: Option<usize>, ledgers: &Ledger
         .min_by_key(|one| one.next_update);
     let entries = all().map(|ledger| ledger.listed.len()).max();
     let count = |count: Option<usize>| count?.try_into().ok();
+    let report = ledgers.reports.get(id);
+    let is_failing = report.is_some_and(|report| report.trouble.is_some());
     for (gauge, value) in [
+        (FAILING, (!plan.cas.is_empty()).then_some(is_failing.into())),
         (THIS_UPDATE, first.map(|crl| crl.this_update.unix())),
         (NEXT_UPDATE, first.map(|crl| crl.next_update.unix())),
         (ENTRIES, count(entries)),

@@ -15,6 +15,7 @@ use crate::authority::revocation::plan::Draft;
 use crate::pki::ca_id::{CrlId, short_hash};
 use crate::pki::certificate::{self, Certificate};
 use crate::pki::crl::Crl;
+use crate::pki::time::Time;
 use crate::registry::Registry;
 use crate::s3::{self, Class, S3Error};
 
@@ -73,6 +74,8 @@ struct SeenList {
     /// Its signature holds.
     is_genuine: bool,
     fault: Option<String>,
+    /// The list that we have stays until then.
+    needless_until: Option<Time>,
 }
 
 struct SeenChain {
@@ -124,6 +127,12 @@ impl Mirror {
         signed.cloned().collect()
     }
 
+    /// The CAs that lead to one of the issuer's roots.
+    pub fn certificates(&self) -> impl Iterator<Item = Certificate> {
+        let all = self.chains.values();
+        all.filter_map(|chain| chain.trust.as_ref()?.certificate.clone())
+    }
+
     /// The CAs whose lists were read.
     pub fn ids(&self) -> BTreeSet<CrlId> {
         self.lists.keys().map(|(id, _)| *id).collect()
@@ -147,9 +156,12 @@ impl<B: Bucket> Visit<'_, B> {
     pub async fn pull(&mut self) -> Result<(), S3Error> {
         self.mirror.is_read = false;
         self.mirror.skipped.clear();
+        let is_followed = self.place.is_followed;
+        if is_followed && self.mirror.former_keys.is_empty() {
+            self.mirror.former = self.outlook.remembered(&self.registry.ledgers());
+        }
         let etags = self.etags().await?;
         self.forget_changed(&etags);
-        let is_followed = self.place.is_followed;
         if is_followed {
             self.find_former().await?;
         }
@@ -205,6 +217,11 @@ impl<B: Bucket> Visit<'_, B> {
     /// deleted or damaged stays for as long as its last list is valid.
     pub fn others(&self) -> Vec<CrlId> {
         let (ledgers, now) = (self.registry.ledgers(), self.outlook.now);
+        // One whose root we no longer have counts only once KMS has shown that its key is ours.
+        let is_former = |id: &CrlId| {
+            self.mirror.former.iter().any(|ca| ca.id == *id)
+                && (ledgers.get(*id)).is_some_and(|one| one.is_former_of(&self.outlook.issuer.id))
+        };
         let is_wanted = |id: &CrlId| {
             let trust = self
                 .mirror
@@ -212,7 +229,7 @@ impl<B: Bucket> Visit<'_, B> {
                 .get(id)
                 .and_then(|one| one.trust.as_ref());
             ledgers.get(*id).is_some_and(|ledger| match trust {
-                _ if self.mirror.former.iter().any(|ca| ca.id == *id) => true,
+                _ if is_former(id) => true,
                 Some(trust) => trust.holds(&ledgers, now),
                 None => ledger.crl.edition.next_update > now,
             })
@@ -220,7 +237,7 @@ impl<B: Bucket> Visit<'_, B> {
         let trusted = self.mirror.chains.iter();
         let trusted = trusted.filter_map(|(id, chain)| chain.trust.as_ref().map(|_| *id));
         let mut ids: BTreeSet<_> = trusted
-            .chain(self.mirror.former.iter().map(|ca| ca.id))
+            .chain(self.mirror.former.iter().map(|ca| ca.id).filter(is_former))
             .chain(file::other_cas(self.outlook.issuer, &ledgers))
             .filter(is_wanted)
             .collect();
@@ -261,8 +278,10 @@ impl<B: Bucket> Visit<'_, B> {
             has_same_roots && is_used && seen.etag.as_ref() == etags.get(&(*id, Object::Chain))
         });
         // One that found no room is tried again, and so is one whose ledger was deleted.
+        let now = Some(self.outlook.now);
         mirror.lists.retain(|key, seen| {
-            let is_done = seen.merged.is_some() && ledgers.get(key.0).is_some();
+            let is_settled = seen.merged.is_some() || seen.needless_until > now;
+            let is_done = is_settled && ledgers.get(key.0).is_some();
             seen.etag.is_some()
                 && seen.etag.as_ref() == etags.get(key)
                 && (is_done || !seen.is_genuine)
@@ -323,14 +342,25 @@ impl<B: Bucket> Visit<'_, B> {
         match &list {
             Some(Ok(list)) => {
                 seen.is_genuine = true;
-                seen.fault = self.take(list, ca).err();
-                seen.merged = seen.fault.is_none().then(|| hash(&list.crl));
+                seen.needless_until = self.needless_until(list, ca);
+                if seen.needless_until.is_none() {
+                    seen.fault = self.take(list, ca).err();
+                    seen.merged = seen.fault.is_none().then(|| hash(&list.crl));
+                }
             }
             Some(Err(why)) => seen.fault = Some(why.to_string()),
             None => {}
         }
         self.mirror.lists.insert((ca.id, object), seen);
         Ok(list.and_then(Result::ok))
+    }
+
+    /// Not for the CAs of the issuer's own chains: ours are merged, and an outside CA's last word counts.
+    fn needless_until(&self, list: &Verified, ca: &ListedCa) -> Option<Time> {
+        if ca.renewed.is_some() || self.outlook.members.iter().any(|one| one.id == ca.id) {
+            return None;
+        }
+        list.needless_until(self.registry.ledgers().get(ca.id)?, self.outlook.now)
     }
 
     fn take(&self, list: &Verified, ca: &ListedCa) -> Result<(), String> {
@@ -371,8 +401,10 @@ impl<B: Bucket> Visit<'_, B> {
             return Ok(());
         };
         let seen = self.mirror.lists.get(&(id, Object::Der));
-        let is_stored = seen.is_some_and(|seen| seen.merged == Some(hash(&ours.crl)));
-        if is_stored || ours.crl.edition.next_update <= self.outlook.now {
+        let may_stay = seen.is_some_and(|seen| {
+            seen.merged == Some(hash(&ours.crl)) || seen.needless_until.is_some()
+        });
+        if may_stay || ours.crl.edition.next_update <= self.outlook.now {
             return Ok(());
         }
         match self.read_chain(id).await? {
@@ -463,7 +495,7 @@ impl<B: Bucket> Visit<'_, B> {
                 etag: Some(etag),
                 merged: Some(hash(&ours.crl)),
                 is_genuine: true,
-                fault: None,
+                ..SeenList::default()
             };
             self.mirror.lists.insert(key, seen);
             break;

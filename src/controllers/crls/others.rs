@@ -40,7 +40,15 @@ impl Crls {
             let recorded = issuer.and_then(|issuer| issuer.status.crl.as_ref());
             let is_recorded = recorded.is_some_and(|crl| !crl.other_cas.is_empty());
             let others = found.or_else(|| is_recorded.then(Vec::new));
-            registry.change_crl_report(id, |report| report.others = others);
+            let (certificates, mut is_news) = (buckets.certificates(), false);
+            registry.change_crl_report(id, |report| {
+                is_news = report.other_certificates != certificates || report.others != others;
+                (report.others, report.other_certificates) = (others, certificates);
+            });
+            // A KMSRevocation may hold a certificate from one of them.
+            if is_news {
+                self.revocations.ask_for_review(id);
+            }
         }
         for id in ids.into_iter().chain(buckets.ids()) {
             problems.extend(self.ledger_store.save(id).await?.err());

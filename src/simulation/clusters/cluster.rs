@@ -22,6 +22,7 @@ use crate::authority::testing::{issuer, stored};
 use crate::controllers::crls::mirror::{Mirror, Visit};
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
+use crate::pki::key::Fingerprint;
 use crate::pki::serial::Serial;
 use crate::pki::time::Time;
 use crate::registry::{Registry, Source};
@@ -138,7 +139,8 @@ impl Cluster {
             find: &|_| Vec::new(),
         };
         for draft in plan(seen, &facts, now).drafts {
-            if visit.mirror.allows(&draft) {
+            let key = Kms::default().public_key(&draft.key.arn).unwrap();
+            if visit.mirror.allows(&draft) && Fingerprint::of(&key.der) == draft.key.fingerprint() {
                 let unsigned = draft.unsigned().unwrap();
                 let signature = Kms::default().sign(&draft.key.arn, &unsigned).unwrap();
                 let crl = unsigned.into_crl(&signature).unwrap();

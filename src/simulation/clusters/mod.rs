@@ -4,6 +4,7 @@
 
 mod cluster;
 mod s3;
+mod stories;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::task::{Context, Waker};
@@ -33,6 +34,8 @@ use crate::signer::Ca;
 
 const SEEDS: u64 = 60;
 const EVENTS_PER_HISTORY: usize = 16;
+/// Of a CRL, rounded up for its backdating.
+const HALF_A_LIFE: Duration = Duration::from_hours(85);
 const ROOT_KEY: usize = 5;
 /// Only a list with a bad signature has it.
 const FORGED: &str = "666666";
@@ -112,6 +115,8 @@ struct History {
     revoked_at_root: Vec<Serial>,
     /// The bucket has lost a list, and the clusters have not settled since.
     has_lost_data: bool,
+    /// A cluster was rebuilt meanwhile, so that no signer may know of some entries any more.
+    has_lost_entries: bool,
     /// The CA that the last cluster has replaced.
     former: Certificate,
     now: Time,
@@ -140,6 +145,7 @@ impl History {
             versions: Vec::new(),
             revoked_at_root: Vec::new(),
             has_lost_data: false,
+            has_lost_entries: false,
             former: ca(3).chain.certificate().clone(),
             now: at("2030-01-01"),
             rng: Rng::with_seed(seed),
@@ -254,6 +260,7 @@ impl History {
             .push(if index == 3 { "FormerKey" } else { "Rebuilt" });
         self.shown[index] = (latest.map(|list| (list.name.clone(), list)).into_iter()).collect();
         self.clusters[index] = Cluster::new(old.ca.clone(), None);
+        self.has_lost_entries |= self.has_lost_data;
         self.clusters[index].is_cut_off = is_cut_off;
         format!("{index} is rebuilt from its manifests")
     }
@@ -327,11 +334,13 @@ impl History {
         for (index, cluster) in self.clusters.iter().enumerate() {
             let lists = List::in_file(&cluster.file);
             for (name, list) in &lists {
-                // Until the clusters of a CA have merged their lists again, only they know what is missing.
+                // Only a CA's own clusters can merge its lists. Any other may have to choose between two.
                 let is_own = *name == cluster.certificate().subject.to_string();
                 let holds = self.shown[index].get(name).is_none_or(|earlier| {
-                    list.follows(earlier)
-                        || (self.has_lost_data && !is_own && list.number > earlier.number)
+                    let is_needed = !list.serials.is_subset(&earlier.serials)
+                        || earlier.ends <= self.now.plus(HALF_A_LIFE);
+                    let must_choose = self.has_lost_data && !is_own && is_needed;
+                    list.follows(earlier) || (must_choose && list.number > earlier.number)
                 });
                 self.require(holds && !list.serials.contains(FORGED), || {
                     format!("the list of {name} in cluster {index} went back, or is forged")
@@ -354,6 +363,10 @@ impl History {
             .iter_mut()
             .for_each(|one| one.is_cut_off = false);
         (0..4).for_each(|_| self.round());
+        if std::mem::take(&mut self.has_lost_entries) {
+            self.now = self.now.plus(HALF_A_LIFE);
+            (0..4).for_each(|_| self.round());
+        }
         let signatures =
             |history: &Self| -> usize { history.clusters.iter().map(|one| one.signatures).sum() };
         let (signed, written) = (signatures(self), self.versions.len());

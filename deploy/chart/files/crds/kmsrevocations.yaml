@@ -47,8 +47,9 @@ spec:
               certificate:
                 description: >-
                   The certificate as PEM, in place of `serialNumber` and under the same rules.
-                  One of the issuer's CAs must have signed it. It carries the key and the expiry, so
-                  it means the same in every cluster. If it is a CA's, this cluster's other
+                  One of the issuer's CAs must have signed it, or another cluster's CA under one of
+                  its roots, whose certificate then follows it. It carries the key and the expiry,
+                  so it means the same in every cluster. If it is a CA's, this cluster's other
                   certificates of that key are revoked too.
                 maxLength: 65536
                 minLength: 1
@@ -114,7 +115,7 @@ spec:
             description: Whether the revocation is published.
             properties:
               conditions:
-                description: "`Ready` is true once the published CRL lists the certificate. While it is false, the reason `Pending` passes by itself, and any other is a refusal."
+                description: "`Ready` is true once the published CRL lists the certificate, or with the reason `OtherCA` if only another cluster can tell. While it is false, the reason `Pending` passes by itself, and any other is a refusal."
                 items:
                   properties:
                     lastTransitionTime:

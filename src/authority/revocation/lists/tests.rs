@@ -23,7 +23,10 @@ impl Signer {
     }
 
     fn list(&self, number: u64, serials: &[u8]) -> Verified {
-        let this_update = at("2030-06-01");
+        self.list_of(at("2030-06-01"), number, serials)
+    }
+
+    fn list_of(&self, this_update: Time, number: u64, serials: &[u8]) -> Verified {
         let edition = Edition {
             number,
             this_update,
@@ -127,5 +130,17 @@ proptest! {
         if let Ok(read) = Verified::new(der, [&signer.ca]) {
             prop_assert_eq!((read.crl.edition, read.revoked), (whole.crl.edition, whole.revoked));
         }
+    }
+}
+
+#[test]
+fn a_later_date_with_the_same_number_drops_no_entry_of_an_outside_ca() {
+    let signer = Signer::new();
+    for (later, expected) in [([1, 3].as_slice(), "0102"), (&[1, 2, 3], "010203")] {
+        let lists = [
+            signer.list(5, &[1, 2]),
+            signer.list_of(at("2030-06-02"), 5, later),
+        ];
+        assert_eq!(serials(&after(&lists, None).listed), expected);
     }
 }

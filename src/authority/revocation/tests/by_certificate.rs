@@ -1,6 +1,7 @@
 //! KMSRevocations that hold the certificate.
 
 use super::*;
+use crate::authority::revocation::lists::Verified;
 use crate::pki::certificate::Certificate;
 use crate::pki::testing::csr_params;
 
@@ -74,4 +75,25 @@ fn a_certificate_counts_only_with_its_cas_signature_and_from_its_own_namespace()
         assert_eq!(cluster.reconcile(), rows.each_ref().map(|row| row.2));
     }
     assert!(cluster.ledger().listed.is_empty() && cluster.ledger().barred_keys.is_empty());
+}
+
+#[test]
+fn a_tenant_brings_back_no_expired_entry_by_calling_the_ca_its_former_one() {
+    let mut cluster = Cluster::new(TestKey::p256());
+    let pem = cluster.sign_for("a", 1, &TestKey::p256()).to_pem();
+    cluster.revoke_pem("a", &pem, "superseded");
+    cluster.reconcile();
+    let ca = cluster.ca.chain.certificate().clone();
+    let earlier = Verified::new(cluster.ledger().crl.der().to_vec(), [&ca]).unwrap();
+    for day in ["2030-07-03", "2030-07-06"] {
+        cluster.now = at(day);
+        cluster.reconcile();
+    }
+    let tenant = issuer("a/ca", json!({}), json!({}));
+    let claimed = cas::CrlCa {
+        is_from_bucket: true,
+        ..cas::CrlCa::new(&ca, String::new(), tenant.id.namespace.clone())
+    };
+    let taken = (cluster.registry).take_crl(&earlier, &tenant, Some(&claimed), cluster.now);
+    assert_eq!((taken, cluster.ledger().entries().count()), (Ok(()), 0));
 }
