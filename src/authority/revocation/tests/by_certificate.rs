@@ -4,6 +4,7 @@ use super::*;
 use crate::authority::revocation::lists::Verified;
 use crate::pki::certificate::Certificate;
 use crate::pki::testing::csr_params;
+use crate::pki::unsigned::{Issuer, Urls};
 
 impl Cluster {
     /// One that this cluster has never seen.
@@ -75,6 +76,61 @@ fn a_certificate_counts_only_with_its_cas_signature_and_from_its_own_namespace()
         assert_eq!(cluster.reconcile(), rows.each_ref().map(|row| row.2));
     }
     assert!(cluster.ledger().listed.is_empty() && cluster.ledger().barred_keys.is_empty());
+}
+
+#[test]
+fn a_certificate_of_another_cluster_under_our_root_has_its_key_refused() {
+    let [top, ours, theirs, stranger, leaked, other] = std::array::from_fn(|_| TestKey::p256());
+    let years = during("2030-01-01", "2033-01-01");
+    let [root, foreign] = [&top, &stranger].map(|key| key.root(&profile("root"), years));
+    let sibling = top.child(&root, &profile("ca"), &theirs, years);
+    // `child` gives each the same serial, and an issuer's own is refused.
+    let signer = Issuer {
+        chain: &root,
+        key: &top.signing,
+        urls: &Urls::default(),
+        backdate: Duration::ZERO,
+    };
+    let unsigned = (profile("ca").intermediate(ours.public(), years, signer, &[0x55; 20])).unwrap();
+    let own = root.extended(top.certify(unsigned));
+    let impostor = stranger.child(&foreign, &profile("ca"), &theirs, years);
+    let mut cluster = Cluster::with_chain(ours, own);
+    let below = |key| theirs.child(&sibling, &profile("below"), key, years);
+    let (leaf, spared) = (below(&leaked), below(&other));
+    let pem = |chains: &[&Chain]| -> String {
+        chains
+            .iter()
+            .map(|one| one.certificate().to_pem())
+            .collect()
+    };
+    let mut damaged = spared.certificate().der().to_vec();
+    *damaged.last_mut().unwrap() ^= 1;
+    let damaged = crate::pki::pem::encode("CERTIFICATE", &damaged);
+    let rows = [
+        ("system", pem(&[&leaf, &sibling]), "OtherCA"),
+        ("system", pem(&[&leaf]), "NotAllowed"),
+        ("a", pem(&[&spared, &sibling]), "NotAllowed"),
+        ("system", pem(&[&spared, &impostor]), "NotAllowed"),
+        ("system", damaged + &pem(&[&sibling]), "InvalidSpec"),
+        ("system", pem(&[&sibling]), "NotAllowed"),
+    ];
+    for (namespace, pem, _) in &rows {
+        cluster.revoke_pem(namespace, pem, "keyCompromise");
+    }
+    for _ in 0..2 {
+        assert_eq!(cluster.reconcile(), rows.each_ref().map(|row| row.2));
+    }
+    assert!(cluster.ledger().listed.is_empty());
+    let barred = Vec::from_iter(cluster.ledger().barred_keys.iter().copied());
+    assert_eq!(barred, [KeyMark::of(leaked.public())]);
+
+    // With the CA in the bucket, the certificate will do alone, and waits for that CA's list.
+    let id = issuer("ca", json!({}), json!({})).id;
+    cluster.registry.change_crl_report(&id, |report| {
+        report.others = Some(vec![CrlId::of(sibling.certificate())]);
+        report.other_certificates = vec![sibling.certificate().clone()];
+    });
+    assert_eq!(cluster.reconcile()[..2], ["Pending"; 2]);
 }
 
 #[test]
