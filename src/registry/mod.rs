@@ -79,6 +79,8 @@ pub enum Change<'a> {
     ClaimsSettled,
     /// What `signer` gives for this issuer may be different now.
     Signer(&'a Id),
+    /// What `signer_for_requests` gives may be different for any issuer, also one that does not exist.
+    Lists,
     /// KMS refused a signature to this issuer.
     Refused(&'a Id),
     /// The count of this issuer's certificates calls for a reconcile.

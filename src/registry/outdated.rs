@@ -52,6 +52,7 @@ impl Registry {
         for issuer in self.issuers() {
             self.announce(&Change::Signer(&issuer.id));
         }
+        self.announce(&Change::Lists);
     }
 
     pub(super) fn note_new_list(&self, kind: Kind) {
@@ -89,5 +90,21 @@ mod tests {
         registry.note_new_list(Kind::Key);
         registry.note_new_list(Kind::Issuer);
         assert!(told(Kind::Issuer).contains("was not found"));
+    }
+
+    #[test]
+    fn requests_are_woken_after_a_broken_watch_though_no_issuer_exists() {
+        let registry = Registry::default();
+        let (wake, wakes) = std::sync::mpsc::channel();
+        registry.subscribe(move |_, change| {
+            if let Change::Lists = change {
+                wake.send(()).unwrap();
+            }
+        });
+        registry.note_broken_watch(Kind::Issuer);
+        registry.note_overdue_list(Kind::Issuer, None);
+        assert_eq!(wakes.try_iter().count(), 1);
+        registry.note_new_list(Kind::Issuer);
+        assert_eq!(wakes.try_iter().count(), 1);
     }
 }

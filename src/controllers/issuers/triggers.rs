@@ -101,7 +101,7 @@ impl Triggers {
                     self.wake_to_check_key(&issuer.id);
                 }
             }
-            Change::Key(_) => {}
+            Change::Key(_) | Change::Lists => {}
             Change::Crl { issuer, is_routine } => {
                 let below = registry.dependents(issuer);
                 for id in below.iter().map(|below| &below.id).chain([issuer]) {

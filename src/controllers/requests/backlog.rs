@@ -163,7 +163,17 @@ impl Backlog {
     /// Wakes one request in each of the issuer's lanes. Each that has news wakes two more, so all
     /// follow at once when the issuer is ready, and a change that helps none costs one try.
     pub fn issuer_changed(&mut self, issuer: &Id) {
-        let issuer = Tag::of(issuer);
+        self.review(Tag::of(issuer));
+    }
+
+    /// The same for each issuer that a request names, whether or not it exists.
+    pub fn any_issuer_changed(&mut self) {
+        for issuer in self.entries.issuers() {
+            self.review(issuer);
+        }
+    }
+
+    fn review(&mut self, issuer: Tag) {
         self.overtaken.extend(self.entries.running_for(issuer));
         for lane in self.entries.lanes_waiting_for(issuer) {
             self.reviews.insert(lane, self.tickets);

@@ -61,7 +61,10 @@ impl Requests {
                 shown = cert_manager.next() => self.follow(&mut backlog, RequestKind::CertManager, shown),
                 shown = kubernetes.next() => self.follow(&mut backlog, RequestKind::Kubernetes, shown),
                 (kind, event) = pods.next() => self.observe(&mut backlog, kind, event),
-                Some(issuer) = issuer_changes.recv() => backlog.issuer_changed(&issuer),
+                Some(change) = issuer_changes.recv() => match change {
+                    Some(issuer) => backlog.issuer_changed(&issuer),
+                    None => backlog.any_issuer_changed(),
+                },
                 Some(now) = sleep_until(backlog.next_due()) => backlog.wake_due(now),
                 Some(Ok((outcome, _))) = running.join_next() => backlog.finish(outcome, Instant::now()),
                 Some(()) = changed(progress.as_mut()) => {}
@@ -111,13 +114,17 @@ impl Requests {
         running.spawn(attempt.map(|outcome| (outcome, signing)));
     }
 
-    fn issuer_changes(&self) -> mpsc::UnboundedReceiver<Id> {
+    /// None stands for any issuer.
+    fn issuer_changes(&self) -> mpsc::UnboundedReceiver<Option<Id>> {
         let (changed, changes) = mpsc::unbounded_channel();
         self.registry.subscribe(move |_, change| {
-            if let Change::Signer(issuer) = change {
-                // Fails only at shutdown, when no request is left to wake.
-                let _ = changed.send((*issuer).clone());
-            }
+            let issuer = match change {
+                Change::Signer(issuer) => Some((*issuer).clone()),
+                Change::Lists => None,
+                _ => return,
+            };
+            // Fails only at shutdown, when no request is left to wake.
+            let _ = changed.send(issuer);
         });
         changes
     }

@@ -156,6 +156,10 @@ impl Entries {
         wanted.map(|(uid, _)| *uid).collect()
     }
 
+    pub fn issuers(&self) -> BTreeSet<Tag> {
+        self.all.values().map(|entry| entry.lane.issuer).collect()
+    }
+
     /// One step for each lane, however many wait in it.
     pub fn lanes_waiting_for(&self, issuer: Tag) -> Vec<Lane> {
         let end = (issuer, Stage::Waiting, Tag::LAST, u64::MAX);

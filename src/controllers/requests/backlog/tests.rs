@@ -86,6 +86,16 @@ fn running_one() -> (Backlog, Job) {
 }
 
 #[test]
+fn a_change_to_any_issuer_wakes_the_waiting_and_the_running() {
+    let (mut backlog, running) = running_one();
+    backlog.put(request("team/missing/b", 1));
+    assert_eq!(backlog.drain(Requeue::AwaitIssuer, false), 1);
+    backlog.any_issuer_changed();
+    backlog.end(running, Requeue::AwaitIssuer, false);
+    assert_eq!(backlog.drain(Requeue::AwaitIssuer, false), 2);
+}
+
+#[test]
 fn a_newcomer_starts_at_once_whatever_hangs_beside_it() {
     for (crowd, newcomer) in [
         ("busy/ca/#", "busy/other/new"),
