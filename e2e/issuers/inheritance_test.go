@@ -1,6 +1,8 @@
 package issuers
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/cert-manager/cert-manager/kms-issuer-e2e/harness"
@@ -50,4 +52,27 @@ func TestRootIsSignedOnceThoughAClaimComesMeanwhile(t *testing.T) {
 	lookup.Release()
 	env.WaitReady("kmsissuer/ca")
 	harness.ExpectEqual(t, "the count of signatures", env.Signatures(key), 1)
+}
+
+func TestIssuerDoesNotInheritFromItself(t *testing.T) {
+	env := harness.Exclusive(t, harness.Options{NoController: true})
+	saving := harness.NewGate(t)
+	proxy := env.StartProxy(func(call *http.Request) {
+		if call.Method == http.MethodPost && strings.HasSuffix(call.URL.Path, "/configmaps") {
+			saving.Pass()
+		}
+	})
+	env.StartController(harness.ControllerOptions{Kubeconfig: proxy.Kubeconfig})
+	issuer := env.Issuer("ca", env.Key().ARN).Ref()
+	// An edit while the keyring is being saved keeps the first status from being written.
+	saving.WaitFor(1)
+	env.LookAtKMSNow(issuer)
+	saving.Release()
+	env.WaitEvent(issuer, "Issued")
+	env.WaitEvent(issuer, "CAIssued")
+	for _, event := range env.Events(issuer) {
+		if event.Reason == "RootsInherited" {
+			t.Errorf("a new issuer says: %s", event.Message)
+		}
+	}
 }

@@ -79,6 +79,8 @@ pub struct Answers {
 pub struct KeyringAnswers {
     pub read: Option<Result<Option<(SavedKeyring, IssuerStatus)>, Problem>>,
     pub namespace_created_at: Option<Result<Time, Problem>>,
+    /// This very object saved the first keyring of its name, and no status of it has had a CA since.
+    pub is_own_first: bool,
     pub is_tried: bool,
     /// The digest of what was last sent to be saved.
     pub written: Option<[u8; 32]>,

@@ -69,8 +69,14 @@ impl Draft<'_> {
             self.notes.push(note.to_owned());
             return Ok(());
         }
-        self.changes.push(Change::Inherited {
-            roots: keyring.roots().count(),
+        // A claim or an edit can come between the saving of a first CA and the writing of its status.
+        self.changes.push(match &keyring.current {
+            Some(ca) if answers.is_own_first => Change::Issued {
+                not_after: ca.chain.not_after(),
+            },
+            _ => Change::Inherited {
+                roots: keyring.roots().count(),
+            },
         });
         self.status = saved::combine(status, &self.status);
         self.keyring = keyring;

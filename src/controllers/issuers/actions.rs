@@ -37,6 +37,7 @@ impl Actions<'_> {
         let keyrings = &self.issuers.keyrings;
         let (mut answers, mut config_map, mut cluster_bundle) = (Answers::default(), None, None);
         answers.certificates = std::mem::take(&mut self.lookups.unused_certificates);
+        answers.keyring.is_own_first = self.lookups.first_saved_by.is_some();
         let (mut began, mut now) = (Reading::now(), clock::now());
         loop {
             // One time serves the whole reconcile, unless a reply from KMS corrects it.
@@ -86,6 +87,9 @@ impl Actions<'_> {
                     answers.keyring.is_tried = true;
                 }
                 Step::Do(Action::SaveKeyring(wanted)) => {
+                    if matches!(answers.keyring.read, Some(Ok(None))) {
+                        self.lookups.first_saved_by = self.issuer.metadata.uid.clone();
+                    }
                     let registry = &self.issuers.store.registry;
                     registry.begin_saving(&wanted);
                     let written = keyrings.write(&wanted, false).await;

@@ -48,6 +48,8 @@ pub struct Lookups {
     rechecked_at: Option<Instant>,
     /// CA certificates that were being signed when a new claim made the issuer wait.
     pub unused_certificates: Vec<Signature<Certificate>>,
+    /// The UID of the issuer that saved the first keyring of this name, until its status has a CA.
+    pub first_saved_by: Option<String>,
     pub bucket: Option<Box<BundleBucket>>,
     pub unrecorded_certificate: AwaitingRecord<Certificate>,
     pub unrecorded_csr: AwaitingRecord<String>,
@@ -57,6 +59,10 @@ impl Lookups {
     pub fn begin_reconcile(&mut self, issuer: &Issuer, must_recheck: bool) {
         let stamp = (issuer.metadata.generation, issuer.annotations_hash);
         let was_edited = std::mem::replace(&mut self.stamp, stamp) != stamp;
+        let has_ca = issuer.status.current.certificate.is_some();
+        if has_ca || self.first_saved_by != issuer.metadata.uid {
+            self.first_saved_by = None;
+        }
         self.bucket = BundleBucket::of(issuer, self.bucket.take());
         if must_recheck {
             self.rechecked_at = Some(Instant::now());
