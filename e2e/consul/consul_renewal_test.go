@@ -14,7 +14,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-const consulInjector = "sidecar-injector"
+const (
+	consulInjector = "sidecar-injector"
+	// As in the chart, the program is a child of the shell.
+	consulRunsOnce = "consul-k8s-control-plane inject-connect\ntrue"
+	// This shell outlives the signal, as process 1 of a container does, so the container is never restarted.
+	consulRunsAgain = "trap : TERM\nwhile :; do consul-k8s-control-plane inject-connect || true; done"
+)
 
 // consulReplica is one pod of the injector of consul-k8s 0.49, which registers services itself.
 type consulReplica struct {
@@ -22,14 +28,13 @@ type consulReplica struct {
 	process *harness.Process
 }
 
-func consulStartReplica(env *harness.Env, node *consul.Agent, policy corev1.RestartPolicy) *consulReplica {
+func consulStartReplica(env *harness.Env, node *consul.Agent, policy corev1.RestartPolicy, script string) *consulReplica {
 	pod := consul.NewPod("injector", consul.Annotations{"issuer": "consul", "server-name": "client.dc1.consul"})
 	pod.Labels = map[string]string{"chart": "consul-helm"}
 	pod.Spec.RestartPolicy = policy
 	pod.Spec.Containers = []corev1.Container{{
 		Name: consulInjector, Image: "stand-in",
-		// As in the chart, the program is a child of the shell.
-		Command: []string{"/bin/sh", "-ec", "consul-k8s-control-plane inject-connect\ntrue"},
+		Command: []string{"/bin/sh", "-ec", script},
 		Env:     []corev1.EnvVar{{Name: "CONSUL_HTTP_ADDR", Value: node.IP}, {Name: "CONSUL_HTTP_TOKEN", Value: node.Token()}},
 	}}
 	replica := &consulReplica{Pod: consul.Schedule(env, pod, node)}
@@ -72,7 +77,7 @@ func TestConsulGoesOnRegisteringServicesThroughRenewals(t *testing.T) {
 	// The first renewal, of a certificate with 90 days left, shows how the restarts are spread.
 	var spread []*consulReplica
 	for range 3 {
-		spread = append(spread, consulStartReplica(env, node, corev1.RestartPolicyAlways))
+		spread = append(spread, consulStartReplica(env, node, corev1.RestartPolicyAlways, consulRunsOnce))
 	}
 	certificates := []string{spread[0].Labels[consul.CertificateLabel], consul.ServerCertificate, consul.ClientCertificate}
 	for _, name := range certificates {
@@ -95,8 +100,11 @@ func TestConsulGoesOnRegisteringServicesThroughRenewals(t *testing.T) {
 		t.Errorf("expected the replicas to restart apart and within six hours, got %v seconds", delays)
 	}
 
-	replicas := []*consulReplica{consulStartReplica(env, node, corev1.RestartPolicyAlways), consulStartReplica(env, node, corev1.RestartPolicyAlways)}
-	neverRestarted := consulStartReplica(env, node, corev1.RestartPolicyNever)
+	replicas := []*consulReplica{
+		consulStartReplica(env, node, corev1.RestartPolicyAlways, consulRunsOnce),
+		consulStartReplica(env, node, corev1.RestartPolicyAlways, consulRunsAgain),
+	}
+	neverRestarted := consulStartReplica(env, node, corev1.RestartPolicyNever, consulRunsOnce)
 	syncUntil := func(what string, check func() error) {
 		t.Helper()
 		harness.Eventually(t, what, func() error {

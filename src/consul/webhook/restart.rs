@@ -9,7 +9,17 @@ use super::pod::Container;
 const SCRIPT: &str = include_str!("restart.sh");
 /// The script's `$0`, by which a wrapped command is known, whichever release wrapped it.
 const SCRIPT_NAME: &str = "kms-issuer-restart";
-const WRAPPER: [&str; 4] = ["/bin/sh", "-c", SCRIPT, SCRIPT_NAME];
+/// Stands between the shell and the owner's command.
+const WRAPPER: [&str; 3] = ["-c", SCRIPT, SCRIPT_NAME];
+
+/// Those of Consul's images that have one of the programs below. Each also has `/bin/sh`.
+const IMAGES: [&str; 5] = [
+    "consul",
+    "consul-enterprise",
+    "consul-k8s",
+    "consul-k8s-control-plane",
+    "consul-api-gateway",
+];
 
 const READ_ONCE: [&str; 7] = [
     "consul-k8s inject-connect",
@@ -26,13 +36,14 @@ pub fn wrap(container: &mut Container, pod_restarts_it: bool) -> Result<(), Stri
     let Some(program) = program_that_reads_once(container) else {
         return Ok(());
     };
-    let obstacle = if !pod_restarts_it {
-        "the pod's restartPolicy is not Always"
-    } else if !has_shell(container) {
-        "its command does not show that the image has /bin/sh"
-    } else {
-        container.command.splice(..0, WRAPPER.map(str::to_owned));
-        return Ok(());
+    let obstacle = match shell_of(container) {
+        _ if !pod_restarts_it => "the pod's restartPolicy is not Always",
+        None => "its command does not show that the image has /bin/sh",
+        Some(shell) => {
+            let wrapper = std::iter::once(shell).chain(WRAPPER.map(str::to_owned));
+            container.command.splice(..0, wrapper);
+            return Ok(());
+        }
     };
     Err(format!(
         "{program} reads its certificate only once, and kms-issuer cannot restart it, because \
@@ -42,9 +53,9 @@ pub fn wrap(container: &mut Container, pod_restarts_it: bool) -> Result<(), Stri
 
 /// Gives back the command as its owner wrote it.
 pub fn unwrap(container: &mut Container) {
-    let name = container.command.get(WRAPPER.len() - 1);
+    let name = container.command.get(WRAPPER.len());
     if name.is_some_and(|name| name == SCRIPT_NAME) {
-        container.command.drain(..WRAPPER.len());
+        container.command.drain(..=WRAPPER.len());
     }
 }
 
@@ -66,12 +77,16 @@ fn program_that_reads_once(container: &Container) -> Option<&'static str> {
     })
 }
 
-/// All of Consul's images that have these programs also have a shell.
-fn has_shell(container: &Container) -> bool {
-    container.command.first().is_some_and(|program| {
-        ["sh", "bash", "consul-k8s"].contains(&program_name(program))
-            || container.image_name().starts_with("consul")
-    })
+/// A wrong guess would keep the container from starting, so its own shell comes first.
+fn shell_of(container: &Container) -> Option<String> {
+    let program = container.command.first()?;
+    match program_name(program) {
+        "sh" | "bash" => Some(program.clone()),
+        name if name == "consul-k8s" || IMAGES.contains(&container.image_name()) => {
+            Some("/bin/sh".to_owned())
+        }
+        _ => None,
+    }
 }
 
 fn program_name(word: &str) -> &str {
@@ -126,12 +141,22 @@ mod tests {
             (official, proxy, none, false, Some("restartPolicy")),
             (official, none, &proxy[1..], true, Some("/bin/sh")),
             ("distroless", proxy, none, true, Some("/bin/sh")),
+            ("team/consul-static:1", proxy, none, true, Some("/bin/sh")),
         ] {
             let mut found = container(image, command, args);
             let warning = wrap(&mut found, restarts).err().unwrap_or_default();
             assert!(warning.contains(obstacle.unwrap_or("")), "{warning}");
             assert_eq!(found.command == command, obstacle.is_some(), "{image}");
         }
+    }
+
+    #[test]
+    fn a_script_is_wrapped_by_its_own_shell() {
+        let own = ["/busybox/sh", "-c", "consul connect proxy"];
+        let mut found = container("distroless:debug", &own, &[]);
+        assert_eq!(wrap(&mut found, true), Ok(()));
+        assert_eq!(found.command[..2], ["/busybox/sh", "-c"]);
+        assert_eq!(found.command[4..], own);
     }
 
     /// The kubelet turns `$$` into `$`, and replaces `$(NAME)` if the container has that variable.

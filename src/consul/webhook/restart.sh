@@ -8,7 +8,8 @@ pause() {
   sleep "$1"
   kill -0 "$self" 2>/dev/null || exit
 }
-(
+# It goes on watching, since a script may outlive the signal and start its program again itself.
+while :; do
   while [ "$(mounted)" = "$loaded" ]; do pause 5; done
 
   # Replicas share a certificate, so each picks its own moment: within six hours, and within half
@@ -26,8 +27,10 @@ pause() {
 
   # A shell does not pass the signal on to its program, so the children get it too. This is one of them.
   trap '' TERM
+  loaded=$(mounted)
   children=$(grep -ls "^PPid:.$self\$" /proc/[0-9]*/status | cut -d/ -f3)
   # shellcheck disable=SC2086 # one word for each child
   kill "$self" $children 2>/dev/null
-) &
+  pause 1
+done &
 exec "$@"
