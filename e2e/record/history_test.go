@@ -127,6 +127,7 @@ func TestHistoryListsAllThatWasSignedWithTheManualsPolicies(t *testing.T) {
 	t.Log("what cannot be read fails the command, and stops nothing else")
 	for args, message := range map[string]string{
 		"--record-url s3://" + bucketName + "/recrod": "there is no record at",
+		"--since 1d --record-url s3://" + bucketName:  "there is no record at",
 		"--record-url s3://absent/record":             "NoSuchBucket",
 		"--since 1d --until 2d":                       "--since is after --until",
 	} {
@@ -134,6 +135,10 @@ func TestHistoryListsAllThatWasSignedWithTheManualsPolicies(t *testing.T) {
 		harness.ExpectEqual(t, "the exit code with "+args, failed.code, 1)
 		harness.ExpectContains(t, failed.stderr, message)
 	}
+	mistyped := history(env, reader, "-o", "json", "--record-url", recordURL+","+recordURL+"s")
+	harness.ExpectEqual(t, "the history beside an empty prefix", column(mistyped.rows(t, 0), "serial"), all)
+	harness.ExpectContains(t, mistyped.stderr, "Warning: there is no record at "+recordURL+"s;")
+	harness.ExpectEqual(t, "the history of days to come", len(list("--since", "2999-01-01")), 0)
 	harness.ExpectContains(t, history(env, writer).stderr, "allow s3:ListBucketVersions")
 	bucket.Put(keys[2]+".junk", []byte("not JSON\n"))
 	env.KMS.Inject(localkms.Fault{Match: localkms.Match{Operation: "GetObject", Object: keys[0]}, Error: localkms.AccessDenied})
@@ -196,10 +201,11 @@ func TestCloudTrailShowsWhatTheRecordDoesNotExplain(t *testing.T) {
 	covered := signAsSomeoneElse(key.ARN, localkms.DefaultRegion)
 	genuine := expectRecorded(t, bucket, leaf)
 	copied := maps.Clone(genuine)
-	copied["kms_request_id"], copied["timestamp"] = covered, time.Now().UTC()
+	now := time.Now().UTC()
+	copied["kms_request_id"], copied["timestamp"] = covered, now
 	body, err := json.Marshal(copied)
 	harness.Must(t, err)
-	bucket.Put("record/date=2020-01-01/copied.jsonl", body)
+	bucket.Put("record/date="+now.Format(time.DateOnly)+"/copied.jsonl", body)
 	rows, stderr = compare(1)
 	harness.ExpectEqual(t, "the count of findings", len(rows), 3)
 	harness.ExpectEqual(t, "the unconfirmed", len(having(rows, "state", "unconfirmed")), 1)

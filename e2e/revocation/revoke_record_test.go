@@ -23,6 +23,7 @@ func TestRevokeFindsInTheRecordWhatTheClusterHasForgotten(t *testing.T) {
 	}
 	// The same Certificate in another cluster, which shares the CA and the record.
 	ofOtherCluster := crlClient(env, "api", "ca")
+	bucket.Put("other/date=2020-01-01/empty.jsonl", []byte("\n"))
 	env.Controller.Stop()
 	env.Controller.Options.Flags = []string{record, "--cluster-name=here"}
 	env.Controller.Start()
@@ -42,7 +43,10 @@ func TestRevokeFindsInTheRecordWhatTheClusterHasForgotten(t *testing.T) {
 	admin.expectRefusal("certificate/typo "+record+" "+here, "was not found")
 	admin.expectRefusal("--serial 1234 --issuer ca "+record+" "+here, "neither the record nor the cluster", "--force")
 	admin.expectRefusal("--key-sha256 "+harness.KeyFingerprint(sameKey[0]), "no valid certificate", "--record-url")
-	stdout, _ := admin.revoke(nil, "certificate/api", here, record, "--dry-run", "-o", "json")
+	_, stderr = admin.revoke(nil, "certificate/api", here, "--record-url="+bucket.URL("other"), "--dry-run")
+	harness.ExpectContains(t, stderr, "the record lacks", "may still be valid")
+	stdout, stderr := admin.revoke(nil, "certificate/api", here, record, "--dry-run", "-o", "json")
+	harness.ExpectContains(t, stderr, "which are left alone: elsewhere")
 	var list struct{ Items []any }
 	harness.Must(t, json.Unmarshal([]byte(stdout), &list))
 	for _, issued := range []harness.Issued{leaked, current} {
@@ -63,9 +67,25 @@ func TestRevokeFindsInTheRecordWhatTheClusterHasForgotten(t *testing.T) {
 	env.Request("again", "ca", csr)
 	env.WaitFailed("again", "this key was revoked")
 
+	// A copied line does not choose the cluster.
+	addLine := func(cluster string, cert *x509.Certificate) {
+		line, err := json.Marshal(map[string]any{"version": 1, "timestamp": "2020-01-01T00:00:00Z", "message": "certificate signed",
+			"cluster": cluster, "namespace": env.Namespace, "certificate": "api", "pem": string(harness.CertsPEM(cert))})
+		harness.Must(t, err)
+		bucket.Put("pki/date=2020-01-01/"+cluster+".jsonl", line)
+	}
+	addLine("copy", current.Leaf)
+	admin.expectRefusal("certificate/api --dry-run "+record+" "+here, "clusters copy, elsewhere, here", "--cluster-name")
+
 	// With the Certificate gone, nothing shows which of the record's clusters this is.
 	env.DeleteAndWait("certificate/api")
 	admin.expectRefusal("certificate/api "+record+" "+here, "--cluster-name", "elsewhere", "here")
 	stdout, _ = admin.revoke(nil, "certificate/api", here, record, "--cluster-name=here", "--dry-run")
 	harness.ExpectContains(t, stdout, revokedSerial(leaked.Leaf), revokedSerial(current.Leaf))
+
+	// A made-up line does not get another namespace's certificate revoked.
+	shared := "kmsclusterissuer/" + env.Namespace
+	env.ReadyIssuer(shared, harness.WithCRL("$NS"), "policy: {allowAnyName: true}")
+	addLine("forger", env.NewNamespace().Issue("others", shared, harness.CSR(t, "e.test")).Leaf)
+	admin.expectRefusal("certificate/api --cluster-name=forger "+record+" "+here, "was not issued to the namespace")
 }

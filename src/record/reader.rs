@@ -1,5 +1,8 @@
 //! Reads the record from its buckets in the order of time, holding only a few objects at once.
 
+use std::collections::HashSet;
+use std::pin::pin;
+
 use bytes::Bytes;
 use futures::{Stream, StreamExt, stream};
 use jiff::Timestamp;
@@ -9,7 +12,7 @@ use super::line::{Line, Revocations};
 use super::path;
 use crate::pki::key::sha256;
 use crate::pki::time::Time;
-use crate::s3::{self, Listed, S3Error, retrying};
+use crate::s3::{self, Listed, Location, S3Error, retrying};
 
 /// A batch ends at the first line that takes it past 1 MiB, and no line has more than a few.
 const LARGEST_OBJECT: u32 = 16 << 20;
@@ -39,11 +42,15 @@ pub struct Survey {
     pub bytes: u64,
     /// Those from the period's start until now.
     pub revocations: Revocations,
+    /// Those with no object of any day, as after a mistyped prefix.
+    pub empty: Vec<Location>,
 }
 
 /// One object that was read.
 pub struct Object {
     pub url: String,
+    /// Below the prefix.
+    pub path: String,
     pub body: Bytes,
     /// Another bucket or version has given the same already.
     pub is_copy: bool,
@@ -72,10 +79,13 @@ impl Reader {
     /// cannot be read.
     pub async fn survey(&self, mut fail: impl FnMut(String)) -> Survey {
         let (last_day, mut bytes) = (day(self.period.until), 0);
+        let (mut in_use, mut has_failed) = (HashSet::new(), false);
         let wanted = self.list().filter(|found| {
-            let Ok((_, listed)) = found else {
+            let Ok((bucket, listed)) = found else {
+                has_failed = true;
                 return std::future::ready(true);
             };
+            in_use.insert(bucket.location().clone());
             if !is_after(listed, last_day.as_deref()) {
                 bytes += listed.size;
             }
@@ -95,7 +105,23 @@ impl Reader {
             std::future::ready(())
         };
         self.fetch(wanted).for_each(see).await;
-        Survey { bytes, revocations }
+        let mut empty = Vec::new();
+        for bucket in &self.buckets {
+            if has_failed || in_use.contains(bucket.location()) {
+                continue;
+            }
+            // The listing above left out the days before the period.
+            match pin!(bucket.list_versions(path::START, None)).next().await {
+                None => empty.push(bucket.location().clone()),
+                Some(Err(error)) => fail(error.to_string()),
+                Some(Ok(_)) => {}
+            }
+        }
+        Survey {
+            bytes,
+            revocations,
+            empty,
+        }
     }
 
     /// The objects of the period's days. An error ends nothing but the listing that had it.
@@ -145,8 +171,13 @@ impl Reader {
         let mut copies = Copies::default();
         reads.buffered(OBJECTS_AT_ONCE).map(move |read| {
             let (url, path, body, _room) = read?;
-            let is_copy = copies.has_seen(path, &body);
-            Ok(Object { url, body, is_copy })
+            let is_copy = copies.has_seen(path.clone(), &body);
+            Ok(Object {
+                url,
+                path,
+                body,
+                is_copy,
+            })
         })
     }
 }

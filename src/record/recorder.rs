@@ -222,6 +222,13 @@ impl Recorder {
         }))
     }
 
+    /// For many lines in a row, which `add` would drop even though S3 is well.
+    pub async fn add_when_there_is_room(&self, line: Line) {
+        // During an outage it is kept if it fits, as any other.
+        let _ = self.admit().await;
+        self.add(line);
+    }
+
     /// For the end of the process. Gives the number of lines that are still not stored.
     pub async fn flush(&self) -> usize {
         let mut progress = self.progress();

@@ -96,8 +96,8 @@ pub async fn run(
 ) -> Result<(), String> {
     let mut comparison = Comparison::new(read_trail(path)?);
     let mut scan = Scan::begin(flags, locations, access, Period::default()).await?;
-    scan.lines(|line| {
-        comparison.see(&line);
+    scan.lines(|line, path| {
+        comparison.see(&line, path);
         Ok(ControlFlow::Continue(()))
     })
     .await;

@@ -73,12 +73,16 @@ impl Scan {
             return Err("the record cannot be read".to_owned());
         }
         // A mistyped prefix must not pass for a record with nothing in it.
-        if survey.bytes == 0 && period.since.is_none() && period.until.is_none() {
-            let all: Vec<_> = locations.iter().map(Location::to_string).collect();
+        let empty = Vec::from_iter(survey.empty.iter().map(Location::to_string)).join(" or ");
+        if survey.empty.len() == locations.len() {
             return Err(format!(
-                "there is no record at {}; give the controller's --record-url, with its prefix",
-                all.join(" or ")
+                "there is no record at {empty}; give the controller's --record-url, with its prefix"
             ));
+        }
+        if !survey.empty.is_empty() {
+            eprintln!(
+                "Warning: there is no record at {empty}; check its prefix, unless it is a spare bucket that was never needed"
+            );
         }
         let template = "Reading the record {wide_bar} {bytes}/{total_bytes}, {eta} left";
         Ok(Self {
@@ -96,7 +100,7 @@ impl Scan {
 
     pub async fn certificates(&mut self, mut each: impl FnMut(Recorded) -> ControlFlow<()>) {
         let (revocations, period) = (std::mem::take(&mut self.revocations), self.period);
-        let each = |line: Line| {
+        let each = |line: Line, _: &str| {
             if line.message != Event::Certificate || !period.contains(line.time()) {
                 return Ok(ControlFlow::Continue(()));
             }
@@ -105,8 +109,11 @@ impl Scan {
         self.lines(each).await;
     }
 
-    /// `each` may say why it cannot read a line.
-    pub async fn lines(&mut self, mut each: impl FnMut(Line) -> Result<ControlFlow<()>, String>) {
+    /// `each` is also given the path of the line's object, and may say why it cannot read the line.
+    pub async fn lines(
+        &mut self,
+        mut each: impl FnMut(Line, &str) -> Result<ControlFlow<()>, String>,
+    ) {
         let mut objects = pin!(self.reader.objects());
         while let Some(object) = objects.next().await {
             let object = match object {
@@ -121,7 +128,7 @@ impl Scan {
                 continue;
             }
             for line in Line::decode_all(&object.body) {
-                match line.and_then(&mut each) {
+                match line.and_then(|line| each(line, &object.path)) {
                     Ok(ControlFlow::Continue(())) => {}
                     Ok(ControlFlow::Break(())) => return,
                     Err(why) => self

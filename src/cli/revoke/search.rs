@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Options;
-use super::found::{FoundCertificate, VisibleObjects};
+use super::found::{FoundCertificate, VisibleObjects, all_cas};
 use super::target::{Named, Target};
 use crate::cli::flags::Flags;
 use crate::cli::history;
+use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;
 use crate::pki::serial::Serial;
 use crate::record::Recorded;
 use crate::runtime::clock::now;
 use crate::s3::Location;
+use crate::telemetry::text::one_line;
 
 const NO_RECORD: &str = "give --record-url to find them";
 
@@ -134,17 +136,46 @@ impl Search<'_> {
         };
         let mut by_cluster = self.recorded(is_its_own).await?;
         let cluster = self.cluster_among(&by_cluster, current.as_ref().ok())?;
+        let is_recorded = |one: &Certificate| by_cluster.values().flatten().any(|it| it == one);
+        if current.as_ref().is_ok_and(|current| !is_recorded(current)) {
+            eprintln!(
+                "Warning: the record lacks this Certificate's current certificate, so earlier ones that it lacks too may still be valid; \
+                 check that --record-url names all of this cluster's buckets"
+            );
+        }
         let mut all = Vec::from_iter(current.clone());
         all.extend(self.visible.stored_for(&name));
-        all.extend(
-            cluster
-                .and_then(|name| by_cluster.remove(&name))
-                .into_iter()
-                .flatten(),
-        );
+        let recorded = cluster.and_then(|name| by_cluster.remove(&name));
+        all.extend(self.without_made_up(recorded.unwrap_or_default()));
         all.retain(|one| !one.has_expired(now()));
+        if !by_cluster.is_empty() {
+            eprintln!(
+                "Warning: the record also has certificates for {namespace}/{name} from other clusters, which are left alone: {}",
+                names_of(&by_cluster)
+            );
+        }
         // It then says why there is nothing to revoke.
         Ok(if all.is_empty() { vec![current?] } else { all })
+    }
+
+    /// Every cluster can add lines, so a line alone must not get another namespace's certificate revoked.
+    fn without_made_up(&self, mut recorded: Vec<Certificate>) -> Vec<Certificate> {
+        let (namespace, cas) = (&self.visible.namespace, all_cas(&self.visible.issuers));
+        recorded.retain(|one| {
+            let ca = cas.iter().find(|(_, ca)| one.is_issued_by(ca));
+            let (Some((_, ca)), Some(serial)) = (ca, Serial::of(one)) else {
+                return true;
+            };
+            let is_its_own = serial.went_to(namespace, CrlId::of(ca));
+            if !is_its_own {
+                eprintln!(
+                    "Warning: the serial {serial} is left alone, since it was not issued to the namespace {namespace}; \
+                     its line in the record is made up, so check who writes to the bucket"
+                );
+            }
+            is_its_own
+        });
+        recorded
     }
 
     /// This cluster's name in the record. Another cluster's Certificate of the same name is not the user's.
@@ -154,17 +185,23 @@ impl Search<'_> {
         current: Option<&Certificate>,
     ) -> Result<Option<String>, String> {
         let signed_it = |all: &[Certificate]| current.is_some_and(|current| all.contains(current));
-        let shown = by_cluster.iter().find(|(_, all)| signed_it(all));
-        let names = Vec::from_iter(by_cluster.keys().cloned()).join(", ");
-        match (&self.flags.cluster_name, shown) {
-            (Some(given), Some((shown, _))) if given != shown => Err(format!(
-                "the record says that this is the cluster {shown}, and not {given}; check --context, or leave out --cluster-name"
+        // Only a copied line makes these several.
+        let shown = by_cluster.iter().filter(|(_, all)| signed_it(all));
+        let shown: Vec<_> = shown.map(|(name, _)| name).collect();
+        match (self.flags.cluster_name.as_ref(), &shown[..]) {
+            (Some(given), [first, ..]) if !shown.contains(&given) => Err(format!(
+                "the record says that this is the cluster {first}, and not {given}; check --context, or leave out --cluster-name"
             )),
-            (Some(name), _) | (None, Some((name, _))) => Ok(Some(name.clone())),
-            (None, None) if by_cluster.is_empty() => Ok(None),
-            (None, None) => Err(format!(
-                "the record has certificates of this Certificate from the clusters {names}; give this cluster's name with --cluster-name"
+            (Some(name), _) | (None, &[name]) => Ok(Some(name.clone())),
+            (None, _) if by_cluster.is_empty() => Ok(None),
+            (None, _) => Err(format!(
+                "the record has certificates of this Certificate from the clusters {}; give this cluster's name with --cluster-name",
+                names_of(by_cluster)
             )),
         }
     }
+}
+
+fn names_of(by_cluster: &BTreeMap<String, Vec<Certificate>>) -> String {
+    one_line(&Vec::from_iter(by_cluster.keys().cloned()).join(", "))
 }

@@ -42,11 +42,17 @@ impl Attempts {
 
 /// The last leader may have published these during an outage of the record, and then crashed.
 pub(super) fn record_found(ledgers: &Ledgers) {
-    for (id, ledger) in ledgers.ids().zip(ledgers.all()) {
-        if !ledger.header.is_kept_for_others && !ledger.listed.is_empty() {
-            record::add(|| Line::of_crl(Event::CrlFound, id, &ledger.crl));
+    let Some(recorder) = record::current() else {
+        return;
+    };
+    let mut found: Vec<_> = ledgers.ids().zip(ledgers.all().cloned()).collect();
+    found.retain(|(_, ledger)| !ledger.header.is_kept_for_others && !ledger.listed.is_empty());
+    tokio::spawn(async move {
+        for (id, ledger) in found {
+            let line = Line::of_crl(Event::CrlFound, id, &ledger.crl);
+            recorder.add_when_there_is_room(line).await;
         }
-    }
+    });
 }
 
 impl Crls {

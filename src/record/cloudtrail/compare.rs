@@ -16,6 +16,7 @@ use crate::pki::pem;
 use crate::pki::signed::{self, SignatureId};
 use crate::pki::time::Time;
 use crate::record::line::{Event, Line};
+use crate::record::path;
 use crate::record::reader::Period;
 
 /// How far a line's time may be from CloudTrail's: a call's timeout, and the clocks' tolerance.
@@ -126,7 +127,8 @@ impl Comparison {
     }
 
     /// It must be given the whole record, or an old line could be copied to explain a new call.
-    pub fn see(&mut self, line: &Line) {
+    /// `stored_at` is the path of the line's object.
+    pub fn see(&mut self, line: &Line, stored_at: &str) {
         let Some(arn) = &line.key_arn else {
             return;
         };
@@ -155,6 +157,10 @@ impl Comparison {
             (Some(_), None) => "its line has no signature that verifies",
             (Some(sign), _) if *sign.key_arn != **arn => "its line is of another key",
             (Some(sign), _) if !is_near(sign.time, line.time()) => "its line is of another time",
+            // `history --since` would not read it.
+            _ if !stored_at.starts_with(&path::day(line.timestamp)) => {
+                "its line is stored under another day"
+            }
             (Some(sign), Some((_, Some(start)))) if start.until(sign.time) > LONGEST_BACKDATE => {
                 "its line holds something that was signed earlier"
             }

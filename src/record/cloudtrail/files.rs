@@ -7,12 +7,19 @@ use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
 use serde::Deserialize;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::pki::time::Time;
 
 /// Unpacked. CloudTrail's own files have a few megabytes.
 const LARGEST_FILE: u64 = 512 << 20;
+/// A trail keeps these beside `CloudTrail`. They log no call that it lacks, and a network event
+/// can show a `Sign` that KMS went on to refuse.
+const OTHER_FOLDERS: [&str; 3] = [
+    "CloudTrail-Aggregated",
+    "CloudTrail-Insight",
+    "CloudTrail-NetworkActivity",
+];
 const GZIP_START: [u8; 2] = [0x1f, 0x8b];
 
 /// One call in which KMS signed.
@@ -85,7 +92,9 @@ impl Trail {
     /// The files that `path` names: itself, or the log files below it.
     pub fn files(path: &Path) -> Result<Vec<PathBuf>, String> {
         let mut files = Vec::new();
-        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        let all = WalkDir::new(path).follow_links(true).sort_by_file_name();
+        let is_wanted = |entry: &DirEntry| !OTHER_FOLDERS.iter().any(|it| entry.file_name() == *it);
+        for entry in all.into_iter().filter_entry(is_wanted) {
             let entry = entry.map_err(|error| format!("--cloudtrail cannot be read: {error}"))?;
             let name = entry.file_name().to_string_lossy().to_lowercase();
             // macOS puts a hidden `._NAME` beside each file that it copies.

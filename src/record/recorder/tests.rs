@@ -112,6 +112,17 @@ async fn signing_waits_for_room_and_an_outage_fills_no_more_than_the_bound() {
     assert_eq!(stored, ["01", "02", "03", "04"]);
 }
 
+#[tokio::test(start_paused = true)]
+async fn more_found_lists_than_fit_in_memory_are_all_stored() {
+    let (recorder, [bucket]) = started(1000);
+    for _ in 0..100 {
+        let line = line(Event::CrlFound, "01");
+        recorder.add_when_there_is_room(line).await;
+    }
+    assert_eq!(recorder.flush().await, 0);
+    assert_eq!(bucket.serials().concat().len(), 100);
+}
+
 #[test]
 fn an_object_has_the_lines_of_one_day_and_says_if_it_has_revocations() {
     let (mut queue, now) = (Queue::default(), Instant::now());

@@ -5,6 +5,7 @@ use super::*;
 use crate::pki::testing::{TestKey, during, profile};
 
 const ARN: &str = "arn:aws:kms:eu-west-1:111122223333:key/mrk-1";
+const TODAY: &str = "date=2030-01-01/a.jsonl";
 const NOW: &str = "2030-01-01T00:00:10Z";
 
 fn event(id: &str, arn: &str) -> Value {
@@ -33,7 +34,7 @@ fn compared(events: &[Value], lines: &[Line]) -> Comparison {
     let (mut trail, file) = (Trail::default(), json!({"Records": events}));
     trail.add_file(file.to_string().into()).unwrap();
     let mut comparison = Comparison::new(trail);
-    lines.iter().for_each(|line| comparison.see(line));
+    lines.iter().for_each(|line| comparison.see(line, TODAY));
     comparison
 }
 
@@ -123,6 +124,29 @@ fn no_made_up_line_explains_a_sign() {
             [format!("b unexplained: its line {reason}")]
         );
     }
+}
+
+#[test]
+fn a_true_line_that_is_filed_under_another_day_explains_nothing() {
+    let line = certificate("a", &TestKey::p256(), "2030-01-01");
+    for path in ["date=2020-01-01/a.jsonl", "date=2030-01-01x/a", "date=z"] {
+        let mut comparison = compared(&[event("a", ARN)], &[]);
+        comparison.see(&line, path);
+        let expected = "a unexplained: its line is stored under another day";
+        assert_eq!(findings(comparison), [expected], "{path}");
+    }
+}
+
+#[test]
+fn a_copy_of_a_whole_trail_gives_only_the_logs_of_calls() {
+    let trail = tempfile::tempdir().unwrap();
+    for end in ["", "-Aggregated", "-Insight", "-NetworkActivity"] {
+        let folder = trail.path().join(format!("1111/CloudTrail{end}/eu-west-1"));
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join("a.json.gz"), "").unwrap();
+    }
+    let expected = trail.path().join("1111/CloudTrail/eu-west-1/a.json.gz");
+    assert_eq!(Trail::files(trail.path()), Ok(vec![expected]));
 }
 
 #[test]
