@@ -12,45 +12,13 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
+pub use self::issuer_gauges::IssuerGauge;
 use self::issuer_gauges::IssuerGauges;
 use self::record::RecordMetrics;
 
 pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 type Fixed<const N: usize> = [(&'static str, &'static str); N];
-
-/// A gauge that each issuer may have. It needs no registering: setting it is enough.
-#[derive(Debug, PartialEq, Eq)]
-pub struct GaugeName {
-    /// Without `kms_issuer_`.
-    pub name: &'static str,
-    pub help: &'static str,
-}
-
-const FAILED_OVER: &GaugeName = &GaugeName {
-    name: "issuer_failed_over",
-    help: "1 while the region that signs for the issuer is not its key's own",
-};
-const ISSUER_READY: &GaugeName = &GaugeName {
-    name: "issuer_ready",
-    help: "1 while the issuer can sign",
-};
-const ISSUER_BLOCKED: &GaugeName = &GaugeName {
-    name: "issuer_blocked",
-    help: "1 while the issuer signs but cannot follow its spec",
-};
-const CA_NOT_BEFORE: &GaugeName = &GaugeName {
-    name: "ca_not_before_timestamp_seconds",
-    help: "Start of the CA certificate",
-};
-const CA_EXPIRATION: &GaugeName = &GaugeName {
-    name: "ca_expiration_timestamp_seconds",
-    help: "Earliest expiry in the CA's chain",
-};
-const ROTATION_SWITCH: &GaugeName = &GaugeName {
-    name: "rotation_switch_timestamp_seconds",
-    help: "When the staged root is due to start signing",
-};
 
 pub static METRICS: LazyLock<Metrics> = LazyLock::new(Metrics::new);
 
@@ -67,18 +35,6 @@ pub struct Metrics {
     pub leader: Gauge,
     pub clock_skew: Gauge,
     pub record: RecordMetrics,
-}
-
-/// The values of the gauges that every issuer has.
-#[derive(Default)]
-pub struct IssuerState {
-    pub ready: bool,
-    pub blocked: bool,
-    /// Unix times, when it has a CA.
-    pub not_before: Option<i64>,
-    pub expiration: Option<i64>,
-    /// While a rotation is staged.
-    pub switches_at: Option<i64>,
 }
 
 /// 2.5 ms to 20 s.
@@ -126,8 +82,6 @@ impl Metrics {
             issuers,
             registry,
         };
-        // Describes the gauge before any issuer has it.
-        metrics.set_signing_region(["", "", ""], None);
         // `increase()` misses the first event of a series that did not start at zero.
         for kind in [
             "CertificateRequest",
@@ -180,29 +134,13 @@ impl Metrics {
         }
     }
 
-    /// None forgets the issuer, with all of its gauges.
-    pub fn set_issuer(&self, issuer: [&str; 3], state: Option<&IssuerState>) {
-        let Some(state) = state else {
-            return self.issuers.forget(issuer);
-        };
-        for (gauge, value) in [
-            (ISSUER_READY, Some(state.ready.into())),
-            (ISSUER_BLOCKED, Some(state.blocked.into())),
-            (CA_NOT_BEFORE, state.not_before),
-            (CA_EXPIRATION, state.expiration),
-            (ROTATION_SWITCH, state.switches_at),
-        ] {
-            self.set_issuer_gauge(issuer, gauge, value);
-        }
+    /// Ends all of its series.
+    pub fn forget_issuer(&self, issuer: [&str; 3]) {
+        self.issuers.forget(issuer);
     }
 
     /// `issuer` is its kind, namespace and name. None ends the series.
-    pub fn set_issuer_gauge(
-        &self,
-        issuer: [&str; 3],
-        gauge: &'static GaugeName,
-        value: Option<i64>,
-    ) {
+    pub fn set_issuer_gauge(&self, issuer: [&str; 3], gauge: IssuerGauge, value: Option<i64>) {
         self.issuers
             .set(issuer, gauge, value.map(|value| (value, None)));
     }
@@ -211,7 +149,8 @@ impl Metrics {
     pub fn set_signing_region(&self, issuer: [&str; 3], signing: Option<(&str, bool)>) {
         let reading =
             signing.map(|(region, is_failover)| (is_failover.into(), Some(region.into())));
-        self.issuers.set(issuer, FAILED_OVER, reading);
+        self.issuers
+            .set(issuer, IssuerGauge::IssuerFailedOver, reading);
     }
 
     pub fn render(&self) -> Result<String, std::fmt::Error> {
@@ -236,12 +175,13 @@ mod tests {
     fn an_issuer_has_a_series_for_each_value_until_it_is_forgotten() {
         let metrics = Metrics::new();
         let set = |name, expiration| {
-            let state = IssuerState {
-                ready: true,
-                expiration,
-                ..IssuerState::default()
-            };
-            metrics.set_issuer(["KMSClusterIssuer", "", name], Some(&state));
+            for (gauge, value) in [
+                (IssuerGauge::IssuerReady, Some(1)),
+                (IssuerGauge::IssuerBlocked, Some(0)),
+                (IssuerGauge::CaExpirationTimestampSeconds, expiration),
+            ] {
+                metrics.set_issuer_gauge(["KMSClusterIssuer", "", name], gauge, value);
+            }
         };
         set("a", Some(5));
         set("b", Some(6));
@@ -256,7 +196,7 @@ mod tests {
                 r#"kms_issuer_ca_expiration_timestamp_seconds{kind="KMSClusterIssuer",namespace="",name="a"} 5"#,
             ]
         );
-        metrics.set_issuer(["KMSClusterIssuer", "", "a"], None);
+        metrics.forget_issuer(["KMSClusterIssuer", "", "a"]);
         assert_eq!(series(&metrics).len(), 2);
     }
 
@@ -271,8 +211,18 @@ mod tests {
                 r#"kms_issuer_issuer_failed_over{kind="KMSIssuer",namespace="a",name="ca",region="eu-west-2"} 1"#
             ]
         );
-        metrics.set_issuer(issuer, None);
+        metrics.forget_issuer(issuer);
         assert!(series(&metrics).is_empty());
+    }
+
+    #[test]
+    fn a_gauge_is_described_by_its_doc_comment() {
+        let text = Metrics::new().render().unwrap();
+        let help = "# HELP kms_issuer_issuer_failed_over 1 while the region that signs for the issuer is not its key's own";
+        assert!(
+            text.lines().any(|line| line.trim_end_matches('.') == help),
+            "{text}"
+        );
     }
 
     #[test]

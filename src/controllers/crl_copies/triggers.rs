@@ -22,15 +22,10 @@ use crate::authority::revocation::namespaces::Placement;
 use crate::registry::{Change, Registry, Update};
 use crate::runtime::clock::now;
 use crate::runtime::watch::{Watch, WatchOptions};
-use crate::telemetry::metrics::{GaugeName, METRICS};
+use crate::telemetry::metrics::{IssuerGauge, METRICS};
 
 /// Between two looks at the issuers and their CRLs.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
-
-const FAILED: &GaugeName = &GaugeName {
-    name: "crl_copies_failed",
-    help: "Namespaces in which the issuer's ca.crl could not be kept",
-};
 
 type Placements = [(Id, Arc<Placement>)];
 
@@ -102,7 +97,7 @@ impl CrlCopies {
         reported.retain(|id| {
             let trouble = self.copies.lock().trouble(id);
             let count = trouble.as_ref().and_then(|one| one.0.try_into().ok());
-            METRICS.set_issuer_gauge(id.metric_labels(), FAILED, count);
+            METRICS.set_issuer_gauge(id.metric_labels(), IssuerGauge::CrlCopiesFailed, count);
             registry.set_crl_copies_note(id, trouble.and_then(|one| one.1));
             count.is_some()
         });

@@ -5,36 +5,7 @@ use crate::api::stored::Issuer;
 use crate::authority::ledger::Ledgers;
 use crate::authority::revocation::outside;
 use crate::authority::revocation::plan::Plan;
-use crate::telemetry::metrics::{GaugeName, METRICS};
-
-const THIS_UPDATE: &GaugeName = &GaugeName {
-    name: "crl_this_update_timestamp_seconds",
-    help: "Start of the issuer's CRL that ends first",
-};
-const NEXT_UPDATE: &GaugeName = &GaugeName {
-    name: "crl_next_update_timestamp_seconds",
-    help: "End of the issuer's CRL that ends first",
-};
-const OUTSIDE_THIS_UPDATE: &GaugeName = &GaugeName {
-    name: "external_crl_this_update_timestamp_seconds",
-    help: "Start of the CRL that ends first among the outside CAs above the issuer",
-};
-const OUTSIDE_NEXT_UPDATE: &GaugeName = &GaugeName {
-    name: "external_crl_next_update_timestamp_seconds",
-    help: "End of the CRL that ends first among the outside CAs above the issuer",
-};
-const ENTRIES: &GaugeName = &GaugeName {
-    name: "crl_entries",
-    help: "Entries in the issuer's longest CRL",
-};
-const FAILING: &GaugeName = &GaugeName {
-    name: "crl_failing",
-    help: "1 while one of the issuer's CRLs is not signed, stored, published or read from its bucket",
-};
-const UNPUBLISHED: &GaugeName = &GaugeName {
-    name: "revocations_unpublished",
-    help: "KMSRevocations that name the issuer and are not Ready",
-};
+use crate::telemetry::metrics::{IssuerGauge, METRICS};
 
 pub fn report(id: &Id, plan: &Plan, unpublished: Option<usize>, ledgers: &Ledgers) {
     let all = || plan.cas.iter().filter_map(|ca| ledgers.get(ca.id));
@@ -45,12 +16,17 @@ pub fn report(id: &Id, plan: &Plan, unpublished: Option<usize>, ledgers: &Ledger
     let count = |count: Option<usize>| count?.try_into().ok();
     let report = ledgers.reports.get(id);
     let is_failing = report.is_some_and(|report| report.trouble.is_some());
+    let start = first.map(|crl| crl.this_update.unix());
+    let end = first.map(|crl| crl.next_update.unix());
     for (gauge, value) in [
-        (FAILING, (!plan.cas.is_empty()).then_some(is_failing.into())),
-        (THIS_UPDATE, first.map(|crl| crl.this_update.unix())),
-        (NEXT_UPDATE, first.map(|crl| crl.next_update.unix())),
-        (ENTRIES, count(entries)),
-        (UNPUBLISHED, count(unpublished)),
+        (
+            IssuerGauge::CrlFailing,
+            (!plan.cas.is_empty()).then_some(is_failing.into()),
+        ),
+        (IssuerGauge::CrlThisUpdateTimestampSeconds, start),
+        (IssuerGauge::CrlNextUpdateTimestampSeconds, end),
+        (IssuerGauge::CrlEntries, count(entries)),
+        (IssuerGauge::RevocationsUnpublished, count(unpublished)),
     ] {
         METRICS.set_issuer_gauge(id.metric_labels(), gauge, value);
     }
@@ -60,15 +36,16 @@ pub fn report(id: &Id, plan: &Plan, unpublished: Option<usize>, ledgers: &Ledger
 pub fn report_outside(id: &Id, issuer: Option<&Issuer>, ledgers: &Ledgers) {
     let external = issuer.filter(|issuer| issuer.spec.external_ca.is_some());
     let first = external.and_then(|issuer| outside::first_to_end(issuer, ledgers));
-    let first = first.map(|crl| crl.edition);
-    for (gauge, time) in [
-        (OUTSIDE_THIS_UPDATE, first.map(|crl| crl.this_update)),
-        (OUTSIDE_NEXT_UPDATE, first.map(|crl| crl.next_update)),
+    let start = first.map(|crl| crl.edition.this_update.unix());
+    let end = first.map(|crl| crl.edition.next_update.unix());
+    for (gauge, value) in [
+        (IssuerGauge::ExternalCrlThisUpdateTimestampSeconds, start),
+        (IssuerGauge::ExternalCrlNextUpdateTimestampSeconds, end),
     ] {
-        METRICS.set_issuer_gauge(id.metric_labels(), gauge, time.map(|time| time.unix()));
+        METRICS.set_issuer_gauge(id.metric_labels(), gauge, value);
     }
 }
 
 pub fn report_strays(count: Option<i64>) {
-    METRICS.set_issuer_gauge(["", "", ""], UNPUBLISHED, count);
+    METRICS.set_issuer_gauge(["", "", ""], IssuerGauge::RevocationsUnpublished, count);
 }

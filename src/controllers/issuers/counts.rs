@@ -2,24 +2,7 @@
 
 use crate::api::id::Id;
 use crate::api::inventory::CertificateCounts;
-use crate::telemetry::metrics::{GaugeName, METRICS};
-
-const TOTAL: &GaugeName = &GaugeName {
-    name: "certificates",
-    help: "Valid certificates of the issuer and its children",
-};
-const OUTDATED: &GaugeName = &GaugeName {
-    name: "certificates_outdated",
-    help: "Those whose chain or ca.crt is not what their issuer gives now",
-};
-const UNTRUSTED: &GaugeName = &GaugeName {
-    name: "certificates_untrusted",
-    help: "Those that chain to a root or key that is no longer trusted",
-};
-const UNKNOWN: &GaugeName = &GaugeName {
-    name: "certificates_unknown",
-    help: "Certificates with no stored request whose Secret cannot be read",
-};
+use crate::telemetry::metrics::{IssuerGauge, METRICS};
 
 /// An issuer with no certificates has no series.
 pub fn report(id: &Id, counts: Option<CertificateCounts>) {
@@ -27,10 +10,10 @@ pub fn report(id: &Id, counts: Option<CertificateCounts>) {
     let counts = counts.unwrap_or_default();
     let has_any = counts != CertificateCounts::default();
     for (gauge, count) in [
-        (TOTAL, counts.total),
-        (OUTDATED, counts.outdated),
-        (UNTRUSTED, counts.untrusted),
-        (UNKNOWN, counts.unknown),
+        (IssuerGauge::Certificates, counts.total),
+        (IssuerGauge::CertificatesOutdated, counts.outdated),
+        (IssuerGauge::CertificatesUntrusted, counts.untrusted),
+        (IssuerGauge::CertificatesUnknown, counts.unknown),
     ] {
         METRICS.set_issuer_gauge(issuer, gauge, has_any.then_some(count.cast_signed()));
     }

@@ -43,7 +43,7 @@ use crate::runtime::lifecycle::Lifecycle;
 use crate::runtime::queue::{Next, Reconciler};
 use crate::runtime::status::Guard;
 use crate::signer::{self, Signer};
-use crate::telemetry::metrics::{IssuerState, METRICS};
+use crate::telemetry::metrics::{IssuerGauge, METRICS};
 use crate::{aws, kms};
 
 /// Secrets are read by name and never watched, so this is how soon an edit takes effect.
@@ -123,7 +123,7 @@ impl Reconciler for Issuers {
         let must_recheck = self.triggers.keys_to_recheck.lock().remove(id);
         self.triggers.awaiting_claims.lock().remove(id);
         let Some(mut object) = self.store.open(id) else {
-            METRICS.set_issuer(id.metric_labels(), None);
+            METRICS.forget_issuer(id.metric_labels());
             *lookups = Lookups::default();
             return self.keyrings.delete_if_ended(id).await;
         };
@@ -219,9 +219,8 @@ impl Issuers {
         if matches!(registry.signer(id), Availability::Undecided) {
             self.triggers.wake(id.clone());
         }
-        METRICS.set_issuer(id.metric_labels(), Some(&metrics_of(outcome)));
+        report_metrics(id, Some(outcome));
         counts::report(id, outcome.status.certificates);
-        regions::report_metrics(id, outcome.regions.as_ref());
         Ok(())
     }
 
@@ -238,8 +237,7 @@ impl Issuers {
         }
         registry.set_signer(&issuer.id, CachedSigner::none(&issuer, &problem.message));
         registry.set_lookup_state(&issuer, KeyLookupState::Answered);
-        METRICS.set_issuer(issuer.id.metric_labels(), Some(&IssuerState::default()));
-        regions::report_metrics(&issuer.id, None);
+        report_metrics(&issuer.id, None);
         object.report(problem).await?;
         Ok(Next::RetryWithin(self.key_check_interval))
     }
@@ -284,14 +282,23 @@ async fn announce(object: &IssuerObject<'_>, before: &Issuer, outcome: &Outcome)
     }
 }
 
-fn metrics_of(outcome: &Outcome) -> IssuerState {
-    let chain = outcome.keyring.current.as_ref().map(|ca| &ca.chain);
-    let staged = outcome.keyring.staged.as_ref();
-    IssuerState {
-        ready: outcome.readiness.ready,
-        blocked: outcome.readiness.reason == Reason::ChangeBlocked,
-        not_before: chain.map(|chain| chain.certificate().validity.not_before.unix()),
-        expiration: chain.map(|chain| chain.not_after().unix()),
-        switches_at: staged.map(|staged| staged.signs_at.unix()),
+/// With no `outcome`, the issuer is not ready and has no CA.
+fn report_metrics(id: &Id, outcome: Option<&Outcome>) {
+    let is_ready = outcome.is_some_and(|one| one.readiness.ready);
+    let is_blocked = outcome.is_some_and(|one| one.readiness.reason == Reason::ChangeBlocked);
+    let ca = outcome.and_then(|one| one.keyring.current.as_ref());
+    let staged = outcome.and_then(|one| one.keyring.staged.as_ref());
+    let start = ca.map(|ca| ca.chain.certificate().validity.not_before.unix());
+    let end = ca.map(|ca| ca.chain.not_after().unix());
+    let switch = staged.map(|staged| staged.signs_at.unix());
+    for (gauge, value) in [
+        (IssuerGauge::IssuerReady, Some(is_ready.into())),
+        (IssuerGauge::IssuerBlocked, Some(is_blocked.into())),
+        (IssuerGauge::CaNotBeforeTimestampSeconds, start),
+        (IssuerGauge::CaExpirationTimestampSeconds, end),
+        (IssuerGauge::RotationSwitchTimestampSeconds, switch),
+    ] {
+        METRICS.set_issuer_gauge(id.metric_labels(), gauge, value);
     }
+    regions::report_metrics(id, outcome.and_then(|one| one.regions.as_ref()));
 }

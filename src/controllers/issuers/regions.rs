@@ -5,12 +5,7 @@ use crate::api::stored::Issuer;
 use crate::authority::issuer::{Outcome, regions};
 use crate::kms::Regions;
 use crate::runtime::events::Notice;
-use crate::telemetry::metrics::{GaugeName, METRICS};
-
-const UNUSABLE_REPLICAS: &GaugeName = &GaugeName {
-    name: "issuer_unusable_replicas",
-    help: "Replicas in the issuer's failoverRegions that could not sign",
-};
+use crate::telemetry::metrics::{IssuerGauge, METRICS};
 
 pub(super) fn notices(before: &Issuer, outcome: &Outcome) -> Vec<Notice> {
     let (Some(now), mut notices) = (&outcome.regions, Vec::new()) else {
@@ -31,7 +26,7 @@ pub(super) fn notices(before: &Issuer, outcome: &Outcome) -> Vec<Notice> {
 pub(super) fn report_metrics(id: &Id, regions: Option<&Regions>) {
     let issuer = id.metric_labels();
     let faults = regions.map(|regions| regions.faults.len() as i64);
-    METRICS.set_issuer_gauge(issuer, UNUSABLE_REPLICAS, faults);
+    METRICS.set_issuer_gauge(issuer, IssuerGauge::IssuerUnusableReplicas, faults);
     let signing = regions.map(|regions| (&*regions.signing, regions.failed_over_to().is_some()));
     METRICS.set_signing_region(issuer, signing);
 }
