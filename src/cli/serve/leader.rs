@@ -7,13 +7,10 @@ use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::api::reason::Reason;
-use crate::authority::problem::Problem;
 use crate::authority::settings::Settings;
 use crate::cli::flags::Flags;
-use crate::cluster::access;
 use crate::controllers::crl_copies::CrlCopies;
-use crate::controllers::crls::{Crls, Reach};
+use crate::controllers::crls::Crls;
 use crate::controllers::inventory::{self, reissue};
 use crate::controllers::issuers::Issuers;
 use crate::controllers::keys::Keys;
@@ -44,12 +41,7 @@ pub async fn run(
         cluster_resource_namespace: crate::cli::cluster_resource_namespace(flags),
         default_region: kms.default_region().map(str::to_owned),
     };
-    let crls = Crls::new(
-        store.clone(),
-        settings.clone(),
-        reach(&store, &kms, &settings),
-        kms.sdk().clone(),
-    );
+    let crls = Crls::new(store.clone(), settings.clone(), kms.clone());
     let home = &settings.cluster_resource_namespace;
     let crl_copies = CrlCopies::new(store.clone(), home, &flags.config_map_namespaces);
     let issuers = Issuers::new(
@@ -125,20 +117,4 @@ pub async fn run(
         () = Box::pin(watches) => {}
         () = Box::pin(controllers) => {}
     }
-}
-
-/// CRLs are signed with the same access as certificates.
-fn reach(store: &Store, kms: &Arc<kms::Clients>, settings: &Settings) -> Reach {
-    let (client, kms) = (store.client.clone(), kms.clone());
-    let namespace = settings.cluster_resource_namespace.clone();
-    Box::new(move |issuer, key_arn| {
-        let (client, kms, namespace) = (client.clone(), kms.clone(), namespace.clone());
-        Box::pin(async move {
-            let read = access::read(&client, &issuer, &namespace).await;
-            let access = read.map_err(|error| {
-                Problem::of_api_call(Reason::CredentialsUnavailable, &error, error.is_outage())
-            })??;
-            Ok(kms.reach(&key_arn, &access).await?)
-        })
-    })
 }

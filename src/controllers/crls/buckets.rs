@@ -17,7 +17,6 @@ use crate::authority::problem::Problem;
 use crate::authority::revocation::bucket::{self, Outlook, Place};
 use crate::authority::revocation::cas::CrlCa;
 use crate::authority::revocation::plan::Plan;
-use crate::cluster::access;
 use crate::kms::Access;
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
@@ -187,16 +186,12 @@ impl Connection {
     /// With the same access as the issuer has to its key. The client is kept, since it knows the bucket's region.
     async fn open(&mut self, crls: &Crls, issuer: &Issuer) -> Result<(), Problem> {
         let known = self.client.take();
-        let home = &crls.settings.cluster_resource_namespace;
-        let access = access::read(&crls.store.client, issuer, home).await;
-        let access = access.map_err(|error| {
-            Problem::of_api_call(Reason::CredentialsUnavailable, &error, error.is_outage())
-        })??;
+        let access = crls.access(issuer).await?;
         let client = match known {
             Some((known, client)) if known == access => client,
             _ => {
                 let (location, region) = (&self.place.location, access.region.as_deref());
-                s3::Client::open(&crls.sdk, location, region, &access.identity).await
+                s3::Client::open(crls.kms.sdk(), location, region, &access.identity).await
             }
         };
         self.client = Some((access, client));

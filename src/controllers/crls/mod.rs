@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use futures::future::{BoxFuture, join_all};
+use futures::future::join_all;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -36,7 +36,7 @@ use crate::authority::problem::Problem;
 use crate::authority::revocation::cas;
 use crate::authority::revocation::plan::{Facts, IssuerCas, Plan, PlanInputs, plan};
 use crate::authority::settings::Settings;
-use crate::aws::sdk::Sdk;
+use crate::cluster::access;
 use crate::kms;
 use crate::pki::ca_id::CrlId;
 use crate::pki::time::Time;
@@ -51,17 +51,11 @@ const LONGEST_WAIT_AT_START: Duration = Duration::from_secs(10);
 
 const READS_AT_ONCE: usize = 8;
 
-/// Gives the client with which an issuer reaches the key of this ARN.
-pub type Reach =
-    Box<dyn Fn(Arc<Issuer>, String) -> BoxFuture<'static, Reached> + Send + Sync + 'static>;
-type Reached = Result<Arc<kms::Client>, Problem>;
-
 /// The controller of CRLs.
 pub struct Crls {
     store: Store,
     settings: Settings,
-    reach: Reach,
-    sdk: Arc<Sdk>,
+    kms: Arc<kms::Clients>,
     ledger_store: LedgerStore,
     revocations: Arc<Revocations>,
     wakes: Arc<Wakes>,
@@ -100,7 +94,7 @@ pub struct Memory {
 
 impl Crls {
     /// Before the registry is filled, so that no issuer is missed.
-    pub fn new(store: Store, settings: Settings, reach: Reach, sdk: Arc<Sdk>) -> Arc<Self> {
+    pub fn new(store: Store, settings: Settings, kms: Arc<kms::Clients>) -> Arc<Self> {
         let wakes = Arc::<Wakes>::default();
         let revocations = Arc::new(Revocations::new(store.clone(), wakes.queue.clone()));
         let (woken, named) = (wakes.clone(), revocations.clone());
@@ -112,8 +106,7 @@ impl Crls {
             ledger_store: LedgerStore::new(store.client.clone(), store.registry.clone(), namespace),
             store,
             settings,
-            reach,
-            sdk,
+            kms,
             revocations,
             wakes,
             strays: Mutex::default(),
@@ -307,6 +300,15 @@ impl Reconciler for Crls {
 }
 
 impl Crls {
+    /// CRLs are signed and stored with the same access as the issuer's certificates are signed with.
+    async fn access(&self, issuer: &Issuer) -> Result<kms::Access, Problem> {
+        let home = &self.settings.cluster_resource_namespace;
+        let read = access::read(&self.store.client, issuer, home).await;
+        read.map_err(|error| {
+            Problem::of_api_call(Reason::CredentialsUnavailable, &error, error.is_outage())
+        })?
+    }
+
     /// Before a CRL is signed from a ledger that may be missing, or older than `ca.crl`.
     async fn recover(&self, seen: &IssuerCas, memory: &mut Memory) {
         let ledgers = self.store.registry.ledgers();

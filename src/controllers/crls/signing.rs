@@ -100,7 +100,8 @@ impl Crls {
     ) -> Result<Crl, Failure> {
         self.ledger_store.refuse_damaged(draft.ca.id)?;
         let (arn, unsigned) = (&draft.key.arn, draft.unsigned()?);
-        let client = (self.reach)(issuer.clone(), arn.clone()).await?;
+        let access = self.access(issuer).await?;
+        let client = self.kms.reach(arn, &access).await.map_err(Problem::from)?;
         attempts.client = Some(client.clone());
         if draft.is_key_in_doubt && attempts.confirmed.as_ref() != Some(arn) {
             let found = client.public_key(arn).await.map_err(SignError::from)?;
