@@ -105,6 +105,7 @@ impl RevocationReason {
 }
 
 /// Whether the revocation is published.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RevocationStatus {
@@ -112,17 +113,13 @@ pub struct RevocationStatus {
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub conditions: Conditions,
     /// The `metadata.generation` that the conditions describe, or -1 until there are any.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
     /// The serial number of `spec.certificate`, once its signature has been checked.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub serial_number: Option<String>,
     /// When the certificate was revoked.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub revoked_at: Option<String>,
     /// When the certificate expires, or its CA if the certificate is neither in the spec nor in this cluster. Its entry leaves the CRL after that.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("format" = "date-time"))]
     pub not_after: Option<String>,
 }
