@@ -116,26 +116,22 @@ impl Keyring {
             certificate.is_same_ca(ca.chain.certificate())
         };
         let abandoned = self.staged.take_if(|_| !leads_to_it)?;
-        Some(self.abandon(abandoned, schedule.sign_after, now))
+        Some(self.call_off(abandoned, schedule.sign_after, now))
     }
 
     /// An expired root leaves the bundle, so the overlap must start again if it comes back.
     pub fn call_off_expired(&mut self, sign_after: Option<Time>, now: Time) -> Option<Change> {
         let has_expired = |staged: &mut Staged| staged.ca.chain.root().has_expired(now);
         let abandoned = self.staged.take_if(has_expired)?;
-        Some(self.abandon(abandoned, sign_after, now))
+        Some(self.call_off(abandoned, sign_after, now))
     }
 
-    fn abandon(&mut self, abandoned: Staged, sign_after: Option<Time>, now: Time) -> Change {
+    fn call_off(&mut self, abandoned: Staged, sign_after: Option<Time>, now: Time) -> Change {
         let Staged { ca, signs_at, .. } = abandoned;
         // A time that has passed belonged to that rotation, and must not hurry the next.
         if sign_after == Some(signs_at) && signs_at <= now {
             self.spent_sign_after = sign_after;
         }
-        self.call_off(ca)
-    }
-
-    fn call_off(&mut self, ca: Ca) -> Change {
         let key = ca.fingerprint();
         self.staged_crl_since = None;
         if self.must_stage(&ca) {
@@ -221,11 +217,16 @@ impl Keyring {
     }
 
     /// Drops what has expired, and takes distrusted roots out for good.
-    pub fn prune(&mut self, distrusted: &[Fingerprint], now: Time) -> Option<Change> {
+    pub fn prune(
+        &mut self,
+        distrusted: &[Fingerprint],
+        sign_after: Option<Time>,
+        now: Time,
+    ) -> Option<Change> {
         let abandoned = self
             .staged
             .take_if(|staged| staged.ca.distrusted_key(distrusted).is_some());
-        let change = abandoned.map(|staged| self.call_off(staged.ca));
+        let change = abandoned.map(|staged| self.call_off(staged, sign_after, now));
         for retired in &mut self.retired {
             retired.root.take_if(|root| {
                 root.has_expired(now) || distrusted.contains(&root.key.fingerprint())

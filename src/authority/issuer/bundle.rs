@@ -55,8 +55,9 @@ impl<'a> Draft<'a> {
                 .root
                 .take_if(|root| parents.has_dropped(root, retired.parent.as_ref()));
         }
-        self.changes
-            .extend(self.keyring.prune(&self.distrusted, self.expiry_time()));
+        let (sign_after, now) = (self.sign_after(), self.expiry_time());
+        let change = self.keyring.prune(&self.distrusted, sign_after, now);
+        self.changes.extend(change);
     }
 
     /// Every root to trust now, as PEM. The signing root comes first.

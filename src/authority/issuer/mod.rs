@@ -163,11 +163,8 @@ impl<'a> Draft<'a> {
             (Err(problem), Ok(_)) => Some(problem),
         };
         if blocked.is_some() {
-            let schedule = spec::schedule(&self.issuer.spec).ok();
-            let sign_after = schedule.and_then(|schedule| schedule.sign_after);
-            let change = self
-                .keyring
-                .call_off_expired(sign_after, self.expiry_time());
+            let (sign_after, now) = (self.sign_after(), self.expiry_time());
+            let change = self.keyring.call_off_expired(sign_after, now);
             self.changes.extend(change);
         }
         let is_outgoing = blocked.is_some() || self.keyring.staged.is_some();
@@ -192,6 +189,10 @@ impl<'a> Draft<'a> {
         let blocked = blocked.or_else(|| self.crl_obstacle());
         self.record_crls();
         Ok(self.into_outcome(&bundle, cached, blocked, unpublished))
+    }
+
+    fn sign_after(&self) -> Option<Time> {
+        spec::schedule(&self.issuer.spec).ok()?.sign_after
     }
 
     fn warn_of_trust(&mut self) {

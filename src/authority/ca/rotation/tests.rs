@@ -28,7 +28,7 @@ fn root(name: &str) -> Ca {
 
 /// Every step goes through status, as it would across a restart.
 fn step(keyring: &mut Keyring, wanted: &Ca, schedule: Schedule, now: Time) -> Vec<Change> {
-    keyring.prune(&[], now);
+    keyring.prune(&[], schedule.sign_after, now);
     let changes = keyring.adopt(wanted.clone(), schedule, Duration::ZERO, now);
     let mut status = IssuerStatus::default();
     keyring.write(&mut status);
@@ -179,7 +179,7 @@ fn a_distrusted_root_leaves_for_good_and_calls_off_its_rotation() {
         (&b, AT_ONCE, "2030-01-02", "b [b a]"),
         (&c, TEN_DAYS, "2030-01-03", "b [b c a]"),
     ]);
-    let change = keyring.prune(&[a.fingerprint(), c.fingerprint()], at("2030-01-04"));
+    let change = keyring.prune(&[a.fingerprint(), c.fingerprint()], None, at("2030-01-04"));
     assert_eq!(
         change,
         Some(Change::Cancelled {
@@ -220,6 +220,23 @@ fn sign_after_that_passed_during_an_abandoned_rotation_does_not_hurry_the_next()
         (&b, march, "2030-02-01", "a [a b]"),
         (&c, march, "2030-03-02", "a [a c b]"),
     ]);
+}
+
+#[test]
+fn sign_after_does_not_hurry_the_root_that_replaces_a_distrusted_staged_one() {
+    let (a, b, c) = (root("a"), root("b"), root("c"));
+    let march = Schedule {
+        sign_after: Some(at("2030-03-01")),
+        ..TEN_DAYS
+    };
+    let mut keyring = run(&[
+        (&a, TEN_DAYS, "2030-01-01", "a [a]"),
+        (&b, march, "2030-02-01", "a [a b]"),
+    ]);
+    let now = at("2030-03-02");
+    keyring.prune(&[b.fingerprint()], march.sign_after, now);
+    step(&mut keyring, &c, march, now);
+    assert_eq!(keyring.staged.unwrap().signs_at, at("2030-03-12"));
 }
 
 #[test]
