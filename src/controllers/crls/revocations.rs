@@ -20,14 +20,14 @@ use crate::authority::problem::Problem;
 use crate::authority::revocation::check::Verdict;
 use crate::authority::revocation::plan::PlanInputs;
 use crate::fair::{Full, budget};
-use crate::registry::Store;
+use crate::registry::{Source, Store};
 use crate::runtime::clock::now;
 use crate::runtime::events::Notice;
 use crate::runtime::kube_api::{ApiError, api};
 use crate::runtime::lifecycle::Lifecycle;
 use crate::runtime::queue::{Next, Queue, Reconciler};
 use crate::runtime::status::{self, Guard};
-use crate::runtime::watch::{Watch, WatchOptions};
+use crate::runtime::watch::{Relist, Seen, Watch, WatchOptions};
 
 /// Stop writing `LimitExceeded` once this many status writes are queued.
 const MOST_WAITING_TO_TURN_AWAY: usize = 1000;
@@ -88,43 +88,47 @@ impl Revocations {
     pub async fn watch(&self) {
         let all = api::<Revocation>(&self.store.client, &Kind::Revocation, None);
         let mut watch = Watch::new(all, Kind::Revocation.plural(), WatchOptions::default());
-        let mut relist = tokio::time::interval(RELIST_INTERVAL);
+        let mut relist = Relist::new();
+        let mut room_check = tokio::time::interval(RELIST_INTERVAL);
         loop {
             let event = tokio::select! {
                 event = watch.try_next() => event,
-                _ = relist.tick() => {
+                _ = room_check.tick() => {
                     if self.cache.lock().has_room_again() {
                         watch.start_again();
                     }
                     continue;
                 }
             };
-            let mut cache = self.cache.lock();
-            let issuers = match event {
-                Ok(Event::Init) => {
-                    cache.begin_list();
-                    continue;
-                }
-                Ok(Event::InitApply(one) | Event::Apply(one)) => {
-                    let issuer = cache.put(Arc::new(one));
-                    for (one, full) in cache.take_turned_away() {
-                        self.turn_away(one, full);
-                    }
-                    issuer.into_iter().collect()
-                }
-                Ok(Event::Delete(one)) => cache.delete(&one.id).into_iter().collect(),
-                Ok(Event::InitDone) => {
-                    self.is_loaded.cancel();
-                    cache.end_list()
-                }
+            match event {
+                Ok(event) => self.observe(event, &mut relist),
                 // With no permission to list them, CRLs are still kept fresh.
-                Err(_) => {
-                    self.is_loaded.cancel();
-                    continue;
-                }
-            };
-            issuers.into_iter().for_each(|id| self.issuers.wake(id));
+                Err(_) => self.is_loaded.cancel(),
+            }
         }
+    }
+
+    fn observe(&self, event: Event<Revocation>, relist: &mut Relist<Id>) {
+        let mut cache = self.cache.lock();
+        if matches!(event, Event::Init) {
+            cache.begin_list();
+        }
+        let id_of = |one: &Revocation| Some(one.id.clone());
+        let ids = || cache.all().map(|one| one.id.clone()).collect();
+        let issuers = match relist.see(event, id_of, ids, |id| cache.version(id)) {
+            Seen::Listed(_, one) => Vec::from_iter(cache.put(one.into(), Source::FreshList)),
+            Seen::Changed(_, one) => Vec::from_iter(cache.put(one.into(), Source::Watch)),
+            Seen::Deleted(id, _) => Vec::from_iter(cache.delete(&id)),
+            Seen::ListEnded(gone) => {
+                self.is_loaded.cancel();
+                gone.iter().filter_map(|id| cache.delete(id)).collect()
+            }
+            Seen::Nothing => return,
+        };
+        for (one, full) in cache.take_turned_away() {
+            self.turn_away(one, full);
+        }
+        issuers.into_iter().for_each(|id| self.issuers.wake(id));
     }
 
     fn turn_away(&self, revocation: Arc<Revocation>, full: Full) {

@@ -13,6 +13,7 @@ use crate::api::stored::is_later_version;
 use crate::authority::revocation::check::Verdict;
 use crate::authority::revocation::plan::PlanInputs;
 use crate::fair::{Full, Quota, budget};
+use crate::registry::Source;
 
 /// What one is charged for the status that it is about to get.
 const STATUS_BYTES: usize = 600;
@@ -37,7 +38,6 @@ pub struct RevocationCache {
 struct Slot {
     revocation: Arc<Revocation>,
     bytes: usize,
-    is_unlisted: bool,
     /// It went before its entry was stored, and is kept until that is.
     is_deleted: bool,
 }
@@ -45,6 +45,11 @@ struct Slot {
 impl RevocationCache {
     pub fn all(&self) -> impl Iterator<Item = &Arc<Revocation>> {
         self.all.values().map(|slot| &slot.revocation)
+    }
+
+    pub fn version(&self, id: &Id) -> Option<String> {
+        let slot = self.all.get(id)?;
+        slot.revocation.metadata.resource_version.clone()
     }
 
     /// Those that the next reconcile of `issuer` must judge.
@@ -87,24 +92,19 @@ impl RevocationCache {
             .slot_of(&revocation)
             .is_some_and(|slot| !slot.is_deleted)
         {
-            self.put(Arc::new(revocation));
+            self.put(Arc::new(revocation), Source::Reply);
         }
     }
 
     /// Gives its issuer, if that has something to do about it.
-    pub fn put(&mut self, revocation: Arc<Revocation>) -> Option<Id> {
+    pub fn put(&mut self, revocation: Arc<Revocation>, source: Source) -> Option<Id> {
         let version = &revocation.metadata.resource_version;
-        let known = self.slot_of(&revocation);
-        let mut is_news = known.is_none();
-        if let Some(known) = known {
-            // A list is newer than all that we knew at its start, even with a lower version, as
-            // after a restore of etcd.
-            let is_from_list = std::mem::take(&mut known.is_unlisted);
-            is_news = is_from_list && known.revocation.status != revocation.status;
-            if !is_news && !is_later_version(version, &known.revocation.metadata.resource_version) {
-                return None;
-            }
-        }
+        let is_news = match self.slot_of(&revocation).map(|slot| &slot.revocation) {
+            None => true,
+            Some(known) if source == Source::FreshList => known.status != revocation.status,
+            Some(known) if is_later_version(version, &known.metadata.resource_version) => false,
+            Some(_) => return None,
+        };
         let (id, issuer) = (revocation.id.clone(), revocation.issuer());
         // One that is only a later version keeps its place on the pending checks.
         let earlier = if is_news {
@@ -129,7 +129,6 @@ impl RevocationCache {
         let slot = Slot {
             revocation,
             bytes,
-            is_unlisted: false,
             is_deleted: false,
         };
         self.all.insert(id, slot);
@@ -234,16 +233,6 @@ impl RevocationCache {
 
     pub fn begin_list(&mut self) {
         self.crowded.clear();
-        for slot in self.all.values_mut() {
-            slot.is_unlisted = true;
-        }
-    }
-
-    /// Gives the issuers of those that have gone meanwhile.
-    pub fn end_list(&mut self) -> Vec<Id> {
-        let gone = self.all.iter().filter(|(_, slot)| slot.is_unlisted);
-        let gone: Vec<_> = gone.map(|(id, _)| id.clone()).collect();
-        gone.iter().filter_map(|id| self.delete(id)).collect()
     }
 
     /// Whether a namespace that was full has made room, so that a new list would find more.
@@ -280,7 +269,7 @@ mod tests {
         ));
         let mut reconcile = |new: std::ops::Range<u32>, is_under_way| {
             for number in new {
-                cache.put(revocation(&format!("a/{number}"), 0));
+                cache.put(revocation(&format!("a/{number}"), 0), Source::Watch);
             }
             let open = cache.open_for(&issuer, inputs.clone(), now);
             for one in &open {
@@ -305,7 +294,7 @@ mod tests {
     #[test]
     fn one_that_is_deleted_early_is_kept_until_it_is_recorded_or_refused() {
         let (mut cache, one) = (RevocationCache::default(), revocation("a/one", 0));
-        cache.put(one.clone());
+        cache.put(one.clone(), Source::Watch);
         assert_eq!(cache.delete(&one.id), Some(one.issuer()));
         for (reason, left) in [(Reason::Pending, 1), (Reason::NoCrl, 0)] {
             let problem = Problem::new(reason, "");
@@ -319,7 +308,7 @@ mod tests {
     fn a_full_namespace_turns_away_only_its_own() {
         let mut cache = RevocationCache::default();
         for (path, mib) in [("a/1", 12), ("a/2", 11), ("a/3", 2), ("b/1", 3)] {
-            cache.put(revocation(path, mib << 20));
+            cache.put(revocation(path, mib << 20), Source::Watch);
         }
         let turned_away = cache.take_turned_away().into_iter();
         let turned_away: Vec<_> = turned_away
@@ -336,7 +325,7 @@ mod tests {
     fn a_namespace_that_was_full_is_listed_again_once_it_has_room() {
         let mut cache = RevocationCache::default();
         for path in ["a/1", "a/2"] {
-            cache.put(revocation(path, 23 << 20));
+            cache.put(revocation(path, 23 << 20), Source::Watch);
         }
         assert!(!cache.has_room_again());
         cache.remove(&revocation("a/1", 0).id);
@@ -352,12 +341,18 @@ mod tests {
             Arc::new(one)
         };
         let mut cache = RevocationCache::default();
-        cache.put(at_version(
-            "9",
-            json!({"revokedAt": "2030-01-01T00:00:00Z"}),
-        ));
-        assert_eq!(cache.put(at_version("5", json!({}))), None);
-        cache.begin_list();
-        assert!(cache.put(at_version("5", json!({}))).is_some());
+        let revoked = || json!({"revokedAt": "2030-01-01T00:00:00Z"});
+        for (version, status, source, is_news, kept) in [
+            ("9", revoked(), Source::Watch, true, "9"),
+            ("5", json!({}), Source::Watch, false, "9"),
+            ("7", revoked(), Source::FreshList, false, "7"),
+            ("5", json!({}), Source::FreshList, true, "5"),
+            ("6", revoked(), Source::Reply, false, "6"),
+        ] {
+            let one = at_version(version, status);
+            let woken = cache.put(one.clone(), source);
+            let found = (woken.is_some(), cache.version(&one.id).unwrap());
+            assert_eq!(found, (is_news, kept.to_owned()), "{version} {source:?}");
+        }
     }
 }
