@@ -57,7 +57,7 @@ func TestBothFilesFollowAnIntermediateInEachKindOfBucket(t *testing.T) {
 		second := env.WaitForNewCACertificate(child.Ref(), first)
 		waitForFile(t, read, path+"-chain.pem", root, first, second)
 		env.In(harness.ControllerNamespace).Revoke(parent.Ref(), first)
-		env.LookAtKMSNow(child.Ref())
+		env.LookAtKMSNow(child.Ref()) // in place of the files' next reading, which is up to a minute away
 		waitForFile(t, read, path+"-chain.pem", root, second)
 	}
 }
