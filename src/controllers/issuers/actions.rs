@@ -1,15 +1,15 @@
 //! Carries out what the planner asks for, until it has an outcome.
 
 use super::Issuers;
+use super::cluster_bundle::ClusterBundle;
 use super::config_map::BundleConfigMap;
-use super::lookups::Lookups;
+use super::memory::Memory;
 use crate::api::FIELD_MANAGER;
 use crate::api::id::Id;
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::issuer::{
-    Action, Answers, BundleMap, BundleTarget, Facts, Lookup, Outcome, Signatory, Signature, Step,
-    plan,
+    Action, Answers, Facts, Lookup, Outcome, Signatory, Signature, Step, plan,
 };
 use crate::authority::problem::Problem;
 use crate::aws;
@@ -28,16 +28,21 @@ pub(super) struct Actions<'a> {
     pub issuers: &'a Issuers,
     pub issuer: &'a Issuer,
     pub access: Result<Access, Problem>,
-    pub lookups: &'a mut Lookups,
+    pub memory: &'a mut Memory,
+    /// The trust bundle's objects, once this reconcile has read them.
+    pub config_map: Option<BundleConfigMap>,
+    pub cluster_bundle: Option<ClusterBundle>,
 }
 
 impl Actions<'_> {
     pub async fn run(&mut self, entropy: Entropy) -> Result<Box<Outcome>, ApiError> {
-        let (id, client) = (&self.issuer.id, &self.issuers.store.client);
+        let id = &self.issuer.id;
         let keyrings = &self.issuers.keyrings;
-        let (mut answers, mut config_map, mut cluster_bundle) = (Answers::default(), None, None);
-        answers.certificates = std::mem::take(&mut self.lookups.unused_certificates);
-        answers.keyring.is_own_first = self.lookups.first_saved_by.is_some();
+        let mut answers = Answers {
+            certificates: std::mem::take(&mut self.memory.unused_certificates),
+            ..Answers::default()
+        };
+        answers.keyring.is_own_first = self.memory.first_saved_by.is_some();
         let (mut began, mut now) = (Reading::now(), clock::now());
         loop {
             // One time serves the whole reconcile, unless a reply from KMS corrects it.
@@ -48,7 +53,7 @@ impl Actions<'_> {
                 Step::Finish(outcome) => {
                     if outcome.awaits_claims {
                         answers.certificates.retain(|signed| signed.result.is_ok());
-                        self.lookups.unused_certificates = answers.certificates;
+                        self.memory.unused_certificates = answers.certificates;
                     }
                     return Ok(outcome);
                 }
@@ -88,7 +93,7 @@ impl Actions<'_> {
                 }
                 Step::Do(Action::SaveKeyring(wanted)) => {
                     if matches!(answers.keyring.read, Some(Ok(None))) {
-                        self.lookups.first_saved_by = self.issuer.metadata.uid.clone();
+                        self.memory.first_saved_by = self.issuer.metadata.uid.clone();
                     }
                     let registry = &self.issuers.store.registry;
                     registry.begin_saving(&wanted);
@@ -97,58 +102,13 @@ impl Actions<'_> {
                     answers.keyring.failure = written?.err();
                     answers.keyring.written = Some(wanted.summary().digest);
                 }
-                Step::Do(Action::ReadBundle(BundleTarget::S3(file))) => {
-                    let mut found = BundleMap::Missing;
-                    if let Some(bucket) = &mut self.lookups.bucket {
-                        bucket
-                            .connect(self.issuers.kms.sdk(), self.access.as_ref())
-                            .await;
-                        found = bucket.read(&file.path(id), self.issuer).await;
-                    }
-                    answers.bundles.push((BundleTarget::S3(file), found));
+                Step::Do(Action::ReadBundle(target)) => {
+                    let found = self.read_bundle(&target).await?;
+                    answers.bundles.push((target, found));
                 }
-                Step::Do(Action::Publish(BundleTarget::S3(file), wanted)) => {
-                    let mut written = Ok(());
-                    if let Some(bucket) = &mut self.lookups.bucket {
-                        written = bucket.write(&file.path(id), &wanted).await;
-                    }
-                    answers
-                        .publications
-                        .push((BundleTarget::S3(file), wanted, written));
-                }
-                Step::Do(Action::ReadBundle(bundle_target)) => {
-                    let found;
-                    if let BundleTarget::ConfigMap { namespace, name } = &bundle_target {
-                        let read =
-                            BundleConfigMap::read(client, id, namespace, name.clone()).await?;
-                        (config_map, found) = (Some(read.0), read.1);
-                    } else {
-                        (cluster_bundle, found) =
-                            self.issuers.cluster_bundles.read(client, id).await?;
-                    }
-                    answers.bundles.push((bundle_target, found));
-                }
-                Step::Do(Action::Publish(bundle_target, wanted)) => {
-                    let written = match (&bundle_target, &mut config_map, &mut cluster_bundle) {
-                        (BundleTarget::ConfigMap { .. }, Some(map), _) => {
-                            map.write(id, &wanted).await
-                        }
-                        (BundleTarget::ClusterTrustBundle, _, Some(bundle)) => {
-                            bundle.write(id, &wanted).await
-                        }
-                        _ => Ok(()),
-                    };
-                    let problem = |error: ApiError| {
-                        Problem::of_api_call(Reason::TrustBundleConflict, &error, error.is_outage())
-                    };
-                    match written {
-                        Err(error) if error.code() == Some(409) => return Err(error),
-                        written => answers.publications.push((
-                            bundle_target,
-                            wanted,
-                            written.map_err(problem),
-                        )),
-                    }
+                Step::Do(Action::Publish(target, wanted)) => {
+                    let written = self.write_bundle(&target, &wanted).await?;
+                    answers.publications.push((target, wanted, written));
                 }
             }
         }
@@ -180,7 +140,8 @@ impl Actions<'_> {
             .kms
             .reach(&lookup.key_id, own.unwrap_or(&controllers))
             .await?;
-        self.lookups
+        self.memory
+            .lookups
             .ask(client, lookup, self.issuers.key_check_interval)
             .await
     }
@@ -207,10 +168,10 @@ impl Actions<'_> {
         signatory: Signatory,
         unsigned: Unsigned,
     ) -> Result<Certificate, Problem> {
-        let mut awaiting = std::mem::take(&mut self.lookups.unrecorded_certificate);
+        let mut awaiting = std::mem::take(&mut self.memory.unrecorded_certificate);
         let sign = |unsigned| self.sign_certificate(signatory, unsigned);
         let outcome = awaiting.sign(unsigned, sign).await;
-        self.lookups.unrecorded_certificate = awaiting;
+        self.memory.unrecorded_certificate = awaiting;
         outcome
     }
 
@@ -261,6 +222,6 @@ impl Actions<'_> {
         let key = key.ahead_of_requests(self.issuer.id.namespace.as_deref());
         let issuer = self.issuer.id.to_string();
         let sign = |unsigned| key.sign_csr(unsigned, &issuer);
-        Ok(self.lookups.unrecorded_csr.sign(unsigned, sign).await?)
+        Ok(self.memory.unrecorded_csr.sign(unsigned, sign).await?)
     }
 }

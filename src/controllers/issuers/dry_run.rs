@@ -28,9 +28,9 @@ impl Actions<'_> {
             let outcome = tokio::time::timeout(LONGEST_WAIT, key.try_signing()).await;
             outcome.unwrap_or_else(|_| Err(unknown("it timed out")))
         };
-        let was_refused = self.lookups.refusal(&arn).is_some();
-        self.lookups.try_signing(&arn, dry_run).await;
-        let refusal = self.lookups.refusal(&arn);
+        let was_refused = self.memory.lookups.refusal(&arn).is_some();
+        self.memory.lookups.try_signing(&arn, dry_run).await;
+        let refusal = self.memory.lookups.refusal(&arn);
 
         // So that an idle issuer says so too, and does not wait for a request to find out.
         let registry = &self.issuers.store.registry;

@@ -5,13 +5,10 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::bundle_bucket::BundleBucket;
 use crate::api::stored::Issuer;
-use crate::authority::issuer::{Lookup, Signature};
+use crate::authority::issuer::Lookup;
 use crate::kms::{self, Class, KmsError, PublicKey};
-use crate::pki::certificate::Certificate;
 use crate::runtime::backoff::{Backoff, spread};
-use crate::signer::AwaitingRecord;
 
 /// However many requests fail, their issuer asks KMS no more often than this.
 const SHORTEST_GAP: Duration = Duration::from_secs(1);
@@ -46,24 +43,12 @@ pub struct Lookups {
     stamp: (Option<i64>, u64),
     remembered: Vec<Remembered>,
     rechecked_at: Option<Instant>,
-    /// CA certificates that were being signed when a new claim made the issuer wait.
-    pub unused_certificates: Vec<Signature<Certificate>>,
-    /// The UID of the issuer that saved the first keyring of this name, until its status has a CA.
-    pub first_saved_by: Option<String>,
-    pub bucket: Option<Box<BundleBucket>>,
-    pub unrecorded_certificate: AwaitingRecord<Certificate>,
-    pub unrecorded_csr: AwaitingRecord<String>,
 }
 
 impl Lookups {
     pub fn begin_reconcile(&mut self, issuer: &Issuer, must_recheck: bool) {
         let stamp = (issuer.metadata.generation, issuer.annotations_hash);
         let was_edited = std::mem::replace(&mut self.stamp, stamp) != stamp;
-        let has_ca = issuer.status.current.certificate.is_some();
-        if has_ca || self.first_saved_by != issuer.metadata.uid {
-            self.first_saved_by = None;
-        }
-        self.bucket = BundleBucket::of(issuer, self.bucket.take());
         if must_recheck {
             self.rechecked_at = Some(Instant::now());
         }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod bundle_bucket;
+mod bundles;
 mod clock;
 pub mod cluster_bundle;
 mod config_map;
@@ -10,6 +11,7 @@ mod dry_run;
 mod keyrings;
 mod large;
 mod lookups;
+mod memory;
 mod migration;
 mod regions;
 pub mod triggers;
@@ -21,6 +23,7 @@ use self::actions::Actions;
 use self::cluster_bundle::ClusterBundles;
 use self::keyrings::Keyrings;
 use self::lookups::{Lookups, REFUSAL_INTERVAL};
+use self::memory::Memory;
 use self::triggers::Triggers;
 use crate::api::id::{Id, Kind};
 use crate::api::issuer::IssuerSpec;
@@ -116,15 +119,15 @@ impl Issuers {
 
 impl Reconciler for Issuers {
     type Key = Id;
-    type Memory = Lookups;
+    type Memory = Memory;
 
-    async fn reconcile(&self, id: &Id, lookups: &mut Lookups) -> Result<Next, ApiError> {
+    async fn reconcile(&self, id: &Id, memory: &mut Memory) -> Result<Next, ApiError> {
         let _turn = large::await_turn(id, &self.store.registry).await;
         let must_recheck = self.triggers.keys_to_recheck.lock().remove(id);
         self.triggers.awaiting_claims.lock().remove(id);
         let Some(mut object) = self.store.open(id) else {
             METRICS.forget_issuer(id.metric_labels());
-            *lookups = Lookups::default();
+            *memory = Memory::default();
             return self.keyrings.delete_if_ended(id).await;
         };
         let issuer: Arc<Issuer> = object.get();
@@ -136,13 +139,15 @@ impl Reconciler for Issuers {
             Err(error) => return self.give_up(&mut object, error.into()).await,
         };
 
-        lookups.begin_reconcile(&issuer, must_recheck || aws::clock::needs_a_reply());
+        memory.begin_reconcile(&issuer, must_recheck || aws::clock::needs_a_reply());
         let home = &self.settings.cluster_resource_namespace;
         let mut actions = Actions {
             issuers: self,
             issuer: &issuer,
             access: access::read(&self.store.client, &issuer, home).await?,
-            lookups,
+            memory,
+            config_map: None,
+            cluster_bundle: None,
         };
         let outcome = actions.run(entropy).await?;
         let cached = reachable(&outcome, &actions).await;
@@ -151,9 +156,9 @@ impl Reconciler for Issuers {
 
         let secret = issuer.spec.credentials_secret_ref.as_ref();
         let pauses = [
-            self.review_refusal(id, lookups).await,
-            lookups.end_reconcile(),
-            (lookups.bucket.as_mut()).map(|bucket| bucket.end_reconcile(&outcome)),
+            self.review_refusal(id, &mut memory.lookups).await,
+            memory.lookups.end_reconcile(),
+            (memory.bucket.as_mut()).map(|bucket| bucket.end_reconcile(&outcome)),
             outcome.deadline.map(time_until),
             secret.map(|_| SECRET_INTERVAL),
         ];
