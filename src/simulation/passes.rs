@@ -100,6 +100,8 @@ impl World {
             outcome.readiness.reason, outcome.readiness.message
         ));
         self.check_roots(issuer, &outcome, &counts, !crashes);
+        self.check_failover(issuer, &outcome);
+        self.check_forgery(issuer, &outcome);
         if crashes {
             self.story
                 .push(format!("  crash before the status of {id} is stored"));
@@ -109,8 +111,6 @@ impl World {
         self.situations
             .extend(outcome.notices.iter().map(|notice| notice.reason));
         self.note_certified(id, &outcome);
-        self.check_failover(issuer, &outcome);
-        self.check_forgery(issuer, &outcome);
 
         let triggers = self.controller.triggers.clone();
         if outcome.awaits_claims {

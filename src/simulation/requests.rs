@@ -2,11 +2,12 @@
 //! specs as they are stored at that moment: rule 3's names, and rule 4.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::aws;
-use super::rules::read_one;
+use super::rules::{Read, chain_of, read_one};
 use super::world::{Cluster, World};
 use super::{EVENTS_PER_HISTORY, chosen_seeds};
 use crate::api::id::{Id, Kind};
@@ -16,6 +17,7 @@ use crate::pki::csr::VerifiedCsr;
 use crate::pki::leaf::{Leaf, LeafError};
 use crate::pki::policy::{Allowed, Terms};
 use crate::pki::testing::{TestKey, csr_params, csr_pem, terms};
+use crate::pki::time::Time;
 use crate::signer::SigningCa;
 
 const SEEDS: std::ops::Range<u64> = 0..300;
@@ -58,6 +60,11 @@ struct Spec {
 fn has(list: &Value, text: &str) -> bool {
     list.as_array()
         .is_some_and(|all| all.contains(&json!(text)))
+}
+
+fn is_ending(chain: &[Read], now: Time) -> bool {
+    let soon = now.plus(Duration::from_secs(5));
+    chain.iter().any(|ca| ca.not_after < soon)
 }
 
 impl Spec {
@@ -163,6 +170,15 @@ impl Request {
         }
         let causes = all.into_iter().filter(|cause| cause.1);
         causes.map(|cause| cause.0).collect()
+    }
+
+    /// Whether the limits in the CAs' certificates allow it.
+    fn fits(&self, chain: &[Read]) -> bool {
+        chain.iter().zip(0..).all(|(ca, cas_below)| {
+            let mut domains = ca.permitted_domains.iter();
+            let has_room = !self.is_ca || ca.path_len.is_none_or(|most| cas_below < most);
+            has_room && (domains.len() == 0 || domains.any(|end| self.host.ends_with(end)))
+        })
     }
 
     fn csr(&self, key: &TestKey) -> VerifiedCsr {
@@ -305,7 +321,8 @@ impl World {
         let unsigned = match Leaf::build(allowed, ca.issuer(), self.now, &[7; 20]) {
             Ok(leaf) => leaf.unsigned,
             // An old CA may be narrower than its spec.
-            Err(LeafError::Breached(_) | LeafError::ChainEnding(_)) => return,
+            Err(LeafError::Breached(_)) if !request.fits(&chain_of(ca)) => return,
+            Err(LeafError::ChainEnding(_)) if is_ending(&chain_of(ca), self.now) => return,
             Err(error) => return self.require(false, || error.to_string()),
         };
         self.situations.push("signed");

@@ -431,9 +431,8 @@ impl History {
         let ledgers = registry.ledgers();
         let mut situations = Vec::new();
         for issuer in world.cluster.issuers.values() {
-            let troubles = self.plan(&issuer.id).troubles;
             let mut cas = cas::of(issuer, registry, world.now);
-            cas.retain(|ca| !troubles.contains_key(&ca.id));
+            cas.retain(|ca| !self.has_lost_key(&issuer.id, &ca.certificate));
             let valid = |id| {
                 let ledger = ledgers.get(id).filter(|one| {
                     one.crl.edition.next_update > world.now && one.waiting.is_empty()

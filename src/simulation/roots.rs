@@ -24,8 +24,11 @@ pub struct Past {
     owed: BTreeMap<Link, Read>,
     /// The parents that each root came through.
     sources: BTreeMap<Link, Vec<Ancestor>>,
-    /// A return to one of these needs no overlap.
     ever_signed: BTreeSet<Link>,
+    /// Those that have not left the bundle since they signed. A return to one needs no overlap.
+    signed_and_trusted: BTreeSet<Link>,
+    /// The spec's `signAfter`, if it had passed when a rotation ended. It hurries no other.
+    spent_sign_after: Option<Time>,
     /// Since when each root of its bundle has been there.
     trusted_since: BTreeMap<Link, Time>,
     current_root: Option<Link>,
@@ -85,6 +88,18 @@ impl World {
         let (id, now, status) = (&before.id, self.now, &outcome.status);
         let bundle = read_field(&status.trust_bundle);
         past.trusted_since.retain(|root, _| has(&bundle, root));
+        past.signed_and_trusted.retain(|root| has(&bundle, root));
+        let rotation = before.spec.rotation.clone().unwrap_or_default();
+        let sign_after = (rotation.sign_after).map(|time| Time::parse(&time).unwrap());
+        let passed = sign_after.filter(|time| *time <= now);
+        past.spent_sign_after
+            .take_if(|spent| Some(*spent) != passed);
+        let was_due = (before.status.rotation.as_ref())
+            .is_some_and(|staged| Time::parse(&staged.signs_at) == passed);
+        let is_cancelled = (outcome.notices.iter()).any(|one| one.reason == "RotationCancelled");
+        if was_due && is_cancelled {
+            past.spent_sign_after = passed;
+        }
         for root in bundle.iter() {
             past.trusted_since.entry(root.own.clone()).or_insert(now);
         }
@@ -95,14 +110,14 @@ impl World {
         let earlier_parent = std::mem::replace(&mut past.parent, parent.cloned());
         let sources = past.sources.entry(current.clone()).or_default();
         sources.extend(parent.filter(|parent| !sources.contains(parent)).cloned());
-        let is_new = past.ever_signed.insert(current.clone());
+        past.ever_signed.insert(current.clone());
+        let is_new = past.signed_and_trusted.insert(current.clone());
         let earlier = past.current_root.replace(current.clone());
         let Some(earlier) = earlier.filter(|earlier| *earlier != current) else {
             return;
         };
         past.stepped_down.insert(earlier, now);
 
-        let rotation = before.spec.rotation.clone().unwrap_or_default();
         let overlap = rotation.overlap.map(|text| parse_duration(&text).unwrap());
         let waited = past
             .trusted_since
@@ -110,7 +125,7 @@ impl World {
             .map(|since| since.until(now));
         let has_waited =
             waited.unwrap_or_default() >= overlap.unwrap_or(Duration::from_hours(2160));
-        let is_time = (rotation.sign_after).is_some_and(|time| Time::parse(&time).unwrap() <= now);
+        let is_time = std::mem::replace(&mut past.spent_sign_after, passed) != passed;
         // A parent does the waiting for its children.
         let above = parent.and_then(|parent| self.ancestor(id, parent));
         let follows_parent = parent == earlier_parent.as_ref()

@@ -141,7 +141,7 @@ impl History {
         });
     }
 
-    /// Its chain is revoked, or it is a tenant's and another issuer has its key.
+    /// Its chain is revoked, or its key has been taken from it.
     fn could_not_sign(&self, id: &Id, ca: &Ca) -> bool {
         let ledgers = self.world.controller.registry.ledgers();
         let mut links = ca.chain.iter().zip(ca.chain.above());
@@ -150,7 +150,12 @@ impl History {
             ledgers.revokes(CrlId::of(above), &Serial::of(link).unwrap())
                 || of_signer.any(|ledger| ledger.barred_keys.contains(&KeyMark::of(&link.key)))
         });
-        let key = &ca.chain.certificate().key;
+        is_revoked || self.has_lost_key(id, ca.chain.certificate())
+    }
+
+    /// It is a tenant's that was never given the key, and a cluster issuer has that key now.
+    pub(super) fn has_lost_key(&self, id: &Id, ca: &Certificate) -> bool {
+        let key = &ca.key;
         let has_key = |other: &Issuer| {
             let named = self
                 .world
@@ -162,9 +167,15 @@ impl History {
                     .certificates()
                     .any(|own| own.key == *key)
         };
-        let mut others = self.world.cluster.issuers.values();
-        let is_taken = others.any(|other| other.id != *id && has_key(other));
-        is_revoked || (id.namespace.is_some() && is_taken)
+        let cluster = &self.world.cluster;
+        let is_given = |namespace: &str| {
+            cluster.given.iter().any(|(given, listed)| {
+                aws::fingerprint(*given) == key.fingerprint() && listed.contains(&namespace)
+            })
+        };
+        let mut all = cluster.issuers.values();
+        let is_taken = all.any(|other| other.id.namespace.is_none() && has_key(other));
+        is_taken && id.namespace.as_deref().is_some_and(|own| !is_given(own))
     }
 
     /// Once all has settled, whatever has become of `crl` since.
@@ -172,8 +183,7 @@ impl History {
         let world = &self.world;
         let mut was_removed = false;
         for (id, ca, not_after) in &self.records.signed_under_crl {
-            let is_refused = self.plan(id).troubles.contains_key(&CrlId::of(ca));
-            if *not_after <= world.now || is_refused {
+            if *not_after <= world.now || self.has_lost_key(id, ca) {
                 continue;
             }
             let file = self.records.files.get(id);
