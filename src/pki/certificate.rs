@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
+use der::Decode;
 use der::oid::ObjectIdentifier;
 use der::oid::db::rfc5280 as oid;
-use der::{Decode, Encode};
 use x509_cert::ext::pkix::{ExtendedKeyUsage, KeyUsage, PolicyConstraints, SubjectKeyIdentifier};
 
 use super::asn1::{self, AuthorityKeyIdentifier, BasicConstraints, Extension, Signed, Tbs};
@@ -175,12 +175,10 @@ impl Certificate {
     }
 
     pub(super) fn is_signed_by(&self, key: &PublicKey) -> bool {
-        let verifies = || {
-            let signed = Signed::from_der(&self.der).ok()?;
-            let body = signed.body.to_der().ok()?;
-            Some(key.verify(self.algorithm.ok()?, &body, signed.signature.raw_bytes()))
-        };
-        verifies() == Some(true)
+        match (Signed::from_der(&self.der), self.algorithm) {
+            (Ok(signed), Ok(algorithm)) => key.has_signed(&signed, algorithm),
+            _ => false,
+        }
     }
 
     /// Read on demand, since thousands of certificates are held and few are looked into.
@@ -245,12 +243,10 @@ impl Certificate {
 
     /// Whether what one of the two issued also chains to the other.
     pub fn is_same_ca(&self, other: &Self) -> bool {
+        let identifier = self.key_identifier.as_deref();
         self.key == other.key
             && self.subject == other.subject
-            && agree(
-                self.key_identifier.as_deref(),
-                other.key_identifier.as_deref(),
-            )
+            && agree(identifier, other.key_identifier.as_deref())
     }
 
     pub fn has_expired(&self, now: Time) -> bool {

@@ -228,16 +228,11 @@ impl Crl {
     }
 
     pub fn is_signed_by(&self, ca: &Certificate) -> bool {
-        let verifies = || {
-            let signed = Signed::from_der(&self.der).ok()?;
-            let algorithm = SignatureAlgorithm::from_identifier(&signed.algorithm).ok()?;
-            let body = signed.body.to_der().ok()?;
-            Some(
-                ca.key
-                    .verify(algorithm, &body, signed.signature.raw_bytes()),
-            )
+        let Ok(signed) = Signed::from_der(&self.der) else {
+            return false;
         };
-        verifies() == Some(true)
+        let algorithm = SignatureAlgorithm::from_identifier(&signed.algorithm);
+        algorithm.is_ok_and(|algorithm| ca.key.has_signed(&signed, algorithm))
     }
 
     pub fn is_of(&self, ca: &Certificate) -> bool {

@@ -2,7 +2,7 @@
 
 use der::asn1::Any;
 use der::oid::db::rfc5912::ID_EXTENSION_REQ;
-use der::{Decode, Encode, Tag, Tagged};
+use der::{Decode, Tag, Tagged};
 use x509_cert::ext::pkix::SubjectAltName;
 
 use super::asn1::{self, BasicConstraints, CsrInfo, Extension, Signed};
@@ -99,11 +99,7 @@ impl VerifiedCsr {
         if algorithm.hash() == Some(Hash::Sha1) && !key.can_verify(algorithm) {
             return Err(AlgorithmError::Sha1.into());
         }
-        if !key.verify(
-            algorithm,
-            &signed.body.to_der()?,
-            signed.signature.raw_bytes(),
-        ) {
+        if !key.has_signed(&signed, algorithm) {
             return Err(CsrError::BadSignature);
         }
 
@@ -128,11 +124,7 @@ impl VerifiedCsr {
     }
 }
 
-pub(super) fn decode(text: &[u8]) -> Result<Signed, CsrError> {
-    Ok(Signed::from_der(&unwrap_pem(text)?)?)
-}
-
-fn unwrap_pem(text: &[u8]) -> Result<Vec<u8>, CsrError> {
+pub(super) fn unwrap_pem(text: &[u8]) -> Result<Vec<u8>, CsrError> {
     if text.len() > MAX_CSR_BYTES {
         return Err(CsrError::Oversized);
     }

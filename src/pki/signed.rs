@@ -39,11 +39,3 @@ pub fn verify(der: &[u8], key: &PublicKey) -> Option<SignatureId> {
 pub fn is_csr(der: &[u8]) -> bool {
     Signed::from_der(der).is_ok_and(|signed| signed.body.decode_as::<CsrInfo>().is_ok())
 }
-
-impl PublicKey {
-    /// Its SubjectPublicKeyInfo.
-    pub fn to_der(&self) -> Vec<u8> {
-        // It was encoded once already, for its fingerprint.
-        self.spki().to_der().unwrap_or_default()
-    }
-}

@@ -14,6 +14,7 @@ use super::certificate::Certificate;
 use super::key::{PublicKey, SignatureAlgorithm, sha256};
 use super::name::{DistinguishedName, abridge};
 use super::time::Validity;
+use super::{csr, pem};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EncodeError {
@@ -213,17 +214,14 @@ impl Unsigned {
     }
 
     pub(super) fn verify_and_attach(self, signature: &[u8]) -> Result<Vec<u8>, BadSignature> {
-        if !self
-            .key
-            .public
-            .verify(self.key.algorithm, &self.bytes, signature)
-        {
+        let SigningKey { public, algorithm } = self.key;
+        if !public.verify(algorithm, &self.bytes, signature) {
             return Err(BadSignature);
         }
         let attach = || {
             let signed = Signed {
                 body: Any::from_der(&self.bytes)?,
-                algorithm: self.key.algorithm.identifier()?,
+                algorithm: algorithm.identifier()?,
                 signature: BitString::from_bytes(signature)?,
             };
             signed.to_der()
@@ -236,17 +234,14 @@ impl Unsigned {
     }
 
     pub fn into_csr_pem(self, signature: &[u8]) -> Result<String, BadSignature> {
-        Ok(super::pem::encode(
-            super::csr::CSR_LABEL,
-            &self.verify_and_attach(signature)?,
-        ))
+        let der = self.verify_and_attach(signature)?;
+        Ok(pem::encode(csr::CSR_LABEL, &der))
     }
 
-    /// Whether `pem` is already a CSR of these very bytes.
-    pub fn is_signed_in(&self, pem: &[u8]) -> bool {
-        let signed = super::csr::decode(pem).ok();
-        signed
-            .and_then(|signed| signed.body.to_der().ok())
-            .is_some_and(|body| body == self.bytes)
+    /// Whether the PEM in `text` is already a CSR of these very bytes.
+    pub fn is_signed_in(&self, text: &[u8]) -> bool {
+        let der = csr::unwrap_pem(text).unwrap_or_default();
+        let body = Signed::from_der(&der).and_then(|signed| signed.body.to_der());
+        body.is_ok_and(|body| body == self.bytes)
     }
 }

@@ -1,3 +1,4 @@
+use der::Encode;
 use proptest::prelude::*;
 use rcgen::CustomExtension;
 

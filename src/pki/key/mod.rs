@@ -16,6 +16,7 @@ pub use self::algorithm::{AlgorithmError, Hash, Message, SignatureAlgorithm};
 pub use self::fingerprint::{Fingerprint, KeyMark, sha256};
 pub use self::kind::{KeyKind, MlDsa};
 pub use self::private::PrivateKey;
+use super::asn1::Signed;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum KeyError {
@@ -62,6 +63,12 @@ impl PublicKey {
         self.spki.clone()
     }
 
+    /// Its SubjectPublicKeyInfo.
+    pub fn to_der(&self) -> Vec<u8> {
+        // It was encoded once already, for its fingerprint.
+        self.spki.to_der().unwrap_or_default()
+    }
+
     pub fn fingerprint(&self) -> Fingerprint {
         self.fingerprint
     }
@@ -99,9 +106,10 @@ impl PublicKey {
             (oid::ID_EC_PUBLIC_KEY, Some(oid::SECP_521_R_1)) => point(KeyKind::P521),
             (oid::RSA_ENCRYPTION, _) => Err(KeyError::Encoding),
             (ID_ED_25519, _) => raw(KeyKind::Ed25519),
-            (other, _) => raw(KeyKind::MlDsa(
-                MlDsa::of(other).ok_or(KeyError::Unsupported)?,
-            )),
+            (other, _) => {
+                let set = MlDsa::of(other).ok_or(KeyError::Unsupported)?;
+                raw(KeyKind::MlDsa(set))
+            }
         }
     }
 
@@ -124,6 +132,12 @@ impl PublicKey {
             .is_ok_and(|kind| algorithm.verifier(kind).is_some())
     }
 
+    /// Whether this key made the signature of a certificate, a CRL or a CSR.
+    pub(super) fn has_signed(&self, signed: &Signed, algorithm: SignatureAlgorithm) -> bool {
+        let body = signed.body.to_der();
+        body.is_ok_and(|body| self.verify(algorithm, &body, signed.signature.raw_bytes()))
+    }
+
     pub(super) fn verify(
         &self,
         algorithm: SignatureAlgorithm,
@@ -131,10 +145,7 @@ impl PublicKey {
         signature: &[u8],
     ) -> bool {
         let verifier = self.kind().ok().and_then(|kind| algorithm.verifier(kind));
-        verifier.is_some_and(|verifier| {
-            UnparsedPublicKey::new(verifier, self.bits())
-                .verify(message, signature)
-                .is_ok()
-        })
+        let key = verifier.map(|verifier| UnparsedPublicKey::new(verifier, self.bits()));
+        key.is_some_and(|key| key.verify(message, signature).is_ok())
     }
 }
