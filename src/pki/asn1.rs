@@ -6,6 +6,7 @@
 use der::asn1::{Any, BitString, Int, OctetString, Uint};
 use der::oid::{AssociatedOid, ObjectIdentifier};
 use der::{DecodeOwned, Encode, Sequence, Tagged};
+use x509_cert::ext::pkix::SubjectKeyIdentifier;
 use x509_cert::spki::{AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned};
 
 pub const X509_V3: u8 = 2;
@@ -130,6 +131,18 @@ impl Extension {
         })
     }
 
+    pub fn subject_key_identifier(identifier: Vec<u8>) -> der::Result<Self> {
+        Self::new(&SubjectKeyIdentifier(OctetString::new(identifier)?), false)
+    }
+
+    pub fn authority_key_identifier(identifier: &[u8]) -> der::Result<Self> {
+        let authority = AuthorityKeyIdentifier {
+            key_identifier: Some(OctetString::new(identifier)?),
+            ..Default::default()
+        };
+        Self::new(&authority, false)
+    }
+
     pub fn decode<T: DecodeOwned<Error = der::Error>>(&self) -> der::Result<T> {
         T::from_der(self.value.as_bytes())
     }
@@ -140,7 +153,11 @@ pub fn is_oid(id: &Any, oid: ObjectIdentifier) -> bool {
 }
 
 pub fn find<T: AssociatedOid>(extensions: &[Extension]) -> Option<&Extension> {
-    extensions.iter().find(|found| is_oid(&found.id, T::OID))
+    find_by_id(extensions, T::OID)
+}
+
+pub fn find_by_id(extensions: &[Extension], id: ObjectIdentifier) -> Option<&Extension> {
+    extensions.iter().find(|found| is_oid(&found.id, id))
 }
 
 pub fn decode<T>(extensions: &[Extension]) -> der::Result<Option<T>>
@@ -155,12 +172,7 @@ pub fn has_repeats(extensions: &[Extension]) -> bool {
     !extensions.iter().all(|one| seen.insert(one.id.value()))
 }
 
-/// The members of a SET, in the order written.
-pub fn members(set: &Any) -> der::Result<Vec<Any>> {
-    decode_implicit(set)
-}
-
-/// Reads a SEQUENCE that bears another tag.
+/// Reads a SEQUENCE that bears another tag, or the members of a SET in the order written.
 pub fn decode_implicit<T: DecodeOwned<Error = der::Error>>(tagged: &Any) -> der::Result<T> {
     T::from_der(&Any::new(der::Tag::Sequence, tagged.value())?.to_der()?)
 }

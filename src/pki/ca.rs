@@ -1,14 +1,15 @@
 //! Builds an issuer's own certificate: a root, an intermediate, or a CSR for an outside CA.
 
-use der::asn1::{Any, OctetString};
+use der::asn1::Any;
 use der::oid::db::rfc5912::ID_EXTENSION_REQ;
 use der::{Encode, Tag};
-use x509_cert::ext::pkix::{BasicConstraints, KeyUsage, KeyUsages, SubjectKeyIdentifier};
+use x509_cert::ext::pkix::{BasicConstraints, KeyUsage, KeyUsages};
 
 use super::asn1::{Attribute, CsrInfo, Extension};
 use super::certificate::Certificate;
 use super::chain::{Breached, Chain};
 use super::constraints::{BadConstraints, NameConstraints};
+use super::csr::VerifiedCsr;
 use super::key::PublicKey;
 use super::name::DistinguishedName;
 use super::time::Validity;
@@ -22,6 +23,13 @@ pub struct CaLimits {
 }
 
 impl CaLimits {
+    pub(super) fn asked_by(csr: &VerifiedCsr) -> Self {
+        Self {
+            path_len: csr.path_len,
+            name_constraints: csr.name_constraints.clone(),
+        }
+    }
+
     /// Whether this many levels of CAs may be below `owner`, whose limits these are.
     pub fn permit_depth(&self, owner: &str, cas_below: usize) -> Result<(), Breached> {
         match self.path_len {
@@ -178,7 +186,7 @@ impl CaProfile {
         let mut all = vec![
             Extension::new(&KeyUsage(usages), true)?,
             Extension::new(&basic, true)?,
-            Extension::new(&SubjectKeyIdentifier(OctetString::new(identifier)?), false)?,
+            Extension::subject_key_identifier(identifier)?,
         ];
         if let Some(constraints) = &self.limits.name_constraints {
             all.push(constraints.to_extension());

@@ -48,11 +48,7 @@ impl CaRequest {
         if is_for_leaf(csr) {
             return Err(NotForCa::LeafRequest);
         }
-        let limits = CaLimits {
-            path_len: csr.path_len,
-            name_constraints: csr.name_constraints.clone(),
-        };
-        Self::new(&csr.subject, &csr.key, limits)
+        Self::new(&csr.subject, &csr.key, CaLimits::asked_by(csr))
     }
 
     /// `beside` is what came with it, which may have its issuer.
@@ -114,11 +110,8 @@ impl CaRequest {
 /// Whether an issuer of it is at hand, and none has signed it. A root is its own.
 fn is_damaged(certificate: &Certificate, beside: &[Certificate]) -> bool {
     let is_named = |ca: &&Certificate| certificate.names_as_issuer(ca) && ca.key.kind().is_ok();
-    let mut named = beside
-        .iter()
-        .chain([certificate])
-        .filter(is_named)
-        .peekable();
+    let at_hand = beside.iter().chain([certificate]);
+    let mut named = at_hand.filter(is_named).peekable();
     certificate.check_algorithm().is_ok()
         && named.peek().is_some()
         && !named.any(|ca| certificate.is_signed_by(&ca.key))

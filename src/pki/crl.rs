@@ -1,7 +1,7 @@
 //! Certificate revocation lists: which CA has which, and their bytes.
 
 use bytes::Bytes;
-use der::asn1::{Any, OctetString, Uint};
+use der::asn1::{Any, Uint};
 use der::oid::db::rfc5280::{ID_CE_DELTA_CRL_INDICATOR, ID_CE_ISSUING_DISTRIBUTION_POINT};
 use der::{Decode, Encode, Sequence};
 pub use x509_cert::ext::pkix::CrlReason;
@@ -70,15 +70,14 @@ impl TbsCertList {
 
     /// Whether it may leave out a CA certificate that its issuer has revoked.
     fn is_partial(&self) -> bool {
-        let find = |id| (self.extensions().iter()).find(|one| asn1::is_oid(&one.id, id));
         let is_narrow = |point: IssuingDistributionPoint| {
             point.only_contains_user_certs
                 || point.only_contains_attribute_certs
                 || point.indirect_crl
                 || point.only_some_reasons.is_some()
         };
-        let point = find(ID_CE_ISSUING_DISTRIBUTION_POINT);
-        find(ID_CE_DELTA_CRL_INDICATOR).is_some()
+        let point = asn1::find_by_id(self.extensions(), ID_CE_ISSUING_DISTRIBUTION_POINT);
+        asn1::find_by_id(self.extensions(), ID_CE_DELTA_CRL_INDICATOR).is_some()
             || point.is_some_and(|point| point.decode().map_or(true, is_narrow))
     }
 }
@@ -138,10 +137,6 @@ impl Edition {
     ) -> Result<Unsigned, EncodeError> {
         let revoked = revoked.into_iter().map(|one| one.encode());
         let revoked: Vec<_> = revoked.collect::<der::Result<_>>()?;
-        let authority = AuthorityKeyIdentifier {
-            key_identifier: Some(OctetString::new(key_identifier(ca))?),
-            ..Default::default()
-        };
         let number = CrlNumber(Uint::new(&self.number.to_be_bytes())?);
         let list = TbsCertList {
             version: Some(CRL_V2),
@@ -151,7 +146,7 @@ impl Edition {
             next_update: self.next_update.to_asn1()?,
             revoked: Some(revoked).filter(|list| !list.is_empty()),
             extensions: Some(vec![
-                Extension::new(&authority, false)?,
+                Extension::authority_key_identifier(&key_identifier(ca))?,
                 Extension::new(&number, false)?,
             ]),
         };

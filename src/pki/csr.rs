@@ -159,7 +159,7 @@ fn requested_extensions(info: &CsrInfo) -> Result<Vec<Extension>, CsrError> {
     let mut extensions = Vec::new();
     for attribute in info.attributes.iter().flatten() {
         if asn1::is_oid(&attribute.id, ID_EXTENSION_REQ) {
-            let values = asn1::members(&attribute.values)?;
+            let values: Vec<Any> = asn1::decode_implicit(&attribute.values)?;
             // Go, and so an approver, reads only the first member, and only of a SET.
             if attribute.values.tag() != Tag::Set || values.len() > 1 {
                 return Err(CsrError::AmbiguousExtensions);

@@ -2,10 +2,7 @@
 
 use std::time::Duration;
 
-use der::asn1::OctetString;
-use x509_cert::ext::pkix::{
-    BasicConstraints, ExtendedKeyUsage, KeyUsage, SubjectAltName, SubjectKeyIdentifier,
-};
+use x509_cert::ext::pkix::{BasicConstraints, ExtendedKeyUsage, KeyUsage, SubjectAltName};
 
 use super::adjustment::Adjustment;
 use super::asn1::{self, Extension};
@@ -51,49 +48,44 @@ impl Leaf {
         now: Time,
         entropy: &Entropy,
     ) -> Result<Self, LeafError> {
-        let (mut csr, terms, limits_above) = allowed.into_parts();
+        let (csr, terms, limits_above) = allowed.into_parts();
         let chain = issuer.chain;
         syntax::check_names(&csr.subject, &csr.alt_names)?;
         chain.permit_leaf(&csr.subject, &csr.alt_names)?;
         chain.permit_purposes(terms.usages.purposes())?;
         chain.policies()?;
+        let mut limits = CaLimits::default();
         if terms.is_ca {
             chain.permit_ca(&csr.subject, &csr.alt_names)?;
             if let Some(constraints) = &csr.name_constraints {
                 constraints.check_form()?;
             }
-            let asked = CaLimits {
-                path_len: csr.path_len,
-                name_constraints: csr.name_constraints.take(),
-            };
-            let given = asked.under(&limits_above, chain)?;
-            csr.path_len = given.path_len;
-            csr.name_constraints = given.name_constraints;
+            limits = CaLimits::asked_by(&csr).under(&limits_above, chain)?;
         }
 
-        let (asked, limit) = (now.plus(terms.duration), chain.not_after());
+        let (asked, chain_end) = (now.plus(terms.duration), chain.not_after());
         if asked == now {
             return Err(LeafError::NoDuration);
         }
         let mut adjustments = Vec::new();
-        let validity = if asked <= limit {
+        let validity = if asked <= chain_end {
             chain.backdated(now, asked, issuer.backdate)
-        } else if now.until(limit) >= SHORTEST_CUT {
-            adjustments.push(Adjustment::LifetimeCut { to: limit });
+        } else if now.until(chain_end) >= SHORTEST_CUT {
+            adjustments.push(Adjustment::LifetimeCut { to: chain_end });
             // Backdated, it would arrive already due once `renewBefore` of the chain is left.
             Validity {
                 not_before: now,
-                not_after: limit,
+                not_after: chain_end,
             }
         } else {
-            return Err(LeafError::ChainEnding(limit));
+            return Err(LeafError::ChainEnding(chain_end));
         };
         adjustments.extend(Adjustment::all_for(&csr, &terms));
         let caveats = chain.caveats_for(&csr.alt_names, terms.usages.purposes());
         adjustments.extend(caveats.map(Adjustment::Chain));
 
         let contents = Contents {
-            extensions: extensions(&csr, &terms).map_err(EncodeError::Der)?,
+            extensions: extensions(&csr, &terms, &limits).map_err(EncodeError::Der)?,
             validity,
             subject: csr.subject,
             key: csr.key,
@@ -105,27 +97,24 @@ impl Leaf {
     }
 }
 
-fn extensions(csr: &VerifiedCsr, terms: &Terms) -> der::Result<Vec<Extension>> {
+/// `limits` are empty unless the certificate is a CA.
+fn extensions(csr: &VerifiedCsr, terms: &Terms, limits: &CaLimits) -> der::Result<Vec<Extension>> {
     let mut all = Vec::new();
     let key_usages = terms.usages.key_usages(csr.key_kind, terms.is_ca);
     if !key_usages.is_empty() {
         all.push(Extension::new(&KeyUsage(key_usages), true)?);
     }
     if !terms.usages.purposes().is_empty() {
-        all.push(Extension::new(
-            &ExtendedKeyUsage(terms.usages.purposes().to_vec()),
-            terms.usages.needs_critical_purposes(),
-        )?);
+        let purposes = ExtendedKeyUsage(terms.usages.purposes().to_vec());
+        let is_critical = terms.usages.needs_critical_purposes();
+        all.push(Extension::new(&purposes, is_critical)?);
     }
     let basic = BasicConstraints {
         ca: terms.is_ca,
-        path_len_constraint: csr.path_len.filter(|_| terms.is_ca),
+        path_len_constraint: limits.path_len,
     };
     all.push(Extension::new(&basic, true)?);
-    all.push(Extension::new(
-        &SubjectKeyIdentifier(OctetString::new(csr.key.identifier())?),
-        false,
-    )?);
+    all.push(Extension::subject_key_identifier(csr.key.identifier())?);
     let alt_names = asn1::find::<SubjectAltName>(&csr.extensions);
     if let Some(alt_names) = alt_names.filter(|_| !csr.alt_names.is_empty()) {
         all.push(Extension {
@@ -133,7 +122,7 @@ fn extensions(csr: &VerifiedCsr, terms: &Terms) -> der::Result<Vec<Extension>> {
             ..alt_names.clone()
         });
     }
-    if let Some(constraints) = csr.name_constraints.as_ref().filter(|_| terms.is_ca) {
+    if let Some(constraints) = &limits.name_constraints {
         all.push(constraints.to_extension());
     }
     Ok(all)

@@ -1,17 +1,16 @@
 //! Bytes that wait for KMS's signature, and the only way to attach one: by verifying it.
 
-use der::asn1::{Any, BitString, Ia5String, Int, OctetString};
+use der::asn1::{Any, BitString, Ia5String, Int};
 use der::oid::db::rfc5280::{ID_AD_CA_ISSUERS, ID_AD_OCSP};
 use der::{Decode, Encode};
 use x509_cert::ext::pkix::crl::dp::DistributionPoint;
 use x509_cert::ext::pkix::name::{DistributionPointName, GeneralName};
-use x509_cert::ext::pkix::{
-    AccessDescription, AuthorityInfoAccessSyntax, AuthorityKeyIdentifier, CrlDistributionPoints,
-};
+use x509_cert::ext::pkix::{AccessDescription, AuthorityInfoAccessSyntax, CrlDistributionPoints};
 
 use super::asn1::{self, Extension, Signed, Tbs, X509_V3};
+use super::ca_id::short_hash;
 use super::certificate::Certificate;
-use super::key::{PublicKey, SignatureAlgorithm, sha256};
+use super::key::{PublicKey, SignatureAlgorithm};
 use super::name::{DistinguishedName, abridge};
 use super::time::Validity;
 use super::{csr, pem};
@@ -65,28 +64,13 @@ pub struct BadUrl {
 
 impl Urls {
     pub fn new(crl: &[String], ocsp: &[String], issuing: &[String]) -> Result<Self, BadUrl> {
-        let names = |field, urls: &[String]| -> Result<Vec<GeneralName>, BadUrl> {
-            let name = |url: &String| {
-                let is_url =
-                    url::Url::parse(url).is_ok() && url.bytes().all(|b| b.is_ascii_graphic());
-                let name = Ia5String::new(url).ok().filter(|_| is_url);
-                name.map(GeneralName::UniformResourceIdentifier)
-                    .ok_or(BadUrl {
-                        field,
-                        url: abridge(url),
-                    })
-            };
-            urls.iter().map(name).collect()
-        };
         let point = |name| DistributionPoint {
             distribution_point: Some(DistributionPointName::FullName(vec![name])),
             reasons: None,
             crl_issuer: None,
         };
-        let points: Vec<_> = names("crlDistributionPoints", crl)?
-            .into_iter()
-            .map(point)
-            .collect();
+        let crl = url_names("crlDistributionPoints", crl)?;
+        let points: Vec<_> = crl.into_iter().map(point).collect();
         let mut access = Vec::new();
         for (access_method, field, urls) in [
             (ID_AD_OCSP, "ocspServers", ocsp),
@@ -96,7 +80,7 @@ impl Urls {
                 access_method,
                 access_location,
             };
-            access.extend(names(field, urls)?.into_iter().map(describe));
+            access.extend(url_names(field, urls)?.into_iter().map(describe));
         }
         let points =
             (!points.is_empty()).then(|| Extension::new(&CrlDistributionPoints(points), false));
@@ -108,6 +92,17 @@ impl Urls {
             url: error.to_string(),
         })
     }
+}
+
+fn url_names(field: &'static str, urls: &[String]) -> Result<Vec<GeneralName>, BadUrl> {
+    let name = |url: &String| {
+        let is_url = url::Url::parse(url).is_ok() && url.bytes().all(|b| b.is_ascii_graphic());
+        let name = Ia5String::new(url).ok().filter(|_| is_url);
+        let url = abridge(url);
+        name.map(GeneralName::UniformResourceIdentifier)
+            .ok_or(BadUrl { field, url })
+    };
+    urls.iter().map(name).collect()
 }
 
 /// The CA side of a certificate.
@@ -130,12 +125,9 @@ pub(super) struct Contents {
 pub type Entropy = [u8; 20];
 
 /// Positive, and always the 20 octets that RFC 5280 allows at most.
-fn serial(entropy: &[u8]) -> der::Result<Int> {
-    let mut bytes: Vec<u8> = entropy.iter().copied().take(20).collect();
-    if let Some(first) = bytes.first_mut() {
-        *first = *first & 0x3f | 0x40;
-    }
-    Int::new(&bytes)
+fn serial(mut octets: Entropy) -> der::Result<Int> {
+    octets[0] = octets[0] & 0x3f | 0x40;
+    Int::new(&octets)
 }
 
 impl Contents {
@@ -169,16 +161,13 @@ impl Contents {
     ) -> Result<Unsigned, EncodeError> {
         let ca = issuer.chain.certificate();
         if let Some(identifier) = &ca.key_identifier {
-            let authority = AuthorityKeyIdentifier {
-                key_identifier: Some(OctetString::new(identifier.as_slice())?),
-                ..Default::default()
-            };
-            self.extensions.push(Extension::new(&authority, false)?);
+            let authority = Extension::authority_key_identifier(identifier)?;
+            self.extensions.push(authority);
         }
         self.extensions.extend_from_slice(&issuer.urls.0);
         let policies = issuer.chain.policies();
         self.extensions.extend(policies.ok().flatten());
-        let tbs = self.into_tbs(&ca.subject, issuer.key, serial(entropy)?)?;
+        let tbs = self.into_tbs(&ca.subject, issuer.key, serial(*entropy)?)?;
         Unsigned::new(tbs.to_der()?, issuer.key)
     }
 
@@ -186,7 +175,7 @@ impl Contents {
     pub fn self_signed(self, key: &SigningKey) -> Result<Unsigned, EncodeError> {
         let subject = self.subject.clone();
         let mut tbs = self.into_tbs(&subject, key, Int::new(&[0])?)?;
-        tbs.serial = serial(&sha256(&tbs.to_der()?))?;
+        tbs.serial = serial(short_hash(&[&tbs.to_der()?]))?;
         Unsigned::new(tbs.to_der()?, key)
     }
 }

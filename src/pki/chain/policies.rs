@@ -123,8 +123,7 @@ fn read<T>(extensions: &[Extension], id: ObjectIdentifier) -> Option<T>
 where
     T: DecodeOwned<Error = der::Error>,
 {
-    let extension = extensions.iter().find(|one| asn1::is_oid(&one.id, id))?;
-    extension.decode().ok()
+    asn1::find_by_id(extensions, id)?.decode().ok()
 }
 
 /// None if there are none.
