@@ -8,7 +8,7 @@ mod refusal;
 mod rules;
 mod selector;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 pub use offer::offer;
@@ -25,7 +25,7 @@ use super::pattern::Budget;
 use super::time::format_duration;
 use super::usage::{CsrPurposes, Usages};
 use names::Names;
-use refusal::{Broken, broken};
+use refusal::refuse;
 use selector::Namespaces;
 
 /// What a request asks for beside its CSR, and who asks.
@@ -115,9 +115,8 @@ impl Allowed {
     ) -> Result<Self, Refusal> {
         let policies: Vec<_> = policies.into_iter().collect();
         terms.usages = check(&policies, &Asked::of(&csr), &terms)?;
-        let ca_limits = (policies.iter().filter(|_| terms.is_ca))
-            .map(|policy| policy.limits.as_ref().map(|limits| limits.ca.clone()));
-        let ca_limits = ca_limits.map(Option::unwrap_or_default).collect();
+        let binding = policies.iter().filter(|_| terms.is_ca);
+        let ca_limits = binding.map(|policy| policy.limits().ca.clone()).collect();
         Ok(Self {
             csr,
             terms,
@@ -135,16 +134,15 @@ impl Allowed {
 pub fn check(policies: &[&Policy], asked: &Asked, terms: &Terms) -> Result<Usages, Refusal> {
     if let Some(named) = policies.first().filter(|named| named.children_only) {
         let what = "a request that names this issuer, and not one below it (it is true by default where allowedChildren is set)";
-        let broken = Broken::new(RefusalKind::ChildrenOnly, "childrenOnly", what);
-        return Err(broken.of(&named.owner));
+        return Err(Refusal::new(RefusalKind::ChildrenOnly, "childrenOnly", what).by(&named.owner));
     }
     for policy in policies {
-        (policy.check_terms(asked, terms)).map_err(|broken| broken.of(&policy.owner))?;
+        (policy.check_terms(asked, terms)).map_err(|refusal| refusal.by(&policy.owner))?;
     }
     check_names(policies, asked, terms)?;
     for (cas_below, policy) in policies.iter().enumerate() {
         let checked = policy.check_ca_limits(cas_below, asked, terms);
-        checked.map_err(|broken| broken.of(&policy.owner))?;
+        checked.map_err(|refusal| refusal.by(&policy.owner))?;
     }
     let usages = with_listed_purposes(policies, asked, &terms.usages)?;
     if let Some(own) = &asked.csr_purposes
@@ -154,7 +152,7 @@ pub fn check(policies: &[&Policy], asked: &Asked, terms: &Terms) -> Result<Usage
             "the CSR is limited to extended usages ({own}), and the certificate would have none of them, \
              since only those in the request's spec.usages count; name them there, or make the CSR without them"
         );
-        return Err(Broken::new(RefusalKind::Usage, "usages", what).of(""));
+        return Err(Refusal::new(RefusalKind::Usage, "usages", what));
     }
     Ok(usages)
 }
@@ -164,22 +162,30 @@ pub fn check_names(policies: &[&Policy], asked: &Asked, terms: &Terms) -> Result
     let mut budget = Budget::default();
     for policy in policies {
         if let Some(names) = &policy.names {
-            (names.check(asked, terms, &mut budget)).map_err(|broken| broken.of(&policy.owner))?;
+            (names.check(asked, terms, &mut budget))
+                .map_err(|refusal| refusal.by(&policy.owner))?;
         }
     }
-    let with = |state| (policies.iter()).filter(move |policy| policy.default_list == state);
+    let defaulting = with_default_list(policies);
     // A Kubernetes CSR has no namespace, and someone approves each one.
-    let is_exempt = terms.namespace.is_none() || with(DefaultList::Off).next().is_some();
-    let Some(nearest) = with(DefaultList::On).next().filter(|_| !is_exempt) else {
+    let (Some(nearest), Some(_)) = (defaulting.first(), &terms.namespace) else {
         return Ok(());
     };
-    let widening: Vec<_> = with(DefaultList::On)
-        .filter_map(|policy| policy.names.as_deref())
-        .collect();
-    names::check_by_default(&widening, asked, terms, &mut budget).map_err(|broken| Refusal {
+    let widening = defaulting.iter().filter_map(|one| one.names.as_deref());
+    let widening: Vec<_> = widening.collect();
+    names::check_by_default(&widening, asked, terms, &mut budget).map_err(|refusal| Refusal {
         is_by_default: true,
-        ..broken.of(&nearest.owner)
+        ..refusal.by(&nearest.owner)
     })
+}
+
+/// The policies that hold a request to the default list. Empty if any in the chain turns it off.
+fn with_default_list<'a>(policies: &[&'a Policy]) -> Vec<&'a Policy> {
+    let with = |state| policies.iter().filter(move |one| one.default_list == state);
+    match with(DefaultList::Off).next() {
+        Some(_) => Vec::new(),
+        None => with(DefaultList::On).copied().collect(),
+    }
 }
 
 /// A certificate with no extended usage is good for all of them, and so would escape a list that
@@ -192,7 +198,7 @@ fn with_listed_purposes(
     const TLS: [&str; 2] = ["server auth", "client auth"];
     let mut kept: Option<Vec<&str>> = None;
     for policy in policies.iter().filter(|_| usages.purposes().is_empty()) {
-        let Some(listed) = policy.limits.as_ref().and_then(|l| l.usages.as_ref()) else {
+        let Some(listed) = &policy.limits().usages else {
             continue;
         };
         let has_purpose = Usages::parse(listed).is_ok_and(|listed| !listed.purposes().is_empty());
@@ -203,7 +209,7 @@ fn with_listed_purposes(
         kept.retain(|purpose| listed.contains(purpose));
         if kept.is_empty() {
             let what = "a request with no extended usage, which would be good for any";
-            return broken("allowedUsages", what).map_err(|broken| broken.of(&policy.owner));
+            return refuse("allowedUsages", what).map_err(|refusal| refusal.by(&policy.owner));
         }
     }
     let mut kept = kept.unwrap_or_default();
@@ -214,12 +220,19 @@ fn with_listed_purposes(
 }
 
 impl Policy {
+    fn limits(&self) -> &Limits {
+        static UNLIMITED: LazyLock<Limits> = LazyLock::new(Limits::default);
+        self.limits.as_deref().unwrap_or(&UNLIMITED)
+    }
+
     /// Whether its `namespaceSelector`, if it has one, lets the namespace ask. None if that depends
     /// on labels that are not known.
     pub fn selects(&self, namespace: &str, labels: Option<&Labels>) -> Option<bool> {
-        let namespaces = self.limits.as_ref().map(|limits| &limits.namespaces);
-        let selecting = namespaces.filter(|namespaces| namespaces.selector.is_some());
-        selecting.map_or(Some(true), |selecting| selecting.contain(namespace, labels))
+        let rule = &self.limits().namespaces;
+        match rule.selector {
+            Some(_) => rule.contain(namespace, labels),
+            None => Some(true),
+        }
     }
 
     pub fn grants_by_label(&self) -> bool {
@@ -229,10 +242,9 @@ impl Policy {
 
     /// Whether it is known to refuse the namespace, whatever that asks for.
     pub fn shuts_out(&self, namespace: &str, labels: Option<&Labels>) -> bool {
-        let rule = self.limits.as_ref().map(|limits| &limits.namespaces);
+        let rule = &self.limits().namespaces;
         // With neither a list nor a selector, every namespace may ask.
-        let rule = rule.filter(|rule| **rule != Namespaces::default());
-        rule.is_some_and(|rule| rule.contain(namespace, labels) == Some(false))
+        *rule != Namespaces::default() && rule.contain(namespace, labels) == Some(false)
     }
 
     pub fn is_children_only(&self) -> bool {
@@ -240,26 +252,21 @@ impl Policy {
     }
 
     pub fn max_duration(&self) -> Option<Duration> {
-        self.limits.as_ref()?.max_duration
+        self.limits().max_duration
     }
 
     pub(super) fn allows_usage(&self, name: &str) -> bool {
-        let limits = self.limits.as_ref();
-        let listed = limits.and_then(|limits| limits.usages.as_ref());
+        let listed = self.limits().usages.as_ref();
         listed.is_none_or(|listed| listed.contains(&name))
     }
 
-    fn check_terms(&self, asked: &Asked, terms: &Terms) -> Result<(), Broken> {
-        if let Some(limits) = &self.limits {
-            limits.check_namespace(terms)?;
-            limits.check_duration(terms.duration)?;
-        }
+    fn check_terms(&self, asked: &Asked, terms: &Terms) -> Result<(), Refusal> {
+        let limits = self.limits();
+        limits.check_namespace(terms)?;
+        limits.check_duration(terms.duration)?;
         self.check_ca_powers(terms)?;
-        if let Some(limits) = &self.limits {
-            limits.check_usages(terms)?;
-            (asked.key_kind).map_or(Ok(()), |kind| limits.check_key(kind))?;
-        }
-        Ok(())
+        limits.check_usages(terms)?;
+        asked.key_kind.map_or(Ok(()), |kind| limits.check_key(kind))
     }
 
     /// The CA's certificate may lack these: an outside CA can leave them out, and in a rotation the
@@ -269,32 +276,31 @@ impl Policy {
         cas_below: usize,
         asked: &Asked,
         terms: &Terms,
-    ) -> Result<(), Broken> {
-        let Some(Limits { ca, .. }) = self.limits.as_deref() else {
-            return Ok(());
+    ) -> Result<(), Refusal> {
+        let ca = &self.limits().ca;
+        let refusal = |rule, breach: Breached| {
+            Refusal::new(RefusalKind::Constraint, rule, breach.to_string())
         };
-        let refuse =
-            |rule, breach: Breached| Broken::new(RefusalKind::Constraint, rule, breach.to_string());
         (ca.permit_depth(&self.owner, cas_below + usize::from(terms.is_ca)))
-            .map_err(|breach| refuse("maxPathLen", breach))?;
+            .map_err(|breach| refusal("maxPathLen", breach))?;
         let owner: &dyn std::fmt::Display = &self.owner;
         let constrained = Vec::from_iter(ca.name_constraints.as_ref().map(|own| (owner, own)));
         chain::permit_leaf_under(&constrained, asked.subject, asked.alt_names)
-            .map_err(|breach| refuse("nameConstraints", breach))
+            .map_err(|breach| refusal("nameConstraints", breach))
     }
 
-    fn check_ca_powers(&self, terms: &Terms) -> Result<(), Broken> {
+    fn check_ca_powers(&self, terms: &Terms) -> Result<(), Refusal> {
         match terms.usages.ca_power() {
             _ if self.allow_ca => Ok(()),
-            _ if terms.is_ca => broken("allowCA", "a CA certificate (isCA)"),
-            Some(usage) => broken("allowCA", format!("the usage {usage:?}")),
+            _ if terms.is_ca => refuse("allowCA", "a CA certificate (isCA)"),
+            Some(usage) => refuse("allowCA", format!("the usage {usage:?}")),
             None => Ok(()),
         }
     }
 }
 
 impl Limits {
-    fn check_namespace(&self, terms: &Terms) -> Result<(), Broken> {
+    fn check_namespace(&self, terms: &Terms) -> Result<(), Refusal> {
         let rule = match (&self.namespaces.listed, &self.namespaces.selector) {
             (None, None) => return Ok(()),
             (Some(_), None) => "allowedNamespaces",
@@ -302,25 +308,25 @@ impl Limits {
             (Some(_), Some(_)) => "allowedNamespaces or policy.namespaceSelector",
         };
         let Some(namespace) = &terms.namespace else {
-            return broken(rule, "a CertificateSigningRequest, which has no namespace");
+            return refuse(rule, "a CertificateSigningRequest, which has no namespace");
         };
         let labels = terms.namespace_labels.as_deref();
         match self.namespaces.contain(namespace, labels) {
             Some(true) => Ok(()),
-            Some(false) | None => broken(rule, format!("the namespace {namespace:?}")),
+            Some(false) | None => refuse(rule, format!("the namespace {namespace:?}")),
         }
     }
 
-    fn check_duration(&self, asked: Duration) -> Result<(), Broken> {
+    fn check_duration(&self, asked: Duration) -> Result<(), Refusal> {
         let Some(most) = self.max_duration.filter(|most| asked > *most) else {
             return Ok(());
         };
         let (asked, most) = (format_duration(asked), format_duration(most));
         let what = format!("a duration of {asked}, which is above {most}");
-        broken("maxDuration", what)
+        refuse("maxDuration", what)
     }
 
-    fn check_usages(&self, terms: &Terms) -> Result<(), Broken> {
+    fn check_usages(&self, terms: &Terms) -> Result<(), Refusal> {
         let Some(listed) = &self.usages else {
             return Ok(());
         };
@@ -333,16 +339,16 @@ impl Limits {
             return Ok(());
         }
         let what = format!("the usages {unlisted:?}, and allows only {listed:?}");
-        broken("allowedUsages", what)
+        refuse("allowedUsages", what)
     }
 
-    fn check_key(&self, kind: KeyKind) -> Result<(), Broken> {
+    fn check_key(&self, kind: KeyKind) -> Result<(), Refusal> {
         let Some(listed) = self.keys.as_ref().filter(|listed| !listed.contains(&kind)) else {
             return Ok(());
         };
         let listed: Vec<_> = listed.iter().map(KeyKind::to_string).collect();
         let what = format!("a key of type {kind}, and allows only {listed:?}");
-        Err(Broken::new(RefusalKind::KeyType, "allowedKeys", what))
+        Err(Refusal::new(RefusalKind::KeyType, "allowedKeys", what))
     }
 }
 

@@ -4,7 +4,7 @@ use der::oid::db::rfc4519;
 
 use super::lists::{self, DEFAULT, Listed, Lists, written};
 use super::pod::PodProfile;
-use super::refusal::{Broken, NO_LIST, RefusalKind, broken};
+use super::refusal::{NO_LIST, Refusal, RefusalKind, refuse};
 use super::selector::Namespaces;
 use super::{Asked, Terms};
 use crate::pki::name::{AltName, abridge, is_host_shaped, text};
@@ -13,6 +13,8 @@ use crate::pki::pattern::{Budget, DeniedHosts, Host, MOST_STEPS, Requester, Text
 const ALLOWED_DNS: &str = "allowedDNSNames";
 const DENIED_DNS: &str = "deniedDNSNames";
 const COMMON_NAMES: &str = "allowedCommonNames";
+const ORGANIZATIONS: &str = "allowedOrganizations";
+const UNITS: &str = "allowedOrganizationalUnits";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Names {
@@ -30,7 +32,7 @@ pub(super) struct Grant {
 }
 
 impl Names {
-    pub fn check(&self, asked: &Asked, terms: &Terms, budget: &mut Budget) -> Result<(), Broken> {
+    pub fn check(&self, asked: &Asked, terms: &Terms, budget: &mut Budget) -> Result<(), Refusal> {
         Check {
             own: &self.lists,
             allowing: self.allowing(terms).collect(),
@@ -62,7 +64,7 @@ pub(super) fn check_by_default(
     asked: &Asked,
     terms: &Terms,
     budget: &mut Budget,
-) -> Result<(), Broken> {
+) -> Result<(), Refusal> {
     let lists = widening.iter().flat_map(|names| names.allowing(terms));
     let profiles = widening.iter().filter_map(|names| names.pods.as_ref());
     let profiles = profiles.filter(|_| terms.is_pod);
@@ -104,12 +106,12 @@ struct Check<'a> {
 /// Picks the list for one attribute of the subject.
 type TextsOf = fn(&Lists) -> &Option<Listed<Texts>>;
 
-fn within_budget<T>(rule: &'static str, answer: Result<T, TooCostly>) -> Result<T, Broken> {
+fn within_budget<T>(rule: &'static str, answer: Result<T, TooCostly>) -> Result<T, Refusal> {
     answer.or_else(|TooCostly| {
         let what = format!(
             "to match this many names with this many wildcards: the limit is {MOST_STEPS} steps for a request"
         );
-        broken(rule, what)
+        refuse(rule, what)
     })
 }
 
@@ -124,19 +126,15 @@ fn rule_for(name: &AltName) -> &'static str {
 }
 
 impl Check<'_> {
-    fn request(&mut self, asked: &Asked) -> Result<(), Broken> {
+    fn request(&mut self, asked: &Asked) -> Result<(), Refusal> {
         if self.own.has_names() || self.denied.is_some() {
             self.names(asked)?;
         }
         for attribute in asked.subject.attributes() {
             let (rule, kind, list): (_, _, TextsOf) = match attribute.id.decode_as() {
                 Ok(rfc4519::CN) => (COMMON_NAMES, "common name", |all| &all.common_names),
-                Ok(rfc4519::O) => ("allowedOrganizations", "organization", |all| {
-                    &all.organizations
-                }),
-                Ok(rfc4519::OU) => ("allowedOrganizationalUnits", "organizational unit", |all| {
-                    &all.units
-                }),
+                Ok(rfc4519::O) => (ORGANIZATIONS, "organization", |all| &all.organizations),
+                Ok(rfc4519::OU) => (UNITS, "organizational unit", |all| &all.units),
                 _ => continue,
             };
             self.attribute(rule, kind, list, &text(&attribute.value))?;
@@ -145,7 +143,7 @@ impl Check<'_> {
     }
 
     /// The alternative names, and the parts of the subject that a verifier may take for one.
-    fn names(&mut self, asked: &Asked) -> Result<(), Broken> {
+    fn names(&mut self, asked: &Asked) -> Result<(), Refusal> {
         let in_subject = asked.subject.email_addresses().map(AltName::Email);
         let in_subject: Vec<_> = in_subject.collect();
         for name in asked.alt_names.iter().chain(&in_subject) {
@@ -162,7 +160,7 @@ impl Check<'_> {
             .try_for_each(|name| self.common_name_as_host(&name, has_dns_name))
     }
 
-    fn common_name_as_host(&mut self, written: &str, has_dns_name: bool) -> Result<(), Broken> {
+    fn common_name_as_host(&mut self, written: &str, has_dns_name: bool) -> Result<(), Refusal> {
         let mut lists = (self.allowing.iter()).filter_map(|all| all.common_names.as_ref());
         let is_spelt_out =
             self.is_of_pod(written) || lists.any(|listed| listed.list.spell_out(written));
@@ -190,7 +188,7 @@ impl Check<'_> {
         Ok(())
     }
 
-    fn refuse_denied(&mut self, kind: &str, name: &str) -> Result<(), Broken> {
+    fn refuse_denied(&mut self, kind: &str, name: &str) -> Result<(), Refusal> {
         let Some(denied) = self.denied else {
             return Ok(());
         };
@@ -202,7 +200,7 @@ impl Check<'_> {
             },
         };
         let name = abridge(name);
-        broken(DENIED_DNS, format!("the {kind} {name:?}, which {why}"))
+        refuse(DENIED_DNS, format!("the {kind} {name:?}, which {why}"))
     }
 
     fn require(
@@ -210,7 +208,7 @@ impl Check<'_> {
         name: &AltName,
         kind: &str,
         shown: &dyn std::fmt::Display,
-    ) -> Result<(), Broken> {
+    ) -> Result<(), Refusal> {
         if !self.own.has_names() || self.allows(name)? {
             return Ok(());
         }
@@ -223,12 +221,12 @@ impl Check<'_> {
         let given = lists::describe(&lists, self.requester);
         let what = format!("the {kind} {shown:?}{given}");
         match self.is_default {
-            true => Err(Broken::new(RefusalKind::DefaultName, rule, what)),
-            false => broken(rule, what),
+            true => Err(Refusal::new(RefusalKind::DefaultName, rule, what)),
+            false => refuse(rule, what),
         }
     }
 
-    fn allows(&mut self, name: &AltName) -> Result<bool, Broken> {
+    fn allows(&mut self, name: &AltName) -> Result<bool, Refusal> {
         let (requester, budget) = (self.requester, &mut *self.budget);
         for all in &self.allowing {
             let answer = match name {
@@ -254,7 +252,7 @@ impl Check<'_> {
         self.pod_common_names.iter().any(|own| own == common_name)
     }
 
-    fn passes_as_a_name(&mut self, text: &str) -> Result<bool, Broken> {
+    fn passes_as_a_name(&mut self, text: &str) -> Result<bool, Refusal> {
         if let Ok(ip) = text.parse() {
             return self.allows(&AltName::Ip(ip));
         }
@@ -269,7 +267,7 @@ impl Check<'_> {
         kind: &str,
         list: TextsOf,
         value: &str,
-    ) -> Result<(), Broken> {
+    ) -> Result<(), Refusal> {
         let has_own_list = list(self.own).is_some();
         if value.is_empty() || !(has_own_list || self.own.has_names()) {
             return Ok(());
@@ -294,9 +292,9 @@ impl Check<'_> {
         let given = lists::describe(&lists, self.requester);
         let what = format!("the {kind} {:?}{given}", abridge(value));
         if has_own_list {
-            return broken(rule, what);
+            return refuse(rule, what);
         }
         let what = format!("{what}, since a list of names also limits the subject");
-        Err(Broken::new(RefusalKind::Subject, rule, what))
+        Err(Refusal::new(RefusalKind::Subject, rule, what))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::lists::{DEFAULT, Lists, quote};
-use super::{DefaultList, Labels, Policy, Terms};
+use super::{Labels, Policy, Terms, with_default_list};
 use crate::pki::pattern::{Requester, SERVICE_ACCOUNT};
 use crate::pki::time::format_duration;
 use crate::pki::usage::Usages;
@@ -26,10 +26,8 @@ impl Terms {
 
 /// `policies` are as for `check`. None if they refuse whatever the namespace asks for.
 pub fn offer(policies: &[&Policy], terms: &Terms) -> Option<String> {
-    let (namespace, labels) = (
-        terms.namespace.as_deref()?,
-        terms.namespace_labels.as_deref(),
-    );
+    let namespace = terms.namespace.as_deref()?;
+    let labels = terms.namespace_labels.as_deref();
     let is_shut_out = policies.iter().any(|one| one.shuts_out(namespace, labels));
     if is_shut_out || policies.first()?.children_only {
         return None;
@@ -39,9 +37,9 @@ pub fn offer(policies: &[&Policy], terms: &Terms) -> Option<String> {
     let mut bounds: Vec<Vec<&Lists>> = listing
         .map(|names| names.allowing(terms).collect())
         .collect();
-    let with = |state| policies.iter().filter(move |one| one.default_list == state);
-    if with(DefaultList::On).next().is_some() && with(DefaultList::Off).next().is_none() {
-        let widening = with(DefaultList::On).filter_map(|one| one.names.as_deref());
+    let defaulting = with_default_list(policies);
+    if !defaulting.is_empty() {
+        let widening = defaulting.iter().filter_map(|one| one.names.as_deref());
         let granted = widening.flat_map(|names| names.allowing(terms));
         bounds.push(std::iter::once(&*DEFAULT).chain(granted).collect());
     }
@@ -61,8 +59,8 @@ pub fn offer(policies: &[&Policy], terms: &Terms) -> Option<String> {
     if all_names().any(|names| names.denied_dns.is_some()) {
         text += ", except its deniedDNSNames";
     }
-    let mut limits = policies.iter().filter_map(|one| one.limits.as_deref());
-    if limits.any(|limits| limits.ca.name_constraints.is_some()) {
+    let is_constrained = |one: &&Policy| one.limits().ca.name_constraints.is_some();
+    if policies.iter().any(is_constrained) {
         text += ", within its nameConstraints";
     }
     if let Some(longest) = policies.iter().filter_map(|one| one.max_duration()).min() {

@@ -157,15 +157,13 @@ impl PodProfile {
         }
         let common_name = self.common_name(terms)?;
         let subject = Vec::from_iter(common_name.as_deref().map(|one| (Field::CommonName, one)));
+        let extension = Extension::new(&SubjectAltName(encoded), subject.is_empty())?;
         Ok(VerifiedCsr {
             subject: DistinguishedName::build(&subject)?,
             key: key.key.clone(),
             key_kind: key.kind,
             alt_names,
-            extensions: vec![Extension::new(
-                &SubjectAltName(encoded),
-                subject.is_empty(),
-            )?],
+            extensions: vec![extension],
             name_constraints: None,
             path_len: None,
         })

@@ -60,30 +60,24 @@ impl fmt::Display for Refusal {
     }
 }
 
-/// A refusal, before it is known whose.
-pub(super) struct Broken {
-    pub kind: RefusalKind,
-    pub rule: &'static str,
-    pub what: String,
-}
-
-impl Broken {
-    pub fn new(kind: RefusalKind, rule: &'static str, what: impl Into<String>) -> Self {
-        let what = what.into();
-        Self { kind, rule, what }
-    }
-
-    pub fn of(self, owner: &str) -> Refusal {
-        Refusal {
-            kind: self.kind,
-            rule: self.rule,
-            owner: owner.to_owned(),
+impl Refusal {
+    /// A refusal that names no issuer yet.
+    pub(super) fn new(kind: RefusalKind, rule: &'static str, what: impl Into<String>) -> Self {
+        Self {
+            kind,
+            rule,
+            owner: String::new(),
             is_by_default: false,
-            what: self.what,
+            what: what.into(),
         }
     }
+
+    pub(super) fn by(mut self, owner: &str) -> Self {
+        self.owner = owner.to_owned();
+        self
+    }
 }
 
-pub(super) fn broken<T>(rule: &'static str, what: impl Into<String>) -> Result<T, Broken> {
-    Err(Broken::new(RefusalKind::Rule, rule, what))
+pub(super) fn refuse<T>(rule: &'static str, what: impl Into<String>) -> Result<T, Refusal> {
+    Err(Refusal::new(RefusalKind::Rule, rule, what))
 }

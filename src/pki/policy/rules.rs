@@ -89,7 +89,8 @@ impl BadRule {
 impl Policy {
     /// `owner` names the issuer in refusals, since a child is bound by several policies.
     pub fn new(owner: String, rules: &Rules<'_>) -> Result<Self, BadRule> {
-        counted("allowedChildren", rules.allowed_children)?;
+        let children = rules.allowed_children.unwrap_or_default();
+        check_length("allowedChildren", children)?;
         let names = names(rules)?;
         let default_list = if !rules.is_cluster_wide {
             DefaultList::NoSay
@@ -162,16 +163,14 @@ fn limits(rules: &Rules<'_>) -> Result<Limits, BadRule> {
     })
 }
 
-fn counted<'a>(rule: &str, entries: Entries<'a>) -> Result<Entries<'a>, BadRule> {
-    match entries.map(<[String]>::len) {
-        Some(count) if count > MOST_ENTRIES => Err(BadRule::new(
-            rule,
-            format_args!(
-                "it has {count} entries, and the limit is {MOST_ENTRIES}; shorten it, such as with wildcards"
-            ),
-        )),
-        _ => Ok(entries),
+fn check_length(rule: &str, entries: &[String]) -> Result<(), BadRule> {
+    let count = entries.len();
+    if count <= MOST_ENTRIES {
+        return Ok(());
     }
+    let fix = "shorten it, such as with wildcards";
+    let problem = format!("it has {count} entries, and the limit is {MOST_ENTRIES}; {fix}");
+    Err(BadRule::new(rule, problem))
 }
 
 fn entry<L: List>(rule: &str, text: &str) -> Result<L::Entry, BadRule> {
@@ -188,9 +187,10 @@ fn entry<L: List>(rule: &str, text: &str) -> Result<L::Entry, BadRule> {
 }
 
 fn list<L: List>(rule: &str, entries: Entries<'_>) -> Result<Option<L>, BadRule> {
-    let Some(entries) = counted(rule, entries)? else {
+    let Some(entries) = entries else {
         return Ok(None);
     };
+    check_length(rule, entries)?;
     let entries = entries.iter().map(|text| entry::<L>(rule, text));
     Ok(Some(L::new(entries.collect::<Result<_, _>>()?)))
 }
@@ -202,7 +202,7 @@ fn listed<L: List>(rule: &str, entries: Entries<'_>) -> Result<Option<Listed<L>>
 
 fn usages(names: &[String]) -> Result<Vec<&'static str>, BadRule> {
     const RULE: &str = "allowedUsages";
-    counted(RULE, Some(names))?;
+    check_length(RULE, names)?;
     if names.is_empty() {
         return Ok(Vec::new());
     }
@@ -212,7 +212,7 @@ fn usages(names: &[String]) -> Result<Vec<&'static str>, BadRule> {
 
 fn keys(names: &[String]) -> Result<Vec<KeyKind>, BadRule> {
     const RULE: &str = "allowedKeys";
-    counted(RULE, Some(names))?;
+    check_length(RULE, names)?;
     let specs = KeyKind::spec_names();
     if let Some(name) = names.iter().find(|name| !specs.contains(&name.as_str())) {
         let problem = format!("{:?} is not one of {specs:?}", abridge(name));
