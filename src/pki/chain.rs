@@ -98,10 +98,8 @@ impl Chain {
 
     pub fn not_after(&self) -> Time {
         let own = self.certificate.validity.not_after;
-        self.above
-            .iter()
-            .map(|above| above.validity.not_after)
-            .fold(own, Time::min)
+        let ends = self.above.iter().map(|ca| ca.validity.not_after);
+        ends.fold(own, Time::min)
     }
 
     /// The validity of a certificate under this chain that is to last from `now` to `not_after`.
@@ -126,10 +124,8 @@ impl Chain {
     ) -> Result<(), Breached> {
         for (cas_below, ca) in self.iter().enumerate() {
             if let Some(path_len) = ca.path_len.filter(|len| usize::from(*len) <= cas_below) {
-                return Err(Breached::PathLength {
-                    ca: label(ca),
-                    path_len,
-                });
+                let ca = label(ca);
+                return Err(Breached::PathLength { ca, path_len });
             }
         }
         permit_names(&self.constrained(), subject, alt_names, false)

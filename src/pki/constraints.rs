@@ -13,7 +13,7 @@ use x509_cert::ext::pkix;
 use x509_cert::ext::pkix::constraints::name::GeneralSubtree;
 use x509_cert::ext::pkix::name::GeneralName;
 
-pub(super) use matching::{Matcher, is_comparable};
+pub(super) use matching::is_comparable;
 
 use super::asn1::{self, Extension};
 use super::name::{self, DistinguishedName, abridge};
@@ -163,11 +163,6 @@ impl NameConstraints {
 
     pub(super) fn to_extension(&self) -> Extension {
         self.extension.clone()
-    }
-
-    pub(super) fn matcher(&self) -> der::Result<Matcher> {
-        let [permitted, excluded] = sides(&self.extension)?;
-        Matcher::new(&permitted, &excluded)
     }
 }
 

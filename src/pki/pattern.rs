@@ -213,12 +213,10 @@ impl<'a> PlainUri<'a> {
         let authority = segments.next()?;
         let (host, port) = authority.split_once(':').unwrap_or((authority, ""));
         let path: Vec<_> = segments.collect();
-        let is_plain = rest
-            .bytes()
-            .all(|byte| byte.is_ascii_graphic() && !b"?#%\\".contains(&byte))
-            && !path
-                .iter()
-                .any(|segment| matches!(*segment, "" | "." | ".."))
+        let is_literal = |byte: u8| byte.is_ascii_graphic() && !b"?#%\\".contains(&byte);
+        let is_dots_or_empty = |segment: &&str| matches!(*segment, "" | "." | "..");
+        let is_plain = rest.bytes().all(is_literal)
+            && !path.iter().any(is_dots_or_empty)
             && is_scheme(scheme)
             && port.bytes().all(|byte| byte.is_ascii_digit());
         is_plain.then_some(Self {

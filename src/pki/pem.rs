@@ -134,12 +134,12 @@ fn line_of(part: &str, text: &str) -> usize {
 
 /// The line on which each block begins.
 pub fn first_lines(text: &str) -> impl Iterator<Item = usize> {
-    text.split(BEGIN)
-        .scan(1, |line, part| {
-            *line += part.matches('\n').count();
-            Some(*line)
-        })
-        .take(text.matches(BEGIN).count())
+    let mut line = 1;
+    let before_each = text.split(BEGIN).take(text.matches(BEGIN).count());
+    before_each.map(move |before| {
+        line += before.matches('\n').count();
+        line
+    })
 }
 
 pub fn count_blocks(text: &[u8]) -> usize {

@@ -43,6 +43,11 @@ impl Serial {
         let zeros = self.0.iter().take_while(|byte| **byte == 0).count();
         &self.0[zeros..]
     }
+
+    /// A namespace can make up a serial that passes, but cannot make another's certificate pass.
+    pub fn went_to(&self, namespace: &str, from: CrlId) -> bool {
+        self.0[RANDOM..] == mark(&self.0, namespace, from)
+    }
 }
 
 /// The first octet is left out, since its top bits are set later.
@@ -58,13 +63,6 @@ pub fn bind(mut entropy: Entropy, namespace: Option<&str>, ca: &Certificate) -> 
         entropy[RANDOM..].copy_from_slice(&mark);
     }
     entropy
-}
-
-impl Serial {
-    /// A namespace can make up a serial that passes, but cannot make another's certificate pass.
-    pub fn went_to(&self, namespace: &str, from: CrlId) -> bool {
-        self.0[RANDOM..] == mark(&self.0, namespace, from)
-    }
 }
 
 impl FromStr for Serial {

@@ -193,10 +193,8 @@ impl<'a> Authority<'a> {
             (self.port).is_none_or(|port| port.bytes().all(|b| b.is_ascii_digit())),
             "has a port that is not a number; correct it",
         )?;
-        let literal = self
-            .host
-            .strip_prefix('[')
-            .and_then(|v6| v6.strip_suffix(']'));
+        let opened = self.host.strip_prefix('[');
+        let literal = opened.and_then(|v6| v6.strip_suffix(']'));
         if self.host.is_empty() || literal.is_some_and(|v6| v6.parse::<Ipv6Addr>().is_ok()) {
             return Ok(());
         }

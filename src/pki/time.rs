@@ -150,12 +150,12 @@ pub fn format_duration(duration: Duration) -> String {
         (total / 60 % 60, 'm'),
         (total % 60, 's'),
     ];
-    let shown = parts
-        .iter()
-        .filter(|(count, unit)| *count > 0 || (total == 0 && *unit == 's'));
-    shown
-        .map(|(count, unit)| format!("{count}{unit}"))
-        .collect()
+    if total == 0 {
+        return "0s".to_owned();
+    }
+    let shown = parts.iter().filter(|(count, _)| *count > 0);
+    let shown = shown.map(|(count, unit)| format!("{count}{unit}"));
+    shown.collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -263,12 +263,8 @@ fn nanos(duration: Duration) -> i128 {
 }
 
 fn floor(nanos: i128) -> Time {
-    Time(
-        nanos
-            .div_euclid(NANOS_PER_SECOND)
-            .try_into()
-            .unwrap_or(i64::MAX),
-    )
+    let seconds = nanos.div_euclid(NANOS_PER_SECOND);
+    Time(seconds.try_into().unwrap_or(i64::MAX))
 }
 
 #[cfg(test)]

@@ -214,8 +214,6 @@ pub(super) fn known_purposes(ids: &[Any]) -> Vec<ObjectIdentifier> {
 }
 
 pub(super) fn purpose_name(purpose: ObjectIdentifier) -> &'static str {
-    PURPOSES
-        .iter()
-        .find(|row| row.1 == purpose)
-        .map_or("unknown", |row| row.0)
+    let row = PURPOSES.iter().find(|row| row.1 == purpose);
+    row.map_or("unknown", |row| row.0)
 }

@@ -102,18 +102,15 @@ impl Chain {
             first_error: None,
         };
         let found = ours.into_iter().find_map(|certificate| {
-            let chain = search.from(certificate)?;
+            let chain = search.chain_of(certificate)?;
             if let Err(breach) = chain.policies() {
                 search.first_error = Some(breach.into());
                 return None;
             }
             Some(chain)
         });
-        found.ok_or_else(|| {
-            search
-                .first_error
-                .unwrap_or(ChainError::OtherKey(key.fingerprint()))
-        })
+        let other_key = ChainError::OtherKey(key.fingerprint());
+        found.ok_or(search.first_error.unwrap_or(other_key))
     }
 }
 
@@ -126,20 +123,21 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn from(&mut self, certificate: &Certificate) -> Option<Chain> {
-        self.try_from(certificate)
+    /// Keeps the first error, for the case that no path is found.
+    fn chain_of(&mut self, certificate: &Certificate) -> Option<Chain> {
+        self.try_chain_of(certificate)
             .map_err(|error| self.first_error.get_or_insert(error))
             .ok()
     }
 
-    fn try_from(&mut self, certificate: &Certificate) -> Result<Chain, ChainError> {
+    fn try_chain_of(&mut self, certificate: &Certificate) -> Result<Chain, ChainError> {
         check_usable(certificate, self.now).map_err(|flaw| flawed(certificate, flaw))?;
         if certificate.is_root() {
             return Ok(Chain::new(certificate.clone(), Vec::new()));
         }
         (certificate.check_algorithm()).map_err(|error| flawed(certificate, error))?;
         while let Some(issuer) = self.take_issuer_of(certificate)? {
-            if let Some(above) = self.from(issuer) {
+            if let Some(above) = self.chain_of(issuer) {
                 above.permit_ca(&certificate.subject, &certificate.alt_names())?;
                 return Ok(above.extended(certificate.clone()));
             }

@@ -3,10 +3,9 @@
 use std::net::IpAddr;
 
 use ipnet::IpNet;
-use x509_cert::ext::pkix::constraints::name::GeneralSubtree;
 use x509_cert::ext::pkix::name::GeneralName;
 
-use super::{Breach, directory, ip_range};
+use super::{Breach, NameConstraints, directory, ip_range, sides};
 use crate::pki::name::{AltName, Folded};
 use crate::pki::syntax::{self, Authority};
 
@@ -40,20 +39,19 @@ struct Host {
     has_empty_label: bool,
 }
 
-impl Matcher {
-    pub(super) fn new(
-        permitted: &[GeneralSubtree],
-        excluded: &[GeneralSubtree],
-    ) -> der::Result<Self> {
-        let side = |all: &[GeneralSubtree]| -> der::Result<_> {
-            all.iter().map(|one| Pattern::of_base(&one.base)).collect()
-        };
-        Ok(Self {
-            permitted: side(permitted)?,
-            excluded: side(excluded)?,
+impl NameConstraints {
+    pub(in crate::pki) fn matcher(&self) -> der::Result<Matcher> {
+        let [permitted, excluded] = sides(&self.extension)?.map(|side| -> der::Result<_> {
+            side.iter().map(|one| Pattern::of_base(&one.base)).collect()
+        });
+        Ok(Matcher {
+            permitted: permitted?,
+            excluded: excluded?,
         })
     }
+}
 
+impl Matcher {
     pub fn check(&self, name: &AltName) -> Result<(), Breach> {
         let name = Pattern::of_name(name);
         let excludes = |base: &Pattern| base.covers(&name, Side::Excluded) == Some(true);

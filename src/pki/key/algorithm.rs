@@ -167,10 +167,8 @@ fn shake(parts: &[&[u8]]) -> Vec<u8> {
 
 impl SignatureAlgorithm {
     pub fn kms_name(self) -> &'static str {
-        ALGORITHMS
-            .iter()
-            .find(|row| row.0 == self)
-            .map_or("", |row| row.2)
+        let row = ALGORITHMS.iter().find(|row| row.0 == self);
+        row.map_or("", |row| row.2)
     }
 
     /// None for Ed25519 and ML-DSA, which have no hash to choose.
@@ -197,19 +195,14 @@ impl SignatureAlgorithm {
     }
 
     pub(in crate::pki) fn identifier(self) -> der::Result<AlgorithmIdentifierOwned> {
-        let row = ALGORITHMS
-            .iter()
-            .find(|row| row.0 == self)
-            .ok_or(der::ErrorKind::Failed)?;
+        let row = ALGORITHMS.iter().find(|row| row.0 == self);
+        let oid = row.ok_or(der::ErrorKind::Failed)?.1;
         let parameters = match self {
             RsaPkcs1(_) => Some(Any::null()),
             RsaPss(hash) => Some(Any::encode_from(&hash.pss_parameters()?)?),
             Ecdsa(_) | Ed25519 | MlDsa(_) => None,
         };
-        Ok(AlgorithmIdentifierOwned {
-            oid: row.1,
-            parameters,
-        })
+        Ok(AlgorithmIdentifierOwned { oid, parameters })
     }
 
     pub(in crate::pki) fn from_identifier(
