@@ -40,6 +40,34 @@ impl Fault {
     }
 }
 
+/// The kind of a `Failure`, which decides what becomes of cached credentials.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// STS, or whoever makes the token, does not answer.
+    Outage,
+    /// The right to the session is gone, so what is left of it is not used either.
+    Refusal,
+    /// STS could not verify the token. It says so of a wrong set-up, but also in outages of its own.
+    TokenRejected,
+    /// The SDK found no credentials, for a reason that it does not sort.
+    NoneFound,
+}
+
+/// Why an identity has no credentials.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{detail}")]
+pub struct Failure {
+    pub cause: Cause,
+    pub detail: String,
+}
+
+impl Failure {
+    pub fn new(cause: Cause, detail: impl Into<String>) -> Self {
+        let detail = detail.into();
+        Self { cause, detail }
+    }
+}
+
 /// What an error from any service means, and its words with none of `secrets` in them.
 pub fn sort<E>(error: &SdkError<E, HttpResponse>, secrets: &[&str]) -> (Fault, String)
 where
@@ -53,29 +81,21 @@ where
                 None => format!("HTTP status {status}"),
             };
             // Before the text is cut, which could leave a part of one.
-            for secret in secrets
-                .iter()
-                .filter(|secret| secret.len() >= SHORTEST_SECRET)
-            {
+            for secret in secrets.iter().filter(|one| one.len() >= SHORTEST_SECRET) {
                 detail = detail.replace(secret, "[redacted]");
             }
-            (
-                Fault::of_reply(code.unwrap_or_default(), status),
-                quotable(&detail).to_owned(),
-            )
+            let fault = Fault::of_reply(code.unwrap_or_default(), status);
+            (fault, quotable(&detail).to_owned())
         }
         SdkError::TimeoutError(_) => (Fault::Unavailable, "it timed out".to_owned()),
         SdkError::ConstructionFailure(_) => (Fault::Malformed, causes(error)),
         _ if chain(error).any(<dyn Error>::is::<CredentialsError>) => {
             (Fault::NoCredentials, causes(error))
         }
-        _ if chain(error).any(is_untrusted_server) => (
-            Fault::Unavailable,
-            format!(
-                "{}; behind a proxy that opens TLS, set AWS_CA_BUNDLE to its CA",
-                causes(error)
-            ),
-        ),
+        _ if chain(error).any(is_untrusted_server) => {
+            let fix = "behind a proxy that opens TLS, set AWS_CA_BUNDLE to its CA";
+            (Fault::Unavailable, format!("{}; {fix}", causes(error)))
+        }
         _ => (Fault::Unavailable, causes(error)),
     }
 }
@@ -109,11 +129,8 @@ pub(super) fn causes(error: &(dyn Error + 'static)) -> String {
 /// After a bad signature AWS goes on to quote the whole request, session token included.
 pub fn quotable(message: &str) -> &str {
     const LONGEST: usize = 500;
-    let start = message.lines().next().unwrap_or_default();
-    let start = start
-        .split("The Canonical String")
-        .next()
-        .unwrap_or_default();
+    let line = message.lines().next().unwrap_or_default();
+    let start = &line[..line.find("The Canonical String").unwrap_or(line.len())];
     start[..start.floor_char_boundary(LONGEST)].trim_end_matches([' ', '.', ':'])
 }
 

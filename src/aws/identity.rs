@@ -6,6 +6,8 @@ use std::sync::Arc;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 
+use super::error::Failure;
+
 /// No `Debug`, here or in its parts, so that it cannot be logged.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub enum Identity {
@@ -45,17 +47,11 @@ pub struct StaticCredentials {
     pub session_token: Option<String>,
 }
 
-/// Each gives the cause and the fix.
-pub enum TokenError {
-    Refused(String),
-    Unavailable(String),
-}
-
 /// Makes tokens for one subject. Sources with the same subject share their sessions.
 #[derive(Clone)]
 pub struct TokenSource {
     pub(super) subject: String,
-    pub(super) make: Arc<dyn Fn() -> BoxFuture<'static, Result<String, TokenError>> + Send + Sync>,
+    pub(super) make: Arc<dyn Fn() -> BoxFuture<'static, Result<String, Failure>> + Send + Sync>,
 }
 
 impl TokenSource {
@@ -64,7 +60,7 @@ impl TokenSource {
 
     pub fn new<F>(subject: String, make: impl Fn() -> F + Send + Sync + 'static) -> Self
     where
-        F: Future<Output = Result<String, TokenError>> + Send + 'static,
+        F: Future<Output = Result<String, Failure>> + Send + 'static,
     {
         Self {
             subject,

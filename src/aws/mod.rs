@@ -9,6 +9,6 @@ mod region;
 pub mod sdk;
 pub mod session;
 
-pub use identity::{Identity, StaticCredentials, TokenError, TokenSource};
+pub use identity::{Identity, StaticCredentials, TokenSource};
 pub use in_use::InUse;
 pub use region::is_region;

@@ -2,15 +2,12 @@
 
 /// Such as `eu-west-1` or `us-gov-east-1`, and not `s3` or `s3-eu-west-1`, whose hosts are others'.
 pub fn is_region(text: &str) -> bool {
-    let is =
-        |part: &str, fits: fn(&u8) -> bool| !part.is_empty() && part.as_bytes().iter().all(fits);
-    text.rsplit_once('-').is_some_and(|(words, number)| {
-        is(number, u8::is_ascii_digit)
-            && words.contains('-')
-            && words
-                .split('-')
-                .all(|word| is(word, u8::is_ascii_lowercase))
-    })
+    let Some((words, number)) = text.rsplit_once('-') else {
+        return false;
+    };
+    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase());
+    let is_number = !number.is_empty() && number.bytes().all(|b| b.is_ascii_digit());
+    is_number && words.contains('-') && words.split('-').all(is_word)
 }
 
 #[cfg(test)]

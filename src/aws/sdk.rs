@@ -31,6 +31,7 @@ pub struct Sdk {
 
 /// With no region, the environment's.
 async fn load(settings: &Settings, http: &SharedHttpClient, region: Option<&str>) -> SdkConfig {
+    let timeouts = TimeoutConfig::builder().operation_timeout(settings.timeout);
     let mut loader = aws_config::defaults(BehaviorVersion::latest())
         .http_client(http.clone())
         .time_source(CorrectedTime)
@@ -38,11 +39,7 @@ async fn load(settings: &Settings, http: &SharedHttpClient, region: Option<&str>
         .retry_config(RetryConfig::disabled())
         .identity_cache(IdentityCache::no_cache())
         .stalled_stream_protection(StalledStreamProtectionConfig::disabled())
-        .timeout_config(
-            TimeoutConfig::builder()
-                .operation_timeout(settings.timeout)
-                .build(),
-        );
+        .timeout_config(timeouts.build());
     if let Some(region) = region {
         loader = loader.region(Region::new(region.to_owned()));
     }

@@ -9,7 +9,8 @@ use crate::api::given;
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::problem::Problem;
-use crate::aws::{Identity, StaticCredentials, TokenError, TokenSource};
+use crate::aws::error::{Cause, Failure};
+use crate::aws::{Identity, StaticCredentials, TokenSource};
 use crate::kms::{Access, FailoverRegions};
 use crate::runtime::kube_api::{ApiError, call};
 
@@ -38,11 +39,8 @@ pub async fn read(
     let with_role = |identity: Identity| {
         identity.assuming(role, tenant.map(|tenant| format!("namespace/{tenant}")))
     };
-    let identity = match (
-        &spec.credentials_secret_ref,
-        &spec.service_account_ref,
-        role,
-    ) {
+    let (secret, account) = (&spec.credentials_secret_ref, &spec.service_account_ref);
+    let identity = match (secret, account, role) {
         (None, None, _) => Ok(with_role(Identity::Controller)),
         (Some(secret), None, _) => {
             let credentials = read_secret(client, namespace, &secret.name).await?;
@@ -80,7 +78,7 @@ async fn request_token(
     api: &Api<ServiceAccount>,
     name: &str,
     path: &str,
-) -> Result<String, TokenError> {
+) -> Result<String, Failure> {
     let request = TokenRequest {
         spec: TokenRequestSpec {
             audiences: vec![TokenSource::AUDIENCE.to_owned()],
@@ -91,15 +89,15 @@ async fn request_token(
     };
     let reply = call(api.create_token_request(name, &PostParams::default(), &request)).await;
     let reply = reply.map_err(|error| match error.code() {
-        Some(403) => TokenError::Refused(format!(
+        Some(403) => Failure::new(Cause::Refusal, format!(
             "no token may be made for the service account {path}; grant create on serviceaccounts/token for it, by a Role in its namespace"
         )),
-        Some(404) => TokenError::Refused(format!("the service account {path} does not exist; create it")),
+        Some(404) => Failure::new(Cause::Refusal, format!("the service account {path} does not exist; create it")),
         // Its text may quote the reply, token and all.
         _ if matches!(error, ApiError::Kube(kube::Error::SerdeError(_))) => {
-            TokenError::Unavailable(format!("the token for {path} came in an unreadable reply"))
+            Failure::new(Cause::Outage, format!("the token for {path} came in an unreadable reply"))
         }
-        _ => TokenError::Unavailable(format!("no token was made for {path}: {error}")),
+        _ => Failure::new(Cause::Outage, format!("no token was made for {path}: {error}")),
     })?;
     Ok(reply.status.map(|status| status.token).unwrap_or_default())
 }
@@ -126,12 +124,9 @@ async fn read_secret(
 
 fn credentials(secret: &Secret) -> Result<StaticCredentials, String> {
     let optional = |key: &str| {
+        let value = secret.data.as_ref().and_then(|data| data.get(key));
         // `echo key | base64` leaves a newline.
-        let value = secret
-            .data
-            .as_ref()
-            .and_then(|data| data.get(key))
-            .map(|value| value.0.trim_ascii());
+        let value = value.map(|value| value.0.trim_ascii());
         match value.filter(|value| !value.is_empty()) {
             Some(value) if !value.iter().all(u8::is_ascii_graphic) => Err(format!(
                 "has spaces or other odd characters in {key}; set it again"

@@ -9,8 +9,6 @@ pub const KIND: &str = "ClusterTrustBundle";
 
 pub fn api(client: &kube::Client, version: Version) -> Api<DynamicObject> {
     let kind = GroupVersionKind::gvk(CERTIFICATES_GROUP, version.name(), KIND);
-    Api::all_with(
-        client.clone(),
-        &ApiResource::from_gvk_with_plural(&kind, BUNDLES),
-    )
+    let resource = ApiResource::from_gvk_with_plural(&kind, BUNDLES);
+    Api::all_with(client.clone(), &resource)
 }

@@ -1,7 +1,6 @@
 //! Sorts KMS's errors by what the caller must do.
 
-use crate::aws::error::{Fault, quotable};
-use crate::aws::session::{Cause, Failure};
+use crate::aws::error::{Cause, Failure, Fault, quotable};
 
 /// The kind of a failure, which decides whether the call is tried again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

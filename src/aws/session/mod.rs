@@ -17,6 +17,7 @@ use tokio::time::Instant;
 
 pub use self::sources::secrets_of;
 use super::clock;
+use super::error::{Cause, Failure};
 
 /// However many calls need credentials, their source is asked no more often than this.
 const SHORTEST_GAP: Duration = Duration::from_secs(1);
@@ -24,33 +25,6 @@ const SHORTEST_GAP: Duration = Duration::from_secs(1);
 const REREAD_AFTER: Duration = Duration::from_mins(15);
 /// Time for a call to reach AWS, and for clocks to differ.
 const LONGEST_MARGIN: Duration = Duration::from_mins(1);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// STS, or whoever makes the token, does not answer.
-    Outage,
-    /// The right to the session is gone, so what is left of it is not used either.
-    Refusal,
-    /// STS could not verify the token. It says so of a wrong set-up, but also in outages of its own.
-    TokenRejected,
-    /// The SDK found no credentials, for a reason that it does not sort.
-    NoneFound,
-}
-
-/// Why an identity has no credentials.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{detail}")]
-pub struct Failure {
-    pub cause: Cause,
-    pub detail: String,
-}
-
-impl Failure {
-    fn new(cause: Cause, detail: impl Into<String>) -> Self {
-        let detail = detail.into();
-        Self { cause, detail }
-    }
-}
 
 type Outcome = Result<Credentials, Failure>;
 
@@ -85,10 +59,8 @@ struct State {
 impl State {
     fn usable(&self, now: Instant) -> Option<&CachedCredentials> {
         let cached = self.cached.as_ref()?;
-        cached
-            .usable_until
-            .is_none_or(|end| now < end)
-            .then_some(cached)
+        let is_usable = cached.usable_until.is_none_or(|end| now < end);
+        is_usable.then_some(cached)
     }
 
     fn recent_answer(&self, now: Instant) -> Option<&Outcome> {

@@ -11,9 +11,9 @@ use aws_sdk_sts::error::{ProvideErrorMetadata, SdkError};
 use aws_sdk_sts::operation::assume_role::AssumeRoleError;
 use aws_sdk_sts::operation::assume_role_with_web_identity::AssumeRoleWithWebIdentityError;
 
-use super::{Cause, Failure, Outcome, Session};
-use crate::aws::error::{Fault, causes, chain, sort};
-use crate::aws::identity::{StaticCredentials, TokenError, TokenSource};
+use super::{Outcome, Session};
+use crate::aws::error::{Cause, Failure, Fault, causes, chain, sort};
+use crate::aws::identity::{StaticCredentials, TokenSource};
 
 const SESSION_NAME: &str = "kms-issuer";
 const ASSUME_ROLE: &str = "AssumeRole";
@@ -105,10 +105,7 @@ pub fn web_identity(sts: aws_sdk_sts::Client, arn: String, tokens: TokenSource) 
             .role_session_name(SESSION_NAME);
         let (token, role) = ((tokens.make)(), format!("{arn} as {}", tokens.subject));
         async move {
-            let token = token.await.map_err(|error| match error {
-                TokenError::Refused(detail) => Failure::new(Cause::Refusal, detail),
-                TokenError::Unavailable(detail) => Failure::new(Cause::Outage, detail),
-            })?;
+            let token = token.await?;
             let reply = call.web_identity_token(&token).send().await;
             let reply =
                 reply.map_err(|error| sts_failure(ASSUME_WITH_TOKEN, &role, &error, &[&token]))?;
