@@ -30,7 +30,11 @@ impl Client {
 
     /// `key_id` is the key or alias that the call is about.
     pub async fn perform(&self, key_id: &str, call: &Call) -> Result<Reply, KmsError> {
-        self.own.perform(key_id, call).await
+        let reply = match call {
+            Call::Ask(question) => self.own.answer(key_id, question).await?,
+            Call::Change(change) => self.own.apply(key_id, change).await?,
+        };
+        Ok(reply.unwrap_or(Reply::Empty))
     }
 
     pub async fn public_key(&self, key_id: &str) -> Result<PublicKey, KmsError> {

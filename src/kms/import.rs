@@ -27,10 +27,8 @@ impl Client {
             .key_id(key_arn)
             .wrapping_algorithm(AlgorithmSpec::RsaAesKeyWrapSha256)
             .wrapping_key_spec(WrappingKeySpec::Rsa4096);
-        let reply = self
-            .own
-            .call("GetParametersForImport", key_arn, || call.send());
-        let reply = reply.await?;
+        let operation = "GetParametersForImport";
+        let reply = self.own.call(operation, key_arn, || call.send()).await?;
         Ok(ImportParameters {
             wrapping_key: reply.public_key.unwrap_or_default().into_inner(),
             token: reply.import_token.unwrap_or_default().into_inner(),

@@ -9,7 +9,7 @@ use aws_sdk_kms::types::{self, KeyMetadata, KeyUsageType, OriginType, Tag};
 
 pub use self::call::{Call, Change, Question, Reply};
 use super::error::{Class, KmsError};
-use super::region::RegionClient;
+use super::region::{RegionClient, text_of};
 
 /// When this many keys in a row fail, the fault is KMS's and not theirs, and a scan gives up.
 const OUTAGE_AFTER: u32 = 5;
@@ -68,19 +68,18 @@ fn key_info(
         },
         other => KeyState::Other(other.to_owned()),
     };
+    let members = key.multi_region_configuration();
+    let primary_arn = members.and_then(|members| members.primary_key()?.arn());
     Ok(KeyInfo {
         id: key.key_id().to_owned(),
         arn: key.arn().unwrap_or_default().to_owned(),
-        spec: key.key_spec().map(ToString::to_string).unwrap_or_default(),
-        usage: key.key_usage().map(ToString::to_string).unwrap_or_default(),
+        spec: text_of(key.key_spec()),
+        usage: text_of(key.key_usage()),
         state,
         is_imported: key.origin() == Some(&OriginType::External),
         made_at: key.creation_date().map(|date| date.secs()),
         description: key.description().unwrap_or_default().to_owned(),
-        primary_arn: key
-            .multi_region_configuration()
-            .and_then(|members| members.primary_key()?.arn())
-            .map(str::to_owned),
+        primary_arn: primary_arn.map(str::to_owned),
     })
 }
 
@@ -97,17 +96,11 @@ fn unless_not_found<T>(result: Result<T, KmsError>) -> Result<Option<T>, KmsErro
     }
 }
 
-impl RegionClient {
-    /// Makes one call about the key or alias `key_id`.
-    pub async fn perform(&self, key_id: &str, call: &Call) -> Result<Reply, KmsError> {
-        let reply = match call {
-            Call::Ask(question) => self.answer(key_id, question).await,
-            Call::Change(change) => self.apply(key_id, change).await,
-        };
-        Ok(reply?.unwrap_or(Reply::Empty))
-    }
+/// The result of a call. None if it found nothing, or has nothing to tell.
+type Answer = Result<Option<Reply>, KmsError>;
 
-    async fn answer(&self, key_id: &str, question: &Question) -> Result<Option<Reply>, KmsError> {
+impl RegionClient {
+    pub(super) async fn answer(&self, key_id: &str, question: &Question) -> Answer {
         Ok(match question {
             Question::Describe => self.describe(key_id).await?.map(Reply::Key),
             Question::Probe => Some(Reply::Key(self.probe(key_id).await?)),
@@ -128,13 +121,12 @@ impl RegionClient {
         })
     }
 
-    async fn apply(&self, key_id: &str, change: &Change) -> Result<Option<Reply>, KmsError> {
+    pub(super) async fn apply(&self, key_id: &str, change: &Change) -> Answer {
         let sdk = &self.sdk;
         match change {
             Change::CreateKey { key, multi_region } => {
-                return Ok(Some(Reply::Key(
-                    self.create_key(key, *multi_region, None).await?,
-                )));
+                let made = self.create_key(key, *multi_region, None).await?;
+                return Ok(Some(Reply::Key(made)));
             }
             Change::Replicate { key, region } => {
                 return Ok(Some(Reply::Key(self.replicate(key_id, key, region).await?)));

@@ -20,11 +20,8 @@ pub use region::{Key, Message, PublicKey, Signature};
 
 /// The region of a key ARN or an alias ARN.
 pub fn region_of(key_id: &str) -> Option<&str> {
-    key_id
-        .strip_prefix("arn:")?
-        .split(':')
-        .nth(2)
-        .filter(|region| !region.is_empty())
+    let region = key_id.strip_prefix("arn:")?.split(':').nth(2);
+    region.filter(|region| !region.is_empty())
 }
 
 /// The same key id or alias, as another region spells it.
@@ -52,10 +49,9 @@ pub fn is_alias(key_id: &str) -> bool {
 
 /// `alias/NAME` or the bare key id, whichever way `key_id` is spelled.
 pub fn short_name(key_id: &str) -> &str {
-    let resource = key_id
-        .strip_prefix("arn:")
-        .and_then(|arn| arn.splitn(5, ':').nth(4))
-        .unwrap_or(key_id);
+    let arn = key_id.strip_prefix("arn:");
+    let resource = arn.and_then(|arn| arn.splitn(5, ':').nth(4));
+    let resource = resource.unwrap_or(key_id);
     resource.strip_prefix("key/").unwrap_or(resource)
 }
 

@@ -55,10 +55,8 @@ impl Rate {
         }
         // Brake at the first refusal: a whole window at full speed would be mostly refusals.
         if self.per_second.is_none() {
-            *self = Self::new(
-                Some((f64::from(self.accepted) / WINDOW.as_secs_f64() / 2.0).max(SLOWEST * 5.0)),
-                now,
-            );
+            let half_accepted = f64::from(self.accepted) / WINDOW.as_secs_f64() / 2.0;
+            *self = Self::new(Some(half_accepted.max(SLOWEST * 5.0)), now);
         } else {
             self.throttled += 1;
         }
@@ -67,10 +65,9 @@ impl Rate {
     /// Falls to the share that was accepted. Otherwise rises, gently at first since the limit is
     /// near, and faster the longer nothing is refused.
     fn close_window(&mut self, elapsed: Duration, now: Instant) {
-        let calm_windows = if self.throttled > 0 {
-            0
-        } else {
-            self.calm_windows + 1
+        let calm_windows = match self.throttled {
+            0 => self.calm_windows + 1,
+            _ => 0,
         };
         let next = self.per_second.map(|rate| {
             let calls = f64::from(self.accepted + self.throttled);
@@ -140,9 +137,8 @@ impl Pacer {
             self.take_turn(pause).await;
             *may_pause_at = Instant::now() + pause;
         };
-        self.namespaces
-            .pass(namespace.map(str::to_owned), turn)
-            .await;
+        let namespace = namespace.map(str::to_owned);
+        self.namespaces.pass(namespace, turn).await;
     }
 
     async fn take_turn(&self, pause: Duration) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use aws_sdk_kms::config::http::HttpResponse;
 use aws_sdk_kms::error::{ProvideErrorMetadata, SdkError};
 use aws_sdk_kms::operation::RequestId;
+use aws_sdk_kms::operation::sign::SignError;
 use aws_sdk_kms::operation::sign::builders::SignFluentBuilder;
 use aws_sdk_kms::types::MessageType;
 use tokio::time::Instant;
@@ -63,6 +64,11 @@ pub struct Signature {
     pub key_arn: String,
 }
 
+/// A field of a reply as text, which is empty if KMS left the field out.
+pub(super) fn text_of(field: Option<&impl ToString>) -> String {
+    field.map(ToString::to_string).unwrap_or_default()
+}
+
 impl RegionClient {
     pub(super) fn new(sdk: aws_sdk_kms::Client, region: &str, session: Arc<Session>) -> Self {
         Self {
@@ -113,13 +119,11 @@ impl RegionClient {
     pub(super) async fn public_key(&self, key_id: &str) -> Result<PublicKey, KmsError> {
         let send = || self.sdk.get_public_key().key_id(key_id).send();
         let reply = self.call("GetPublicKey", key_id, send).await?;
-        let spec = reply.key_spec.as_ref().map(ToString::to_string);
-        let usage = reply.key_usage.as_ref().map(ToString::to_string);
         Ok(PublicKey {
             outage: None,
             arn: reply.key_id().unwrap_or(key_id).to_owned(),
-            spec: spec.unwrap_or_default(),
-            usage: usage.unwrap_or_default(),
+            spec: text_of(reply.key_spec()),
+            usage: text_of(reply.key_usage()),
             der: reply.public_key.unwrap_or_default().into_inner(),
         })
     }
@@ -157,22 +161,18 @@ impl RegionClient {
         key_arn: &str,
         call: SignFluentBuilder,
     ) -> Result<(), KmsError> {
+        let would_have_signed = SignError::is_dry_run_operation_exception;
         let send = || async {
             match call.dry_run(true).send().await {
-                Err(SdkError::ServiceError(reply))
-                    if reply.err().is_dry_run_operation_exception() =>
-                {
-                    Ok(())
-                }
+                Err(SdkError::ServiceError(reply)) if would_have_signed(reply.err()) => Ok(()),
                 other => other.map(drop),
             }
         };
         let result = self.call("Sign", key_arn, send).await;
-        result.inspect_err(|error| {
-            if error.class == Class::Throttled {
-                self.pacer.record(true);
-            }
-        })
+        if matches!(&result, Err(error) if error.class == Class::Throttled) {
+            self.pacer.record(true);
+        }
+        result
     }
 
     fn sign_call(&self, key_arn: &str, key: &Key, message: &Message) -> SignFluentBuilder {

@@ -4,7 +4,7 @@ use aws_sdk_kms::types::SigningAlgorithmSpec;
 
 use super::{KeyInfo, KeyState};
 use crate::kms::error::KmsError;
-use crate::kms::region::RegionClient;
+use crate::kms::region::{RegionClient, text_of};
 
 impl RegionClient {
     /// Fails for a key that cannot sign now. It tells nothing of the key's age, origin or replicas.
@@ -23,14 +23,8 @@ impl RegionClient {
         Ok(KeyInfo {
             id: crate::kms::short_name(arn).to_owned(),
             arn: arn.to_owned(),
-            spec: reply
-                .key_spec()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-            usage: reply
-                .key_usage()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
+            spec: text_of(reply.key_spec()),
+            usage: text_of(reply.key_usage()),
             state: KeyState::Enabled,
             made_at: None,
             description: String::new(),
