@@ -88,24 +88,16 @@ impl KeyRef {
 pub fn signing_key(found: &kms::PublicKey, algorithm: Option<&str>) -> Result<KeyRef, UnusableKey> {
     let arn = found.arn.clone();
     if found.usage != "SIGN_VERIFY" {
-        return Err(UnusableKey::NotForSigning {
-            arn,
-            usage: found.usage.clone(),
-        });
+        let usage = found.usage.clone();
+        return Err(UnusableKey::NotForSigning { arn, usage });
     }
     let public = PublicKey::from_der(&found.der).ok();
     let Some((kind, public)) = public.and_then(|public| Some((public.kind().ok()?, public))) else {
-        return Err(UnusableKey::Unsupported {
-            arn,
-            spec: found.spec.clone(),
-        });
+        let spec = found.spec.clone();
+        return Err(UnusableKey::Unsupported { arn, spec });
     };
     let signing = SigningKey::new(&public, algorithm).ok_or_else(|| {
-        let offered: Vec<_> = kind
-            .algorithms()
-            .iter()
-            .map(|offered| offered.kms_name())
-            .collect();
+        let offered: Vec<_> = kind.algorithms().iter().map(|one| one.kms_name()).collect();
         UnusableKey::WrongAlgorithm {
             wanted: abridge(algorithm.unwrap_or_default()),
             offered: offered.join(", "),
@@ -140,11 +132,11 @@ pub struct CaKey {
     in_kms: kms::Key,
     /// One caller per issuer waits at the shared pacers, so a backlog delays others by one turn.
     queue: tokio::sync::Mutex<()>,
-    line: Line,
+    quota_queue: QuotaQueue,
 }
 
 /// Where a signature waits for the KMS quota.
-enum Line {
+enum QuotaQueue {
     /// The caller waits, with [`CaKey::await_turn`].
     Requests,
     Cas {
@@ -165,7 +157,7 @@ impl CaKey {
             in_kms: key.in_kms(),
             key,
             queue: tokio::sync::Mutex::default(),
-            line: Line::Requests,
+            quota_queue: QuotaQueue::Requests,
         }
     }
 
@@ -173,7 +165,7 @@ impl CaKey {
     pub fn ahead_of_requests(&self, namespace: Option<&str>) -> Self {
         let namespace = namespace.map(str::to_owned);
         Self {
-            line: Line::Cas { namespace },
+            quota_queue: QuotaQueue::Cas { namespace },
             ..Self::new(self.client.clone(), self.key.clone())
         }
     }
@@ -189,16 +181,16 @@ impl CaKey {
     }
 
     pub async fn try_signing(&self) -> Result<(), kms::KmsError> {
-        self.in_line(|| self.client.try_signing(&self.in_kms)).await
+        self.in_turn(|| self.client.try_signing(&self.in_kms)).await
     }
 
-    async fn in_line<T, F: Future<Output = Result<T, KmsError>>>(
+    async fn in_turn<T, F: Future<Output = Result<T, KmsError>>>(
         &self,
         call: impl Fn() -> F,
     ) -> Result<T, KmsError> {
-        match &self.line {
-            Line::Requests => call().await,
-            Line::Cas { namespace } => {
+        match &self.quota_queue {
+            QuotaQueue::Requests => call().await,
+            QuotaQueue::Cas { namespace } => {
                 let (arn, namespace) = (&self.key.arn, namespace.as_deref());
                 Box::pin(self.client.ahead_of_requests(arn, namespace, call)).await
             }
@@ -295,9 +287,9 @@ impl CaKey {
 
     /// That of the issuer whose CA, CRL or CSR is signed.
     fn namespace(&self) -> Option<&str> {
-        match &self.line {
-            Line::Cas { namespace } => namespace.as_deref(),
-            Line::Requests => None,
+        match &self.quota_queue {
+            QuotaQueue::Cas { namespace } => namespace.as_deref(),
+            QuotaQueue::Requests => None,
         }
     }
 
@@ -315,7 +307,7 @@ impl CaKey {
         let (key, message) = (&self.in_kms, self.key.message(unsigned.bytes()));
         let unconfirmed = |arn: &str| drop(record::add(|| record::Line::unconfirmed(arn)));
         let sign = || self.client.sign(key, &message, &unconfirmed);
-        let signature = self.in_line(sign).await?;
+        let signature = self.in_turn(sign).await?;
         let signed = verify_and_attach(unsigned, &signature.bytes).inspect_err(|_| {
             METRICS.count_kms_error("Sign", "bad_signature");
             unconfirmed(&signature.key_arn);

@@ -61,9 +61,8 @@ impl Ca {
 impl Keyring {
     /// The current CA, then the staged one.
     pub fn live(&self) -> impl Iterator<Item = &Ca> {
-        self.current
-            .iter()
-            .chain(self.staged.iter().map(|staged| &staged.ca))
+        let staged = self.staged.iter().map(|staged| &staged.ca);
+        self.current.iter().chain(staged)
     }
 
     /// Every CA's own certificate, the current one first.
@@ -74,12 +73,9 @@ impl Keyring {
 
     /// Every CA's root with the issuer that it came through, the current one first.
     pub fn roots(&self) -> impl Iterator<Item = (&Certificate, Option<&Ancestor>)> {
-        let live = self
-            .live()
-            .map(|ca| (ca.chain.root(), ca.ancestors.first()));
+        let live = self.live();
+        let live = live.map(|ca| (ca.chain.root(), ca.ancestors.first()));
         let retired = self.retired.iter();
-        live.chain(
-            retired.filter_map(|retired| Some((retired.root.as_ref()?, retired.parent.as_ref()))),
-        )
+        live.chain(retired.filter_map(|ca| Some((ca.root.as_ref()?, ca.parent.as_ref()))))
     }
 }

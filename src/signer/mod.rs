@@ -242,26 +242,20 @@ impl Signer {
             ..self.ca.issuer()
         };
         let leaf = Leaf::build(allowed, issuer, now, &serial)?;
-        let Unrecorded {
-            signed: certificate,
-            receipt,
-        } = self
-            .key
-            .certify(leaf.unsigned, Some(&self.ca.chain), purpose)
-            .await?;
+        let chain = &self.ca.chain;
+        let certifying = self.key.certify(leaf.unsigned, Some(chain), purpose);
+        let Unrecorded { signed, receipt } = certifying.await?;
+        let leaf_first = std::iter::once(&signed).chain(chain.intermediates());
         Ok(Issued {
-            chain_pem: std::iter::once(&certificate)
-                .chain(self.ca.chain.intermediates())
-                .map(Certificate::to_pem)
-                .collect(),
+            chain_pem: leaf_first.map(Certificate::to_pem).collect(),
             trust_bundle: self.ca.trust_bundle.clone(),
             adjustments: leaf.adjustments,
             signed_by: self.ca.clone(),
             labels,
-            validity: certificate.validity,
-            fresh_until: fresh_until(input, now, certificate.validity),
+            validity: signed.validity,
+            fresh_until: fresh_until(input, now, signed.validity),
             receipt,
-            leaf: certificate,
+            leaf: signed,
         })
     }
 

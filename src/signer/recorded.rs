@@ -6,13 +6,8 @@ use crate::pki::unsigned::Unsigned;
 /// Keeps an issuer's own certificate or CSR through an outage of the record, so that the same
 /// bytes are signed once. RSA and Ed25519 would give the same signature again, which could not be
 /// told from a copied line.
+#[derive(smart_default::SmartDefault)]
 pub struct AwaitingRecord<T>(Option<Box<(Vec<u8>, Unrecorded<T>)>>);
-
-impl<T> Default for AwaitingRecord<T> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
 
 impl<T> AwaitingRecord<T> {
     /// Gives the signed form of `unsigned` once it is in the record.
