@@ -18,8 +18,8 @@ const KNOWN: [&str; 10] = [
     "server-name",
     "containers",
 ];
-const DEFAULT_HTTPS_PORT: u16 = 8501;
-const DEFAULT_GRPC_PORT: u16 = 8502;
+pub const DEFAULT_HTTPS_PORT: u16 = 8501;
+pub const DEFAULT_GRPC_PORT: u16 = 8502;
 
 /// Why a pod is refused: the annotation at fault, and what is wrong with it.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -87,10 +87,8 @@ impl Settings {
         }
         if let Some(unknown) = ours.iter().find(|key| !KNOWN.contains(key)) {
             let known = KNOWN.join(", ");
-            return Err(Refusal::new(
-                unknown,
-                format!("no such annotation; the known ones are {known}"),
-            ));
+            let problem = format!("no such annotation; the known ones are {known}");
+            return Err(Refusal::new(unknown, problem));
         }
 
         let annotations = Annotations(all);
@@ -109,7 +107,7 @@ impl Settings {
 
     fn check_consistency(&self) -> Result<(), Refusal> {
         let port = self.https_port_or_default();
-        if port == self.grpc_port_or_default() {
+        if port == self.grpc_port.unwrap_or(DEFAULT_GRPC_PORT) {
             return Err(Refusal::new(
                 "https-port",
                 format!("{PREFIX}grpc-port is {port} too; an agent serves them on two ports"),
@@ -129,10 +127,6 @@ impl Settings {
 
     pub fn https_port_or_default(&self) -> u16 {
         self.https_port.unwrap_or(DEFAULT_HTTPS_PORT)
-    }
-
-    pub fn grpc_port_or_default(&self) -> u16 {
-        self.grpc_port.unwrap_or(DEFAULT_GRPC_PORT)
     }
 }
 
@@ -233,13 +227,12 @@ impl Annotations<'_> {
 
 /// Kubernetes' rule for the names of most objects.
 pub fn is_dns_name(name: &str) -> bool {
+    let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
     let is_label = |label: &str| {
         !label.is_empty()
             && !label.starts_with('-')
             && !label.ends_with('-')
-            && label
-                .bytes()
-                .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+            && label.bytes().all(is_allowed)
     };
     name.len() <= 253 && name.split('.').all(is_label)
 }

@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 
-use aws_lc_rs::digest::{SHA256, digest};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::api::{ApiResource, DynamicObject, ObjectMeta};
 use serde_json::json;
@@ -11,6 +10,7 @@ use serde_json::json;
 use super::annotations::{IssuerRef, PREFIX, is_dns_name};
 use crate::api::GROUP;
 use crate::api::certificate::CertificateObject;
+use crate::pki::key::sha256;
 
 /// On pods: the name of the Certificate that the pod needs.
 pub const CERTIFICATE_LABEL: &str = "consul.cert-manager.skyscanner.net/certificate";
@@ -168,7 +168,7 @@ pub fn set_owner(metadata: &mut ObjectMeta, owner: &OwnerReference) -> bool {
 }
 
 fn short_digest(text: &str) -> String {
-    hex::encode(&digest(&SHA256, text.as_bytes()).as_ref()[..6])
+    hex::encode(&sha256(text.as_bytes())[..6])
 }
 
 #[cfg(test)]

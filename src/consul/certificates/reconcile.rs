@@ -69,11 +69,10 @@ pub async fn reconcile_account(client: &Client, account: &Account) -> Result<(),
     let has_pods = !needed.is_empty();
 
     let Some(uid) = living_uid(client, account).await? else {
-        return if has_pods {
-            Err(Error::AccountGone)
-        } else {
-            Ok(())
-        };
+        if has_pods {
+            return Err(Error::AccountGone);
+        }
+        return Ok(());
     };
 
     for metadata in stored.into_iter().map(|certificate| certificate.metadata) {
@@ -199,12 +198,8 @@ pub async fn report(client: &Client, events: &Events, account: &Account, problem
                 problem.to_string()
             }
         };
-        events
-            .send(
-                &subject,
-                Notice::warning("ConsulCertificateFailed", message),
-            )
-            .await;
+        let notice = Notice::warning("ConsulCertificateFailed", message);
+        events.send(&subject, notice).await;
     }
 }
 

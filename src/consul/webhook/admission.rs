@@ -60,12 +60,10 @@ fn decide(body: &[u8]) -> serde_json::Result<(AdmissionResponse, Outcome)> {
     }
     match patch_for(pod, &request.namespace.unwrap_or_default()) {
         Ok((patch, outcome)) if patch.is_empty() => Ok((response, outcome)),
-        Ok((patch, outcome)) => Ok((
-            response
-                .with_patch(patch)
-                .map_err(serde_json::Error::custom)?,
-            outcome,
-        )),
+        Ok((patch, outcome)) => {
+            let patched = response.with_patch(patch);
+            Ok((patched.map_err(serde_json::Error::custom)?, outcome))
+        }
         Err(refusal) => refuse(request.uid, refusal.to_string()),
     }
 }

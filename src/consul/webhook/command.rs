@@ -38,15 +38,11 @@ pub fn exports(script: &str, variable: &str) -> bool {
 
 /// The part of `word` that sets the flag, as `-flag` or `-flag=value`. Go also takes `--flag`.
 fn find_flag<'a>(word: &'a str, flag: &str) -> Option<&'a str> {
-    let tokens = word.split_whitespace();
-    tokens
-        .map(|token| {
-            token
-                .strip_prefix('-')
-                .filter(|rest| rest.starts_with('-'))
-                .unwrap_or(token)
-        })
-        .find(|token| token.split('=').next() == Some(flag))
+    let mut tokens = word.split_whitespace().map(|token| {
+        let one_dash = token.strip_prefix('-').filter(|rest| rest.starts_with('-'));
+        one_dash.unwrap_or(token)
+    });
+    tokens.find(|token| token.split('=').next() == Some(flag))
 }
 
 /// The part of a script that reads `-flag value`, if it is certain where the value ends.

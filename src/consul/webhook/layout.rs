@@ -60,16 +60,11 @@ impl Layout {
         let is_left_to_us = chart == Some("consul-helm") && named.is_empty();
         let has_address =
             |c: &Container| c.env(HTTP_ADDR).is_some() || role_of(c) != Role::AgentClient;
-        let targets: Vec<_> = pod
-            .spec
-            .all_containers()
-            .filter(|c| {
-                named.contains(&c.name)
-                    || calls_consul(c, &inits)
-                    || (is_left_to_us && has_address(c))
-            })
-            .map(|c| (c.name.clone(), role_of(c)))
-            .collect();
+        let is_target = |c: &&Container| {
+            named.contains(&c.name) || calls_consul(c, &inits) || (is_left_to_us && has_address(c))
+        };
+        let targets = pod.spec.all_containers().filter(is_target);
+        let targets: Vec<_> = targets.map(|c| (c.name.clone(), role_of(c))).collect();
         let injector_follows = annotation("consul.hashicorp.com/connect-inject") == Some("true");
         let warning = if is_injected && inits.is_empty() && targets.is_empty() {
             Some(format!(
@@ -101,16 +96,12 @@ fn check_named(pod: &Pod, named: &[String], is_injected: bool) -> Result<(), Ref
         !is_injected && injected.any(|prefix| name.starts_with(prefix))
     };
     let mut named = named.iter().map(String::as_str);
-    match named.find(|name| !present.contains(name) && !may_follow(name)) {
-        Some(unknown) => Err(Refusal::new(
-            "containers",
-            format!(
-                "the pod has no container {unknown:?}; it has {}",
-                present.join(", ")
-            ),
-        )),
-        None => Ok(()),
+    if let Some(unknown) = named.find(|name| !present.contains(name) && !may_follow(name)) {
+        let present = present.join(", ");
+        let problem = format!("the pod has no container {unknown:?}; it has {present}");
+        return Err(Refusal::new("containers", problem));
     }
+    Ok(())
 }
 
 /// Multi-port pods have one init container and one proxy per service, named `<base>-<service>`.
@@ -158,9 +149,8 @@ fn ca_volume(init: &Container) -> Option<String> {
     let writes_ca = init.words().any(|script| {
         exports(script, "CONSUL_CACERT") && script.contains("/consul/connect-inject/consul-ca.pem")
     });
-    let has_pem = init
-        .env("CONSUL_CACERT_PEM")
-        .is_some_and(|var| !var.value.is_empty());
+    let pem = init.env("CONSUL_CACERT_PEM");
+    let has_pem = pem.is_some_and(|var| !var.value.is_empty());
     (writes_ca || has_pem).then(|| shared.name.clone())
 }
 

@@ -13,7 +13,9 @@ use super::pod::{Container, EnvVar, Mount, Pod};
 use super::pod_certificate::{self, Needs};
 use super::restart;
 use crate::api::id::Id;
-use crate::consul::annotations::{Refusal, Settings, Source};
+use crate::consul::annotations::{
+    DEFAULT_GRPC_PORT, DEFAULT_HTTPS_PORT, Refusal, Settings, Source,
+};
 use crate::consul::identity::{Account, CERTIFICATE_LABEL, Identity};
 
 // The key and the CA are separate volumes, so that a container can have one without the other.
@@ -84,7 +86,9 @@ pub fn mutate(pod: &mut Pod, namespace: &str) -> Result<Outcome, Refusal> {
         match target.map(|(_, role)| role) {
             Some(Role::AgentClient) => {
                 edit.agent_client();
-                edit.restart_after_renewal(restarts_containers);
+                if let Err(problem) = restart::wrap(edit.container, restarts_containers) {
+                    edit.warn(&problem);
+                }
             }
             Some(Role::AclJob) => edit.acl_job(),
             Some(Role::ControlPlane) => edit.control_plane(),
@@ -188,18 +192,11 @@ impl Edit<'_> {
 
     fn set_addresses(&mut self) {
         let (settings, layout) = (self.settings, self.layout);
-        let mut https_port = settings.https_port_or_default();
-        let mut grpc_port = settings.grpc_port_or_default();
+        let (mut https_port, mut grpc_port) = (settings.https_port, settings.grpc_port);
         if let Some(servers) = &layout.servers {
             if servers.receive(self.container) {
-                https_port = settings
-                    .https_port
-                    .or(servers.https_port)
-                    .unwrap_or(https_port);
-                grpc_port = settings
-                    .grpc_port
-                    .or(servers.grpc_port)
-                    .unwrap_or(grpc_port);
+                https_port = https_port.or(servers.https_port);
+                grpc_port = grpc_port.or(servers.grpc_port);
                 if let Some(name) = &servers.server_name {
                     self.container.set_env(SERVER_NAME, name);
                 }
@@ -215,14 +212,8 @@ impl Edit<'_> {
         } else {
             address::note_assumption(self.container);
         }
-        self.point_at_agent(HTTP_ADDR, https_port);
-        self.point_at_agent(GRPC_ADDR, grpc_port);
-    }
-
-    fn restart_after_renewal(&mut self, pod_restarts_it: bool) {
-        if let Err(problem) = restart::wrap(self.container, pod_restarts_it) {
-            self.warn(&problem);
-        }
+        self.point_at_agent(HTTP_ADDR, https_port.unwrap_or(DEFAULT_HTTPS_PORT));
+        self.point_at_agent(GRPC_ADDR, grpc_port.unwrap_or(DEFAULT_GRPC_PORT));
     }
 
     fn acl_job(&mut self) {
@@ -259,8 +250,7 @@ impl Edit<'_> {
             let in_script = self.container.runs_in_script(ACL_JOB);
             let variable = "\"$CONSUL_TLS_SERVER_NAME\"";
             let value = if in_script { variable } else { &name };
-            let flag = "-consul-tls-server-name";
-            self.set_job_flag(flag, value);
+            self.set_job_flag("-consul-tls-server-name", value);
         }
         // This flag came in 0.44, and dates a job whose image is renamed or pinned by digest.
         if matches!(version, Some(44..)) || self.container.flag("-consul-api-timeout").is_some() {

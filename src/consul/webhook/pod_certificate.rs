@@ -76,9 +76,9 @@ impl Needs {
             ));
         }
         let why_not = pod::why_never_signed(found, Some("ECC_NIST_P256"));
-        why_not
-            .filter(|_| self.certificate)
-            .map_or(Ok(()), refuse)?;
+        if let Some(problem) = why_not.filter(|_| self.certificate) {
+            return refuse(problem);
+        }
         if self.bundle && !spec::has_cluster_trust_bundle(spec) {
             return refuse(format!(
                 "{issuer} keeps no ClusterTrustBundle; set trustBundle.clusterTrustBundle: true \
