@@ -44,61 +44,38 @@ pub enum Event {
 }
 
 /// docs/reference/record.md describes each field.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     pub version: u32,
     pub timestamp: Timestamp,
     pub message: Event,
     pub cluster: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub serial: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub names: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub not_before: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub not_after: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub is_ca: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub request: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub certificate: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pod: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub requester: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub issuer: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub revocation: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub crl: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub number: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub next_update: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub ca_sha256: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub root_sha256: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub subject_key_sha256: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub chain: Vec<Link>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub key_arn: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub kms_request_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub signing_key: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pem: Option<String>,
 }
 
@@ -270,12 +247,8 @@ fn entry(crl: &str, serial: &str) -> Option<(CrlId, Serial)> {
 impl Revocations {
     pub fn see(&mut self, line: Line) -> Result<(), String> {
         let crl = line.crl.as_deref().unwrap_or_default();
-        let unreadable = || {
-            format!(
-                "its line of {} names nothing that is revoked",
-                line.timestamp
-            )
-        };
+        let time = line.timestamp;
+        let unreadable = || format!("its line of {time} names nothing that is revoked");
         match line.message {
             Event::Revocation => {
                 let entry = entry(crl, line.serial.as_deref().unwrap_or_default());

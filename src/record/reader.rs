@@ -171,12 +171,11 @@ impl Reader {
         let mut copies = Copies::default();
         reads.buffered(OBJECTS_AT_ONCE).map(move |read| {
             let (url, path, body, _room) = read?;
-            let is_copy = copies.has_seen(path.clone(), &body);
             Ok(Object {
+                is_copy: copies.has_seen(path.clone(), &body),
                 url,
                 path,
                 body,
-                is_copy,
             })
         })
     }

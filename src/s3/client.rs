@@ -69,6 +69,16 @@ pub(super) struct Call<'a> {
     pub(super) bytes_sent: usize,
 }
 
+impl<'a> Call<'a> {
+    pub(super) fn without_body(operation: &'static str, path: &'a str) -> Self {
+        Self {
+            operation,
+            path,
+            bytes_sent: 0,
+        }
+    }
+}
+
 impl Client {
     /// Roles are assumed in `region`, or else the controller's. The bucket may be in any other.
     pub async fn open(
@@ -107,11 +117,7 @@ impl Client {
         known_etag: Option<&str>,
         limit: usize,
     ) -> Result<Fetched, S3Error> {
-        let call = Call {
-            operation: "GetObject",
-            path,
-            bytes_sent: 0,
-        };
+        let call = Call::without_body("GetObject", path);
         let send = |sdk: aws_sdk_s3::Client| async move {
             let request = sdk.get_object().bucket(self.location.bucket());
             let request = request.key(self.location.key_of(path));
@@ -163,11 +169,8 @@ impl Client {
     /// Tests the right to create an object, and stores none: its checksum is wrong, which S3 finds
     /// only after it has allowed the call.
     pub async fn try_creating(&self, path: &str) -> Result<(), S3Error> {
-        let call = Call {
-            operation: "PutObject",
-            path,
-            bytes_sent: 0,
-        };
+        const AFTER_ALLOWING: [&str; 3] = ["BadDigest", "InvalidDigest", "PreconditionFailed"];
+        let call = Call::without_body("PutObject", path);
         let send = |sdk: aws_sdk_s3::Client| async move {
             let request = sdk.put_object().bucket(self.location.bucket());
             let request = request.key(self.location.key_of(path)).if_none_match("*");
@@ -175,14 +178,7 @@ impl Client {
             let request = request.checksum_crc32("AAAAAA==");
             let request = request.content_md5("1B2M2Y8AsgTpgAmY7PhCfg==");
             match request.body(b"\n".to_vec().into()).send().await {
-                Err(error)
-                    if matches!(
-                        error.code(),
-                        Some("BadDigest" | "InvalidDigest" | "PreconditionFailed")
-                    ) =>
-                {
-                    Ok(())
-                }
+                Err(error) if AFTER_ALLOWING.contains(&error.code().unwrap_or_default()) => Ok(()),
                 outcome => outcome.map(drop),
             }
         };

@@ -60,11 +60,7 @@ impl Client {
 
     /// Refuses an object of over `limit` bytes.
     pub async fn get_version(&self, listed: &Listed, limit: usize) -> Result<Object, S3Error> {
-        let call = Call {
-            operation: "GetObjectVersion",
-            path: &listed.path,
-            bytes_sent: 0,
-        };
+        let call = Call::without_body("GetObjectVersion", &listed.path);
         let send = |sdk: aws_sdk_s3::Client| {
             let request = sdk.get_object().bucket(self.location.bucket());
             let request = request.key(self.location.key_of(&listed.path));
@@ -79,7 +75,7 @@ impl Client {
         under: &str,
         token: Option<String>,
     ) -> Result<Page<Option<String>>, S3Error> {
-        let call = listing("ListObjectsV2", under);
+        let call = Call::without_body("ListObjectsV2", under);
         let send = |sdk: aws_sdk_s3::Client| {
             let request = sdk.list_objects_v2().bucket(self.location.bucket());
             let request = request.prefix(self.location.key_of(under));
@@ -98,7 +94,7 @@ impl Client {
         under: &str,
         marker: VersionMarker,
     ) -> Result<Page<VersionMarker>, S3Error> {
-        let call = listing("ListObjectVersions", under);
+        let call = Call::without_body("ListObjectVersions", under);
         let send = |sdk: aws_sdk_s3::Client| {
             sdk.list_object_versions()
                 .bucket(self.location.bucket())
@@ -150,13 +146,5 @@ impl Client {
             size: size.unwrap_or_default().unsigned_abs(),
             version: version.map(str::to_owned),
         }
-    }
-}
-
-fn listing<'a>(operation: &'static str, path: &'a str) -> Call<'a> {
-    Call {
-        operation,
-        path,
-        bytes_sent: 0,
     }
 }

@@ -67,6 +67,7 @@ struct Proof {
     public_key: Fingerprint,
 }
 
+#[derive(Default)]
 pub struct Comparison {
     trail: Trail,
     /// By key id, which a key shares with its replicas.
@@ -96,9 +97,8 @@ fn verify(line: &Line) -> Option<(Proof, Option<Time>)> {
             (crl.der().to_vec(), Some(crl.edition.this_update))
         }
         Event::Csr => {
-            let der = pem::decode(line.pem.as_ref()?.as_bytes(), &[CSR_LABEL])
-                .ok()?
-                .pop()?;
+            let text = line.pem.as_ref()?.as_bytes();
+            let der = pem::decode(text, &[CSR_LABEL]).ok()?.pop()?;
             (signed::is_csr(&der).then_some(der)?, None)
         }
         Event::CrlFound | Event::Revocation | Event::Unconfirmed | Event::Other => return None,
@@ -118,11 +118,7 @@ impl Comparison {
     pub fn new(trail: Trail) -> Self {
         Self {
             trail,
-            keys: BTreeMap::new(),
-            proofs: HashMap::new(),
-            faults: HashMap::new(),
-            spent: HashSet::new(),
-            not_in_trail: HashSet::new(),
+            ..Self::default()
         }
     }
 
