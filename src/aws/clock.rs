@@ -17,7 +17,7 @@ use crate::telemetry::metrics::METRICS;
 
 /// Past this difference, no certificate is signed.
 pub const TOLERANCE: Duration = Duration::from_mins(1);
-/// Past this one we warn. It is well above the header's precision.
+/// Past this difference we warn. It is well above the header's precision.
 const NOTICEABLE: Duration = Duration::from_secs(30);
 /// A `Date` is rounded down to this.
 const PRECISION: Duration = Duration::from_secs(1);
@@ -37,7 +37,7 @@ pub enum ClockState {
     Wrong(ClockError),
 }
 
-/// The messages have no figure, which would rewrite a condition at every reply.
+/// Why the clock stops signing. The messages have no figure, which would rewrite a condition at every reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ClockError {
     #[error("the controller's clock is over a minute ahead of KMS's{ADVICE}")]
@@ -99,20 +99,20 @@ fn distance(one: SystemTime, other: SystemTime) -> Duration {
         .unwrap_or_else(|behind| behind.duration())
 }
 
-fn theirs() -> Option<SystemTime> {
+fn kms_time() -> Option<SystemTime> {
     LAST_REPLY.lock().map(Reading::advanced)
 }
 
-/// By our clock, or by KMS's while ours is wrong.
+/// The time by our clock, or by KMS's while ours is wrong.
 pub fn now() -> SystemTime {
     let ours = SystemTime::now();
-    theirs()
+    kms_time()
         .filter(|theirs| ClockState::of(ours, *theirs) != ClockState::Right)
         .unwrap_or(ours)
 }
 
 pub fn state() -> ClockState {
-    theirs().map_or(ClockState::Unconfirmed, |theirs| {
+    kms_time().map_or(ClockState::Unconfirmed, |theirs| {
         ClockState::of(SystemTime::now(), theirs)
     })
 }
@@ -125,7 +125,7 @@ pub fn needs_a_reply() -> bool {
 
 fn seconds_ahead() -> i64 {
     let ours = SystemTime::now();
-    let theirs = theirs().unwrap_or(ours);
+    let theirs = kms_time().unwrap_or(ours);
     let seconds = distance(ours, theirs).as_secs().cast_signed();
     if ours > theirs { seconds } else { -seconds }
 }
@@ -214,7 +214,7 @@ impl Intercept for CompareClocks {
             .and_then(|date| SystemTime::try_from(date).ok());
         // If a proxy takes the header off, our clock is all that there is.
         let time = date.map_or_else(SystemTime::now, |date| {
-            let believed = theirs().unwrap_or_else(SystemTime::now);
+            let believed = kms_time().unwrap_or_else(SystemTime::now);
             corrected(believed, date, sent.elapsed())
         });
         *LAST_REPLY.lock() = Some(Reading::of(time));

@@ -6,7 +6,7 @@ use aws_credential_types::provider::error::CredentialsError;
 use aws_sdk_sts::config::http::HttpResponse;
 use aws_sdk_sts::error::{ProvideErrorMetadata, SdkError};
 
-/// AWS makes none shorter. A dummy such as `test` is also a word in names.
+/// A shorter secret is not redacted: AWS makes none, and a dummy such as `test` is also a word in names.
 const SHORTEST_SECRET: usize = 16;
 
 /// What went wrong with a call, in terms that all services share.

@@ -36,7 +36,8 @@ pub fn client() -> Result<SharedHttpClient, String> {
     Ok(client)
 }
 
-/// In place of the system's roots, as in AWS's own tools. The SDK would panic on a bad one.
+/// The roots in a CA bundle, which replace the system's as in AWS's own tools. Each is checked,
+/// since the SDK would panic on a bad one.
 fn roots_in(file: &[u8]) -> Result<TrustStore, String> {
     let roots = pem::decode(file, &["CERTIFICATE"]).map_err(|error| error.to_string())?;
     let mut checked = rustls::RootCertStore::empty();

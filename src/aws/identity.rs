@@ -8,7 +8,7 @@ use futures::future::BoxFuture;
 
 use super::error::Failure;
 
-/// No `Debug`, here or in its parts, so that it cannot be logged.
+/// Who makes a call. Neither it nor its parts have `Debug`, so that it cannot be logged.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub enum Identity {
     /// Whatever the SDK's default chain finds.

@@ -29,7 +29,7 @@ pub struct Sdk {
     sessions: InUse<(String, Identity), Session>,
 }
 
-/// With no region, the environment's.
+/// Loads the SDK's configuration for `region`, or else for the environment's region.
 async fn load(settings: &Settings, http: &SharedHttpClient, region: Option<&str>) -> SdkConfig {
     let timeouts = TimeoutConfig::builder().operation_timeout(settings.timeout);
     let mut loader = aws_config::defaults(BehaviorVersion::latest())
@@ -72,8 +72,7 @@ impl Sdk {
         self.base.region().map(Region::as_ref)
     }
 
-    /// Whether the SDK's default chain yields any, which says nothing of their rights. STS is asked
-    /// in `region` if the controller has none.
+    /// Whether the SDK's default chain yields credentials, which says nothing of their rights.
     pub async fn find_own_credentials(&self) -> Result<(), String> {
         let region = self.default_region();
         let found = self.own_session(region).await.credentials().await;

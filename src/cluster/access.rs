@@ -14,7 +14,7 @@ use crate::aws::{Identity, StaticCredentials, TokenSource};
 use crate::kms::{Access, FailoverRegions};
 use crate::runtime::kube_api::{ApiError, call};
 
-/// The least that Kubernetes allows. A token is used once, at once.
+/// A token's life, which is the least that Kubernetes allows. A token is used once, at once.
 const TOKEN_SECONDS: i64 = 600;
 /// Credentials stay in memory. The longest that AWS gives out, session tokens, have a few KiB.
 const LONGEST_CREDENTIAL: usize = 16 << 10;

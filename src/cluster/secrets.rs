@@ -8,7 +8,7 @@ use kube::core::Request;
 use crate::api::certificate::TlsSecret;
 use crate::runtime::kube_api::{ApiError, call};
 
-/// Only the public parts. One that does not exist reads as empty.
+/// The public parts of a Secret. One that does not exist reads as empty.
 pub async fn get(
     client: &kube::Client,
     namespace: &str,

@@ -22,7 +22,7 @@ impl<Source: Clone + Ord, T> FairQueue<Source, T> {
         self.count == 0
     }
 
-    /// Those that have items waiting.
+    /// The sources that have items waiting.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         self.by_source.keys()
     }
@@ -43,7 +43,7 @@ impl<Source: Clone + Ord, T> FairQueue<Source, T> {
         Some((source, item))
     }
 
-    /// For a queue that takes over from another.
+    /// Goes on as if `source` had just been served, for a queue that takes over from another.
     pub fn continue_after(&mut self, source: Option<Source>) {
         self.last_served = source;
     }

@@ -11,9 +11,9 @@ const SMALL_PART: usize = 500;
 /// The limit that leaves no room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Full {
-    /// The namespace's own.
+    /// The namespace's own share.
     Share,
-    /// That of all namespaces together.
+    /// The cap on all namespaces together.
     Cap,
 }
 

@@ -15,11 +15,11 @@ const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_millis
 
 /// KMS as one identity reaches it.
 pub struct Client {
-    /// In the key's own region.
+    /// The client for the key's own region.
     pub(super) own: Arc<RegionClient>,
     /// Look-ups and signatures go through it. Calls that manage a key stay in its own region.
     pub(super) failover: Option<Arc<Failover>>,
-    /// `--kms-sign-rate`, across all clients.
+    /// The pacer for `--kms-sign-rate`, which all clients share.
     pub(super) cap: Option<Arc<Pacer>>,
 }
 

@@ -32,7 +32,7 @@ pub struct Clients {
     sdk: Arc<Sdk>,
     cap: Option<Arc<Pacer>>,
     regions: InUse<(String, Identity), RegionClient>,
-    /// Each key has its region filled in.
+    /// In these keys, `region` is always set.
     clients: InUse<Access, Client>,
 }
 
@@ -47,7 +47,7 @@ impl Clients {
         })
     }
 
-    /// For other services, which share its sessions and connections.
+    /// The SDK for other services, which share its sessions and connections.
     pub fn sdk(&self) -> &Arc<Sdk> {
         &self.sdk
     }

@@ -259,7 +259,8 @@ impl RegionClient {
         }
     }
 
-    /// False for a key that we may not describe, since ours would be of no use so.
+    /// Whether the key may have been made after `since`. False if we may not describe it, since we
+    /// could not use such a key even if it were ours.
     async fn may_be_newer(&self, key_id: &str, since: i64) -> bool {
         match self.describe(key_id).await {
             Ok(found) => found.is_some_and(|key| key.made_at.is_none_or(|time| time >= since)),

@@ -11,9 +11,9 @@ use super::gate::FairGate;
 const WINDOW: Duration = Duration::from_millis(250);
 /// Timers fire late, so calls may make up this much lost time at once.
 const SLACK: Duration = Duration::from_millis(20);
-/// Others share the quota; we yield to them, but never stop.
+/// The lowest rate a second. Others share the quota; we yield to them, but never stop.
 const SLOWEST: f64 = 10.0;
-/// Well above AWS's default quota, so as good as no limit.
+/// A rate above this counts as no limit, since it is well above AWS's default quota.
 const UNLIMITED_ABOVE: f64 = 4000.0;
 /// After this long with no call, what we learned is out of date.
 const FORGET_AFTER: Duration = Duration::from_secs(30);
@@ -119,14 +119,14 @@ impl Pacer {
         }
     }
 
-    /// For a request.
+    /// Waits for a request's turn.
     pub async fn await_turn(&self) {
         let _front = self.requests.lock().await;
         self.take_turn(Duration::ZERO).await;
     }
 
-    /// For a CA or a CRL. No request is sent for `pause` before it, which frees some of the quota.
-    /// Requests then go on for at least as long before the next pause.
+    /// Waits for the turn of a CA or a CRL. No request is sent for `pause` before it, which frees
+    /// some of the quota. Requests then go on for at least as long before the next pause.
     pub async fn await_ca_turn(&self, namespace: Option<&str>, pause: Duration) {
         let turn = async {
             let mut may_pause_at = self.cas.lock().await;

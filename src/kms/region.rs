@@ -43,7 +43,7 @@ pub struct PublicKey {
 pub struct Key {
     pub arn: String,
     pub algorithm: &'static str,
-    /// In hex, of the SubjectPublicKeyInfo that a replica must have too.
+    /// The hash, in hex, of the SubjectPublicKeyInfo that a replica must have too.
     pub public_key_sha256: String,
     /// Any message that fits the algorithm, for dry runs.
     pub sample: Message,
@@ -60,7 +60,7 @@ pub enum Message {
 pub struct Signature {
     pub bytes: Vec<u8>,
     pub request_id: String,
-    /// Of the replica, if one signed.
+    /// The ARN of the key that signed, which may be a replica.
     pub key_arn: String,
 }
 

@@ -14,7 +14,7 @@ use super::policy::Terms;
 use super::time::Time;
 use super::usage::CsrPurposes;
 
-/// Its name as a `&str` is the reason of its Event.
+/// One warning about a certificate. Its name as a `&str` is the reason of its Event.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, strum::IntoStaticStr)]
 pub enum Adjustment {
     #[error(
@@ -53,7 +53,7 @@ pub enum Adjustment {
 }
 
 impl Adjustment {
-    /// All that do not depend on the chain.
+    /// The adjustments that do not depend on the chain.
     pub(super) fn all_for(csr: &VerifiedCsr, terms: &Terms) -> impl Iterator<Item = Self> {
         let final_dot = csr.alt_names.iter().find_map(|name| match name {
             AltName::Dns(dns) if dns.ends_with('.') => Some(abridge(dns)),
@@ -71,7 +71,7 @@ impl Adjustment {
     }
 }
 
-/// As many as fit an Event. None for no names.
+/// Joins as many names as fit in an Event. None if there are no names.
 fn listed(mut names: impl ExactSizeIterator<Item = String>) -> Option<String> {
     const ENOUGH_BYTES: usize = 500;
     let mut text = names.next()?;

@@ -1,6 +1,6 @@
 //! The outer ASN.1 shapes of certificates and CSRs.
 //!
-//! x509-cert's own re-sort names, and refuse 21-octet serials, dates before 1970 and long OIDs.
+//! x509-cert's types re-sort names, and refuse 21-octet serials, dates before 1970 and long OIDs.
 //! These keep such fields as they were encoded, and leave the rest to x509-cert.
 
 use der::asn1::{Any, BitString, Int, OctetString, Uint};
@@ -87,7 +87,7 @@ impl AssociatedOid for AuthorityKeyIdentifier {
     const OID: ObjectIdentifier = der::oid::db::rfc5280::ID_CE_AUTHORITY_KEY_IDENTIFIER;
 }
 
-/// For reading, since x509-cert's own refuses a path length above 255.
+/// Basic constraints as we read them. x509-cert's type refuses a path length above 255.
 #[derive(Sequence)]
 pub struct BasicConstraints {
     #[asn1(default = "Default::default")]
@@ -100,7 +100,7 @@ impl AssociatedOid for BasicConstraints {
 }
 
 impl BasicConstraints {
-    /// A longer one counts as 255, which no chain comes near.
+    /// A path length above 255 counts as 255, which no chain comes near.
     pub fn path_len(&self) -> Option<u8> {
         self.path_len.as_ref().map(|len| match len.as_bytes() {
             [] => 0,

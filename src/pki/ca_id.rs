@@ -43,7 +43,7 @@ impl CrlId {
         &self.key_and_name
     }
 
-    /// Those of the same key and name, itself included.
+    /// The ids of all CAs with the same key and name, this one included.
     pub fn kin(self) -> RangeInclusive<Self> {
         let with = |identifier| Self { identifier, ..self };
         with([0; 4])..=with([0xff; 4])

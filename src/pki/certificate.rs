@@ -19,7 +19,7 @@ use super::{csr, pkcs7, usage};
 const LABEL: &str = "CERTIFICATE";
 pub const LABELS: [&str; 4] = [LABEL, "PKCS7", "CMS", "PKCS #7 SIGNED DATA"];
 
-/// Verifiers reject a certificate with any other critical extension.
+/// The extensions that may be critical. Verifiers reject a certificate with any other that is.
 const UNDERSTOOD: [ObjectIdentifier; 10] = [
     oid::ID_CE_BASIC_CONSTRAINTS,
     oid::ID_CE_KEY_USAGE,
@@ -46,7 +46,7 @@ pub enum CertificateError {
     Pkcs7,
 }
 
-/// Cheap to clone, and equal when the bytes are.
+/// A parsed certificate. It is cheap to clone, and two are equal when their bytes are.
 #[derive(Clone, Debug)]
 pub struct Certificate(Arc<Fields>);
 
@@ -132,7 +132,7 @@ impl Certificate {
         Self::decode_all(pem::decode(text, &LABELS)?)
     }
 
-    /// The same for DER, where each of `blocks` is a certificate or a PKCS#7 envelope.
+    /// As `parse_all` for DER, where each of `blocks` is a certificate or a PKCS#7 envelope.
     pub fn decode_all(blocks: Vec<Vec<u8>>) -> Result<Vec<Self>, CertificateError> {
         let mut encoded = Vec::new();
         for block in blocks {
@@ -181,7 +181,7 @@ impl Certificate {
         }
     }
 
-    /// Read on demand, since thousands of certificates are held and few are looked into.
+    /// The extensions are parsed on demand, since thousands of certificates are held and few are looked into.
     pub(super) fn extensions(&self) -> Vec<Extension> {
         let tbs = Signed::from_der(&self.der).and_then(|signed| signed.body.decode_as::<Tbs>());
         tbs.ok().and_then(|tbs| tbs.extensions).unwrap_or_default()
@@ -221,7 +221,8 @@ impl Certificate {
             && name.is_none_or(|name| name.folds_like(&issuer.issuer))
     }
 
-    /// Verifiers do not check a root's own signature, so one that we cannot read is no obstacle.
+    /// Whether it is self-signed. Verifiers do not check a root's own signature, so an algorithm
+    /// that we cannot verify is no obstacle.
     pub fn is_root(&self) -> bool {
         let is_readable = |algorithm| self.key.can_verify(algorithm);
         self.issuer.folds_like(&self.subject)
@@ -229,7 +230,8 @@ impl Certificate {
             && (!self.algorithm.is_ok_and(is_readable) || self.is_signed_by(&self.key))
     }
 
-    /// Version 1 has no extension to say so, and verifiers take it for a CA only as a root.
+    /// Whether it may sign certificates. Version 1 has no extension to say so, and verifiers take
+    /// it for a CA only as a root.
     pub(super) fn can_issue(&self) -> bool {
         (self.is_ca && self.may_sign_certificates) || (self.is_version_1 && self.is_root())
     }

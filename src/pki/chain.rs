@@ -21,7 +21,7 @@ use super::name::{self, AltName, DistinguishedName, abridge, is_host_shaped};
 use super::time::{Time, Validity};
 use super::usage::{ANY_PURPOSE, purpose_name};
 
-/// Names times constraints. OpenSSL refuses a certificate just above this, and it bounds our work.
+/// The limit on names times constraints. OpenSSL refuses a certificate just above this, and it bounds our work.
 const MOST_COMPARISONS: usize = 1_000_000;
 
 /// A CA's certificate, and those above it up to the root.

@@ -25,7 +25,7 @@ const DOMAIN: &str = "a domain such as example.com or .example.com (no wildcard 
 const EMAIL: &str = "an email address or a domain";
 const RANGE: &str = "a CIDR range such as 10.0.0.0/8";
 
-/// Held in their encoding, which is many times smaller than what it decodes to.
+/// A CA's name constraints. They are kept encoded, which is many times smaller than what it decodes to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NameConstraints {
     extension: Extension,

@@ -22,7 +22,7 @@ use super::unsigned::{BadSignature, EncodeError, SigningKey, Unsigned};
 
 const CRL_V2: u8 = 1;
 const PEM_LABEL: &str = "X509 CRL";
-/// With a reason, the longest serial and a date after 2049.
+/// The size of an entry with a reason, the longest serial and a date after 2049.
 const MOST_BYTES_PER_ENTRY: usize = 56;
 
 impl Certificate {
@@ -44,7 +44,7 @@ impl Certificate {
     }
 }
 
-/// x509-cert's own would encode the issuer's name anew.
+/// The body of a CRL. x509-cert's type would encode the issuer's name anew.
 #[derive(Sequence)]
 struct TbsCertList {
     /// Version 1 has neither this nor extensions. `openssl ca` makes one unless it has a `crlnumber`.
@@ -177,7 +177,7 @@ pub struct Crl {
     der: Bytes,
     /// Its number is zero if the list has none, and the highest there is if the list's is too long.
     pub edition: Edition,
-    /// All 20 octets that RFC 5280 allows.
+    /// The CRL number in all 20 octets that RFC 5280 allows.
     whole_number: Option<Serial>,
     /// It is a delta, or is not about every CA certificate and reason.
     pub is_partial: bool,
@@ -191,7 +191,7 @@ impl Unsigned {
 }
 
 impl Crl {
-    /// With its entries, in the order listed.
+    /// Parses a CRL, and also gives its entries in the order listed.
     pub fn read(der: Vec<u8>) -> der::Result<(Self, Vec<Revoked>)> {
         let list = TbsCertList::of(&der)?;
         let number = asn1::find::<CrlNumber>(list.extensions());
@@ -210,7 +210,7 @@ impl Crl {
         Ok((crl, revoked.collect::<der::Result<_>>()?))
     }
 
-    /// By its number, and by its date where that is the same.
+    /// Compares the CRL numbers, and the dates if the numbers are equal.
     pub fn is_later_than(&self, other: &Self) -> bool {
         let rank = |crl: &Self| (crl.whole_number, crl.edition.this_update);
         rank(self) > rank(other)

@@ -70,7 +70,7 @@ impl Field {
     }
 }
 
-/// Holds only the encoding, and reads it on demand: thousands are kept, and few are looked into.
+/// A subject or an issuer. It is decoded on demand: thousands are kept, and few are looked into.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DistinguishedName(Any);
 
@@ -186,7 +186,8 @@ impl fmt::Display for DistinguishedName {
     }
 }
 
-/// Goes through a UTF8String, since x509-cert prints other string types in hex.
+/// An attribute as RFC 4514 writes it. The value goes through a UTF8String, since x509-cert prints
+/// other string types in hex.
 pub(super) fn describe(attribute: &NameAttribute) -> String {
     let text = text(&attribute.value);
     let value = Any::new(Tag::Utf8String, text.as_bytes());

@@ -63,7 +63,7 @@ impl Host {
         (name.split('.').all(is_label)).then(|| Self(name.to_ascii_lowercase()))
     }
 
-    /// The same, but a label may be a placeholder.
+    /// As `parse`, but a label may be a placeholder.
     fn parse_pattern(text: &str) -> Option<Self> {
         let labels = text.strip_suffix('.').unwrap_or(text).split('.');
         let labels = labels.map(|label| match label {
@@ -73,13 +73,13 @@ impl Host {
         Some(Self(labels.collect::<Option<Vec<_>>>()?.join(".")))
     }
 
-    /// From the right, where patterns have most in common.
+    /// The labels from the right, where patterns have most in common.
     fn pieces(&self) -> Vec<Piece<'_>> {
         self.0.rsplit('.').map(Piece::Part).collect()
     }
 }
 
-fn holds(
+fn has_match(
     index: &Index,
     name: &[Piece<'_>],
     requester: Requester<'_>,
@@ -116,7 +116,7 @@ impl AllowedHosts {
         requester: Requester<'_>,
         budget: &mut Budget,
     ) -> Result<bool, TooCostly> {
-        holds(&self.0, &host.pieces(), requester, budget)
+        has_match(&self.0, &host.pieces(), requester, budget)
     }
 }
 
@@ -187,7 +187,7 @@ impl Emails {
     pub fn contain(&self, email: &str, budget: &mut Budget) -> Result<bool, TooCostly> {
         split_email(email).map_or(Ok(false), |(mailbox, host)| {
             let pieces = email_pieces(mailbox, &host);
-            holds(&self.0, &pieces, Requester::default(), budget)
+            has_match(&self.0, &pieces, Requester::default(), budget)
         })
     }
 }
@@ -270,7 +270,7 @@ impl Uris {
         budget: &mut Budget,
     ) -> Result<bool, TooCostly> {
         match PlainUri::parse(uri, Host::parse) {
-            Some(plain) => holds(&self.0, &plain.pieces(), requester, budget),
+            Some(plain) => has_match(&self.0, &plain.pieces(), requester, budget),
             None => Ok(self.0.contains(uri.as_bytes())),
         }
     }
@@ -374,7 +374,7 @@ impl Exact {
     }
 }
 
-/// Sorted, with none inside another.
+/// IP ranges, sorted and with none inside another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IpRanges(Box<[IpNet]>);
 

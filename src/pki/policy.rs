@@ -80,10 +80,10 @@ pub struct Policy {
 /// What an issuer does to the default list of names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum DefaultList {
-    /// A KMSIssuer, which its own namespace writes.
-    NoSay,
+    /// A KMSIssuer has no say, since its own namespace writes it.
+    Unaffected,
     On,
-    /// For its whole chain.
+    /// It turns the list off for its whole chain.
     Off,
 }
 
@@ -92,7 +92,7 @@ enum DefaultList {
 struct Limits {
     namespaces: Namespaces,
     max_duration: Option<Duration>,
-    /// With both words for a usage that has two.
+    /// The allowed usages, under both names where one has two.
     usages: Option<Vec<&'static str>>,
     keys: Option<Vec<KeyKind>>,
     ca: CaLimits,
@@ -269,8 +269,8 @@ impl Policy {
         asked.key_kind.map_or(Ok(()), |kind| limits.check_key(kind))
     }
 
-    /// The CA's certificate may lack these: an outside CA can leave them out, and in a rotation the
-    /// old CA signs.
+    /// Checks the spec's `maxPathLen` and `nameConstraints`. The CA's certificate may lack them: an
+    /// outside CA can leave them out, and in a rotation the old CA signs.
     fn check_ca_limits(
         &self,
         cas_below: usize,

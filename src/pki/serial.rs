@@ -8,7 +8,7 @@ use super::certificate::Certificate;
 use super::name::abridge;
 use super::unsigned::Entropy;
 
-/// RFC 5280 allows no more.
+/// The longest serial number that RFC 5280 allows.
 const OCTETS: usize = 20;
 /// The octets of our serials that stay random: 94 bits, where 64 are asked of public CAs.
 const RANDOM: usize = 12;
@@ -38,20 +38,21 @@ impl Serial {
         Some(Self(octets))
     }
 
-    /// With no zeros in front.
+    /// The big-endian octets, with no zeros in front.
     pub(super) fn bytes(&self) -> &[u8] {
         let zeros = self.0.iter().take_while(|byte| **byte == 0).count();
         &self.0[zeros..]
     }
 
-    /// A namespace can make up a serial that passes, but cannot make another's certificate pass.
+    /// Whether `bind` made this serial for that namespace and CA. A namespace can make up a serial
+    /// that passes, but cannot make another's certificate pass.
     pub fn went_to(&self, namespace: &str, from: CrlId) -> bool {
-        self.0[RANDOM..] == mark(&self.0, namespace, from)
+        self.0[RANDOM..] == owner_hash(&self.0, namespace, from)
     }
 }
 
-/// The first octet is left out, since its top bits are set later.
-fn mark(octets: &[u8; OCTETS], namespace: &str, ca: CrlId) -> [u8; OCTETS - RANDOM] {
+/// The hash that ends a serial. It leaves out the first octet, whose top bits are set later.
+fn owner_hash(octets: &[u8; OCTETS], namespace: &str, ca: CrlId) -> [u8; OCTETS - RANDOM] {
     short_hash(&[&octets[1..RANDOM], ca.key_and_name(), namespace.as_bytes()])
 }
 
@@ -59,8 +60,8 @@ fn mark(octets: &[u8; OCTETS], namespace: &str, ca: CrlId) -> [u8; OCTETS - RAND
 /// cluster can then tell whose it is, with no record of it.
 pub fn bind(mut entropy: Entropy, namespace: Option<&str>, ca: &Certificate) -> Entropy {
     if let Some(namespace) = namespace {
-        let mark = mark(&entropy, namespace, CrlId::of(ca));
-        entropy[RANDOM..].copy_from_slice(&mark);
+        let hash = owner_hash(&entropy, namespace, CrlId::of(ca));
+        entropy[RANDOM..].copy_from_slice(&hash);
     }
     entropy
 }

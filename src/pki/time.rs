@@ -182,7 +182,8 @@ pub struct ImpossibleLifetime(Lifetime);
 
 impl Lifetime {
     const DEFAULT_DURATION: Duration = Duration::from_hours(26_280);
-    /// Between two renewals. Each costs a signature, and a write for the issuer and all below it.
+    /// The shortest time between two renewals. Each costs a signature, and a write for the issuer
+    /// and all below it.
     pub const SHORTEST_PERIOD: Duration = Duration::from_secs(5);
 
     /// As in the Go issuer, a zero `duration` and a `renew_before` above it count as left out.

@@ -124,7 +124,7 @@ pub(super) struct Contents {
 
 pub type Entropy = [u8; 20];
 
-/// Positive, and always the 20 octets that RFC 5280 allows at most.
+/// A serial number that is positive, and always has the 20 octets that RFC 5280 allows at most.
 fn serial(mut octets: Entropy) -> der::Result<Int> {
     octets[0] = octets[0] & 0x3f | 0x40;
     Int::new(&octets)

@@ -99,7 +99,7 @@ impl Usages {
         (KEY_USAGES.iter().map(|row| row.0)).chain(PURPOSES.iter().map(|row| row.0))
     }
 
-    /// Both names of a usage that has two.
+    /// The names of these usages, with both names where one has two.
     pub(super) fn names(&self) -> Vec<&'static str> {
         let key = KEY_USAGES.iter().filter(|row| self.key.contains(row.1));
         let purposes = PURPOSES.iter().filter(|row| self.purposes.contains(&row.1));
@@ -137,7 +137,7 @@ impl Usages {
         &self.purposes
     }
 
-    /// RFC 3161 has verifiers refuse a time stamp otherwise.
+    /// Whether the extended key usage must be critical. RFC 3161 demands that for time stamps.
     pub(super) fn needs_critical_purposes(&self) -> bool {
         self.purposes.contains(&TIMESTAMPING)
     }

@@ -24,7 +24,7 @@ pub struct Batch {
     pub number: u64,
     pub body: Vec<u8>,
     pub lines: usize,
-    /// That of its first line. All are of the same day.
+    /// The time of its first line. All its lines are of the same day.
     pub time: Timestamp,
     pub has_revocations: bool,
     pub stored_at: Arc<OnceLock<Instant>>,
@@ -34,7 +34,7 @@ pub struct Batch {
 /// What the writer does next.
 pub enum Turn {
     Write(Batch),
-    /// For a change to the queue, and at most until then.
+    /// Waits for a change to the queue, and no later than this time.
     Wait(Option<Instant>),
 }
 

@@ -40,9 +40,9 @@ fn day(time: Option<Time>) -> Option<String> {
 pub struct Survey {
     /// The size of the objects that may have lines of the period.
     pub bytes: u64,
-    /// Those from the period's start until now.
+    /// The revocations from the period's start until now.
     pub revocations: Revocations,
-    /// Those with no object of any day, as after a mistyped prefix.
+    /// The locations with no object of any day, as after a mistyped prefix.
     pub empty: Vec<Location>,
 }
 
@@ -62,7 +62,7 @@ type Found<'a> = (&'a s3::Client, Listed);
 pub struct Reader {
     buckets: Vec<s3::Client>,
     period: Period,
-    /// One for each byte that is being read.
+    /// One permit for each byte that is being read.
     room: Semaphore,
 }
 

@@ -27,7 +27,7 @@ const SHORT_WAIT: Duration = Duration::from_secs(2);
 /// A certificate that has waited longer for S3 is signed again.
 const OLDEST_WHEN_STORED: Duration = Duration::from_mins(2);
 
-/// There is one for the process, as there is one audit log, so that no signature can miss it.
+/// The process's one recorder. It is global like the audit log, so that no signature can miss it.
 static CURRENT: OnceLock<Arc<Recorder>> = OnceLock::new();
 
 /// None unless this process keeps a record.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::pki::key::{KeyMark, PublicKey};
 
-/// One set for each of its CAs that has any.
+/// The revoked keys, in one set for each of the issuer's CAs that has any.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BarredKeys(Box<[Arc<BTreeSet<KeyMark>>]>);
 

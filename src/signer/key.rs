@@ -285,7 +285,7 @@ impl CaKey {
         Ok(Unrecorded { signed, receipt })
     }
 
-    /// That of the issuer whose CA, CRL or CSR is signed.
+    /// The namespace of the issuer whose CA, CRL or CSR is signed.
     fn namespace(&self) -> Option<&str> {
         match &self.quota_queue {
             QuotaQueue::Cas { namespace } => namespace.as_deref(),
@@ -298,7 +298,7 @@ impl CaKey {
         record::add(|| line().signed(key, &signature.key_arn, &signature.request_id))
     }
 
-    /// With no audit line: the caller records it.
+    /// Signs and verifies. It writes no audit line, so the caller must record the signature.
     pub async fn sign<T>(
         &self,
         unsigned: Unsigned,

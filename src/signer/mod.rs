@@ -46,7 +46,7 @@ pub struct SigningCa {
     pub barred_keys: BarredKeys,
     /// None unless it signs for pods.
     pub pods: Option<Box<PodProfile>>,
-    /// Its own, then its ancestors'.
+    /// The issuer's own policy, then its ancestors'.
     pub policies: Vec<Arc<Policy>>,
     /// PEM.
     pub trust_bundle: Arc<str>,
@@ -78,7 +78,7 @@ pub struct Issued {
 }
 
 impl Issued {
-    /// That of the CA that signed it.
+    /// The chain of the CA that signed it.
     pub fn chain(&self) -> &Chain {
         &self.signed_by.chain
     }
@@ -145,8 +145,8 @@ impl IssueError {
     }
 }
 
-/// A tenth of its life, so that cert-manager never gets a certificate that is due already. It
-/// counts from the signing, or a backdate would use it up.
+/// The last moment to publish a certificate: after a tenth of its life, so that cert-manager never
+/// gets one that is due already. That counts from the signing, or a backdate would use it up.
 fn fresh_until(input: &Input, signed_at: Time, validity: Validity) -> Time {
     const SHORTEST: Duration = Duration::from_secs(5);
     match input {
@@ -196,7 +196,7 @@ impl SigningCa {
         }
     }
 
-    /// Words a pod's request as any other, and gives the backdate that goes with it.
+    /// Turns a pod's request into a CSR and terms like any other's, and also gives its backdate.
     fn for_pod(
         &self,
         key: &PodKey,

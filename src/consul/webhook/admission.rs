@@ -13,9 +13,10 @@ use super::pod::Pod;
 use crate::consul::annotations::Refusal;
 use crate::telemetry::text::one_line;
 
-/// Once parsed, a value takes hundreds of times the two bytes that it needs in JSON.
+/// The most keys and values in a review. Once parsed, a value takes hundreds of times the two bytes
+/// that it needs in JSON.
 const MOST_VALUES: usize = 50_000;
-/// Each may grow by a dozen variables and mounts.
+/// The most containers in a pod. Each may grow by a dozen variables and mounts.
 const MOST_CONTAINERS: usize = 256;
 
 /// Fails only if `body` is no review.

@@ -40,7 +40,7 @@ const ACL_JOB: &str = "server-acl-init";
 pub struct Outcome {
     /// The Certificate that the pod needs.
     pub identity: Option<Identity>,
-    /// Or what its projected volumes need.
+    /// What its projected volumes need, if the kubelet fills them instead.
     pub needs: Option<Needs>,
     pub warnings: Vec<String>,
 }

@@ -149,7 +149,7 @@ impl Container {
         self.command.iter().chain(&self.args)
     }
 
-    /// The same, followed by the words of the lifecycle hooks.
+    /// As `words`, followed by the words of the lifecycle hooks.
     pub fn words_and_hooks_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let hooks = self.lifecycle.iter_mut().filter_map(Value::as_object_mut);
         let hook_words = hooks

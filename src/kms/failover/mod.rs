@@ -18,7 +18,7 @@ use super::{in_region, is_alias, is_multi_region, region_of};
 
 /// How often the preferred regions are tried while another signs. No request waits for this.
 const PROBE_INTERVAL: Duration = Duration::from_secs(3);
-/// A new replica, or a new right to one, takes a while to work.
+/// The pauses between inspections. A new replica, or a new right to one, takes a while to work.
 const REINSPECT_AFTER_SECONDS: [u64; 5] = [2, 5, 15, 45, 120];
 
 /// Where a key signs, and where it could not.
@@ -57,7 +57,7 @@ pub enum ReplicaFault {
 #[derive(Default)]
 struct Inspection {
     faults: Vec<ReplicaFault>,
-    /// None when another is due.
+    /// The task that inspects the replicas. None when another inspection is due.
     task: Option<AbortOnDropHandle<()>>,
 }
 
@@ -73,7 +73,7 @@ pub struct Failover {
     on_change: Mutex<Box<dyn Fn() + Send>>,
 }
 
-/// A call like the one that went unanswered.
+/// The call that tests whether a preferred region is back. It is like the one that went unanswered.
 #[derive(Clone)]
 enum Probe {
     LookUp(String),
@@ -233,7 +233,7 @@ impl Failover {
         }
     }
 
-    /// Why each replica that could not sign could not.
+    /// Tries each replica, and gives the faults of those that cannot sign.
     pub async fn inspect(&self, key: &Key) -> Vec<ReplicaFault> {
         if !is_multi_region(&key.arn) {
             return vec![ReplicaFault::SingleRegion(key.arn.clone())];
@@ -275,7 +275,8 @@ async fn inspect_until_sound(failover: Weak<Failover>, key: Key) {
     }
 }
 
-/// A refusal from the key's own region is an answer too: the CA has been stopped there.
+/// Probes the preferred regions, and moves back to the first that answers. A refusal from the key's
+/// own region is an answer too: the CA has been stopped there.
 async fn return_when_answered(failover: Weak<Failover>, probe: Probe) {
     loop {
         sleep(PROBE_INTERVAL).await;

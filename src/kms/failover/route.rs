@@ -22,7 +22,7 @@ pub enum Attempt<T> {
 
 /// What lifts a refusal.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Until {
+enum RefusedUntil {
     AnySuccess,
     /// A dry run counts. Look-ups work on a key that is disabled, or that we may not sign with.
     Signed,
@@ -31,8 +31,8 @@ enum Until {
 pub struct Route {
     count: usize,
     current: AtomicUsize,
-    /// By region and key. An operator who stops a CA must not see an outage start it again.
-    refusals: Mutex<HashMap<(usize, String), Until>>,
+    /// The refusals by region and key. An operator who stops a CA must not see an outage start it again.
+    refusals: Mutex<HashMap<(usize, String), RefusedUntil>>,
 }
 
 impl Route {
@@ -54,7 +54,7 @@ impl Route {
 
     pub fn found_usable(&self, region: usize, key: &str) {
         let (mut refusals, key) = (self.refusals.lock(), (region, key.to_owned()));
-        if refusals.get(&key) == Some(&Until::AnySuccess) {
+        if refusals.get(&key) == Some(&RefusedUntil::AnySuccess) {
             refusals.remove(&key);
         }
     }
@@ -102,7 +102,8 @@ impl Route {
         (region, Err(error))
     }
 
-    /// A look-up by alias, or a call for another key, may have moved on past a region that refused this key.
+    /// The first region to ask. A signature goes back to a region that refused this key, since a
+    /// look-up by alias, or a call for another key, may have moved on past it.
     fn start(&self, call: Call, key: &str) -> usize {
         let (refusals, current) = (self.refusals.lock(), self.current());
         let refused = |region: &usize| refusals.contains_key(&(*region, key.to_owned()));
@@ -110,17 +111,19 @@ impl Route {
         stopped.unwrap_or(current)
     }
 
-    /// Whether the region's last word on the key is a refusal.
+    /// Notes a region's answer. Returns whether its last word on the key is a refusal.
     fn record(&self, region: usize, call: Call, key: &str, error: Option<&KmsError>) -> bool {
         let (mut refusals, key) = (self.refusals.lock(), (region, key.to_owned()));
         match (error.map(|error| error.class), call) {
             (Some(Class::Denied | Class::Refused), Call::Sign) => {
-                refusals.insert(key.clone(), Until::Signed);
+                refusals.insert(key.clone(), RefusedUntil::Signed);
             }
             (Some(Class::Denied | Class::Refused), _) => {
-                refusals.entry(key.clone()).or_insert(Until::AnySuccess);
+                refusals
+                    .entry(key.clone())
+                    .or_insert(RefusedUntil::AnySuccess);
             }
-            (None, Call::LookUp) if refusals.get(&key) == Some(&Until::Signed) => {}
+            (None, Call::LookUp) if refusals.get(&key) == Some(&RefusedUntil::Signed) => {}
             (None, _) => drop(refusals.remove(&key)),
             (Some(_), _) => {}
         }

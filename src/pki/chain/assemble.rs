@@ -168,14 +168,14 @@ impl<'a> Search<'a> {
 
     fn why_unlinked(&self, certificate: &Certificate) -> ChainError {
         let (subject, issuer) = (label(certificate), abridge(&certificate.issuer.to_string()));
-        let is_namesake = |other: &&&Certificate| certificate.issuer.folds_like(&other.subject);
-        let mut namesakes = self.pool.iter().filter(is_namesake);
-        match (namesakes.clone()).find(|other| certificate.is_signed_by(&other.key)) {
+        let has_issuer_name = |other: &&&Certificate| certificate.issuer.folds_like(&other.subject);
+        let mut same_named = self.pool.iter().filter(has_issuer_name);
+        match (same_named.clone()).find(|other| certificate.is_signed_by(&other.key)) {
             Some(signer) if signer.subject == certificate.issuer => {
                 ChainError::OtherIdentifier { subject, issuer }
             }
             Some(_) => ChainError::OtherSpelling { subject, issuer },
-            None => namesakes
+            None => same_named
                 .find_map(|other| other.key.kind().err().map(|error| flawed(other, error)))
                 .unwrap_or(ChainError::MissingLink { subject, issuer }),
         }

@@ -10,7 +10,8 @@ use crate::pki::constraints::IpLimit;
 use crate::pki::name::AltName;
 use crate::pki::usage::{ANY_PURPOSE, TLS_PURPOSES, purpose_name};
 
-/// Of PEM. cert-manager reads 95,000 bytes of a chain, and a leaf with an ML-DSA signature takes 8,000.
+/// The most PEM that the intermediates may take. cert-manager reads 95,000 bytes of a chain, and a
+/// leaf with an ML-DSA signature takes 8,000.
 const MOST_INTERMEDIATE_BYTES: usize = 87_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,7 +43,7 @@ pub enum Caveat {
 }
 
 impl Chain {
-    /// For the issuer's condition.
+    /// The caveats for the issuer's condition.
     pub fn caveats(&self) -> Vec<Caveat> {
         let permits_no_address = self.iter().any(|ca| ip_limit(ca) == IpLimit::NoAddress);
         let lacks_key_usage =
@@ -59,7 +60,7 @@ impl Chain {
         all.into_iter().flatten().collect()
     }
 
-    /// Those that depend on what a request asks for.
+    /// The caveats that depend on what a request asks for.
     pub fn caveats_for(
         &self,
         alt_names: &[AltName],

@@ -14,7 +14,7 @@ use crate::pki::certificate::Certificate;
 
 /// The encoding of anyPolicy, 2.5.29.32.0.
 const ANY_POLICY: &[u8] = &[0x55, 0x1d, 0x20, 0x00];
-/// One is enough for verifiers, and real CAs have a dozen or two.
+/// The most policies that we put in a certificate. Verifiers need one, and real CAs have a dozen or two.
 const MOST_POLICIES: usize = 64;
 
 /// Encoded identifiers, which may be too long for the der crate's own type.
@@ -28,7 +28,7 @@ struct Mapping {
 }
 
 /// What a verifier knows on its way down a chain.
-struct Path {
+struct PolicyState {
     /// The policies under which the next certificate would be valid.
     valid: Policies,
     /// How many more certificates may lack a valid policy, and the CA that says so.
@@ -46,7 +46,7 @@ impl Chain {
         if !cas.iter().any(|ca| ca.has_policy_constraints) {
             return Ok(None);
         }
-        let mut path = Path {
+        let mut path = PolicyState {
             valid: [ANY_POLICY.to_vec()].into(),
             until_required: None,
             until_no_mapping: u32::MAX,
@@ -73,7 +73,7 @@ impl Chain {
     }
 }
 
-impl Path {
+impl PolicyState {
     fn descend(&mut self, ca: &Certificate) {
         let extensions = ca.extensions();
         let is_self_issued = ca.issuer == ca.subject;
@@ -126,7 +126,7 @@ where
     asn1::find_by_id(extensions, id)?.decode().ok()
 }
 
-/// None if there are none.
+/// The certificatePolicies extension. None if there are no policies.
 fn encode(policies: &Policies) -> Option<Extension> {
     let with_no_qualifier =
         |id: &Vec<u8>| Ok(vec![Any::new(Tag::ObjectIdentifier, id.as_slice())?]);

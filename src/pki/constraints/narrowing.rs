@@ -11,7 +11,8 @@ use super::{BadConstraints, NameConstraints, ip_range, sides};
 const MOST_PAIRS: usize = 100_000;
 
 impl NameConstraints {
-    /// Doing this twice changes nothing more, so a CA that has the result is not made again.
+    /// The constraints that allow only what both allow. Joining the result again changes nothing,
+    /// so a CA that has it is not made again.
     pub fn within(&self, outer: &Self) -> Result<Self, BadConstraints> {
         if self == outer {
             return Ok(self.clone());
@@ -48,7 +49,7 @@ fn is_same_kind(one: &GeneralSubtree, other: &GeneralSubtree) -> bool {
     discriminant(&one.base) == discriminant(&other.base)
 }
 
-/// Those of `entries` that `permitted` permits as a whole.
+/// The `entries` that `permitted` permits as a whole.
 fn permitted_by(
     permitted: &[GeneralSubtree],
     entries: &[GeneralSubtree],
@@ -76,15 +77,16 @@ fn is_inside(inner: &GeneralName, outer: &GeneralName) -> bool {
     }
 }
 
-/// `joint` is what may come just before an `outer` that has no dot first.
-fn is_under(inner: &str, outer: &str, joint: &str) -> bool {
+/// Whether the domain or address `inner` lies within `outer`. Unless `outer` starts with a dot,
+/// `separator` must come just before it.
+fn is_under(inner: &str, outer: &str, separator: &str) -> bool {
     // A mailbox may tell letter cases apart.
     if outer.contains('@') {
         return inner == outer;
     }
     let (inner, outer) = (inner.to_ascii_lowercase(), outer.to_ascii_lowercase());
     inner.strip_suffix(&outer).is_some_and(|front| {
-        outer.is_empty() || outer.starts_with('.') || front.is_empty() || front.ends_with(joint)
+        outer.is_empty() || outer.starts_with('.') || front.is_empty() || front.ends_with(separator)
     })
 }
 

@@ -28,7 +28,7 @@ pub enum MlDsa {
 }
 
 impl KeyKind {
-    /// Those that KMS has, by the names of its key specs.
+    /// The kinds that KMS has, by the names of its key specs.
     pub const SPECS: [(&str, Self); 10] = [
         ("RSA_2048", Self::Rsa { bits: 2048 }),
         ("RSA_3072", Self::Rsa { bits: 3072 }),
@@ -85,7 +85,8 @@ impl KeyKind {
         matches!(self, Self::MlDsa(_))
     }
 
-    /// Of an RSA key, its modulus. A point has one byte for its form, and two coordinates.
+    /// The size of the public key, or for RSA of its modulus. A point has one byte for its form,
+    /// and two coordinates.
     pub fn public_key_bytes(self) -> usize {
         match self {
             Self::Rsa { bits } => bits / 8,
@@ -114,7 +115,7 @@ impl MlDsa {
         all.into_iter().find(|set| set.oid() == oid)
     }
 
-    /// Of both the key and its signatures (RFC 9881).
+    /// The OID of both the key and its signatures (RFC 9881).
     pub(super) const fn oid(self) -> ObjectIdentifier {
         match self {
             Self::Set44 => fips204::ID_ML_DSA_44,

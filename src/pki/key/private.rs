@@ -9,7 +9,7 @@ use zeroize::Zeroizing;
 
 use super::PublicKey;
 
-/// It has no `Debug` or `Display`, so that no message can hold it.
+/// A private key. It has no `Debug` or `Display`, so that no message can hold it.
 pub struct PrivateKey {
     /// Version 1 with a named curve, which is all that KMS takes.
     pkcs8: Zeroizing<Vec<u8>>,

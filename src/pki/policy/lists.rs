@@ -38,49 +38,49 @@ pub(super) struct Lists {
 }
 
 impl Lists {
-    /// Whether it has a list of names. A list of subjects is none.
+    /// Whether any list of names is set. Lists for the subject do not count.
     pub fn has_names(&self) -> bool {
-        self.written_names().next().is_some()
+        self.name_excerpts().next().is_some()
     }
 
-    /// Each list of names, with its rule.
-    pub fn written_names(&self) -> impl Iterator<Item = (&'static str, &Written)> {
+    /// The rule and the excerpt of each list of names that is set.
+    pub fn name_excerpts(&self) -> impl Iterator<Item = (&'static str, &Excerpt)> {
         let all = [
-            ("allowedDNSNames", written(&self.dns)),
-            ("allowedURIs", written(&self.uris)),
-            ("allowedIPRanges", written(&self.ips)),
-            ("allowedEmailAddresses", written(&self.emails)),
+            ("allowedDNSNames", excerpt(&self.dns)),
+            ("allowedURIs", excerpt(&self.uris)),
+            ("allowedIPRanges", excerpt(&self.ips)),
+            ("allowedEmailAddresses", excerpt(&self.emails)),
         ];
-        (all.into_iter()).filter_map(|(rule, written)| Some((rule, written?)))
+        (all.into_iter()).filter_map(|(rule, excerpt)| Some((rule, excerpt?)))
     }
 }
 
-pub(super) fn written<L>(listed: &Option<Listed<L>>) -> Option<&Written> {
-    listed.as_ref().map(|listed| &listed.written)
+pub(super) fn excerpt<L>(listed: &Option<Listed<L>>) -> Option<&Excerpt> {
+    listed.as_ref().map(|listed| &listed.excerpt)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Listed<L> {
     pub list: L,
-    written: Written,
+    excerpt: Excerpt,
 }
 
 impl<L> Listed<L> {
     pub fn new(list: L, texts: &[impl AsRef<str>]) -> Self {
         let texts = || texts.iter().map(AsRef::as_ref);
-        let written = Written {
+        let excerpt = Excerpt {
             first: texts().take(MOST_QUOTED).map(abridge).collect(),
             count: texts().count(),
             has_namespace: texts().any(|text| text.contains(NAMESPACE)),
             has_account: texts().any(|text| text.contains(SERVICE_ACCOUNT)),
         };
-        Self { list, written }
+        Self { list, excerpt }
     }
 }
 
-/// What a refusal needs of a list's text.
+/// The part of a list's text that a refusal quotes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Written {
+pub(super) struct Excerpt {
     first: Box<[String]>,
     count: usize,
     has_namespace: bool,
@@ -88,7 +88,7 @@ pub(super) struct Written {
 }
 
 /// Who was refused, and what these lists give them, to follow "refuses the name …".
-pub(super) fn describe(lists: &[&Written], requester: Requester<'_>) -> String {
+pub(super) fn describe(lists: &[&Excerpt], requester: Requester<'_>) -> String {
     let has_account = lists.iter().any(|list| list.has_account);
     let has_namespace = lists.iter().any(|list| list.has_namespace);
     let who = match (requester.namespace, requester.service_account) {
@@ -107,7 +107,7 @@ pub(super) fn describe(lists: &[&Written], requester: Requester<'_>) -> String {
     format!("{who} may have {}", quote(lists, requester))
 }
 
-pub(super) fn quote(lists: &[&Written], requester: Requester<'_>) -> String {
+pub(super) fn quote(lists: &[&Excerpt], requester: Requester<'_>) -> String {
     let mut more: usize = lists.iter().map(|list| list.count - list.first.len()).sum();
     let mut quoted = Vec::new();
     let mut length = 0;

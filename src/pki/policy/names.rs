@@ -2,7 +2,7 @@
 
 use der::oid::db::rfc4519;
 
-use super::lists::{self, DEFAULT, Listed, Lists, written};
+use super::lists::{self, DEFAULT, Listed, Lists, excerpt};
 use super::pod::PodProfile;
 use super::refusal::{NO_LIST, Refusal, RefusalKind, refuse};
 use super::selector::Namespaces;
@@ -33,7 +33,7 @@ pub(super) struct Grant {
 
 impl Names {
     pub fn check(&self, asked: &Asked, terms: &Terms, budget: &mut Budget) -> Result<(), Refusal> {
-        Check {
+        NameCheck {
             own: &self.lists,
             allowing: self.allowing(terms).collect(),
             pod_names: Vec::new(),
@@ -70,7 +70,7 @@ pub(super) fn check_by_default(
     let profiles = profiles.filter(|_| terms.is_pod);
     let pod_names = (profiles.clone()).flat_map(|one| one.alt_names(terms).unwrap_or_default());
     let pod_common_names = profiles.filter_map(|one| one.common_name(terms).ok()?);
-    Check {
+    NameCheck {
         own: &DEFAULT,
         allowing: std::iter::once(&*DEFAULT).chain(lists).collect(),
         pod_names: pod_names.collect(),
@@ -90,10 +90,11 @@ fn requester(terms: &Terms) -> Requester<'_> {
     }
 }
 
-struct Check<'a> {
-    /// These decide what is limited. A grant only widens.
+/// One request's names and subject, checked against one policy or the default list.
+struct NameCheck<'a> {
+    /// The policy's own lists, which decide what is limited. A grant only widens.
     own: &'a Lists,
-    /// A value passes if any of these allows it.
+    /// The own and the granted lists. A value passes if any of them allows it.
     allowing: Vec<&'a Lists>,
     pod_names: Vec<AltName>,
     pod_common_names: Vec<String>,
@@ -125,7 +126,7 @@ fn rule_for(name: &AltName) -> &'static str {
     }
 }
 
-impl Check<'_> {
+impl NameCheck<'_> {
     fn request(&mut self, asked: &Asked) -> Result<(), Refusal> {
         if self.own.has_names() || self.denied.is_some() {
             self.names(asked)?;
@@ -214,7 +215,7 @@ impl Check<'_> {
         }
         let rule = rule_for(name);
         let mut lists: Vec<_> =
-            (self.allowing.iter().flat_map(|all| all.written_names())).collect();
+            (self.allowing.iter().flat_map(|all| all.name_excerpts())).collect();
         lists.sort_by_key(|list| list.0 != rule);
         let lists: Vec<_> = lists.into_iter().map(|list| list.1).collect();
         let shown = abridge(&shown.to_string());
@@ -284,9 +285,9 @@ impl Check<'_> {
         }
         let mut lists = Vec::new();
         for all in &self.allowing {
-            lists.extend(written(list(all)));
+            lists.extend(excerpt(list(all)));
             if may_be_a_name {
-                lists.extend(all.written_names().map(|names| names.1));
+                lists.extend(all.name_excerpts().map(|names| names.1));
             }
         }
         let given = lists::describe(&lists, self.requester);

@@ -49,8 +49,8 @@ pub fn offer(policies: &[&Policy], terms: &Terms) -> Option<String> {
         service_account: Some(SERVICE_ACCOUNT),
     };
     let quoted = bounds.iter().map(|lists| {
-        let written = lists.iter().flat_map(|one| one.written_names());
-        quote(&Vec::from_iter(written.map(|(_, list)| list)), requester)
+        let excerpts = lists.iter().flat_map(|one| one.name_excerpts());
+        quote(&Vec::from_iter(excerpts.map(|(_, list)| list)), requester)
     });
     let mut text = match quoted.collect::<Vec<_>>().as_slice() {
         [] => "any name".to_owned(),

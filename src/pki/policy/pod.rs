@@ -19,11 +19,12 @@ use crate::pki::time::{Time, Validity};
 use crate::pki::usage::Usages;
 
 const DEFAULT_TRUST_DOMAIN: &str = "cluster.local";
-/// RFC 5280 allows no more.
+/// The longest common name that RFC 5280 allows.
 const LONGEST_COMMON_NAME: usize = 64;
 /// The API server takes no shorter certificate.
 pub const SHORTEST_LIFE: Duration = Duration::from_hours(1);
-/// It takes none that starts five minutes from its own clock, so these leave a minute for skew.
+/// The API server refuses a certificate that starts five minutes from its own clock, so the
+/// backdate and the time of writing leave a minute for skew.
 const LONGEST_BACKDATE: Duration = Duration::from_mins(2);
 pub const LATEST_WRITE: Duration = Duration::from_mins(4);
 
@@ -49,7 +50,7 @@ pub enum PodError {
     ChainEnding,
 }
 
-/// The API server has checked that the kubelet holds this key.
+/// A pod's public key. The API server has checked that the kubelet holds it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct PodKey {
     key: PublicKey,
@@ -200,7 +201,7 @@ pub fn validity(
     })
 }
 
-/// After two thirds of its life, as cert-manager renews.
+/// When the kubelet is to renew: after two thirds of the life, as cert-manager does.
 pub fn refresh_time(validity: Validity) -> Time {
     let life = validity.not_before.until(validity.not_after);
     validity.not_after.minus(life / 3)

@@ -12,7 +12,7 @@ use crate::pki::pattern::List;
 use crate::pki::time::parse_duration;
 use crate::pki::usage::Usages;
 
-/// In any one list.
+/// The most entries that any one list may have.
 pub const MOST_ENTRIES: usize = 10_000;
 
 type Entries<'a> = Option<&'a [String]>;
@@ -34,7 +34,7 @@ pub struct Rules<'a> {
     pub allow_ca: Option<bool>,
     pub children_only: bool,
     pub is_cluster_wide: bool,
-    /// These two are from the rest of the issuer's spec.
+    /// `pods` and `ca_limits` come from the issuer's spec outside `policy`.
     pub pods: Option<PodProfile>,
     pub ca_limits: CaLimits,
 }
@@ -93,7 +93,7 @@ impl Policy {
         check_length("allowedChildren", children)?;
         let names = names(rules)?;
         let default_list = if !rules.is_cluster_wide {
-            DefaultList::NoSay
+            DefaultList::Unaffected
         } else if rules.allow_any_name || names.lists.has_names() {
             DefaultList::Off
         } else {

@@ -55,7 +55,7 @@ pub struct Report {
 #[derive(Default)]
 struct Key {
     arn: String,
-    /// Those that verify some line. Only one can be the key's.
+    /// The public keys that verify some line. Only one can be the key's.
     public_keys: BTreeSet<Fingerprint>,
     /// The times of calls that gave no signature.
     unconfirmed: Vec<Time>,

@@ -11,7 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::pki::time::Time;
 
-/// Unpacked. CloudTrail's own files have a few megabytes.
+/// The most bytes of an unpacked file. CloudTrail's own files have a few megabytes.
 const LARGEST_FILE: u64 = 512 << 20;
 /// A trail keeps these beside `CloudTrail`. They log no call that it lacks, and a network event
 /// can show a `Sign` that KMS went on to refuse.
