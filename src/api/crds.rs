@@ -44,13 +44,13 @@ pub enum CrdAge {
 
 /// What an outdated CRD lacks.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shortfall {
+pub struct MissingFields {
     pub age: CrdAge,
     /// The paths of the fields that it would prune, with no index for a list.
     pub pruned: Vec<String>,
 }
 
-impl Shortfall {
+impl MissingFields {
     /// None if `installed` keeps all of our fields.
     pub fn of(kind: Kind, installed: &Value) -> Option<Self> {
         let ours: Value = serde_saphyr::from_str(yaml(kind)).ok()?;

@@ -47,7 +47,7 @@ impl AwsFlags {
         if region.or(clients.default_region()).is_none() {
             return Err("no AWS region is known; add --region, or set AWS_REGION".to_owned());
         }
-        let client = clients.reach(key_id, &self.access()).await;
+        let client = clients.client_for(key_id, &self.access()).await;
         client.map_err(|error| explain(&error))
     }
 }

@@ -10,7 +10,7 @@ use kube::api::ListParams;
 use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
 use crate::authority::ca::crls;
-use crate::authority::inventory::standing::Traced;
+use crate::authority::inventory::standing::VerifiedChain;
 use crate::authority::ledger::Ledger;
 use crate::authority::revocation::named::NamedCertificate;
 use crate::pki::ca_id::CrlId;
@@ -100,7 +100,7 @@ impl Revoked {
     }
 
     /// Why a verifier that checks CRLs refuses this certificate from `issuer`, if it does.
-    pub fn cause(&self, traced: &Traced, issuer: &Id) -> Option<&'static str> {
+    pub fn cause(&self, traced: &VerifiedChain, issuer: &Id) -> Option<&'static str> {
         let is_listed = |(certificate, ca): (&Certificate, &Certificate)| {
             let mut crls = self.published.of(ca);
             Serial::of(certificate)

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use crate::api::crds::{self, CrdAge, Shortfall};
+use crate::api::crds::{self, CrdAge, MissingFields};
 use crate::api::id::Kind;
 use crate::runtime::kube_api::{ApiError, call};
 
 pub struct Fault {
-    pub shortfall: Shortfall,
+    pub shortfall: MissingFields,
     pub message: String,
 }
 
@@ -19,7 +19,7 @@ pub async fn fault(client: &kube::Client, kind: Kind) -> Result<Option<Fault>, A
         .body(Vec::new())
         .map_err(kube::Error::HttpError)?;
     match call(client.request::<Value>(request)).await {
-        Ok(crd) => Ok(Shortfall::of(kind, &crd).map(|shortfall| Fault {
+        Ok(crd) => Ok(MissingFields::of(kind, &crd).map(|shortfall| Fault {
             message: format!(
                 "the CRD {name} is outdated and would prune {}",
                 shortfall.pruned[0]
@@ -27,7 +27,7 @@ pub async fn fault(client: &kube::Client, kind: Kind) -> Result<Option<Fault>, A
             shortfall,
         })),
         Err(error) if error.code() == Some(404) => Ok(Some(Fault {
-            shortfall: Shortfall {
+            shortfall: MissingFields {
                 age: CrdAge::Outdated,
                 pruned: vec!["spec".to_owned(), "status".to_owned()],
             },

@@ -61,7 +61,7 @@ impl Clients {
     }
 
     /// The client for `key_id`, whose region wins if it is an ARN.
-    pub async fn reach(&self, key_id: &str, access: &Access) -> Result<Arc<Client>, KmsError> {
+    pub async fn client_for(&self, key_id: &str, access: &Access) -> Result<Arc<Client>, KmsError> {
         let region = super::region_of(key_id)
             .or(access.region.as_deref())
             .or(self.default_region());

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use aws_sdk_kms::types::{self, KeyMetadata, KeyUsageType, OriginType, Tag};
 
-pub use self::call::{Call, Change, Question, Reply};
+pub use self::call::{Call, Change, ReadCall, Reply};
 use super::error::{Class, KmsError};
 use super::region::{RegionClient, text_of};
 
@@ -100,22 +100,22 @@ fn unless_not_found<T>(result: Result<T, KmsError>) -> Result<Option<T>, KmsErro
 type Answer = Result<Option<Reply>, KmsError>;
 
 impl RegionClient {
-    pub(super) async fn answer(&self, key_id: &str, question: &Question) -> Answer {
+    pub(super) async fn answer(&self, key_id: &str, question: &ReadCall) -> Answer {
         Ok(match question {
-            Question::Describe => self.describe(key_id).await?.map(Reply::Key),
-            Question::Probe => Some(Reply::Key(self.probe(key_id).await?)),
-            Question::PublicKey => Some(Reply::PublicKey(self.public_key(key_id).await?)),
-            Question::Policy => {
+            ReadCall::Describe => self.describe(key_id).await?.map(Reply::Key),
+            ReadCall::Probe => Some(Reply::Key(self.probe(key_id).await?)),
+            ReadCall::PublicKey => Some(Reply::PublicKey(self.public_key(key_id).await?)),
+            ReadCall::Policy => {
                 let call = self.sdk.get_key_policy().key_id(key_id);
                 let call = call.policy_name("default");
                 let reply = self.call("GetKeyPolicy", key_id, || call.send()).await?;
                 reply.policy.map(Reply::Policy)
             }
-            Question::HasTag { tag, value } => {
+            ReadCall::HasTag { tag, value } => {
                 let has_it = self.has_tag(key_id, tag, value).await?;
                 has_it.then_some(Reply::HasTag)
             }
-            Question::FindTagged { tag, value, since } => {
+            ReadCall::FindTagged { tag, value, since } => {
                 self.find_tagged(tag, value, *since).await?.map(Reply::Key)
             }
         })

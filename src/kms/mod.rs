@@ -15,7 +15,7 @@ pub use clients::{Access, Clients, FailoverRegions, Settings};
 pub use error::{Class, KmsError};
 pub use failover::Regions;
 pub use gate::FairGate;
-pub use manage::{Call, Change, KeyInfo, KeyState, NewKey, Question, Reply};
+pub use manage::{Call, Change, KeyInfo, KeyState, NewKey, ReadCall, Reply};
 pub use region::{Key, Message, PublicKey, Signature};
 
 /// The region of a key ARN or an alias ARN.

@@ -44,7 +44,7 @@ impl CrlId {
     }
 
     /// The ids of all CAs with the same key and name, this one included.
-    pub fn kin(self) -> RangeInclusive<Self> {
+    pub fn with_same_key_and_name(self) -> RangeInclusive<Self> {
         let with = |identifier| Self { identifier, ..self };
         with([0; 4])..=with([0xff; 4])
     }

@@ -340,8 +340,16 @@ mod tests {
         };
         let first = id(&key, "ca", "2031-01-01");
         assert_eq!(first, id(&key, "ca", "2032-01-01"));
-        assert!(!first.kin().contains(&id(&other, "ca", "2031-01-01")));
-        assert!(!first.kin().contains(&id(&key, "other", "2031-01-01")));
+        assert!(
+            !first
+                .with_same_key_and_name()
+                .contains(&id(&other, "ca", "2031-01-01"))
+        );
+        assert!(
+            !first
+                .with_same_key_and_name()
+                .contains(&id(&key, "other", "2031-01-01"))
+        );
         assert_eq!(first.to_string().parse(), Ok(first));
     }
 }

@@ -37,7 +37,7 @@ fn day(time: Option<Time>) -> Option<String> {
 
 /// What a first look at the record shows.
 #[derive(Default)]
-pub struct Survey {
+pub struct RecordSummary {
     /// The size of the objects that may have lines of the period.
     pub bytes: u64,
     /// The revocations from the period's start until now.
@@ -77,7 +77,7 @@ impl Reader {
 
     /// Lists the record, and reads the objects that have revocations. `fail` is told of all that
     /// cannot be read.
-    pub async fn survey(&self, mut fail: impl FnMut(String)) -> Survey {
+    pub async fn survey(&self, mut fail: impl FnMut(String)) -> RecordSummary {
         let (last_day, mut bytes) = (day(self.period.until), 0);
         let (mut in_use, mut has_failed) = (HashSet::new(), false);
         let wanted = self.list().filter(|found| {
@@ -117,7 +117,7 @@ impl Reader {
                 Some(Ok(_)) => {}
             }
         }
-        Survey {
+        RecordSummary {
             bytes,
             revocations,
             empty,

@@ -19,7 +19,7 @@ use crate::authority::directory::{CaCertificate, Directory};
 use crate::authority::inventory::cache::CertificateCache;
 use crate::authority::inventory::counts::{Counts, CountsState};
 use crate::authority::inventory::leaf::{Leaf, Reader};
-use crate::authority::inventory::reissue::queue::{Line, Moment};
+use crate::authority::inventory::reissue::queue::{Moment, ReissueQueue};
 use crate::authority::inventory::scan::{Due, Scanner};
 use crate::authority::inventory::standing::{CaId, Outdated};
 use crate::authority::inventory::tracked::{Reply, Tracked};
@@ -60,8 +60,8 @@ struct State {
     all_counted: Option<BTreeMap<Id, Counts>>,
     roots_in_cluster: Arc<BTreeSet<CaId>>,
     /// By the issuer whose pace applies.
-    due: BTreeMap<Id, Line<Due>>,
-    unread: Line<Arc<str>>,
+    due: BTreeMap<Id, ReissueQueue<Due>>,
+    unread: ReissueQueue<Arc<str>>,
 }
 
 /// The part of the registry that knows the certificates.
@@ -267,7 +267,8 @@ impl Inventory<'_> {
         let keys: BTreeSet<_> = by_id.values().copied().collect();
         let mut found = BTreeMap::new();
         for leaf in self.shared.state.lock().cache.leaves() {
-            let certificates = leaf.certificates(|id| Some(*by_id.range(id.kin()).next()?.1));
+            let certificates =
+                leaf.certificates(|id| Some(*by_id.range(id.with_same_key_and_name()).next()?.1));
             for one in certificates.filter(|one| keys.contains(&one.key)) {
                 found.insert((one.signer, one.serial, one.not_after), one);
             }

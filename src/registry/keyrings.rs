@@ -146,12 +146,12 @@ impl Registry {
         let gone = before.iter().filter(|one| !after.contains(one));
         let new = after.iter().filter(|one| !before.contains(one));
         for one in gone.chain(new) {
-            self.tell_those_elsewhere(id, one);
+            self.wake_other_holders(id, one);
         }
     }
 
     /// The other KMSIssuers with that key, unless they are under the same cluster issuer.
-    fn tell_those_elsewhere(&self, holder: &Id, certified: &Certified) {
+    fn wake_other_holders(&self, holder: &Id, certified: &Certified) {
         let Some(under) = certified.under.as_deref() else {
             return;
         };

@@ -9,7 +9,7 @@ use crate::api::id::{Id, Kind};
 use crate::api::key::AliasTarget;
 use crate::api::stored::{Issuer, Key, SpecVersion, Stored, is_later_version};
 use crate::authority::claim::Claim;
-use crate::authority::key::Finding;
+use crate::authority::key::AliasLookup;
 use crate::authority::key_name::{KeyLookupState, KeyName};
 use crate::authority::problem::Problem;
 use crate::authority::tenancy::{key_use, lineage, policy};
@@ -211,7 +211,7 @@ impl Known {
     }
 
     /// False if nothing changed.
-    pub fn set_finding(&mut self, key: &Key, finding: Finding) -> bool {
+    pub fn set_finding(&mut self, key: &Key, finding: AliasLookup) -> bool {
         let is_known = self.lookup_state(key) == finding.lookup_state
             && self.unstored_targets.get(&key.id) == finding.unstored_target.as_ref();
         if is_known || !self.is_current(key) {

@@ -29,7 +29,7 @@ pub use self::known::Source;
 pub use self::mirror::follow;
 pub use self::object::{Object, Store};
 pub use self::signer_cache::{Availability, SignerCache};
-use crate::api::crds::{CrdAge, Shortfall};
+use crate::api::crds::{CrdAge, MissingFields};
 use crate::api::id::{Id, Kind};
 use crate::api::inventory::RootHolds;
 use crate::api::key::AliasTarget;
@@ -41,7 +41,7 @@ use crate::authority::ca::saved::Summary;
 use crate::authority::claim::Claim;
 use crate::authority::directory::{CaCertificate, Directory};
 use crate::authority::issuer::cached_signer::CachedSigner;
-use crate::authority::key::Finding;
+use crate::authority::key::AliasLookup;
 use crate::authority::key_name::{KeyLookupState, KeyName};
 use crate::authority::ledger::Ledgers;
 use crate::authority::problem::Problem;
@@ -114,7 +114,7 @@ pub struct Registry {
     crl_copies_notes: Mutex<BTreeMap<Id, String>>,
     keyrings: RwLock<keyrings::Keyrings>,
     /// Only those that are outdated.
-    crds: Mutex<BTreeMap<Kind, Shortfall>>,
+    crds: Mutex<BTreeMap<Kind, MissingFields>>,
     pod_obstacle: Mutex<Option<Obstacle>>,
     namespaces: RwLock<namespaces::Namespaces>,
     /// Objects that their controller is writing. The watch can show a write before its reply does.
@@ -203,7 +203,7 @@ impl Registry {
     }
 
     /// False if nothing changed.
-    pub fn set_outdated_crds(&self, outdated: BTreeMap<Kind, Shortfall>) -> bool {
+    pub fn set_outdated_crds(&self, outdated: BTreeMap<Kind, MissingFields>) -> bool {
         let is_news = std::mem::replace(&mut *self.crds.lock(), outdated.clone()) != outdated;
         if is_news {
             self.announce(&Change::Crds);
@@ -284,7 +284,7 @@ impl Registry {
     }
 
     /// Records what KMS has said of a KMSKey's alias, stored or not.
-    pub fn set_finding(&self, key: &Key, finding: Finding) {
+    pub fn set_finding(&self, key: &Key, finding: AliasLookup) {
         let is_news = self.known.write().set_finding(key, finding);
         if is_news {
             self.reconsider(&key.id);

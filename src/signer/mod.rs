@@ -260,7 +260,7 @@ impl Signer {
     }
 
     /// Whether a certificate that is not written yet is the one that we would sign now.
-    pub fn stands_by(&self, issued: &Issued, now: Time) -> bool {
+    pub fn would_still_issue(&self, issued: &Issued, now: Time) -> bool {
         now <= issued.fresh_until && !issued.receipt.is_late() && issued.signed_by == self.ca
     }
 }

@@ -5,13 +5,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::world::World;
-use crate::api::crds::{self, Shortfall};
+use crate::api::crds::{self, MissingFields};
 use crate::api::id::Kind;
 use crate::api::stored::Issuer;
 
 /// What both kinds of issuer lack. Nothing, by default.
 #[derive(Clone, Default)]
-pub struct Crds(Option<Shortfall>);
+pub struct Crds(Option<MissingFields>);
 
 fn remove(value: &mut Value, path: &str) {
     match (value, path.split_once('.')) {
@@ -26,7 +26,7 @@ fn remove(value: &mut Value, path: &str) {
     }
 }
 
-fn pruned<T: Serialize + DeserializeOwned>(part: &T, prefix: &str, shortfall: &Shortfall) -> T {
+fn pruned<T: Serialize + DeserializeOwned>(part: &T, prefix: &str, shortfall: &MissingFields) -> T {
     let mut value = json!(part);
     let paths = shortfall.pruned.iter();
     for path in paths.filter_map(|path| path.strip_prefix(prefix)) {
@@ -43,7 +43,7 @@ impl Crds {
         let all: Vec<Value> = serde_saphyr::from_multiple(&text.unwrap()).unwrap();
         let name = crds::name(Kind::ClusterIssuer);
         let crd = all.iter().find(|crd| crd["metadata"]["name"] == name);
-        Self(Shortfall::of(Kind::ClusterIssuer, crd.unwrap()))
+        Self(MissingFields::of(Kind::ClusterIssuer, crd.unwrap()))
     }
 
     pub fn are_outdated(&self) -> bool {

@@ -78,7 +78,7 @@ impl Fleet {
             let receipt = recorder.add(line(Event::Certificate, &serial.to_string()));
             drop(signing);
             while let Err(decision) = verdict::recorded(&receipt) {
-                if decision.then == Requeue::Retry {
+                if decision.requeue == Requeue::Retry {
                     self.note("held back");
                 }
                 progress.changed().await.unwrap();

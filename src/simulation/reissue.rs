@@ -21,7 +21,7 @@ use crate::authority::inventory::CertificateName;
 use crate::authority::inventory::cache::CertificateCache;
 use crate::authority::inventory::counts::Counts;
 use crate::authority::inventory::leaf::{Leaf, Reader};
-use crate::authority::inventory::reissue::queue::{Line, Moment};
+use crate::authority::inventory::reissue::queue::{Moment, ReissueQueue};
 use crate::authority::inventory::scan::Scan;
 use crate::authority::ledger::{Entry, Header, Ledger};
 use crate::pki::ca_id::CrlId;
@@ -172,7 +172,7 @@ impl World {
         let Some(waiting) = due.and_then(|due| due.into_values().next()) else {
             return false;
         };
-        let mut line = Line::default();
+        let mut line = ReissueQueue::default();
         line.waiting = waiting;
         let place = line.take(Moment::ZERO, |namespace, due| {
             Some(CertificateName {

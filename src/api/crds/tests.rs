@@ -101,7 +101,7 @@ fn checked_in_crds_are_what_the_types_generate() {
 #[test]
 fn an_older_crd_is_named_by_a_field_that_it_would_prune() {
     let mut installed = generate(Kind::Issuer);
-    assert_eq!(Shortfall::of(Kind::Issuer, &installed), None);
+    assert_eq!(MissingFields::of(Kind::Issuer, &installed), None);
     let condition = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/conditions/items/properties";
     installed
         .pointer_mut(condition)
@@ -109,7 +109,7 @@ fn an_older_crd_is_named_by_a_field_that_it_would_prune() {
         .as_object_mut()
         .unwrap()
         .remove("observedGeneration");
-    let shortfall = Shortfall::of(Kind::Issuer, &installed).unwrap();
+    let shortfall = MissingFields::of(Kind::Issuer, &installed).unwrap();
     assert_eq!(shortfall.pruned, ["status.conditions.observedGeneration"]);
     for (field, is_kept) in [
         ("status.conditions", false),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kube::core::ObjectMeta;
 
 use super::leaf::Leaf;
-use super::made_for::MadeFor;
+use super::made_for::OwningCertificate;
 use super::records::{self, Finished, NamespaceRecords};
 use super::tracked::Tracked;
 use super::{CertificateName, issuer_named, shared, stamp};
@@ -132,7 +132,7 @@ impl CertificateCache {
         let mut finished = Finished {
             list,
             leaf,
-            made_for: MadeFor::of(metadata),
+            made_for: OwningCertificate::of(metadata),
         };
         let (namespace, bytes) = (namespace(metadata), records::request_bytes(&finished));
         if !self.make_room(namespace, bytes, Some(&finished.leaf), directory) {

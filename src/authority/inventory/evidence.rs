@@ -64,8 +64,12 @@ impl OwnCas {
     }
 
     /// An old certificate with no mark counts wherever the policy lets the namespace ask.
-    pub fn gave(&self, evidence: Evidence, is_shut_out: bool) -> bool {
-        let is_own = |signer: CrlId| self.ids.iter().any(|id| id.kin().contains(&signer));
+    pub fn has_issued(&self, evidence: Evidence, is_shut_out: bool) -> bool {
+        let is_own = |signer: CrlId| {
+            self.ids
+                .iter()
+                .any(|id| id.with_same_key_and_name().contains(&signer))
+        };
         let is_old = (self.unmarked_until).is_none_or(|time| evidence.not_before <= time);
         evidence.signer.is_some_and(is_own) && (evidence.is_marked || (is_old && !is_shut_out))
     }

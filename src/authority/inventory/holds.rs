@@ -32,7 +32,7 @@ impl RootHolds {
 
     fn until_of(&self, root: CrlId) -> Option<Time> {
         let all = self.roots.iter().filter_map(RootHold::read);
-        let own = all.filter(|(id, _)| root.kin().contains(id));
+        let own = all.filter(|(id, _)| root.with_same_key_and_name().contains(id));
         own.map(|(_, until)| until).max()
     }
 

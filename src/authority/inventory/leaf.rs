@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::evidence::Evidence;
-use super::standing::{Origin, Traced};
+use super::standing::{Origin, VerifiedChain};
 use super::{issuer_of_secret, shared};
 use crate::api::certificate::TlsSecret;
 use crate::api::id::Id;
@@ -99,7 +99,8 @@ impl Reader {
             _ => {
                 let ca = ca.map(|ca| STANDARD.decode(ca).unwrap_or_default());
                 let known = directory.issuer(&issuer);
-                let traced = Traced::read(chain.as_bytes(), ca.as_deref(), known.as_deref())?;
+                let traced =
+                    VerifiedChain::read(chain.as_bytes(), ca.as_deref(), known.as_deref())?;
                 let origin = self.remember(text, &traced);
                 (traced.leaf, origin)
             }
@@ -114,7 +115,7 @@ impl Reader {
         })
     }
 
-    fn remember(&mut self, text: u64, traced: &Traced) -> Arc<Origin> {
+    fn remember(&mut self, text: u64, traced: &VerifiedChain) -> Arc<Origin> {
         let origin = Arc::new(traced.origin());
         let signer = traced.root().and(traced.above.first());
         if let Some(signer) = signer.filter(|ca| ca.der().len() <= LARGEST_REMEMBERED_CA) {
@@ -152,7 +153,9 @@ impl Leaf {
     /// Why it is revoked, if it is. Where lists differ, a withdrawal counts first, and then a compromise.
     pub fn revocation(&self, ledgers: &Ledgers) -> Option<CrlReason> {
         let (signer, serial) = self.origin.signer.zip(self.serial)?;
-        let entries = ledgers.kin(signer).filter_map(|one| one.entry(&serial));
+        let entries = ledgers
+            .with_same_key_and_name(signer)
+            .filter_map(|one| one.entry(&serial));
         let reasons = entries.map(|entry| entry.revoked.reason);
         reasons.max_by_key(|reason| (is_withdrawal(*reason), is_compromise(*reason)))
     }

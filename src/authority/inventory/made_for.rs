@@ -10,13 +10,13 @@ use crate::api::request::{CERTIFICATE_ANNOTATION, REVISION_ANNOTATION};
 
 /// The Certificate that cert-manager made a request for.
 #[derive(Debug)]
-pub struct MadeFor {
+pub struct OwningCertificate {
     pub name: Box<str>,
     pub uid: u64,
     pub revision: Option<i64>,
 }
 
-impl MadeFor {
+impl OwningCertificate {
     pub fn of(metadata: &ObjectMeta) -> Option<Self> {
         let annotation = |key| metadata.annotations.as_ref()?.get(key);
         let name = annotation(CERTIFICATE_ANNOTATION).filter(|name| name.len() <= LONGEST_NAME)?;

@@ -41,12 +41,12 @@ pub struct CertificateName {
 
 /// The `reissue` that applies to an issuer's Certificates: its own, or the nearest one above it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pace {
+pub struct ReissueSettings {
     pub set_by: Id,
     pub per_minute: u32,
 }
 
-impl Pace {
+impl ReissueSettings {
     pub fn of(issuer: &Issuer, directory: &dyn Directory) -> Option<Self> {
         let own = |issuer: &Issuer| {
             let per_minute = issuer.spec.reissue.as_ref()?.per_minute;

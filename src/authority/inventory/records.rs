@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::leaf::Leaf;
-use super::made_for::MadeFor;
+use super::made_for::OwningCertificate;
 use super::standing::Origin;
 use super::tracked::Tracked;
 use crate::api::id::Id;
@@ -132,7 +132,7 @@ impl NamespaceRecords {
 pub(super) struct Finished {
     pub list: ListedKind,
     pub leaf: Leaf,
-    pub made_for: Option<MadeFor>,
+    pub made_for: Option<OwningCertificate>,
 }
 
 impl Finished {

@@ -13,7 +13,7 @@ use super::records::NamespaceRecords;
 use super::reissue::queue::Waiting;
 use super::standing::{CaId, ExpectedChain, Outdated};
 use super::tracked::Tracked;
-use super::{Pace, reissue, stamp};
+use super::{ReissueSettings, reissue, stamp};
 use crate::api::id::Id;
 use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
@@ -75,7 +75,7 @@ struct IssuerCounts {
     /// Otherwise a trigger would leave a request waiting.
     can_sign: bool,
     /// None with no `reissue`.
-    pace: Option<Pace>,
+    pace: Option<ReissueSettings>,
     counted: Counts,
     /// Some Certificate is worth waiting for before a switch.
     has_healthy: bool,
@@ -157,8 +157,8 @@ impl Scanner {
 
 impl Parsed {
     fn of(issuer: &Issuer, earlier: Option<Arc<Self>>, directory: &dyn Directory) -> Arc<Self> {
-        let relatives = lineage::relatives(issuer, directory);
-        let all = relatives.iter().map(Arc::as_ref).chain([issuer]);
+        let all_ancestors = lineage::all_ancestors(issuer, directory);
+        let all = all_ancestors.iter().map(Arc::as_ref).chain([issuer]);
         let versions: Vec<_> = all.map(|one| &one.metadata.resource_version).collect();
         let versions = stamp(versions);
         let unchanged = earlier.filter(|earlier| earlier.versions == versions);
@@ -185,7 +185,7 @@ impl RunningScan<'_> {
             let tally = IssuerCounts {
                 parsed: Parsed::of(&issuer, self.earlier.remove(id), self.directory),
                 can_sign: (self.can_sign)(id),
-                pace: Pace::of(&issuer, self.directory),
+                pace: ReissueSettings::of(&issuer, self.directory),
                 counted: Counts::default(),
                 has_healthy: false,
                 is_behind: false,
@@ -208,7 +208,7 @@ impl RunningScan<'_> {
     fn is_given(&mut self, leaf: &Leaf) -> bool {
         let is_shut_out = self.is_shut_out(&leaf.issuer);
         let tally = self.tally(&leaf.issuer);
-        tally.is_some_and(|tally| tally.parsed.own_cas.gave(leaf.evidence, is_shut_out))
+        tally.is_some_and(|tally| tally.parsed.own_cas.has_issued(leaf.evidence, is_shut_out))
     }
 
     /// True if `time` has come. If not, the scan is good only until then.
@@ -347,7 +347,10 @@ impl RunningScan<'_> {
             return;
         }
         let pace = self.tally(&tracked.issuer).and_then(|of| of.pace.clone());
-        let pace = pace.or_else(|| why.is_urgent().then(|| Pace::default_for(&tracked.issuer)));
+        let pace = pace.or_else(|| {
+            why.is_urgent()
+                .then(|| ReissueSettings::default_for(&tracked.issuer))
+        });
         if pace.is_some() && !why.is_urgent() && self.is_deferred(tracked) {
             if let Some(tally) = self.tally(&tracked.issuer) {
                 tally.counted.counts.deferred += u64::from(is_given);
@@ -397,7 +400,13 @@ impl RunningScan<'_> {
         renewal.state.is_some_and(|state| !state.is_open)
     }
 
-    fn enqueue(&mut self, name: &Arc<str>, tracked: &Tracked, why: Outdated, pace: Pace) {
+    fn enqueue(
+        &mut self,
+        name: &Arc<str>,
+        tracked: &Tracked,
+        why: Outdated,
+        pace: ReissueSettings,
+    ) {
         let Some(tally) = self.tally(&tracked.issuer) else {
             return;
         };

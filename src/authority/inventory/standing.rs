@@ -52,7 +52,7 @@ fn sorted(roots: &[Certificate]) -> BTreeSet<CaId> {
 
 /// A certificate and the CAs above it, with every signature checked.
 #[derive(Clone, Debug)]
-pub struct Traced {
+pub struct VerifiedChain {
     pub leaf: Certificate,
     /// The CA that signed it first, and as far up as the signatures hold.
     pub above: Vec<Certificate>,
@@ -62,7 +62,7 @@ pub struct Traced {
     trusted_keys: Box<[u64]>,
 }
 
-impl Traced {
+impl VerifiedChain {
     /// `chain` and `ca` are PEM, as in `tls.crt` and `ca.crt`. A Kubernetes CSR comes with no `ca`.
     /// None if `chain` holds no certificate.
     pub fn read(chain: &[u8], ca: Option<&[u8]>, issuer: Option<&Issuer>) -> Option<Self> {
@@ -129,7 +129,7 @@ impl Traced {
 
 /// Whether `tls.crt`, as PEM, leads to a root of this issuer's own.
 pub fn is_rooted_in(issuer: &Issuer, chain: &[u8]) -> bool {
-    Traced::read(chain, None, Some(issuer)).is_some_and(|traced| traced.is_rooted)
+    VerifiedChain::read(chain, None, Some(issuer)).is_some_and(|traced| traced.is_rooted)
 }
 
 /// Also the roots that have left the bundle, if they signed as this issuer's own CA.

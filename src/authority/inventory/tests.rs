@@ -6,7 +6,7 @@ use super::cache::CertificateCache;
 use super::counts::{Counts, CountsState};
 use super::leaf::Reader;
 use super::scan::{Scan, Scanner};
-use super::standing::{CaId, ExpectedChain, Outdated, Traced};
+use super::standing::{CaId, ExpectedChain, Outdated, VerifiedChain};
 use super::tracked::Reply;
 use super::{made_for, *};
 use crate::api::issuer_status::{Ancestor, Base64, IssuerStatus};
@@ -189,7 +189,7 @@ fn a_certificate_is_judged_by_its_chain_and_its_bundle() {
         ),
         ("forged", forged, both.clone(), Some(Untrusted)),
     ] {
-        let traced = Traced::read(
+        let traced = VerifiedChain::read(
             chain.as_bytes(),
             ca.as_deref().map(str::as_bytes),
             Some(&issuer),
@@ -352,7 +352,7 @@ impl Cluster {
 
     /// Triggers one that is due under this issuer's `reissue`, if any is.
     fn trigger(&mut self, issuer: &str, reply: Reply) -> Option<String> {
-        let mut line = reissue::queue::Line::default();
+        let mut line = reissue::queue::ReissueQueue::default();
         line.waiting = self.scan().due.remove(&id(issuer))?;
         let due = line.take(reissue::queue::Moment::ZERO, |_, due| Some(due))?;
         let tracked = self.cache.certificate(&place(&due.name))?;
@@ -464,7 +464,7 @@ fn a_new_list_drops_what_it_does_not_show() {
 fn a_certificate_with_no_request_is_unknown_until_its_secret_is_read() {
     let (mut cluster, old, _) = rotating();
     let is_due = |cluster: &mut Cluster| {
-        let mut line = reissue::queue::Line::default();
+        let mut line = reissue::queue::ReissueQueue::default();
         line.waiting = cluster.scan().unread;
         line.next_turn(reissue::queue::Moment::ZERO).is_some()
     };
@@ -825,7 +825,7 @@ fn a_certificate_awaits_only_its_own_next_request_while_it_is_issued() {
         (&[READY, ISSUING], "web", 2, "other", false),
     ] {
         cluster.certificate("web", "ca", status(1, conditions));
-        let request = made_for::MadeFor {
+        let request = made_for::OwningCertificate {
             name: "web".into(),
             uid: stamp(Some(uid)),
             revision: Some(revision),

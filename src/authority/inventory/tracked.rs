@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::leaf::Leaf;
-use super::made_for::MadeFor;
+use super::made_for::OwningCertificate;
 use super::windows::{WindowState, Windows};
 use super::{LONGEST_NAME, stamp};
 use crate::api::certificate::{CertificateObject, CertificateStatus, ISSUING};
@@ -178,7 +178,7 @@ impl Tracked {
     }
 
     /// Whether cert-manager is issuing it now, and so will put such a request's certificate in its Secret.
-    pub fn awaits(&self, request: &MadeFor, issuer: &Id) -> bool {
+    pub fn awaits(&self, request: &OwningCertificate, issuer: &Id) -> bool {
         self.issuance.is_some()
             && self.uid == request.uid
             && self.issuer == *issuer

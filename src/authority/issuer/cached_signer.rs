@@ -6,7 +6,7 @@ use crate::api::id::Id;
 use crate::api::stored::{Issuer, SpecVersion};
 use crate::authority::directory::Directory;
 use crate::authority::revocation::snapshot::RevocationSnapshot;
-use crate::authority::tenancy::admission::{self, Use};
+use crate::authority::tenancy::admission::{self, KeyUse};
 use crate::signer::availability::Availability;
 
 /// The version of an issuer's spec that a signer was made from.
@@ -41,7 +41,7 @@ pub struct CachedSigner<Signer> {
     /// The issuer, then the ancestors whose policies the signer has.
     pub versions: Vec<IssuerVersion>,
     /// For a tenant on the controller's identity, the key that a new claim could take away.
-    pub tenant: Option<Box<Use>>,
+    pub tenant: Option<Box<KeyUse>>,
     /// What a revocation could change.
     pub revocation_snapshot: Option<Box<RevocationSnapshot>>,
     /// Or why there is none.

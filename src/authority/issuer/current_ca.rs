@@ -7,7 +7,7 @@ use crate::api::reason::Reason;
 use crate::authority::ca::renewal;
 use crate::authority::ca::spec::{self, DesiredCa};
 use crate::authority::problem::Problem;
-use crate::authority::tenancy::admission::Use;
+use crate::authority::tenancy::admission::KeyUse;
 use crate::authority::tenancy::lineage;
 use crate::pki::chain::Chain;
 use crate::pki::time::Lifetime;
@@ -17,7 +17,7 @@ use crate::signer::{Ca, KeyRef};
 pub(super) struct Current {
     pub ca: Ca,
     pub key: KeyRef,
-    pub tenant: Option<Use>,
+    pub tenant: Option<KeyUse>,
 }
 
 impl Draft<'_> {

@@ -8,9 +8,9 @@ use crate::api::reason::Reason;
 use crate::authority::ca::{record, spec};
 use crate::authority::key_name::{self, KeyLookupState};
 use crate::authority::problem::Problem;
-use crate::authority::tenancy::admission::{self, Use};
+use crate::authority::tenancy::admission::{self, KeyUse};
 use crate::authority::tenancy::key_use;
-use crate::authority::tenancy::placement::{self, Placement};
+use crate::authority::tenancy::placement::{self, ClusterAncestors};
 use crate::kms::{self, Class, KmsError, PublicKey};
 use crate::pki::key::Fingerprint;
 use crate::signer::{self, Ca, KeyRef};
@@ -156,9 +156,9 @@ impl<'a> Draft<'a> {
         key_name::fingerprint(&self.status.public_key_sha256) == Some(key.fingerprint())
     }
 
-    pub(super) fn tenant_use(&self, key: &KeyRef, is_named_by_spec: bool) -> Option<Use> {
+    pub(super) fn tenant_use(&self, key: &KeyRef, is_named_by_spec: bool) -> Option<KeyUse> {
         let may_use_unclaimed = self.facts.settings.issuer_ambient_credentials;
-        Use::new(self.issuer, key, is_named_by_spec, may_use_unclaimed)
+        KeyUse::new(self.issuer, key, is_named_by_spec, may_use_unclaimed)
     }
 
     fn admit(&self, key: &KeyRef, is_named_by_spec: bool) -> Result<(), Problem> {
@@ -180,8 +180,9 @@ impl<'a> Draft<'a> {
         &self,
         key: &KeyRef,
         ancestors: &[Ancestor],
-    ) -> Result<Option<Placement>, Problem> {
-        let place = || Placement::new(key.fingerprint(), ancestors, self.facts.directory, self.now);
+    ) -> Result<Option<ClusterAncestors>, Problem> {
+        let place =
+            || ClusterAncestors::new(key.fingerprint(), ancestors, self.facts.directory, self.now);
         self.tenant_use(key, false).map(|_| place()).transpose()
     }
 

@@ -8,7 +8,7 @@ use crate::api::request::ListedKind;
 use crate::api::stored::Issuer;
 use crate::authority::ca::record;
 use crate::authority::directory::Directory;
-use crate::authority::inventory::Pace;
+use crate::authority::inventory::ReissueSettings;
 use crate::authority::inventory::counts::CountsState;
 use crate::authority::inventory::standing::CaId;
 use crate::authority::tenancy::distrust;
@@ -55,7 +55,7 @@ impl Draft<'_> {
             let stored = before.filter(|_| *counts_state != CountsState::Forbidden);
             self.status.certificates = counts_state.counts().or(stored);
         }
-        let is_reissuing = Pace::of(self.issuer, self.facts.directory).is_some();
+        let is_reissuing = ReissueSettings::of(self.issuer, self.facts.directory).is_some();
         if let Some(after) = self.status.certificates {
             self.notices
                 .extend(news(before.unwrap_or_default(), after, is_reissuing));

@@ -8,7 +8,7 @@ use crate::api::inventory::RootHolds;
 use crate::api::notice::Notice;
 use crate::authority::ca::rotation::Schedule;
 use crate::authority::ca::{record, spec};
-use crate::authority::inventory::Pace;
+use crate::authority::inventory::ReissueSettings;
 use crate::authority::inventory::holds::ASSUMED_LIFE;
 use crate::authority::inventory::standing::CaId;
 use crate::authority::tenancy::lineage;
@@ -55,7 +55,7 @@ impl Draft<'_> {
     /// Only the old CA can, and waiting for one that does not sign would prolong an outage.
     fn can_hand_out_roots(&self) -> bool {
         let mut current = self.keyring.current.iter();
-        Pace::of(self.issuer, self.facts.directory).is_some()
+        ReissueSettings::of(self.issuer, self.facts.directory).is_some()
             && self.issuer.was_ready()
             && self.facts.refusal.is_none()
             && current.all(|ca| {
@@ -135,8 +135,8 @@ impl Draft<'_> {
         let Some(current) = &stored.current else {
             return holds;
         };
-        let relatives = lineage::relatives(self.issuer, directory);
-        let lineage = relatives.iter().map(AsRef::as_ref).chain([self.issuer]);
+        let all_ancestors = lineage::all_ancestors(self.issuer, directory);
+        let lineage = all_ancestors.iter().map(AsRef::as_ref).chain([self.issuer]);
         let limits = lineage.filter_map(|issuer| directory.policy(issuer).ok()?.max_duration());
         let until = self.now.plus(limits.min().unwrap_or(ASSUMED_LIFE));
         let retired = stored.retired.iter().filter(|retired| retired.signed);

@@ -11,7 +11,7 @@ use crate::api::stored::Issuer;
 use crate::authority::ca::crls;
 use crate::authority::ca::rotation::{self, Schedule};
 use crate::authority::problem::Problem;
-use crate::authority::revocation::outside::{self, Pasted};
+use crate::authority::revocation::outside::{self, ExternalCrls};
 use crate::authority::revocation::{bucket, cas, caveats, file, snapshot};
 use crate::authority::tenancy::lineage;
 use crate::kms::Class;
@@ -90,7 +90,7 @@ impl Draft<'_> {
         }
         (crls::lifetime(self.issuer).err())
             .or_else(|| bucket::location(self.issuer).err())
-            .or_else(|| Pasted::of(self.issuer, self.now).problem)
+            .or_else(|| ExternalCrls::of(self.issuer, self.now).problem)
     }
 
     /// A verifier that finds no CRL refuses the certificate, so the CRL comes first.

@@ -63,7 +63,7 @@ impl Draft<'_> {
             return Ok(());
         };
         let keyring = Keyring::read(status);
-        if !self.is_heir(left, &keyring)? {
+        if !self.inherits_keyring(left, &keyring)? {
             let note = "the CAs that an earlier namespace of this name had under this issuer's name are not taken over, \
                         since keyId names none of their keys";
             self.notes.push(note.to_owned());
@@ -91,7 +91,7 @@ impl Draft<'_> {
 
     /// A namespace that was deleted and made again may be another team's, which must not be handed
     /// the first team's roots. An issuer that names one of the saved keys is the same CA.
-    fn is_heir(&self, left: &SavedKeyring, keyring: &Keyring) -> Result<bool, Halt> {
+    fn inherits_keyring(&self, left: &SavedKeyring, keyring: &Keyring) -> Result<bool, Halt> {
         if self.issuer.id.namespace.is_none() {
             return Ok(true);
         }

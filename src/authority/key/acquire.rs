@@ -5,7 +5,7 @@ use super::{Attempt, Draft, Flow, Halt, Need, Notice, Planner, Request, spec};
 use crate::api::key::{Creation, KeyStatus, Origin, UID_TAG};
 use crate::api::reason::Reason;
 use crate::authority::problem::Problem;
-use crate::kms::{Call, Change, Class, KeyInfo, Question};
+use crate::kms::{Call, Change, Class, KeyInfo, ReadCall};
 use crate::pki::time::Time;
 
 /// AWS refuses calls from a clock that is further off.
@@ -115,7 +115,7 @@ impl<'a> Planner<'a> {
                 "it has no tag, since kms:TagResource was denied; allow that for next time",
             );
         }
-        let question = Question::FindTagged {
+        let question = ReadCall::FindTagged {
             tag: UID_TAG,
             value: self.key.uid().to_owned(),
             since: Time::parse(&creation.attempted_at)

@@ -1,12 +1,12 @@
 //! Which keys a KMSKey's `allowedNamespaces` claims: the recorded one, and the one that the alias names.
 
-use super::{Caller, Facts, Flow, Halt, Need, Neighbours, Planner, Request, recorded_key, spec};
+use super::{Caller, Facts, Flow, Halt, Need, OtherObjects, Planner, Request, recorded_key, spec};
 use crate::api::given;
 use crate::api::key::{AliasTarget, KeyStatus};
 use crate::api::stored::Key;
 use crate::authority::key_name::KeyLookupState;
 use crate::authority::tenancy::key_use;
-use crate::kms::{self, Call, Class, Question, Reply};
+use crate::kms::{self, Call, Class, ReadCall, Reply};
 use crate::pki::key::Fingerprint;
 
 /// What came of one question, put to every identity that might answer it.
@@ -21,14 +21,14 @@ enum Lookup<'a> {
 
 /// What a reconcile has learned of the alias. The registry gets it even if status cannot.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Finding {
+pub struct AliasLookup {
     pub lookup_state: KeyLookupState,
     /// A claimed key that the stored status lacks.
     pub unstored_target: Option<AliasTarget>,
 }
 
 /// None until KMS has answered, refused or failed.
-pub fn finding(key: &Key, facts: &Facts, neighbours: &dyn Neighbours) -> Option<Finding> {
+pub fn finding(key: &Key, facts: &Facts, neighbours: &dyn OtherObjects) -> Option<AliasLookup> {
     let planner = Planner {
         key,
         facts,
@@ -45,7 +45,7 @@ pub fn finding(key: &Key, facts: &Facts, neighbours: &dyn Neighbours) -> Option<
     let target = status
         .alias_target
         .filter(|target| key.status.alias_target.as_ref() != Some(target));
-    Some(Finding {
+    Some(AliasLookup {
         lookup_state: if is_answered {
             KeyLookupState::Answered
         } else {
@@ -65,7 +65,7 @@ impl<'a> Planner<'a> {
             && has_list
             && status.public_key_sha256.is_none()
         {
-            let public = self.look_up(recorded, Question::PublicKey)?;
+            let public = self.look_up(recorded, ReadCall::PublicKey)?;
             status.public_key_sha256 = fingerprint(&public);
             is_answered &= !matches!(public, Lookup::Unanswered);
         }
@@ -86,8 +86,8 @@ impl<'a> Planner<'a> {
             return Ok(true);
         }
         // Whoever can sign with the key can read its public half, even without kms:DescribeKey.
-        let found = match self.look_up(alias, Question::Describe)? {
-            Lookup::Refused => self.look_up(alias, Question::PublicKey)?,
+        let found = match self.look_up(alias, ReadCall::Describe)? {
+            Lookup::Refused => self.look_up(alias, ReadCall::PublicKey)?,
             described => described,
         };
         let arn = match found {
@@ -117,13 +117,13 @@ impl<'a> Planner<'a> {
         if target.public_key_sha256.is_some() {
             return Ok(true);
         }
-        let public = self.look_up(arn, Question::PublicKey)?;
+        let public = self.look_up(arn, ReadCall::PublicKey)?;
         target.public_key_sha256 = fingerprint(&public);
         Ok(!matches!(public, Lookup::Unanswered))
     }
 
     /// Tenants sign on the controller's identity, which may reach the key when the role cannot.
-    fn look_up(&self, key_id: &str, question: Question) -> Result<Lookup<'a>, Need> {
+    fn look_up(&self, key_id: &str, question: ReadCall) -> Result<Lookup<'a>, Need> {
         let request = self.request(key_id, Call::Ask(question));
         let role = given(&self.key.spec.role_arn);
         let arn =

@@ -6,11 +6,11 @@ use crate::api::crds::CrdAge;
 use crate::api::id::Id;
 use crate::api::key::{AliasTarget, KeyStatus};
 use crate::api::stored::Key;
-use crate::kms::{self, Call, Change, Class, KmsError, Question, Reply};
+use crate::kms::{self, Call, Change, Class, KmsError, ReadCall, Reply};
 use crate::pki::time::Time;
 
 /// The other objects in the cluster. Each plan asks afresh, so that a key is destroyed on the latest word.
-pub trait Neighbours {
+pub trait OtherObjects {
     /// The issuers that sign with the key, are about to, or name it.
     fn users(&self, key: &Key) -> Vec<Id>;
     /// Whether an issuer knows the key by its id.
@@ -115,7 +115,7 @@ impl Facts {
             caller: request.caller,
             region: region.map(str::to_owned),
             key_id: key_id.to_owned(),
-            call: Call::Ask(Question::Describe),
+            call: Call::Ask(ReadCall::Describe),
         };
         let is_taken = |error: &KmsError| error.class == Class::AlreadyExists;
         if let Call::Change(Change::CreateAlias(alias)) = &request.call

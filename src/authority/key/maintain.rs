@@ -6,7 +6,7 @@ use crate::api::given;
 use crate::api::key::{Applied, Creation, Origin};
 use crate::api::reason::Reason;
 use crate::authority::problem::Problem;
-use crate::kms::{Call, Change, Class, KeyInfo, KeyState, Question, Reply};
+use crate::kms::{Call, Change, Class, KeyInfo, KeyState, ReadCall, Reply};
 use crate::pki::key::Fingerprint;
 
 pub(super) fn not_visible_yet() -> Halt {
@@ -74,7 +74,7 @@ impl<'a> Planner<'a> {
         spec::check_state(key)?;
         let status = &mut draft.status;
         if status.public_key_sha256.is_none() {
-            let reply = self.ask(&key.arn, Question::PublicKey);
+            let reply = self.ask(&key.arn, ReadCall::PublicKey);
             if let Reply::PublicKey(public) =
                 reply.map_err(|halt| self.unless_new(halt, &status.creation))?
             {
@@ -91,7 +91,7 @@ impl<'a> Planner<'a> {
             Err(Halt::Kms(denial))
                 if denial.class == Class::Denied && self.key.spec.replica_regions.is_empty() =>
             {
-                match self.ask(key_id, Question::Probe) {
+                match self.ask(key_id, ReadCall::Probe) {
                     // Making the key would take the right that was denied.
                     Err(Halt::Kms(error)) if error.class == Class::NotFound => Err(denial.into()),
                     probed => probed.map(Reply::key),

@@ -11,8 +11,8 @@ mod release;
 mod replicas;
 pub mod spec;
 
-pub use self::claim::{Finding, finding};
-pub use self::facts::{Attempt, Caller, Facts, Neighbours, Request, Settings};
+pub use self::claim::{AliasLookup, finding};
+pub use self::facts::{Attempt, Caller, Facts, OtherObjects, Request, Settings};
 pub use self::spec::{AliasPlace, holds_alias};
 use super::health::{self, Health};
 use super::limits;
@@ -23,7 +23,7 @@ use crate::api::key::{Creation, FINALIZER, KeyStatus};
 use crate::api::notice::Notice;
 use crate::api::reason::Reason;
 use crate::api::stored::Key;
-use crate::kms::{self, Call, Change, KeyInfo, KmsError, Question, Reply};
+use crate::kms::{self, Call, Change, KeyInfo, KmsError, ReadCall, Reply};
 use crate::pki::time::Time;
 
 /// What the controller is to do next.
@@ -64,7 +64,7 @@ pub struct Write {
     pub notes: Vec<Notice>,
 }
 
-pub fn plan(key: &Key, facts: &Facts, neighbours: &dyn Neighbours, now: Time) -> Step {
+pub fn plan(key: &Key, facts: &Facts, neighbours: &dyn OtherObjects, now: Time) -> Step {
     let planner = Planner {
         key,
         facts,
@@ -186,7 +186,7 @@ impl Need {
 struct Planner<'a> {
     key: &'a Key,
     facts: &'a Facts,
-    neighbours: &'a dyn Neighbours,
+    neighbours: &'a dyn OtherObjects,
     now: Time,
 }
 
@@ -263,7 +263,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn ask(&self, key_id: &str, question: Question) -> Flow<&'a Reply> {
+    fn ask(&self, key_id: &str, question: ReadCall) -> Flow<&'a Reply> {
         self.reply(self.request(key_id, Call::Ask(question)))
     }
 
@@ -272,7 +272,7 @@ impl<'a> Planner<'a> {
     }
 
     fn describe(&self, key_id: &str) -> Flow<Option<&'a KeyInfo>> {
-        self.ask(key_id, Question::Describe).map(Reply::key)
+        self.ask(key_id, ReadCall::Describe).map(Reply::key)
     }
 
     /// The key that `alias` names in the region of `key_arn`.
@@ -280,7 +280,7 @@ impl<'a> Planner<'a> {
         let key_id = alias.to_owned();
         self.reply(Request {
             key_id,
-            ..self.request(key_arn, Call::Ask(Question::Describe))
+            ..self.request(key_arn, Call::Ask(ReadCall::Describe))
         })
         .map(Reply::key)
     }

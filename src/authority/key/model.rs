@@ -126,18 +126,18 @@ impl Kms {
         &self,
         region: &str,
         key: Result<&ModelKey, Class>,
-        question: &Question,
+        question: &ReadCall,
     ) -> Result<Reply, Class> {
         let describe =
             |key: Option<&ModelKey>| key.map_or(Reply::Empty, |key| Reply::Key(key.info.clone()));
         Ok(match question {
-            Question::Describe => describe(key.ok()),
-            Question::Probe if key?.info.state != KeyState::Enabled => return Err(Class::Refused),
-            Question::Probe => describe(Some(key?)),
-            Question::PublicKey if key?.is_scheduled() => {
+            ReadCall::Describe => describe(key.ok()),
+            ReadCall::Probe if key?.info.state != KeyState::Enabled => return Err(Class::Refused),
+            ReadCall::Probe => describe(Some(key?)),
+            ReadCall::PublicKey if key?.is_scheduled() => {
                 return Err(Class::Refused);
             }
-            Question::PublicKey => {
+            ReadCall::PublicKey => {
                 let KeyInfo {
                     id,
                     arn,
@@ -153,11 +153,11 @@ impl Kms {
                     usage,
                 })
             }
-            Question::Policy => Reply::Policy(key?.policy.clone()),
-            Question::HasTag { .. } if key?.tags_visible_at > self.now => Reply::Empty,
-            Question::HasTag { tag, value } if key?.tags.get(*tag) == Some(value) => Reply::HasTag,
-            Question::HasTag { .. } => Reply::Empty,
-            Question::FindTagged { tag, value, .. } => describe(self.keys.iter().find(|key| {
+            ReadCall::Policy => Reply::Policy(key?.policy.clone()),
+            ReadCall::HasTag { .. } if key?.tags_visible_at > self.now => Reply::Empty,
+            ReadCall::HasTag { tag, value } if key?.tags.get(*tag) == Some(value) => Reply::HasTag,
+            ReadCall::HasTag { .. } => Reply::Empty,
+            ReadCall::FindTagged { tag, value, .. } => describe(self.keys.iter().find(|key| {
                 key.region() == region
                     && key.visible_at.max(key.tags_visible_at) <= self.now
                     && key.tags.get(*tag) == Some(value)
@@ -225,7 +225,7 @@ pub struct Issuers {
     pub are_unresolved: bool,
 }
 
-impl Neighbours for Issuers {
+impl OtherObjects for Issuers {
     fn users(&self, _: &Key) -> Vec<Id> {
         Vec::from_iter(
             self.use_the_key

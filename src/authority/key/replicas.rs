@@ -8,7 +8,7 @@ use crate::api::condition::Readiness;
 use crate::api::key::{Origin, Replica, UID_TAG};
 use crate::api::reason::Reason;
 use crate::authority::problem::Problem;
-use crate::kms::{self, Change, Class, KeyInfo, KeyState, Question, Reply};
+use crate::kms::{self, Change, Class, KeyInfo, KeyState, ReadCall, Reply};
 
 /// The regions whose replica is not ready, and why.
 pub(super) type ReplicaProblems = Vec<(String, Halt)>;
@@ -159,7 +159,7 @@ impl<'a> Planner<'a> {
             return Ok(Some(found));
         }
         if replica.creation.is_some() {
-            let question = Question::HasTag {
+            let question = ReadCall::HasTag {
                 tag: UID_TAG,
                 value: self.key.uid().to_owned(),
             };
@@ -220,7 +220,7 @@ impl<'a> Planner<'a> {
         new.description
             .get_or_insert_with(|| key.description.clone());
         if new.policy.is_none() {
-            let Reply::Policy(policy) = self.ask(&key.arn, Question::Policy)? else {
+            let Reply::Policy(policy) = self.ask(&key.arn, ReadCall::Policy)? else {
                 let message = format!("KMS shows no policy for {}; set spec.policy", key.arn);
                 return Err(Problem::new(Reason::KeyUnavailable, message).into());
             };

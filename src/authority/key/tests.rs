@@ -195,7 +195,7 @@ fn the_list_claims_the_aliased_key_whatever_else_is_wrong() {
             |request| {
                 matches!(
                     request.call,
-                    Call::Ask(Question::Describe | Question::Probe)
+                    Call::Ask(ReadCall::Describe | ReadCall::Probe)
                 )
                 .then_some(Mishap::Refused(Class::Denied))
             },
@@ -227,7 +227,7 @@ fn a_key_is_adopted_but_never_made_with_only_the_rights_to_sign() {
     let only_signing = |request: &Request| {
         let is_allowed = matches!(
             request.call,
-            Call::Ask(Question::Probe | Question::PublicKey)
+            Call::Ask(ReadCall::Probe | ReadCall::PublicKey)
         );
         (!is_allowed).then_some(Mishap::Refused(Class::Denied))
     };

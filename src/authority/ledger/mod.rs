@@ -266,8 +266,10 @@ impl Ledgers {
     }
 
     /// Those of the same key and name.
-    pub fn kin(&self, id: CrlId) -> impl Iterator<Item = &Arc<Ledger>> {
-        self.by_id.range(id.kin()).map(|(_, ledger)| ledger)
+    pub fn with_same_key_and_name(&self, id: CrlId) -> impl Iterator<Item = &Arc<Ledger>> {
+        self.by_id
+            .range(id.with_same_key_and_name())
+            .map(|(_, ledger)| ledger)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<Ledger>> {
@@ -286,7 +288,8 @@ impl Ledgers {
 
     /// Whether `ca` has revoked the certificate with this serial.
     pub fn revokes(&self, ca: CrlId, serial: &Serial) -> bool {
-        self.kin(ca).any(|ledger| ledger.entry(serial).is_some())
+        self.with_same_key_and_name(ca)
+            .any(|ledger| ledger.entry(serial).is_some())
     }
 
     /// Merges it with the one that we have, so that nothing is lost. False if that changes nothing.

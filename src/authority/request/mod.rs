@@ -10,7 +10,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::inventory::made_for::MadeFor;
+use super::inventory::made_for::OwningCertificate;
 use crate::api::GROUP;
 use crate::api::condition::{self, Condition, READY};
 use crate::api::id::{Id, Kind};
@@ -39,7 +39,7 @@ pub struct Request {
     pub uid: String,
     pub resource_version: String,
     /// The Certificate that it says it is for.
-    pub made_for: Option<Box<MadeFor>>,
+    pub made_for: Option<Box<OwningCertificate>>,
     pub ready: Option<Box<Condition>>,
     pub pod: Option<Box<pod::Pod>>,
     pub task: Task,
@@ -115,7 +115,9 @@ impl Request {
             Task::Deny | Task::SayKindIsMissing | Task::FindKey => 0,
         };
         let made_for = self.made_for.as_deref();
-        let certificate = made_for.map_or(0, |made_for| size_of::<MadeFor>() + made_for.name.len());
+        let certificate = made_for.map_or(0, |made_for| {
+            size_of::<OwningCertificate>() + made_for.name.len()
+        });
         let pod = self.pod.as_ref();
         let pod = pod.map_or(0, |pod| {
             2 * EACH_LISTED_TEXT + pod.name.len() + pod.uid.len()
@@ -142,7 +144,7 @@ pub fn triage(kind: RequestKind, object: RequestObject, needs_approval: bool) ->
     } = object;
     let mut spec = spec.unwrap_or_default();
     let status = status.unwrap_or_default();
-    let made_for = MadeFor::of(&metadata).map(Box::new);
+    let made_for = OwningCertificate::of(&metadata).map(Box::new);
     let pod = matches!(kind, RequestKind::Pod(_)).then(|| pod::Pod {
         name: std::mem::take(&mut spec.pod_name),
         uid: std::mem::take(&mut spec.pod_uid),

@@ -54,21 +54,21 @@ pub enum Requeue {
 /// What to write, if anything, and what to do after.
 pub struct Decision {
     pub verdict: Option<Verdict>,
-    pub then: Requeue,
+    pub requeue: Requeue,
 }
 
 impl Decision {
-    pub fn say_nothing(then: Requeue) -> Self {
+    pub fn say_nothing(requeue: Requeue) -> Self {
         Self {
             verdict: None,
-            then,
+            requeue,
         }
     }
 
     pub fn finish(verdict: Verdict) -> Self {
         Self {
             verdict: Some(verdict),
-            then: Requeue::AwaitWatch,
+            requeue: Requeue::AwaitWatch,
         }
     }
 
@@ -84,10 +84,10 @@ impl Decision {
         Self::finish(Verdict::Refused { reason, message })
     }
 
-    pub fn pend(message: impl ToString, then: Requeue) -> Self {
+    pub fn pend(message: impl ToString, requeue: Requeue) -> Self {
         Self {
             verdict: Some(Verdict::Pending(message.to_string())),
-            then,
+            requeue,
         }
     }
 }
@@ -226,7 +226,7 @@ pub enum WhenToWrite {
 }
 
 /// Keeps an issuer that changes all the time from costing a write for each request and change.
-pub fn when_to_tell(
+pub fn when_to_write(
     request: &Request,
     message: &str,
     last: Option<LastMessage>,

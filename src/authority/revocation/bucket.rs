@@ -70,7 +70,7 @@ impl Object {
 
 /// A place where the issuer's CRLs are kept.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct CrlLocation {
     pub location: Location,
     /// The spec names it. At any other, only what is there already is renewed.
     pub is_named: bool,
@@ -89,7 +89,7 @@ pub fn location(issuer: &Issuer) -> Result<Option<Location>, Problem> {
 }
 
 /// The spec's, then those that it named before, the latest first.
-pub fn places(issuer: &Issuer) -> Vec<Place> {
+pub fn places(issuer: &Issuer) -> Vec<CrlLocation> {
     let named = location(issuer).ok().flatten();
     let recorded = issuer.status.crl.iter().flat_map(|crl| &crl.s3_urls).rev();
     let recorded = (recorded.take(crls::MOST_BUCKETS)).filter_map(|url| url.parse().ok());
@@ -97,7 +97,7 @@ pub fn places(issuer: &Issuer) -> Vec<Place> {
     // Neither the removal of `crl` nor a slip in the address lets other clusters' lists run out.
     let follows_one = issuer.spec.crl.is_none() || url(issuer).is_some();
     let all = named.clone().into_iter().chain(former).enumerate();
-    all.map(|(index, location)| Place {
+    all.map(|(index, location)| CrlLocation {
         is_named: Some(&location) == named.as_ref(),
         is_followed: index == 0 && follows_one,
         location,
@@ -149,7 +149,7 @@ impl From<CrlCa> for ListedCa {
 }
 
 /// How a chain in the bucket leads to one of the issuer's roots.
-pub struct Trust {
+pub struct PathToRoot {
     links: Links,
     not_after: Time,
     /// The start of its youngest certificate.
@@ -158,7 +158,7 @@ pub struct Trust {
     pub certificate: Option<Certificate>,
 }
 
-impl Trust {
+impl PathToRoot {
     /// Nobody needs the list of a CA that has expired or is revoked.
     pub fn holds(&self, ledgers: &Ledgers, now: Time) -> bool {
         self.not_after > now && !self.links.has_revoked(ledgers)
@@ -170,7 +170,7 @@ impl Trust {
 pub type FormerKeys = BTreeMap<String, String>;
 
 /// An issuer's CAs and roots at one moment.
-pub struct Outlook<'a> {
+pub struct IssuerView<'a> {
     pub issuer: &'a Issuer,
     pub now: Time,
     /// Its own come last, so that what those above it revoked is known before it can sign.
@@ -182,7 +182,7 @@ pub struct Outlook<'a> {
     distrusted: Vec<Fingerprint>,
 }
 
-impl<'a> Outlook<'a> {
+impl<'a> IssuerView<'a> {
     pub fn of(issuer: &'a Issuer, directory: &dyn Directory, now: Time) -> Self {
         let renewed = cas::of_chains(issuer, directory, now);
         let outside = outside::levels(issuer).into_iter().map(ListedCa::other);
@@ -231,7 +231,7 @@ impl<'a> Outlook<'a> {
     }
 
     /// None unless each of `stored` is a CA that the next one signed, up to one that the issuer trusts.
-    pub fn trust(&self, stored: &[Certificate]) -> Option<Trust> {
+    pub fn trust(&self, stored: &[Certificate]) -> Option<PathToRoot> {
         let first = stored.first()?;
         let mut next = stored.iter().skip(1).take(LONGEST_CHAIN);
         let (mut top, mut above) = (first, Vec::new());
@@ -244,7 +244,7 @@ impl<'a> Outlook<'a> {
             above.push(top.clone());
         }
         let starts = stored.iter().map(|ca| ca.validity.not_before);
-        Some(Trust {
+        Some(PathToRoot {
             links: Links::of(&Chain::new(first.clone(), above)),
             not_after: first.validity.not_after,
             since: starts.filter(|start| *start <= self.now).max()?,

@@ -46,7 +46,7 @@ impl CrlCa {
 
     /// No certificate that it has signed so far lasts longer.
     pub(super) fn last_end(&self, ledgers: &Ledgers, now: Time) -> Time {
-        let ends = ledgers.kin(self.id);
+        let ends = ledgers.with_same_key_and_name(self.id);
         let ends = ends.map(|ledger| Time::from_unix(ledger.header.ca_not_after));
         // Unlike a root, an intermediate has its own dates in each cluster that shares its key.
         let validity = self.certificate.validity;

@@ -57,7 +57,7 @@ pub(super) struct AllowedRevocation {
 
 /// What is to become of a KMSRevocation.
 #[derive(Clone, Debug)]
-pub(super) enum Standing {
+pub(super) enum RevocationDecision {
     Allowed(AllowedRevocation),
     /// The certificate has expired. Adding it again would bring it back to a CRL that it has left.
     Leaving,
@@ -127,28 +127,30 @@ impl RevocationCheck<'_> {
         self.cas.iter().filter_map(move |ca| Some((ca, entry(ca)?)))
     }
 
-    pub fn standing(
+    pub fn decision(
         &self,
         revocation: &Revocation,
         known: &BTreeMap<Serial, KnownCertificate>,
-    ) -> Standing {
+    ) -> RevocationDecision {
         let named = match NamedCertificate::read(revocation) {
             Ok(named) => named,
-            Err(problem) => return Standing::Refused(problem),
+            Err(problem) => return RevocationDecision::Refused(problem),
         };
         let serial = named.serial;
         let ended = revocation.status.not_after.as_deref().and_then(Time::parse);
         match ended.filter(|time| *time <= self.now) {
-            Some(time) if self.recorded(&serial).next().is_none() => Standing::Expired(time),
-            Some(_) if revocation.was_ready() => Standing::Leaving,
+            Some(time) if self.recorded(&serial).next().is_none() => {
+                RevocationDecision::Expired(time)
+            }
+            Some(_) if revocation.was_ready() => RevocationDecision::Leaving,
             _ => match self.allow(revocation, &named, known.get(&serial)) {
-                Ok(allowed) => Standing::Allowed(allowed),
+                Ok(allowed) => RevocationDecision::Allowed(allowed),
                 // Git keeps a revocation for longer than a rebuilt cluster has its CA.
                 Err(problem) => match named.certificate.map(|one| one.validity.not_after) {
                     Some(end) if end <= self.now && problem.reason == Reason::NotAllowed => {
-                        Standing::Expired(end)
+                        RevocationDecision::Expired(end)
                     }
-                    _ => Standing::Refused(problem),
+                    _ => RevocationDecision::Refused(problem),
                 },
             },
         }
@@ -180,8 +182,9 @@ impl RevocationCheck<'_> {
         let given = given.transpose()?;
         let known = given.as_ref().or(known);
 
-        let has_signed_it =
-            |ca: &&CrlCa| known.is_some_and(|known| ca.id.kin().contains(&known.signer));
+        let has_signed_it = |ca: &&CrlCa| {
+            known.is_some_and(|known| ca.id.with_same_key_and_name().contains(&known.signer))
+        };
         let signer = signer.or(self.cas.iter().find(has_signed_it));
         let known = known.filter(|_| signer.is_some_and(|ca| has_signed_it(&ca)));
         let mut signers: Vec<_> = match signer {
@@ -230,7 +233,9 @@ impl RevocationCheck<'_> {
         revocation: &Revocation,
         expected: Option<&CrlCa>,
     ) -> Result<KnownCertificate, Problem> {
-        let is_expected = |ca: &&CrlCa| expected.is_none_or(|one| one.id.kin().contains(&ca.id));
+        let is_expected = |ca: &&CrlCa| {
+            expected.is_none_or(|one| one.id.with_same_key_and_name().contains(&ca.id))
+        };
         let is_named = |ca: &&CrlCa| certificate.names_as_issuer(&ca.certificate);
         let named: Vec<_> = (self.cas.iter().filter(is_expected).filter(is_named)).collect();
         let (issuer, name) = (&self.issuer.id, certificate.issuer.to_string());
@@ -322,24 +327,24 @@ impl Verdict {
     /// None if its status is to stay as it is.
     pub(super) fn of(
         revocation: Arc<Revocation>,
-        standing: &Standing,
+        decision: &RevocationDecision,
         ledgers: &Ledgers,
         troubles: &BTreeMap<CrlId, Problem>,
         now: Time,
     ) -> Option<Self> {
-        let (readiness, entry) = match standing {
+        let (readiness, entry) = match decision {
             // It is on the list for good, whatever has become of the issuer.
-            Standing::Refused(_) if revocation.was_ready() => return None,
-            Standing::Leaving => return None,
-            Standing::Refused(problem) => (problem.clone().into(), None),
-            Standing::Expired(time) => {
+            RevocationDecision::Refused(_) if revocation.was_ready() => return None,
+            RevocationDecision::Leaving => return None,
+            RevocationDecision::Refused(problem) => (problem.clone().into(), None),
+            RevocationDecision::Expired(time) => {
                 let message =
                     format!("the certificate had expired by {time}, so no CRL needs to list it");
                 (Readiness::yes(Reason::Expired, message), None)
             }
-            Standing::Allowed(allowed) => allowed.progress(ledgers, troubles),
+            RevocationDecision::Allowed(allowed) => allowed.progress(ledgers, troubles),
         };
-        let is_allowed = matches!(standing, Standing::Allowed(_));
+        let is_allowed = matches!(decision, RevocationDecision::Allowed(_));
         // Room is looked for only after all checks have passed.
         let is_verified = is_allowed || readiness.reason == Reason::LimitExceeded;
         let mut verdict = Self::new(revocation, readiness, entry, now);

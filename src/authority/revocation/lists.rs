@@ -45,14 +45,14 @@ pub enum Unusable {
 
 /// What a list adds to what we know.
 #[derive(Default)]
-pub struct Taken {
+pub struct MergeResult {
     /// To merge with ours.
     pub ledger: Option<Ledger>,
     /// Why it was not taken whole, as the rest of a sentence about it.
     pub fault: Option<String>,
 }
 
-impl Taken {
+impl MergeResult {
     fn refusal(fault: String) -> Self {
         Self {
             ledger: None,
@@ -97,7 +97,7 @@ impl Verified {
         renewed: Option<&CrlCa>,
         ledgers: &Ledgers,
         now: Time,
-    ) -> Taken {
+    ) -> MergeResult {
         let Some(ca) = renewed else {
             return self.keep(issuer, ledgers, now);
         };
@@ -112,12 +112,12 @@ impl Verified {
     }
 
     /// For a CA whose CRL nobody here renews.
-    pub(super) fn keep(&self, issuer: &Issuer, ledgers: &Ledgers, now: Time) -> Taken {
+    pub(super) fn keep(&self, issuer: &Issuer, ledgers: &Ledgers, now: Time) -> MergeResult {
         let Some(ledger) = self.if_latest(issuer, ledgers, now) else {
-            return Taken::default();
+            return MergeResult::default();
         };
         if let Some(fault) = self.early(now) {
-            return Taken::refusal(fault);
+            return MergeResult::refusal(fault);
         }
         let known = ledgers.get(self.id);
         let known = known.filter(|known| known.header.namespace == ledger.header.namespace);
@@ -125,12 +125,12 @@ impl Verified {
         let growth = capacity::size(&ledger).saturating_sub(held);
         let is_uncharged = issuer.id.namespace.is_none();
         if is_uncharged && growth > room_for_others(ledgers) && !self.is_above(issuer) {
-            return Taken::refusal(format!(
+            return MergeResult::refusal(format!(
                 "does not fit, since other CAs' lists may have {MOST_OF_OTHERS} entries in all; \
                  have the cluster's operator delete the ConfigMaps of CAs that are gone"
             ));
         }
-        let taken = Taken {
+        let taken = MergeResult {
             ledger: Some(ledger),
             fault: None,
         };
@@ -187,7 +187,7 @@ impl Verified {
         trusts_earlier: bool,
         ledgers: &Ledgers,
         now: Time,
-    ) -> Taken {
+    ) -> MergeResult {
         let known = ledgers.get(ca.id);
         let number = self.crl.edition.number;
         let adds_nothing = |known: &Ledger| {
@@ -196,7 +196,7 @@ impl Verified {
             is_barred || known.crl == self.crl
         };
         if known.is_some_and(|known| adds_nothing(known)) {
-            return Taken::default();
+            return MergeResult::default();
         }
         let theirs = self.ledger(ca, ledgers, now);
         let quota = EntryQuota::of(ca.namespace.as_deref(), ledgers);
@@ -217,7 +217,7 @@ impl Verified {
             |one: &&Revoked| known.is_some_and(|known| known.entry(&one.serial).is_some());
         let kept = self.revoked.iter().filter(is_kept).count();
         let growth = capacity::size(&theirs).saturating_sub(kept);
-        let taken = Taken {
+        let taken = MergeResult {
             ledger: Some(theirs),
             fault: None,
         };
@@ -307,7 +307,7 @@ fn would_unrevoke(theirs: &Ledger, ours: &Ledger, now: Time) -> bool {
 }
 
 /// Our ledger and CRL, with the number of `theirs` to pass and its entries to wait for the next signature.
-fn beside(ours: &Ledger, theirs: &Ledger, ca: &CrlCa, issuer: &Issuer) -> Taken {
+fn beside(ours: &Ledger, theirs: &Ledger, ca: &CrlCa, issuer: &Issuer) -> MergeResult {
     let namespace = issuer.id.namespace.as_deref();
     let tenant = namespace
         .filter(|_| namespace != ca.namespace.as_deref())
@@ -336,7 +336,7 @@ fn beside(ours: &Ledger, theirs: &Ledger, ca: &CrlCa, issuer: &Issuer) -> Taken 
     kept.header.is_kept_for_others = false;
     let is_news = kept != *ours;
     kept.header.revision = kept.header.revision.saturating_add(1);
-    Taken {
+    MergeResult {
         ledger: is_news.then_some(kept),
         fault: (left_out > 0).then(|| {
             format!("has {left_out} entries that do not fit this namespace's share of the CA's CRL")

@@ -11,7 +11,7 @@ pub const MOST_BYTES: usize = 128 << 20;
 
 /// Where an issuer's copies belong.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Placement {
+pub struct CopyTargets {
     /// `crl.configMapName`.
     pub named: Option<String>,
     /// That, and the names that it had before.
@@ -39,7 +39,7 @@ pub enum Step {
     ReportForeign,
 }
 
-impl Placement {
+impl CopyTargets {
     /// None if it can have no copies.
     pub fn of(issuer: &Issuer) -> Option<Self> {
         let names: Vec<_> = crls::config_map_names(issuer).map(str::to_owned).collect();
@@ -76,7 +76,7 @@ mod tests {
 
     #[test]
     fn a_copy_is_made_where_it_is_selected_and_renewed_until_it_is_not() {
-        let placement = Placement {
+        let targets = CopyTargets {
             named: Some("now".to_owned()),
             names: vec!["now".to_owned(), "before".to_owned()],
             selector: None,
@@ -94,11 +94,7 @@ mod tests {
             ("before", Some(true), Found::Missing, Step::Leave),
             ("before", Some(false), Found::Filled, Step::Empty),
         ] {
-            assert_eq!(
-                placement.step(name, is_selected, found),
-                expected,
-                "{row:?}"
-            );
+            assert_eq!(targets.step(name, is_selected, found), expected, "{row:?}");
         }
     }
 }

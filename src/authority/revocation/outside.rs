@@ -52,13 +52,13 @@ fn text(issuer: &Issuer) -> Option<&str> {
 
 /// What `externalCA.crls` holds. One bad list does not keep the others from counting.
 #[derive(Default)]
-pub struct Pasted {
+pub struct ExternalCrls {
     pub lists: Vec<Verified>,
     /// The first thing that is wrong with it.
     pub problem: Option<Problem>,
 }
 
-impl Pasted {
+impl ExternalCrls {
     pub fn of(issuer: &Issuer, now: Time) -> Self {
         let mut pasted = Self::default();
         let Some(text) = text(issuer) else {
@@ -101,7 +101,7 @@ pub fn with_pasted(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Arc
     let above = lineage::dependencies(issuer).into_iter();
     let above: Vec<_> = above.filter_map(|id| directory.issuer(&id)).collect();
     for holder in above.iter().map(Arc::as_ref).chain([issuer]) {
-        for list in Pasted::of(holder, now).lists {
+        for list in ExternalCrls::of(holder, now).lists {
             if let Some(ledger) = list.if_latest(holder, &ledgers, now) {
                 Arc::make_mut(&mut ledgers).put(list.id, ledger);
             }
@@ -134,7 +134,7 @@ pub fn notes(issuer: &Issuer, directory: &dyn Directory, now: Time) -> Vec<Strin
             notes.extend(gap(&level, crl, now));
         }
     }
-    for list in Pasted::of(issuer, now).lists {
+    for list in ExternalCrls::of(issuer, now).lists {
         if let Some(later) = crl_of(list.id).filter(|known| **known != list.crl) {
             notes.push(format!(
                 "the CRL of {:?} from {} counts, and not the earlier one in externalCA.crls",

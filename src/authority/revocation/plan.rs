@@ -9,7 +9,8 @@ use std::time::Duration;
 use super::capacity::{CrlCapacity, EntryQuota};
 use super::cas::{self, CrlCa};
 use super::check::{
-    self, AllowedRevocation, KnownCertificate, LONGEST_BACKDATE, RevocationCheck, Standing, Verdict,
+    self, AllowedRevocation, KnownCertificate, LONGEST_BACKDATE, RevocationCheck,
+    RevocationDecision, Verdict,
 };
 use super::same_key::{self, SameKey};
 use crate::api::id::{Id, Kind};
@@ -24,7 +25,7 @@ use crate::authority::ledger::{
 };
 use crate::authority::problem::Problem;
 use crate::authority::settings::Settings;
-use crate::authority::tenancy::admission::{self, Use};
+use crate::authority::tenancy::admission::{self, KeyUse};
 use crate::authority::tenancy::placement;
 use crate::aws::clock::TOLERANCE;
 use crate::kms::Class;
@@ -59,7 +60,7 @@ pub struct Plan {
     pub troubles: BTreeMap<CrlId, Problem>,
     /// When a CRL that has no draft is next due.
     pub deadline: Option<Time>,
-    standings: Vec<(Arc<Revocation>, Standing)>,
+    decisions: Vec<(Arc<Revocation>, RevocationDecision)>,
 }
 
 /// The next CRL of one CA.
@@ -67,7 +68,7 @@ pub struct Draft {
     pub ca: CrlCa,
     pub key: KeyRef,
     /// The key's ARN is a tenant's word or the bucket's, so KMS must first show that it is this CA's key.
-    pub is_key_in_doubt: bool,
+    pub must_confirm_key: bool,
     /// The ledger that this follows.
     pub before: Option<Arc<Ledger>>,
     /// The KMSRevocations whose entries are new or amended.
@@ -144,7 +145,7 @@ impl<'a> OpenCrl<'a> {
     }
 
     /// Only the bucket says that the CA was this issuer's, and anyone who writes there can say so.
-    fn is_in_doubt(&self, issuer: &Id) -> bool {
+    fn is_only_named_by_bucket(&self, issuer: &Id) -> bool {
         self.ca.is_from_bucket && !self.ledger.is_some_and(|one| one.is_former_of(issuer))
     }
 }
@@ -196,9 +197,12 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
     let ledgers = facts.directory.ledgers();
     let obstacle = check::obstacle(&id, issuer.as_deref(), &cas);
     let Some(issuer) = issuer.as_deref().filter(|_| obstacle.is_none()) else {
-        let refused = obstacle.into_iter().map(Standing::Refused).cycle();
+        let refused = obstacle
+            .into_iter()
+            .map(RevocationDecision::Refused)
+            .cycle();
         return Plan {
-            standings: facts.revocations.iter().cloned().zip(refused).collect(),
+            decisions: facts.revocations.iter().cloned().zip(refused).collect(),
             ..Plan::default()
         };
     };
@@ -219,16 +223,16 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
     let mut plan = Plan::default();
     let mut open_crls: Vec<_> = (cas.iter().map(|ca| OpenCrl::new(ca, issuer, &ledgers))).collect();
 
-    for (revocation, mut standing) in facts.revocations.iter().zip(standings(&check, facts)) {
-        if let Standing::Allowed(allowed) = &standing
+    for (revocation, mut decision) in facts.revocations.iter().zip(decisions(&check, facts)) {
+        if let RevocationDecision::Allowed(allowed) = &decision
             && let Err(problem) = enter(revocation, allowed, &mut open_crls, &mut quota)
         {
-            standing = Standing::Refused(problem);
+            decision = RevocationDecision::Refused(problem);
         }
-        plan.standings.push((revocation.clone(), standing));
+        plan.decisions.push((revocation.clone(), decision));
     }
     if !facts.is_routine || open_crls.iter().any(|open| !open.added.is_empty()) {
-        list_under_namesakes(&id, &mut open_crls, &ledgers, &mut quota, now);
+        list_under_same_name_cas(&id, &mut open_crls, &ledgers, &mut quota, now);
     }
 
     for open in open_crls {
@@ -246,21 +250,23 @@ pub fn plan(IssuerCas { id, issuer, cas }: IssuerCas, facts: &Facts<'_>, now: Ti
 }
 
 /// One for each of the KMSRevocations.
-fn standings(check: &RevocationCheck<'_>, facts: &Facts<'_>) -> Vec<Standing> {
+fn decisions(check: &RevocationCheck<'_>, facts: &Facts<'_>) -> Vec<RevocationDecision> {
     let known = look_up(check, facts);
-    let judge = |revocation: &Arc<Revocation>| check.standing(revocation, &known);
-    let mut standings: Vec<_> = facts.revocations.iter().map(judge).collect();
-    let revoked_ca = |standing: &Standing| match standing {
-        Standing::Allowed(allowed) => allowed.ca.clone(),
-        Standing::Leaving | Standing::Expired(_) | Standing::Refused(_) => None,
+    let judge = |revocation: &Arc<Revocation>| check.decision(revocation, &known);
+    let mut decisions: Vec<_> = facts.revocations.iter().map(judge).collect();
+    let revoked_ca = |decision: &RevocationDecision| match decision {
+        RevocationDecision::Allowed(allowed) => allowed.ca.clone(),
+        RevocationDecision::Leaving
+        | RevocationDecision::Expired(_)
+        | RevocationDecision::Refused(_) => None,
     };
-    let revoked_cas: Vec<_> = standings.iter().filter_map(revoked_ca).collect();
+    let revoked_cas: Vec<_> = decisions.iter().filter_map(revoked_ca).collect();
     let same_key = SameKey::find(&revoked_cas, check, facts.directory);
     let mut done = BTreeSet::new();
-    for (revocation, standing) in facts.revocations.iter().zip(&mut standings) {
+    for (revocation, decision) in facts.revocations.iter().zip(&mut decisions) {
         let namespace = revocation.id.namespace.as_deref().unwrap_or_default();
         // Once for each key, or many KMSRevocations of one key would take quadratic time.
-        if let Standing::Allowed(allowed) = standing
+        if let RevocationDecision::Allowed(allowed) = decision
             && done.insert((
                 allowed.entry.key,
                 namespace,
@@ -271,7 +277,7 @@ fn standings(check: &RevocationCheck<'_>, facts: &Facts<'_>) -> Vec<Standing> {
             allowed.same_key = same_key.others(allowed, namespace, check);
         }
     }
-    standings
+    decisions
 }
 
 /// The certificates that unfinished revocations name by serial, as far as the cluster has them.
@@ -293,7 +299,7 @@ fn look_up(check: &RevocationCheck<'_>, facts: &Facts<'_>) -> BTreeMap<Serial, K
     }
     let is_ours = |known: &KnownCertificate| {
         let mut cas = check.cas.iter();
-        cas.any(|ca| ca.id.kin().contains(&known.signer))
+        cas.any(|ca| ca.id.with_same_key_and_name().contains(&known.signer))
     };
     let found = (facts.find)(&serials).into_iter();
     let mut known: BTreeMap<_, _> = found.filter(|(_, known)| is_ours(known)).collect();
@@ -338,7 +344,7 @@ fn enter(
 
 /// A CRL speaks for its issuer's name, and Java takes either key's. Only this issuer's own CAs
 /// count, since anyone can give a CA of their own that name.
-fn list_under_namesakes(
+fn list_under_same_name_cas(
     issuer: &Id,
     open_crls: &mut [OpenCrl<'_>],
     ledgers: &Ledgers,
@@ -349,10 +355,13 @@ fn list_under_namesakes(
         let (ca, own) = (open_crls[index].ca, open_crls[index].ledger);
         let is_other = |ledger: &&Arc<Ledger>| own.is_none_or(|own| !Arc::ptr_eq(own, ledger));
         let mut theirs: Vec<Entry> = Vec::new();
-        for open in open_crls.iter().filter(|open| !open.is_in_doubt(issuer)) {
+        for open in open_crls
+            .iter()
+            .filter(|open| !open.is_only_named_by_bucket(issuer))
+        {
             let name = &open.ca.certificate.subject;
             if name.reads_like(&ca.certificate.subject) {
-                let others = ledgers.kin(open.ca.id).filter(is_other);
+                let others = ledgers.with_same_key_and_name(open.ca.id).filter(is_other);
                 theirs.extend(others.flat_map(|ledger| ledger.entries()));
                 theirs.extend(open.added.values().filter(|_| open.ca.id != ca.id));
             }
@@ -384,7 +393,7 @@ fn due_at(open: &OpenCrl<'_>, issuer: &Issuer, lifetime: Duration, now: Time) ->
     };
     let is_unusable = is_in_future(ledger.crl.edition.this_update, now) || ledger.is_outranked();
     // A signature settles the doubt.
-    if is_unusable || open.is_in_doubt(&issuer.id) {
+    if is_unusable || open.is_only_named_by_bucket(&issuer.id) {
         return now;
     }
     let signed_at = Time::from_unix(ledger.header.signed_at);
@@ -412,7 +421,7 @@ fn draft(
 
     let is_named = key_name::resolved_key(issuer) == Some(key.fingerprint());
     let may_use_unclaimed = facts.settings.issuer_ambient_credentials;
-    let tenant = Use::new(issuer, &key, is_named, may_use_unclaimed);
+    let tenant = KeyUse::new(issuer, &key, is_named, may_use_unclaimed);
     match &tenant {
         Some(wanted) if signed_last => drop(admission::admit(wanted, facts.directory)?),
         Some(wanted) => admission::admit_new(wanted, Some(&key.arn), facts.directory)?,
@@ -455,7 +464,7 @@ fn draft(
             },
         },
         ca: open.ca.clone(),
-        is_key_in_doubt: tenant.is_some() || open.ca.is_from_bucket,
+        must_confirm_key: tenant.is_some() || open.ca.is_from_bucket,
         may_record: signed_last || issuer.id.kind == Kind::ClusterIssuer,
         before: open.ledger.cloned(),
         revocations: open.revocations,
@@ -594,10 +603,10 @@ impl Plan {
 
     /// Once the drafts are carried out: a verdict for each KMSRevocation that has one.
     pub fn verdicts(&self, ledgers: &Ledgers, now: Time) -> impl Iterator<Item = Verdict> {
-        self.standings
+        self.decisions
             .iter()
-            .filter_map(move |(revocation, standing)| {
-                Verdict::of(revocation.clone(), standing, ledgers, &self.troubles, now)
+            .filter_map(move |(revocation, decision)| {
+                Verdict::of(revocation.clone(), decision, ledgers, &self.troubles, now)
             })
     }
 }

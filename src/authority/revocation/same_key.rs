@@ -74,7 +74,8 @@ impl SameKey {
         let key = allowed.ca.as_ref().map(|ca| KeyMark::of(&ca.key));
         let all = key.and_then(|key| self.0.get(&key)).into_iter();
         let also_revoked = |other: &CaCertificate| {
-            let has_signed_it = |ca: &&CrlCa| ca.id.kin().contains(&other.signer);
+            let has_signed_it =
+                |ca: &&CrlCa| ca.id.with_same_key_and_name().contains(&other.signer);
             let signer = check.cas.iter().find(has_signed_it)?;
             let may_name_it = named.tenant.is_none() || other.serial.went_to(namespace, signer.id);
             let mut entry = Entry {

@@ -30,7 +30,7 @@ impl Link {
     /// By its key too, or a renewal that crossed the revocation would carry on.
     fn is_revoked(&self, ledgers: &Ledgers) -> bool {
         let is_listed = |serial| ledgers.revokes(self.signer, &serial);
-        let mut of_signer = ledgers.kin(self.signer);
+        let mut of_signer = ledgers.with_same_key_and_name(self.signer);
         self.serial.is_some_and(is_listed)
             || of_signer.any(|ledger| ledger.barred_keys.contains(&self.key))
     }
@@ -83,7 +83,9 @@ pub struct RevocationSnapshot {
 }
 
 fn barred_keys(own: &[CrlId], ledgers: &Ledgers) -> BarredKeys {
-    let all = own.iter().flat_map(|id| ledgers.kin(*id));
+    let all = own
+        .iter()
+        .flat_map(|id| ledgers.with_same_key_and_name(*id));
     BarredKeys::of(all.map(|ledger| &ledger.barred_keys))
 }
 
@@ -93,7 +95,7 @@ impl RevocationSnapshot {
         if ledgers.is_empty() {
             return None;
         }
-        let has_ledger = |id: &CrlId| ledgers.kin(*id).next().is_some();
+        let has_ledger = |id: &CrlId| ledgers.with_same_key_and_name(*id).next().is_some();
         let own = keyring.certificates().map(CrlId::of);
         let own: Vec<_> = own.filter(has_ledger).collect();
         let links: Vec<_> = links(chain).filter(|one| has_ledger(&one.signer)).collect();

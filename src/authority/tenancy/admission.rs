@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::placement::Placement;
+use super::placement::ClusterAncestors;
 use crate::api::id::Kind;
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
@@ -17,16 +17,16 @@ use crate::signer::KeyRef;
 
 /// A key that a KMSIssuer wants to sign with on the controller's identity.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Use {
+pub struct KeyUse {
     namespace: Arc<str>,
     key: Fingerprint,
     names: Vec<Name>,
     may_use_unclaimed_keys: bool,
     /// Set for a signer, which must stop if its key is certified under another cluster issuer.
-    placement: Option<Placement>,
+    placement: Option<ClusterAncestors>,
 }
 
-impl Use {
+impl KeyUse {
     /// None for an issuer that these rules do not bind. `is_named_by_spec` is false for the outgoing key of a rotation.
     pub fn new(
         issuer: &Issuer,
@@ -48,7 +48,7 @@ impl Use {
         })
     }
 
-    pub fn placed(self, placement: Option<Placement>) -> Self {
+    pub fn placed(self, placement: Option<ClusterAncestors>) -> Self {
         Self { placement, ..self }
     }
 }
@@ -60,7 +60,7 @@ pub enum Admission {
     Unclaimed,
 }
 
-pub fn admit(wanted: &Use, directory: &dyn Directory) -> Result<Admission, Problem> {
+pub fn admit(wanted: &KeyUse, directory: &dyn Directory) -> Result<Admission, Problem> {
     if let Some(placement) = &wanted.placement {
         placement.check(directory)?;
     }
@@ -102,7 +102,7 @@ pub fn admit(wanted: &Use, directory: &dyn Directory) -> Result<Admission, Probl
 /// As `admit`, for a key that the issuer has no CA with yet. Only that waits for claims whose key is not known.
 /// A key with no known ARN may be in any region.
 pub fn admit_new(
-    wanted: &Use,
+    wanted: &KeyUse,
     key_arn: Option<&str>,
     directory: &dyn Directory,
 ) -> Result<(), Problem> {

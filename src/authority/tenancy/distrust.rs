@@ -33,7 +33,7 @@ pub fn unmatched(
     if left.is_empty() {
         return left;
     }
-    let mut family = lineage::relatives(issuer, directory);
+    let mut family = lineage::all_ancestors(issuer, directory);
     family.extend(directory.dependents(&issuer.id));
     let statuses = family.iter().map(|other| &other.status);
     let statuses = [&issuer.status, next].into_iter().chain(statuses);

@@ -58,7 +58,7 @@ pub fn dependencies(issuer: &Issuer) -> Vec<Id> {
 }
 
 /// The issuers above its live CAs and above the spec's parent: one with no status yet is bound by them too.
-pub fn relatives(issuer: &Issuer, directory: &dyn Directory) -> Vec<Arc<Issuer>> {
+pub fn all_ancestors(issuer: &Issuer, directory: &dyn Directory) -> Vec<Arc<Issuer>> {
     let mut ids: BTreeSet<_> = above_live_cas(issuer).chain(spec::parent(issuer)).collect();
     if let Some(parent) = spec::parent(issuer).and_then(|id| directory.issuer(&id)) {
         ids.extend(above(&parent));
@@ -68,8 +68,8 @@ pub fn relatives(issuer: &Issuer, directory: &dyn Directory) -> Vec<Arc<Issuer>>
 
 /// Its own `trustBundle.distrustedKeys`, and those of the issuers above it.
 pub fn distrusted_keys(issuer: &Issuer, directory: &dyn Directory) -> Vec<Fingerprint> {
-    let relatives = relatives(issuer, directory);
-    let all = relatives.iter().map(Arc::as_ref).chain([issuer]);
+    let all_ancestors = all_ancestors(issuer, directory);
+    let all = all_ancestors.iter().map(Arc::as_ref).chain([issuer]);
     all.flat_map(|one| spec::distrusted_keys(&one.spec))
         .collect()
 }

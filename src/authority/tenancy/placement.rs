@@ -15,7 +15,7 @@ use crate::pki::time::Time;
 
 /// The cluster issuers that a CA signs under.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Placement {
+pub struct ClusterAncestors {
     key: Fingerprint,
     under: Vec<Arc<str>>,
     /// The end of the last certificate that tied the key to another issuer. With it, a signer can
@@ -23,7 +23,7 @@ pub struct Placement {
     free_since: Option<Time>,
 }
 
-impl Placement {
+impl ClusterAncestors {
     /// Fails if `key` may not sign under `ancestors`.
     pub fn new(
         key: Fingerprint,
@@ -159,7 +159,7 @@ mod tests {
             (&[], "2031-01-01", true),
         ] {
             let key = key.public().fingerprint();
-            let placed = Placement::new(key, &above(ancestors), &registry, at(now));
+            let placed = ClusterAncestors::new(key, &above(ancestors), &registry, at(now));
             assert_eq!(placed.is_ok(), is_allowed, "{ancestors:?} at {now}");
         }
     }
@@ -191,7 +191,7 @@ mod tests {
         let (registry, key) = (Registry::default(), TestKey::p256());
         let (fingerprint, now) = (key.public().fingerprint(), at("2032-01-01"));
         certify(&registry, &key, "a/ended", &["root"], "2031-01-01");
-        let placement = Placement::new(fingerprint, &[], &registry, now).unwrap();
+        let placement = ClusterAncestors::new(fingerprint, &[], &registry, now).unwrap();
         let may_revoke = |name| {
             let id = Id::new(Kind::Issuer, Some("a"), name);
             may_revoke(&id, fingerprint, &registry, now).is_ok()

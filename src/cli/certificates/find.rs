@@ -11,8 +11,8 @@ use crate::api::id::Id;
 use crate::api::pod_certificates::issuer_of_signer;
 use crate::api::request::{RequestKind, RequestObject};
 use crate::authority::directory::Directory;
-use crate::authority::inventory::made_for::MadeFor;
-use crate::authority::inventory::standing::Traced;
+use crate::authority::inventory::made_for::OwningCertificate;
+use crate::authority::inventory::standing::VerifiedChain;
 use crate::authority::inventory::tracked::is_object_name;
 use crate::authority::inventory::{self, CertificateName};
 use crate::authority::tenancy::policy::service_account;
@@ -36,7 +36,7 @@ pub struct Found {
     /// Its Certificate holds another by now.
     pub is_superseded: bool,
     /// Or why it cannot be read.
-    pub traced: Result<Traced, String>,
+    pub traced: Result<VerifiedChain, String>,
 }
 
 /// A Certificate that names one of our issuers.
@@ -46,9 +46,14 @@ struct Wanted {
     has_request: bool,
 }
 
-fn trace(chain: &str, ca: Option<&str>, issuer: &Id, issuers: &dyn Directory) -> Option<Traced> {
+fn trace(
+    chain: &str,
+    ca: Option<&str>,
+    issuer: &Id,
+    issuers: &dyn Directory,
+) -> Option<VerifiedChain> {
     let decode = |text| STANDARD.decode(text).unwrap_or_default();
-    Traced::read(
+    VerifiedChain::read(
         &decode(chain),
         ca.map(decode).as_deref(),
         issuers.issuer(issuer).as_deref(),
@@ -144,7 +149,7 @@ fn in_request(
     let issuer = inventory::issuer_named(&spec.issuer_ref, metadata.namespace.as_deref())
         .or_else(|| issuer_of_signer(&spec.signer_name)?.ok())?;
     let traced = trace(&status.certificate?, status.ca.as_deref(), &issuer, issuers)?;
-    let made_for = MadeFor::of(&metadata);
+    let made_for = OwningCertificate::of(&metadata);
     let certificate = made_for.as_ref().map(|made_for| made_for.name.to_string());
     let mut is_superseded = false;
     if let Some((wanted, made_for)) = certificates

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::find::Found;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::evidence::{Evidence, OwnCas, is_shut_out};
-use crate::authority::inventory::standing::{ExpectedChain, Traced};
+use crate::authority::inventory::standing::{ExpectedChain, VerifiedChain};
 use crate::cli::published::Revoked;
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;
@@ -74,7 +74,7 @@ fn is_given(found: &Found, issuers: &dyn Directory) -> bool {
     let namespace = found.namespace.as_deref();
     let evidence = Evidence::of(&traced.leaf, traced.origin().signer, namespace);
     let is_shut_out = namespace.is_some_and(|namespace| is_shut_out(&issuer, namespace, issuers));
-    OwnCas::of(&issuer).gave(evidence, is_shut_out)
+    OwnCas::of(&issuer).has_issued(evidence, is_shut_out)
 }
 
 fn state(
@@ -160,7 +160,7 @@ impl Row {
             not_after: leaf.map(|leaf| leaf.validity.not_after.to_string()),
             issuer: format!("{}/{}", found.issuer.kind.name(), found.issuer.name),
             signing_ca: traced.and_then(|traced| traced.above.first()).map(Ca::of),
-            root: traced.and_then(Traced::root).map(Ca::of),
+            root: traced.and_then(VerifiedChain::root).map(Ca::of),
             state,
             reason,
         }

@@ -61,7 +61,7 @@ impl KeyCheck<'_> {
         let access = access::read(&self.client, issuer, &self.cluster_resource_namespace).await;
         let access =
             access.map_err(|error| Problem::new(Reason::CredentialsUnavailable, error))??;
-        let client = self.kms.reach(key_id, &access).await?;
+        let client = self.kms.client_for(key_id, &access).await?;
         let found = client.public_key(key_id).await?;
         let key = signer::signing_key(&found, algorithm)?.in_kms();
         let is_other_identity = !self.is_in_pod && spec::uses_controllers_credentials(&issuer.spec);

@@ -144,7 +144,7 @@ async fn settle_keys(
 ) -> Result<(), String> {
     let kms = crate::cli::try_kms_clients(flags).await?;
     for arn in comparison.disputed_keys() {
-        let ask = async || kms.reach(&arn, access).await?.public_key(&arn).await;
+        let ask = async || kms.client_for(&arn, access).await?.public_key(&arn).await;
         let answer: Result<_, KmsError> = retrying(ask).await;
         let outcome = match answer {
             Ok(found) => {

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 
 use super::source::ExistingCa;
 use crate::cli::aws_flags::{explain, retrying, retrying_while};
-use crate::kms::{Call, Change, Class, Client, KeyInfo, KeyState, KmsError, NewKey, Question};
+use crate::kms::{Call, Change, Class, Client, KeyInfo, KeyState, KmsError, NewKey, ReadCall};
 use crate::pki::ca::CaProfile;
 use crate::pki::key::{Fingerprint, sha256};
 use crate::pki::unsigned::{SigningKey, Unsigned};
@@ -43,7 +43,7 @@ impl<'a> Upload<'a> {
             key: None,
             has_alias: false,
         };
-        let aliased = upload.ask(Question::Describe).await;
+        let aliased = upload.ask(ReadCall::Describe).await;
         upload.key = aliased.map_err(|error| explain(&error))?;
         upload.has_alias = upload.key.is_some();
         if !upload.has_alias {
@@ -126,7 +126,7 @@ impl<'a> Upload<'a> {
         Ok(())
     }
 
-    async fn ask(&self, question: Question) -> Result<Option<KeyInfo>, KmsError> {
+    async fn ask(&self, question: ReadCall) -> Result<Option<KeyInfo>, KmsError> {
         let call = Call::Ask(question);
         let reply = retrying(async || self.client.perform(self.alias, &call).await).await?;
         Ok(reply.key().cloned())
@@ -143,7 +143,7 @@ impl<'a> Upload<'a> {
     }
 
     async fn left_by_earlier_run(&self) -> Result<Option<KeyInfo>, String> {
-        let question = Question::FindTagged {
+        let question = ReadCall::FindTagged {
             tag: IMPORT_TAG,
             value: self.tag_value(),
             since: 0,
@@ -249,7 +249,7 @@ impl<'a> Upload<'a> {
     ) -> Result<KeyInfo, String> {
         let deadline = Instant::now() + LONGEST_WAIT;
         while Instant::now() < deadline {
-            let found = self.ask(Question::Describe).await;
+            let found = self.ask(ReadCall::Describe).await;
             if let Some(key) = found.map_err(|error| explain(&error))?.filter(&is_done) {
                 return Ok(key);
             }

@@ -6,7 +6,7 @@ use super::Options;
 use super::target::Named;
 use crate::api::id::Id;
 use crate::authority::directory::Directory;
-use crate::authority::inventory::standing::Traced;
+use crate::authority::inventory::standing::VerifiedChain;
 use crate::authority::revocation::named::UNLISTABLE;
 use crate::cli::certificates::find::{self, Found};
 use crate::cli::cluster;
@@ -80,7 +80,7 @@ impl VisibleObjects {
         })
     }
 
-    pub fn readable(&self) -> impl Iterator<Item = (&Found, &Traced)> {
+    pub fn readable(&self) -> impl Iterator<Item = (&Found, &VerifiedChain)> {
         let all = self.certificates.iter().flatten();
         all.filter_map(|found| Some((found, found.traced.as_ref().ok()?)))
     }
@@ -183,7 +183,7 @@ impl FoundCertificate {
     }
 
     /// Where the cluster holds it. By serial alone these may be several certificates, of several CAs.
-    pub fn copies(&self) -> impl Iterator<Item = (&Found, &Traced)> {
+    pub fn copies(&self) -> impl Iterator<Item = (&Found, &VerifiedChain)> {
         self.visible
             .readable()
             .filter(|(_, traced)| match &self.certificate {

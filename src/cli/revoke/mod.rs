@@ -23,7 +23,7 @@ use strum::VariantArray;
 
 use self::found::VisibleObjects;
 use self::manifest::Format;
-use self::revocation::{Homes, Revocation};
+use self::revocation::{IssuerNamespaces, Revocation};
 use self::search::Search;
 use self::target::{Named, Target};
 use super::certificates::IssuerFilter;
@@ -114,7 +114,7 @@ async fn revoke(flags: &Flags, options: &Options) -> Result<(), String> {
     };
     let found = search.run(target).await?;
 
-    let (mut prepared, mut homes, mut failures) = (Vec::new(), Homes::new(), Vec::new());
+    let (mut prepared, mut homes, mut failures) = (Vec::new(), IssuerNamespaces::new(), Vec::new());
     for to_revoke in &found {
         match Revocation::prepare(client, flags, options, to_revoke, &mut homes).await {
             Ok(revocation) => prepared.push(revocation),

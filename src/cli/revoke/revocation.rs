@@ -17,7 +17,7 @@ use crate::runtime::clock::now;
 use crate::telemetry::text::one_line;
 
 /// For each issuer, the namespace in which a KMSRevocation may name any of its serials, if the user can learn it.
-pub type Homes = BTreeMap<Id, Option<String>>;
+pub type IssuerNamespaces = BTreeMap<Id, Option<String>>;
 
 /// A revocation that has passed the command's own checks.
 pub struct Revocation<'a> {
@@ -36,7 +36,7 @@ impl<'a> Revocation<'a> {
         flags: &Flags,
         options: &Options,
         to_revoke: &'a FoundCertificate,
-        homes: &mut Homes,
+        homes: &mut IssuerNamespaces,
     ) -> Result<Self, String> {
         if let Some(certificate) = &to_revoke.certificate {
             subject::refuse_root(certificate)?;

@@ -121,7 +121,12 @@ pub fn find(to_revoke: &FoundCertificate, wanted: Option<&IssuerFilter>) -> Resu
         return Err(none_found(to_revoke, wanted));
     };
     // Issuers that share a CA share its CRL, so any of them will do.
-    let crl_of = |signer: &Signer| signer.ca.as_ref().map(|ca| CrlId::of(ca).kin());
+    let crl_of = |signer: &Signer| {
+        signer
+            .ca
+            .as_ref()
+            .map(|ca| CrlId::of(ca).with_same_key_and_name())
+    };
     if let Some(other) = all
         .iter()
         .find(|one| one.id != best.id && crl_of(one) != crl_of(best))

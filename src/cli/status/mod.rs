@@ -96,7 +96,7 @@ async fn read(flags: &Flags, options: &Options) -> Result<Vec<Row>, String> {
 
 /// When the first CRL ends of its own CAs, and of the outside ones above them.
 fn crl_end(issuer: &Issuer, directory: &dyn Directory, published: &Published) -> Option<Time> {
-    let pasted = outside::Pasted::of(issuer, now()).lists;
+    let pasted = outside::ExternalCrls::of(issuer, now()).lists;
     let own = cas::of(issuer, directory, now()).into_iter();
     let all = own.map(|ca| ca.certificate).chain(outside::levels(issuer));
     let ends = all.filter_map(|ca| {

@@ -46,7 +46,7 @@ pub struct Outcome {
 }
 
 /// What fills the pod's volumes.
-enum Supply {
+enum VolumeSources {
     Secret(String),
     Kubelet(Id),
 }
@@ -62,10 +62,12 @@ pub fn mutate(pod: &mut Pod, namespace: &str) -> Result<Outcome, Refusal> {
             let account = Account::of_pod(namespace, &pod.spec.service_account_name);
             let identity = Identity::new(account, issuer.clone());
             let name = identity.name();
-            (Some(identity), Some(Supply::Secret(name)))
+            (Some(identity), Some(VolumeSources::Secret(name)))
         }
-        Some(Source::PodCertificate(issuer)) => (None, Some(Supply::Kubelet(issuer.id(namespace)))),
-        Some(Source::Secret(name)) => (None, Some(Supply::Secret(name.clone()))),
+        Some(Source::PodCertificate(issuer)) => {
+            (None, Some(VolumeSources::Kubelet(issuer.id(namespace))))
+        }
+        Some(Source::Secret(name)) => (None, Some(VolumeSources::Secret(name.clone()))),
         None => (None, None),
     };
 
@@ -98,12 +100,12 @@ pub fn mutate(pod: &mut Pod, namespace: &str) -> Result<Outcome, Refusal> {
     }
     set_volumes(pod, supply.as_ref(), settings.ca_configmap.as_deref());
     let needs = match supply {
-        Some(Supply::Kubelet(issuer)) => Some(Needs {
+        Some(VolumeSources::Kubelet(issuer)) => Some(Needs {
             issuer,
             certificate: pod.spec.mounts(CLIENT_VOLUME),
             bundle: pod.spec.mounts(CA_VOLUME) && settings.ca_configmap.is_none(),
         }),
-        Some(Supply::Secret(_)) | None => None,
+        Some(VolumeSources::Secret(_)) | None => None,
     };
     needs.as_ref().map_or(Ok(()), Needs::check_kind)?;
 
@@ -124,15 +126,19 @@ pub fn mutate(pod: &mut Pod, namespace: &str) -> Result<Outcome, Refusal> {
 }
 
 /// Adds only the volumes that are mounted, since the pod waits for each key that a volume lists.
-fn set_volumes(pod: &mut Pod, supply: Option<&Supply>, ca_configmap: Option<&str>) {
+fn set_volumes(pod: &mut Pod, supply: Option<&VolumeSources>, ca_configmap: Option<&str>) {
     let items = |keys: &[&str]| -> Value {
         let item = |key| json!({"key": key, "path": key});
         keys.iter().map(item).collect()
     };
     let supplied = |volume: &str, keys: &[&str], projection: fn(&Id) -> Value| {
         let (kind, mut source) = match supply? {
-            Supply::Secret(name) => ("secret", json!({"secretName": name, "items": items(keys)})),
-            Supply::Kubelet(issuer) => ("projected", json!({"sources": [projection(issuer)]})),
+            VolumeSources::Secret(name) => {
+                ("secret", json!({"secretName": name, "items": items(keys)}))
+            }
+            VolumeSources::Kubelet(issuer) => {
+                ("projected", json!({"sources": [projection(issuer)]}))
+            }
         };
         source["defaultMode"] = FILE_MODE.into();
         Some(json!({"name": volume, kind: source}))

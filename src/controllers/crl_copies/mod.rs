@@ -39,19 +39,19 @@ const PAUSE_FOR_EACH_REFUSAL: Duration = Duration::from_millis(100);
 
 /// One ConfigMap that an issuer keeps, or may have to keep.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Place {
+pub struct CopyId {
     issuer: Id,
     namespace: String,
     name: String,
 }
 
-impl Key for Place {
+impl Key for CopyId {
     fn namespace(&self) -> Option<&str> {
         Some(&self.namespace)
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for CopyId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "ConfigMap {}/{}", self.namespace, self.name)
     }
@@ -74,7 +74,7 @@ pub struct CrlCopies {
     /// Where ConfigMaps may be watched. Empty for everywhere.
     confined_to: Vec<String>,
     copies: Mutex<Copies>,
-    queue: Queue<Place>,
+    queue: Queue<CopyId>,
     /// An issuer or a CRL has changed.
     news: Arc<Notify>,
     turns: Semaphore,
@@ -100,16 +100,16 @@ impl CrlCopies {
         );
     }
 
-    async fn keep(&self, place: &Place, source: &Source) -> Result<Outcome, ApiError> {
+    async fn keep(&self, place: &CopyId, source: &Source) -> Result<Outcome, ApiError> {
         let mut is_selected = None;
-        if source.placement.selector.is_some() {
+        if source.targets.selector.is_some() {
             let namespaces = Api::<PartialObjectMeta<Namespace>>::all(self.store.client.clone());
             let found = call(namespaces.get_opt(&place.namespace)).await?;
             let Some(namespace) = found.filter(|one| one.metadata.deletion_timestamp.is_none())
             else {
                 return Ok(Outcome::NoCopy);
             };
-            is_selected = source.placement.selects(&namespace.labels().clone().into());
+            is_selected = source.targets.selects(&namespace.labels().clone().into());
         }
         if !self.confined_to.is_empty() && !self.confined_to.contains(&place.namespace) {
             let why = "is outside the chart's rbac.namespaces; add its namespace there";
@@ -133,7 +133,7 @@ impl CrlCopies {
         };
         let version = stored.as_ref().and_then(ConfigMap::resource_version);
         let is_watched = stored.iter().any(|map| map.labels().contains_key(COPY));
-        let wanted = match source.placement.step(&place.name, is_selected, found) {
+        let wanted = match source.targets.step(&place.name, is_selected, found) {
             Step::Leave => return Ok(Outcome::NoCopy),
             Step::ReportForeign => {
                 let why = "is not this issuer's own, so it is left alone; delete it, or choose another crl.configMapName";
@@ -166,17 +166,21 @@ impl CrlCopies {
         Ok(wanted.map_or(Outcome::NoCopy, |_| Outcome::Current(version)))
     }
 
-    fn has_room(&self, place: &Place, source: &Source) -> bool {
+    fn has_room(&self, place: &CopyId, source: &Source) -> bool {
         self.copies.lock().count(&place.issuer) * source.text.len() < MOST_BYTES
     }
 }
 
 impl Reconciler for CrlCopies {
-    type Key = Place;
+    type Key = CopyId;
     /// When it may be looked at again.
     type Memory = Option<Instant>;
 
-    async fn reconcile(&self, place: &Place, next: &mut Option<Instant>) -> Result<Next, ApiError> {
+    async fn reconcile(
+        &self,
+        place: &CopyId,
+        next: &mut Option<Instant>,
+    ) -> Result<Next, ApiError> {
         if let Some(due) = next.filter(|due| *due > Instant::now()) {
             return Ok(Next::After(due - Instant::now()));
         }

@@ -12,7 +12,7 @@ use crate::api::config_map::{CRL_KEY, owner_of};
 use crate::api::id::Kind;
 use crate::api::stored::Issuer;
 use crate::authority::directory::Directory;
-use crate::authority::revocation::namespaces::Placement;
+use crate::authority::revocation::namespaces::CopyTargets;
 use crate::authority::revocation::{cas, copies};
 use crate::pki::ca_id::short_hash;
 use crate::runtime::clock::now;
@@ -29,7 +29,7 @@ impl CrlCopies {
         let ledgers = registry.ledgers();
         let has_lost_one = |issuer: &Issuer| {
             let mut own = cas::of(issuer, registry, now()).into_iter();
-            Placement::of(issuer).is_some() && own.any(|ca| ledgers.get(ca.id).is_none())
+            CopyTargets::of(issuer).is_some() && own.any(|ca| ledgers.get(ca.id).is_none())
         };
         let ids = registry.ids(Kind::ClusterIssuer).into_iter();
         let issuers = ids.filter_map(|id| registry.issuer(&id));
@@ -63,7 +63,7 @@ impl CrlCopies {
         name: &str,
         seen: &mut BTreeSet<[u8; 16]>,
     ) {
-        if Placement::of(issuer).is_none_or(|one| one.names.iter().all(|known| known != name)) {
+        if CopyTargets::of(issuer).is_none_or(|one| one.names.iter().all(|known| known != name)) {
             return;
         }
         let api = Api::<ConfigMap>::namespaced(self.store.client.clone(), namespace);

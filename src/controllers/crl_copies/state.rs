@@ -3,24 +3,24 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Outcome, Place};
+use super::{CopyId, Outcome};
 use crate::api::id::Id;
-use crate::authority::revocation::namespaces::Placement;
+use crate::authority::revocation::namespaces::CopyTargets;
 
 const MOST_NAMED: usize = 3;
 
 /// What an issuer's copies are to hold, and where.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Source {
-    pub placement: Arc<Placement>,
+    pub targets: Arc<CopyTargets>,
     pub text: Arc<str>,
 }
 
 struct IssuerCopies {
     source: Source,
     /// Those that exist or are being looked at, with the resource version that held the CRLs.
-    known: BTreeMap<Place, Option<String>>,
-    failed: BTreeMap<Place, String>,
+    known: BTreeMap<CopyId, Option<String>>,
+    failed: BTreeMap<CopyId, String>,
 }
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub struct Copies {
 
 impl Copies {
     /// Gives the places whose source has changed.
-    pub fn set_sources(&mut self, sources: BTreeMap<Id, Source>) -> Vec<Place> {
+    pub fn set_sources(&mut self, sources: BTreeMap<Id, Source>) -> Vec<CopyId> {
         let (mut earlier, mut changed) = (std::mem::take(&mut self.issuers), Vec::new());
         for (id, source) in sources {
             let mut copies = earlier.remove(&id).unwrap_or_else(|| IssuerCopies {
@@ -48,13 +48,13 @@ impl Copies {
         changed
     }
 
-    pub fn placements(&self) -> Vec<(Id, Arc<Placement>)> {
+    pub fn all_targets(&self) -> Vec<(Id, Arc<CopyTargets>)> {
         let all = self.issuers.iter();
-        all.map(|(id, copies)| (id.clone(), copies.source.placement.clone()))
+        all.map(|(id, copies)| (id.clone(), copies.source.targets.clone()))
             .collect()
     }
 
-    pub fn known_places(&self) -> Vec<Place> {
+    pub fn known_places(&self) -> Vec<CopyId> {
         let all = self.issuers.values();
         all.flat_map(|copies| copies.known.keys().cloned())
             .collect()
@@ -65,15 +65,15 @@ impl Copies {
     }
 
     /// The outer None is for a place that has no copy, as far as we know.
-    pub fn version(&self, place: &Place) -> Option<Option<&str>> {
+    pub fn version(&self, place: &CopyId) -> Option<Option<&str>> {
         let known = self.issuers.get(&place.issuer)?.known.get(place)?;
         Some(known.as_deref())
     }
 
     /// From now on the place is woken by a change of its source. None if its issuer has no such ConfigMap any more.
-    pub fn begin(&mut self, place: &Place) -> Option<Source> {
+    pub fn begin(&mut self, place: &CopyId) -> Option<Source> {
         let copies = self.issuers.get_mut(&place.issuer)?;
-        if !copies.source.placement.names.contains(&place.name) {
+        if !copies.source.targets.names.contains(&place.name) {
             copies.known.remove(place);
             copies.failed.remove(place);
             return None;
@@ -83,7 +83,7 @@ impl Copies {
     }
 
     /// Gives the count of the issuer's failures, and whether those have changed.
-    pub fn end(&mut self, place: &Place, outcome: Outcome) -> (usize, bool) {
+    pub fn end(&mut self, place: &CopyId, outcome: Outcome) -> (usize, bool) {
         let Some(copies) = self.issuers.get_mut(&place.issuer) else {
             return (0, false);
         };
@@ -103,7 +103,7 @@ impl Copies {
     /// For an issuer's condition: how many copies are not as they should be, and why. None if it wants no copies.
     pub fn trouble(&self, issuer: &Id) -> Option<(usize, Option<String>)> {
         let copies = self.issuers.get(issuer)?;
-        let has_selector = copies.source.placement.selector.is_some();
+        let has_selector = copies.source.targets.selector.is_some();
         if has_selector && self.are_namespaces_forbidden {
             let why = "crl.namespaceSelector selects nothing, since the controller may not watch namespaces; \
                        allow it get, list and watch on namespaces, as the chart does";

@@ -12,13 +12,13 @@ use kube::{Api, ResourceExt};
 use tokio::sync::Notify;
 
 use super::state::Source;
-use super::{COPY, CrlCopies, Place};
+use super::{COPY, CopyId, CrlCopies};
 use crate::api::config_map::owner_of;
 use crate::api::id::{Id, Kind};
 use crate::authority::directory::Directory;
 use crate::authority::revocation::cas;
 use crate::authority::revocation::file::File;
-use crate::authority::revocation::namespaces::Placement;
+use crate::authority::revocation::namespaces::CopyTargets;
 use crate::registry::{Change, Registry, Update};
 use crate::runtime::clock::now;
 use crate::runtime::watch::{Watch, WatchOptions};
@@ -27,7 +27,7 @@ use crate::telemetry::metrics::{IssuerGauge, METRICS};
 /// Between two looks at the issuers and their CRLs.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
 
-type Placements = [(Id, Arc<Placement>)];
+type TargetsByIssuer = [(Id, Arc<CopyTargets>)];
 
 pub(super) fn subscribe(registry: &Registry) -> Arc<Notify> {
     let news = Arc::new(Notify::new());
@@ -48,12 +48,12 @@ pub(super) fn subscribe(registry: &Registry) -> Arc<Notify> {
 fn sources(registry: &Registry) -> BTreeMap<Id, Source> {
     let source = |id: &Id| {
         let issuer = registry.issuer(id)?;
-        let placement = Arc::new(Placement::of(&issuer)?);
+        let targets = Arc::new(CopyTargets::of(&issuer)?);
         let cas = cas::of_chains(&issuer, registry, now());
         let text: Arc<str> = File::of(&issuer, &cas, &registry.ledgers(), now())
             .text
             .into();
-        (!cas.is_empty() && !text.is_empty()).then_some(Source { placement, text })
+        (!cas.is_empty() && !text.is_empty()).then_some(Source { targets, text })
     };
     let all = registry.ids(Kind::ClusterIssuer).into_iter();
     all.filter_map(|id| Some((id.clone(), source(&id)?)))
@@ -65,16 +65,16 @@ impl CrlCopies {
     pub(super) async fn follow(&self) {
         let mut reported = BTreeSet::new();
         loop {
-            let placements = self.copies.lock().placements();
+            let all_targets = self.copies.lock().all_targets();
             let watches = async {
                 tokio::join!(
-                    self.watch_namespaces(&placements),
-                    self.watch_copies(&placements)
+                    self.watch_namespaces(&all_targets),
+                    self.watch_copies(&all_targets)
                 );
                 std::future::pending().await
             };
             let until_edited = async {
-                while self.copies.lock().placements() == placements {
+                while self.copies.lock().all_targets() == all_targets {
                     self.news.notified().await;
                     let sources = sources(&self.store.registry);
                     let changed = self.copies.lock().set_sources(sources);
@@ -106,24 +106,24 @@ impl CrlCopies {
     /// Each place that these issuers may have in a namespace.
     fn places<'a>(
         &'a self,
-        placements: &'a Placements,
+        all_targets: &'a TargetsByIssuer,
         namespace: &'a str,
-    ) -> impl Iterator<Item = (Place, &'a Placement)> {
-        let elsewhere = placements.iter().filter(move |_| namespace != self.home);
-        elsewhere.flat_map(move |(issuer, placement)| {
-            placement.names.iter().map(move |name| {
-                let place = Place {
+    ) -> impl Iterator<Item = (CopyId, &'a CopyTargets)> {
+        let elsewhere = all_targets.iter().filter(move |_| namespace != self.home);
+        elsewhere.flat_map(move |(issuer, targets)| {
+            targets.names.iter().map(move |name| {
+                let place = CopyId {
                     issuer: issuer.clone(),
                     namespace: namespace.to_owned(),
                     name: name.clone(),
                 };
-                (place, &**placement)
+                (place, &**targets)
             })
         })
     }
 
-    async fn watch_namespaces(&self, placements: &Placements) {
-        if placements.iter().all(|(_, one)| one.selector.is_none()) {
+    async fn watch_namespaces(&self, all_targets: &TargetsByIssuer) {
+        if all_targets.iter().all(|(_, one)| one.selector.is_none()) {
             return;
         }
         let api = Api::<PartialObjectMeta<Namespace>>::all(self.store.client.clone());
@@ -143,11 +143,11 @@ impl CrlCopies {
                 continue;
             };
             let (name, labels) = (namespace.name_any(), namespace.labels().clone().into());
-            for (place, placement) in self.places(placements, &name) {
+            for (place, targets) in self.places(all_targets, &name) {
                 let version = self.copies.lock().version(&place).map(|one| one.is_some());
-                let is_news = match placement.selects(&labels) {
+                let is_news = match targets.selects(&labels) {
                     Some(true) => {
-                        version != Some(true) && placement.named.as_ref() == Some(&place.name)
+                        version != Some(true) && targets.named.as_ref() == Some(&place.name)
                     }
                     Some(false) => version.is_some(),
                     None => false,
@@ -169,15 +169,15 @@ impl CrlCopies {
         named.chain(all).collect()
     }
 
-    async fn watch_copies(&self, placements: &Placements) {
+    async fn watch_copies(&self, all_targets: &TargetsByIssuer) {
         let watch_one = |api| async move {
             let mut watch = Watch::new(api, "copies of CRLs", WatchOptions::labelled(COPY));
             loop {
                 match watch.next().await {
                     Event::InitApply(map) | Event::Apply(map) => {
-                        self.notice(placements, &map, false)
+                        self.notice(all_targets, &map, false)
                     }
-                    Event::Delete(map) => self.notice(placements, &map, true),
+                    Event::Delete(map) => self.notice(all_targets, &map, true),
                     // A list does not show what was deleted while the watch was down.
                     Event::InitDone => {
                         let known = self.copies.lock().known_places();
@@ -188,12 +188,12 @@ impl CrlCopies {
             }
         };
         let apis = self.config_map_apis().into_iter();
-        join_all(apis.filter(|_| !placements.is_empty()).map(watch_one)).await;
+        join_all(apis.filter(|_| !all_targets.is_empty()).map(watch_one)).await;
     }
 
     fn notice(
         &self,
-        placements: &Placements,
+        all_targets: &TargetsByIssuer,
         map: &PartialObjectMeta<ConfigMap>,
         is_deleted: bool,
     ) {
@@ -202,7 +202,7 @@ impl CrlCopies {
             owner_of(&map.metadata),
             map.metadata.resource_version.as_deref(),
         );
-        let places = self.places(placements, &namespace).map(|(place, _)| place);
+        let places = self.places(all_targets, &namespace).map(|(place, _)| place);
         for place in places.filter(|place| place.name == name) {
             let is_news = match self.copies.lock().version(&place) {
                 Some(known) => is_deleted || known != version,

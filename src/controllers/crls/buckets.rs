@@ -9,12 +9,12 @@ use futures::{StreamExt, TryStreamExt};
 use tokio::time::Instant;
 
 use super::Crls;
-use super::mirror::{Bucket, Mirror, Visit};
+use super::mirror::{Bucket, BucketSync, Mirror};
 use crate::api::reason::Reason;
 use crate::api::stored::Issuer;
 use crate::authority::ledger::Ledgers;
 use crate::authority::problem::Problem;
-use crate::authority::revocation::bucket::{self, Outlook, Place};
+use crate::authority::revocation::bucket::{self, CrlLocation, IssuerView};
 use crate::authority::revocation::cas::CrlCa;
 use crate::authority::revocation::plan::Plan;
 use crate::kms::Access;
@@ -32,7 +32,7 @@ const CACHE_CONTROL: &str = "public, max-age=60";
 pub struct Buckets(Vec<Connection>);
 
 struct Connection {
-    place: Place,
+    place: CrlLocation,
     client: Option<(Access, s3::Client)>,
     mirror: Mirror,
     next_reading: Instant,
@@ -51,13 +51,13 @@ impl Buckets {
     pub async fn pull(&mut self, crls: &Crls, issuer: Option<&Issuer>) -> Option<Vec<CrlId>> {
         self.connect_to(issuer.map(bucket::places).unwrap_or_default());
         let issuer = issuer.filter(|_| !self.0.is_empty())?;
-        let outlook = Outlook::of(issuer, &*crls.store.registry, now());
+        let view = IssuerView::of(issuer, &*crls.store.registry, now());
         let mut others = None;
         for connection in &mut self.0 {
-            connection.pull(crls, &outlook).await;
+            connection.pull(crls, &view).await;
             let is_source = connection.place.is_followed && connection.mirror.is_read;
-            if let Some(visit) = connection.visit(crls, &outlook).filter(|_| is_source) {
-                others = Some(visit.others());
+            if let Some(sync) = connection.sync(crls, &view).filter(|_| is_source) {
+                others = Some(sync.others());
             }
         }
         others
@@ -67,19 +67,19 @@ impl Buckets {
         if self.0.is_empty() {
             return;
         }
-        let outlook = Outlook::of(issuer, &*crls.store.registry, now());
+        let view = IssuerView::of(issuer, &*crls.store.registry, now());
         for connection in self.0.iter_mut().filter(|one| one.failure.is_none()) {
-            let Some(mut visit) = connection.visit(crls, &outlook) else {
+            let Some(mut sync) = connection.sync(crls, &view) else {
                 continue;
             };
-            match visit.push().await {
+            match sync.push().await {
                 Ok(()) => connection.backoff = Backoff::default(),
                 Err(error) => connection.fail(problem(&error), issuer),
             }
         }
     }
 
-    fn connect_to(&mut self, places: Vec<Place>) {
+    fn connect_to(&mut self, places: Vec<CrlLocation>) {
         let mut known = std::mem::take(&mut self.0);
         for place in places {
             let found = known.extract_if(.., |one| one.place == place).next();
@@ -136,7 +136,7 @@ impl Buckets {
 }
 
 impl Connection {
-    fn new(place: Place) -> Self {
+    fn new(place: CrlLocation) -> Self {
         Self {
             place,
             client: None,
@@ -147,34 +147,34 @@ impl Connection {
         }
     }
 
-    fn visit<'a>(
+    fn sync<'a>(
         &'a mut self,
         crls: &'a Crls,
-        outlook: &'a Outlook<'a>,
-    ) -> Option<Visit<'a, s3::Client>> {
-        Some(Visit {
+        view: &'a IssuerView<'a>,
+    ) -> Option<BucketSync<'a, s3::Client>> {
+        Some(BucketSync {
             bucket: &self.client.as_ref()?.1,
             mirror: &mut self.mirror,
             place: &self.place,
             registry: &crls.store.registry,
-            outlook,
+            view,
         })
     }
 
-    async fn pull(&mut self, crls: &Crls, outlook: &Outlook<'_>) {
-        let has_news = self.failure.is_none() && self.mirror.is_behind(outlook);
+    async fn pull(&mut self, crls: &Crls, view: &IssuerView<'_>) {
+        let has_news = self.failure.is_none() && self.mirror.is_behind(view);
         if Instant::now() < self.next_reading && !has_news {
             return;
         }
-        self.next_reading = Instant::now() + bucket::pause(outlook.issuer);
-        let mut outcome = self.open(crls, outlook.issuer).await;
-        if let Some(mut visit) = self.visit(crls, outlook) {
-            outcome = visit.pull().await.map_err(|error| problem(&error));
+        self.next_reading = Instant::now() + bucket::pause(view.issuer);
+        let mut outcome = self.open(crls, view.issuer).await;
+        if let Some(mut sync) = self.sync(crls, view) {
+            outcome = sync.pull().await.map_err(|error| problem(&error));
         }
         self.mirror.is_read = outcome.is_ok();
         match outcome {
             Ok(()) => self.failure = None,
-            Err(problem) => self.fail(problem, outlook.issuer),
+            Err(problem) => self.fail(problem, view.issuer),
         }
     }
 

@@ -7,7 +7,9 @@ use bytes::Bytes;
 
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledgers;
-use crate::authority::revocation::bucket::{FormerKeys, ListedCa, Object, Outlook, Place, Trust};
+use crate::authority::revocation::bucket::{
+    CrlLocation, FormerKeys, IssuerView, ListedCa, Object, PathToRoot,
+};
 use crate::authority::revocation::cas::CrlCa;
 use crate::authority::revocation::file;
 use crate::authority::revocation::lists::{LONGEST_LIST, Unusable, Verified};
@@ -60,7 +62,7 @@ pub struct Mirror {
     former: Vec<CrlCa>,
     /// The last reading ended well.
     pub is_read: bool,
-    /// That of the outlook by which the chains were judged.
+    /// The digest of the `IssuerView` by which the chains were judged.
     digest: [u8; 16],
     /// What the last reading passed over, beside lists.
     skipped: Vec<String>,
@@ -80,15 +82,15 @@ struct SeenList {
 
 struct SeenChain {
     etag: Option<String>,
-    trust: Option<Trust>,
+    trust: Option<PathToRoot>,
 }
 
-/// One issuer's visit to one place.
-pub struct Visit<'a, B> {
+/// One issuer's reading of one place in S3, or its writing to it.
+pub struct BucketSync<'a, B> {
     pub mirror: &'a mut Mirror,
     pub bucket: &'a B,
-    pub place: &'a Place,
-    pub outlook: &'a Outlook<'a>,
+    pub place: &'a CrlLocation,
+    pub view: &'a IssuerView<'a>,
     pub registry: &'a Registry,
 }
 
@@ -106,8 +108,8 @@ fn verify(object: Object, body: &Bytes, ca: &Certificate) -> Result<Verified, Un
 
 impl Mirror {
     /// Whether the issuer's CAs or roots have changed since the last reading.
-    pub fn is_behind(&self, outlook: &Outlook<'_>) -> bool {
-        self.digest != outlook.digest()
+    pub fn is_behind(&self, view: &IssuerView<'_>) -> bool {
+        self.digest != view.digest()
     }
 
     /// A CA's first list is empty, so it waits until the bucket is known to have none.
@@ -139,7 +141,7 @@ impl Mirror {
     }
 
     /// What is there and was not taken in, each as a sentence.
-    pub fn faults(&self, place: &Place) -> Vec<String> {
+    pub fn faults(&self, place: &CrlLocation) -> Vec<String> {
         let of_lists = self.lists.iter().filter_map(|((id, object), seen)| {
             let url = place.location.url_of(&object.path(*id));
             Some(format!(
@@ -151,14 +153,14 @@ impl Mirror {
     }
 }
 
-impl<B: Bucket> Visit<'_, B> {
+impl<B: Bucket> BucketSync<'_, B> {
     /// Takes in every list that has changed.
     pub async fn pull(&mut self) -> Result<(), S3Error> {
         self.mirror.is_read = false;
         self.mirror.skipped.clear();
         let is_followed = self.place.is_followed;
         if is_followed && self.mirror.former_keys.is_empty() {
-            self.mirror.former = self.outlook.remembered(&self.registry.ledgers());
+            self.mirror.former = self.view.remembered(&self.registry.ledgers());
         }
         let etags = self.etags().await?;
         self.forget_changed(&etags);
@@ -216,11 +218,11 @@ impl<B: Bucket> Visit<'_, B> {
     /// The CAs whose lists go into `ca.crl` beside those of the issuer's chains. One whose files were
     /// deleted or damaged stays for as long as its last list is valid.
     pub fn others(&self) -> Vec<CrlId> {
-        let (ledgers, now) = (self.registry.ledgers(), self.outlook.now);
+        let (ledgers, now) = (self.registry.ledgers(), self.view.now);
         // One whose root we no longer have counts only once KMS has shown that its key is ours.
         let is_former = |id: &CrlId| {
             self.mirror.former.iter().any(|ca| ca.id == *id)
-                && (ledgers.get(*id)).is_some_and(|one| one.is_former_of(&self.outlook.issuer.id))
+                && (ledgers.get(*id)).is_some_and(|one| one.is_former_of(&self.view.issuer.id))
         };
         let is_wanted = |id: &CrlId| {
             let trust = self
@@ -238,22 +240,22 @@ impl<B: Bucket> Visit<'_, B> {
         let trusted = trusted.filter_map(|(id, chain)| chain.trust.as_ref().map(|_| *id));
         let mut ids: BTreeSet<_> = trusted
             .chain(self.mirror.former.iter().map(|ca| ca.id).filter(is_former))
-            .chain(file::other_cas(self.outlook.issuer, &ledgers))
+            .chain(file::other_cas(self.view.issuer, &ledgers))
             .filter(is_wanted)
             .collect();
-        for member in &self.outlook.members {
+        for member in &self.view.members {
             ids.remove(&member.id);
         }
-        ids.into_iter().take(self.outlook.most_cas()).collect()
+        ids.into_iter().take(self.view.most_cas()).collect()
     }
 
     fn members(&self) -> Vec<ListedCa> {
         let former = self.mirror.former.iter().cloned().map(ListedCa::from);
-        former.chain(self.outlook.members.iter().cloned()).collect()
+        former.chain(self.view.members.iter().cloned()).collect()
     }
 
     async fn etags(&mut self) -> Result<BTreeMap<Key, String>, S3Error> {
-        let most_cas = self.outlook.most_cas();
+        let most_cas = self.view.most_cas();
         let mut etags = BTreeMap::new();
         for (object, most) in [(Object::Der, 2 * most_cas), (Object::Chain, most_cas)] {
             let listed = self.bucket.listing(object.folder(), most + 1).await?;
@@ -271,14 +273,14 @@ impl<B: Bucket> Visit<'_, B> {
 
     fn forget_changed(&mut self, etags: &BTreeMap<Key, String>) {
         let (mirror, ledgers) = (&mut *self.mirror, self.registry.ledgers());
-        let digest = self.outlook.digest();
+        let digest = self.view.digest();
         let has_same_roots = std::mem::replace(&mut mirror.digest, digest) == digest;
         mirror.chains.retain(|id, seen| {
             let is_used = etags.contains_key(&(*id, Object::Der));
             has_same_roots && is_used && seen.etag.as_ref() == etags.get(&(*id, Object::Chain))
         });
         // One that found no room is tried again, and so is one whose ledger was deleted.
-        let now = Some(self.outlook.now);
+        let now = Some(self.view.now);
         mirror.lists.retain(|key, seen| {
             let is_settled = seen.merged.is_some() || seen.needless_until > now;
             let is_done = is_settled && ledgers.get(key.0).is_some();
@@ -289,9 +291,9 @@ impl<B: Bucket> Visit<'_, B> {
     }
 
     async fn follow(&mut self, id: CrlId) -> Result<(), S3Error> {
-        let is_wanted = |visit: &Self| {
-            let trust = visit.mirror.chains.get(&id)?.trust.as_ref();
-            Some(trust.is_some_and(|one| one.holds(&visit.registry.ledgers(), visit.outlook.now)))
+        let is_wanted = |sync: &Self| {
+            let trust = sync.mirror.chains.get(&id)?.trust.as_ref();
+            Some(trust.is_some_and(|one| one.holds(&sync.registry.ledgers(), sync.view.now)))
         };
         let is_read = self.mirror.lists.contains_key(&(id, Object::Der));
         if is_wanted(self).is_none_or(|is_wanted| is_wanted && !is_read) {
@@ -318,7 +320,7 @@ impl<B: Bucket> Visit<'_, B> {
         let chain = chain.filter(|chain| chain.first().is_some_and(|ca| CrlId::of(ca) == id));
         let seen = SeenChain {
             etag: found.map(|found| found.etag),
-            trust: chain.as_ref().and_then(|chain| self.outlook.trust(chain)),
+            trust: chain.as_ref().and_then(|chain| self.view.trust(chain)),
         };
         self.mirror.chains.insert(id, seen);
         Ok(chain.and_then(|chain| chain.into_iter().next()))
@@ -357,10 +359,10 @@ impl<B: Bucket> Visit<'_, B> {
 
     /// Not for the CAs of the issuer's own chains: ours are merged, and an outside CA's last word counts.
     fn needless_until(&self, list: &Verified, ca: &ListedCa) -> Option<Time> {
-        if ca.renewed.is_some() || self.outlook.members.iter().any(|one| one.id == ca.id) {
+        if ca.renewed.is_some() || self.view.members.iter().any(|one| one.id == ca.id) {
             return None;
         }
-        list.needless_until(self.registry.ledgers().get(ca.id)?, self.outlook.now)
+        list.needless_until(self.registry.ledgers().get(ca.id)?, self.view.now)
     }
 
     fn take(&self, list: &Verified, ca: &ListedCa) -> Result<(), String> {
@@ -373,7 +375,7 @@ impl<B: Bucket> Visit<'_, B> {
         if copies.any(|(_, seen)| seen.merged == merged) {
             return Ok(());
         }
-        let (issuer, now) = (self.outlook.issuer, self.outlook.now);
+        let (issuer, now) = (self.view.issuer, self.view.now);
         self.registry
             .take_crl(list, issuer, ca.renewed.as_ref(), now)?;
         match self.registry.ledgers().get(ca.id) {
@@ -404,7 +406,7 @@ impl<B: Bucket> Visit<'_, B> {
         let may_stay = seen.is_some_and(|seen| {
             seen.merged == Some(hash(&ours.crl)) || seen.needless_until.is_some()
         });
-        if may_stay || ours.crl.edition.next_update <= self.outlook.now {
+        if may_stay || ours.crl.edition.next_update <= self.view.now {
             return Ok(());
         }
         match self.read_chain(id).await? {
@@ -424,9 +426,9 @@ impl<B: Bucket> Visit<'_, B> {
         if !self.mirror.chains.contains_key(&ca.id) {
             self.read_chain(ca.id).await?;
         }
-        let chain = self.outlook.chain_of(&ca.certificate);
-        let trust = self.outlook.trust(&chain);
-        let since = |trust: &Option<Trust>| trust.as_ref().map(|trust| trust.since);
+        let chain = self.view.chain_of(&ca.certificate);
+        let trust = self.view.trust(&chain);
+        let since = |trust: &Option<PathToRoot>| trust.as_ref().map(|trust| trust.since);
         let is_outdated =
             |seen: &SeenChain| seen.etag.is_none() || since(&seen.trust) < since(&trust);
         let Some(seen) = self.mirror.chains.remove(&ca.id) else {
@@ -506,23 +508,23 @@ impl<B: Bucket> Visit<'_, B> {
     /// While the bucket has lost its notes, what we read before stands, and is written back.
     async fn find_former(&mut self) -> Result<(), S3Error> {
         let (mut notes, mut keys) = (BTreeMap::new(), FormerKeys::new());
-        for id in self.outlook.live() {
+        for id in self.view.live() {
             let path = Object::Former.path(id);
             let found = self.bucket.fetch(&path, LONGEST_NOTE).await?;
             let stored: Option<FormerKeys> =
                 (found.as_ref()).and_then(|one| serde_json::from_slice(&one.body).ok());
-            let remembered = || self.outlook.former_keys(id, &self.mirror.former);
+            let remembered = || self.view.former_keys(id, &self.mirror.former);
             keys.extend(stored.clone().unwrap_or_else(remembered));
             notes.insert(id, (found.map(|one| one.etag), stored.unwrap_or_default()));
         }
         let mut former = Vec::new();
-        for (id, key_arn) in self.outlook.forgotten(&keys) {
+        for (id, key_arn) in self.view.forgotten(&keys) {
             let known = self.mirror.former.iter().find(|ca| ca.id == id);
             let certificate = match known.map(|ca| ca.certificate.clone()) {
                 Some(known) => Some(known),
                 None => self.read_chain(id).await?,
             };
-            former.extend(certificate.and_then(|ca| self.outlook.former(&ca, key_arn)));
+            former.extend(certificate.and_then(|ca| self.view.former(&ca, key_arn)));
         }
         (self.mirror.former, self.mirror.former_keys) = (former, notes);
         Ok(())
@@ -530,7 +532,7 @@ impl<B: Bucket> Visit<'_, B> {
 
     async fn write_former(&mut self) -> Result<(), S3Error> {
         for (id, (etag, stored)) in self.mirror.former_keys.clone() {
-            let wanted = self.outlook.former_keys(id, &self.mirror.former);
+            let wanted = self.view.former_keys(id, &self.mirror.former);
             if wanted != stored {
                 let (path, body) = (Object::Former.path(id), serde_json::json!(wanted));
                 let written = self.write(&path, body.to_string().into(), etag.as_deref());

@@ -277,7 +277,7 @@ impl Reconciler for Crls {
 
         let ledgers = registry.ledgers();
         let verdicts = plan.verdicts(&ledgers, now());
-        let unpublished = self.revocations.tell(id, &revocations, verdicts);
+        let unpublished = self.revocations.queue_statuses(id, &revocations, verdicts);
         let is_watched = issuer.is_some() && !(plan.cas.is_empty() && count == 0);
         self.report_strays(id, if issuer.is_none() { unpublished } else { 0 });
         metrics::report(id, &plan, is_watched.then_some(unpublished), &ledgers);

@@ -8,7 +8,7 @@ use crate::api::stored::Issuer;
 use crate::authority::health;
 use crate::authority::problem::Problem;
 use crate::authority::revocation::bucket;
-use crate::authority::revocation::outside::{self, Pasted};
+use crate::authority::revocation::outside::{self, ExternalCrls};
 use crate::pki::ca_id::CrlId;
 use crate::runtime::clock::now;
 use crate::runtime::kube_api::ApiError;
@@ -30,7 +30,7 @@ impl Crls {
             let outside: Vec<_> = outside.map(|ca| CrlId::of(&ca)).collect();
             ids.extend(&outside);
             registry.change_crl_report(id, |report| report.outside = outside);
-            problems.extend(external.and_then(|issuer| self.take_pasted(issuer)));
+            problems.extend(external.and_then(|issuer| self.take_external(issuer)));
         }
 
         let found = buckets.pull(self, issuer).await;
@@ -57,9 +57,9 @@ impl Crls {
     }
 
     /// The issuer's own condition names the lists that are not genuine.
-    fn take_pasted(&self, issuer: &Issuer) -> Option<Problem> {
+    fn take_external(&self, issuer: &Issuer) -> Option<Problem> {
         let mut first = None;
-        for list in Pasted::of(issuer, now()).lists {
+        for list in ExternalCrls::of(issuer, now()).lists {
             if let Err(why) = self.store.registry.take_crl(&list, issuer, None, now()) {
                 let name = list.ca.subject.to_string();
                 let message = format!("the CRL of {name:?} in externalCA.crls {why}");

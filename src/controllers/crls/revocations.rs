@@ -156,7 +156,7 @@ impl Revocations {
     }
 
     /// `verdicts` are for some of `judged`. Gives the count of all that name `issuer` and are not Ready.
-    pub fn tell(
+    pub fn queue_statuses(
         &self,
         issuer: &Id,
         judged: &[Arc<Revocation>],

@@ -101,9 +101,13 @@ impl Crls {
         self.ledger_store.refuse_damaged(draft.ca.id)?;
         let (arn, unsigned) = (&draft.key.arn, draft.unsigned()?);
         let access = self.access(issuer).await?;
-        let client = self.kms.reach(arn, &access).await.map_err(Problem::from)?;
+        let client = self
+            .kms
+            .client_for(arn, &access)
+            .await
+            .map_err(Problem::from)?;
         attempts.client = Some(client.clone());
-        if draft.is_key_in_doubt && attempts.confirmed.as_ref() != Some(arn) {
+        if draft.must_confirm_key && attempts.confirmed.as_ref() != Some(arn) {
             let found = client.public_key(arn).await.map_err(SignError::from)?;
             if Fingerprint::of(&found.der) != draft.key.fingerprint() {
                 let message = format!("the key {arn} is not this CA's");

@@ -29,7 +29,7 @@ fn has_stale_counts(issuer: &Issuer, counts_state: &CountsState) -> bool {
 
 impl Announcer {
     /// Gives the time at which some counts that must wait may be written.
-    pub fn tell(&mut self, registry: &Registry) -> Option<Instant> {
+    pub fn announce(&mut self, registry: &Registry) -> Option<Instant> {
         let (inventory, earlier) = (registry.inventory(), std::mem::take(&mut self.told));
         self.asked_to_count
             .retain(|_, at| at.elapsed() < COUNT_INTERVAL);

@@ -18,7 +18,7 @@ use crate::registry::{Change, Registry};
 use crate::runtime::backoff::Backoff;
 use crate::runtime::clock::time_until;
 use crate::runtime::kube_api::{api, call};
-use crate::runtime::watch::{OptionalWatch, Shown, Watch, WatchOptions};
+use crate::runtime::watch::{OptionalEvent, OptionalWatch, Watch, WatchOptions};
 
 /// A scan walks every record, so it rests a hundred times as long as it took, within these bounds.
 const SHORTEST_REST: Duration = Duration::from_millis(50);
@@ -49,8 +49,10 @@ async fn watch(client: &kube::Client, registry: &Registry) {
     let mut watch = OptionalWatch::new(Watch::new(certificates, "Certificates", options));
     loop {
         match watch.next().await {
-            Shown::Event(event) => inventory.see_certificate(&event),
-            Shown::Forbidden(is_so) => inventory.set_forbidden(ListedKind::Certificates, is_so),
+            OptionalEvent::Event(event) => inventory.see_certificate(&event),
+            OptionalEvent::Forbidden(is_so) => {
+                inventory.set_forbidden(ListedKind::Certificates, is_so)
+            }
         }
     }
 }
@@ -80,7 +82,7 @@ async fn scan(registry: &Registry) {
     loop {
         let started = Instant::now();
         let good_until = registry.inventory().scan(&mut scanner);
-        let look_again = announcer.tell(registry);
+        let look_again = announcer.announce(registry);
         let rest = (started.elapsed() * 100).clamp(SHORTEST_REST, LONGEST_REST);
         tokio::time::sleep(rest).await;
 

@@ -138,7 +138,7 @@ impl Actions<'_> {
         let client = self
             .issuers
             .kms
-            .reach(&lookup.key_id, own.unwrap_or(&controllers))
+            .client_for(&lookup.key_id, own.unwrap_or(&controllers))
             .await?;
         self.memory
             .lookups
@@ -148,16 +148,16 @@ impl Actions<'_> {
 
     async fn regions(&self, key: &KeyRef) -> Option<Regions> {
         let access = self.access.as_ref().ok()?;
-        let client = self.issuers.kms.reach(&key.arn, access).await.ok()?;
+        let client = self.issuers.kms.client_for(&key.arn, access).await.ok()?;
         let (triggers, id) = (self.issuers.triggers.clone(), self.issuer.id.clone());
         let wake = move || triggers.wake(id.clone());
         Some(client.failover()?.regions(&key.in_kms(), wake))
     }
 
-    pub async fn reach(&self, key: KeyRef) -> Result<CaKey, Problem> {
+    pub async fn ca_key(&self, key: KeyRef) -> Result<CaKey, Problem> {
         let access = self.access.as_ref().map_err(Problem::clone)?;
         Ok(CaKey::new(
-            self.issuers.kms.reach(&key.arn, access).await?,
+            self.issuers.kms.client_for(&key.arn, access).await?,
             key,
         ))
     }
@@ -182,7 +182,7 @@ impl Actions<'_> {
     ) -> Result<Unrecorded<Certificate>, Problem> {
         match signatory {
             Signatory::Own(key) => {
-                self.certify_with(&self.reach(*key).await?, None, &self.issuer.id, unsigned)
+                self.certify_with(&self.ca_key(*key).await?, None, &self.issuer.id, unsigned)
                     .await
             }
             Signatory::Parent(id) => match self.issuers.store.registry.signer(&id) {
@@ -218,7 +218,7 @@ impl Actions<'_> {
     }
 
     async fn sign_csr(&mut self, key: KeyRef, unsigned: Unsigned) -> Result<String, Problem> {
-        let key = self.reach(key).await?;
+        let key = self.ca_key(key).await?;
         let key = key.ahead_of_requests(self.issuer.id.namespace.as_deref());
         let issuer = self.issuer.id.to_string();
         let sign = |unsigned| key.sign_csr(unsigned, &issuer);

@@ -14,7 +14,7 @@ impl Actions<'_> {
     pub(super) async fn try_signing(&mut self, key: KeyRef, when: DryRun) -> Result<(), KmsError> {
         let (id, arn) = (&self.issuer.id, key.arn.clone());
         let unknown = |why: &str| KmsError::new(Class::Unavailable, "Sign", &arn, why);
-        let key: CaKey = (self.reach(key).await).map_err(|problem| unknown(&problem.message))?;
+        let key: CaKey = (self.ca_key(key).await).map_err(|problem| unknown(&problem.message))?;
         if when == DryRun::BeforeSwitch {
             let key = key.ahead_of_requests(id.namespace.as_deref());
             return key.try_signing().await;

@@ -253,7 +253,7 @@ async fn reachable(outcome: &Outcome, actions: &Actions<'_>) -> CachedSigner<Sig
     let signer = async {
         let ca = outcome.cached.signer.clone()?;
         let key = actions
-            .reach(ca.key.clone())
+            .ca_key(ca.key.clone())
             .await
             .map_err(|problem| problem.message)?;
         let keyring = outcome.keyring.clone();

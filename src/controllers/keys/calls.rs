@@ -41,7 +41,7 @@ impl<'a> Calls<'a> {
             identity: aws::Identity::Controller.assuming(role, None),
             ..Access::default()
         };
-        let client = self.kms.reach(&request.key_id, &access).await;
+        let client = self.kms.client_for(&request.key_id, &access).await;
         let is_new = |client: &&Arc<_>| !self.used.iter().any(|used| Arc::ptr_eq(used, client));
         self.used
             .extend(client.as_ref().ok().filter(is_new).cloned());

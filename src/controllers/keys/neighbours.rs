@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::api::id::Id;
 use crate::api::stored::{Issuer, Key};
-use crate::authority::key::{AliasPlace, Neighbours, holds_alias};
+use crate::authority::key::{AliasPlace, OtherObjects, holds_alias};
 use crate::authority::key_name::KeyName;
 use crate::authority::tenancy::key_use;
 use crate::registry::Registry;
@@ -34,7 +34,7 @@ impl InRegistry<'_> {
     }
 }
 
-impl Neighbours for InRegistry<'_> {
+impl OtherObjects for InRegistry<'_> {
     fn users(&self, key: &Key) -> Vec<Id> {
         let users = self
             .issuers_near(key)

@@ -10,7 +10,7 @@ use k8s_openapi::api::authorization::v1::{ResourceAttributes, SubjectAccessRevie
 use kube::api::{ListParams, VersionMatch};
 use tokio::sync::Semaphore;
 
-use super::backlog::{Job, Lane, Outcome, Tag};
+use super::backlog::{Job, Lane, NameHash, Outcome};
 use super::{Requests, status};
 use crate::api::pod_apis::Version;
 use crate::api::request::{RequestKind, RequestObject};
@@ -34,15 +34,15 @@ pub(super) static READS: Semaphore = Semaphore::const_new(8);
 /// line at once, so that they take turns there too.
 static LANES: FairGate<Lane> = FairGate::new(1);
 /// More than one, since a namespace's issuers may wait for the quotas of different accounts.
-static NAMESPACES: FairGate<Tag> = FairGate::new(4);
+static NAMESPACES: FairGate<NameHash> = FairGate::new(4);
 
 impl Requests {
     pub(super) async fn attempt(self: Arc<Self>, mut job: Job) -> Outcome {
         let request = match self.with_key(&job.request).await {
             Ok(request) => request,
-            Err(then) => return Outcome::of(job, then),
+            Err(requeue) => return Outcome::of(job, requeue),
         };
-        let Decision { verdict, then } = match self.sign(&request, &mut job).await {
+        let Decision { verdict, requeue } = match self.sign(&request, &mut job).await {
             Ok(signed) => match self.prepare(&request, &signed.issued).await {
                 Ok(()) => Decision::finish(Verdict::Issued(signed)),
                 Err(decision) => {
@@ -52,7 +52,7 @@ impl Requests {
             },
             Err(decision) => decision,
         };
-        let mut outcome = Outcome::of(job, then);
+        let mut outcome = Outcome::of(job, requeue);
         if let Some(verdict) = verdict {
             self.publish(&request, verdict, &mut outcome).await;
         }
@@ -111,7 +111,7 @@ impl Requests {
         };
         if let Some(earlier) = &job.signed
             && asks_the_same(&earlier.request, approved)
-            && self.stands_by(&*signer()?, approved, &earlier.issued, now())
+            && self.would_still_issue(&*signer()?, approved, &earlier.issued, now())
             && let Some(earlier) = job.signed.take()
         {
             return Ok(earlier);
@@ -208,17 +208,17 @@ impl Requests {
     }
 
     async fn publish(&self, request: &Request, verdict: Verdict, outcome: &mut Outcome) {
-        let mut said = outcome.job.said;
+        let mut last_message = outcome.job.last_message;
         if let Verdict::Pending(message) = &verdict {
-            match verdict::when_to_tell(request, message, said, Instant::now()) {
+            match verdict::when_to_write(request, message, last_message, Instant::now()) {
                 WhenToWrite::AlreadySaid => return,
                 WhenToWrite::NotBefore(time) => return outcome.rewrite_at = Some(time),
-                WhenToWrite::Now(new) => said = Some(new),
+                WhenToWrite::Now(new) => last_message = Some(new),
             }
         }
-        outcome.then = match self.write(request, &verdict).await {
+        outcome.requeue = match self.write(request, &verdict).await {
             Some(Ok(())) => {
-                (outcome.job.said, outcome.had_news) = (said, true);
+                (outcome.job.last_message, outcome.has_written) = (last_message, true);
                 return status::announce(&self.events, request, &verdict);
             }
             Some(Err(error)) if error.is_overtaken() => Requeue::AwaitWatch,
@@ -234,8 +234,15 @@ impl Requests {
         }
     }
 
-    fn stands_by(&self, signer: &Signer, approved: &Approved, issued: &Issued, now: Time) -> bool {
-        signer.stands_by(issued, now) && self.registry.still_selects(&signer.ca, approved, issued)
+    fn would_still_issue(
+        &self,
+        signer: &Signer,
+        approved: &Approved,
+        issued: &Issued,
+        now: Time,
+    ) -> bool {
+        signer.would_still_issue(issued, now)
+            && self.registry.still_selects(&signer.ca, approved, issued)
     }
 
     /// None if the Lease is lost, or the issuer no longer stands by the certificate.
@@ -245,7 +252,7 @@ impl Requests {
         let is_vouched_for = || match (verdict, &request.task) {
             (Verdict::Issued(signed), Task::Sign(approved)) => matches!(
                 self.registry.signer_for_requests(&approved.issuer),
-                Availability::Ready(signer) if self.stands_by(&signer, approved, &signed.issued, began)
+                Availability::Ready(signer) if self.would_still_issue(&signer, approved, &signed.issued, began)
             ),
             _ => true,
         };

@@ -4,9 +4,9 @@
 //! issuer. This one keeps to a bound on memory, and lets both namespaces and issuers take turns.
 //! Only the start and the end of a list, and the end of an outage of the record, look at every request.
 
+mod bytes_by_lane;
 mod entries;
 mod lane;
-mod room;
 mod slots;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use self::entries::{Entries, Entry, Stage};
-pub use self::lane::{Lane, Tag};
+pub use self::lane::{Lane, NameHash};
 use self::slots::Slots;
 use crate::api::id::Id;
 use crate::api::request::RequestKind;
@@ -34,29 +34,29 @@ const BEHIND_THE_SIGNED: u64 = 1 << 62;
 /// One try at one request.
 pub struct Job {
     pub request: Arc<Request>,
-    pub said: Option<LastMessage>,
+    pub last_message: Option<LastMessage>,
     pub signed: Option<Box<Signed>>,
     pub lane: Lane,
-    uid: Tag,
+    uid: NameHash,
     slots: u8,
 }
 
 /// How a try ended, and when the next is due.
 pub struct Outcome {
     pub job: Job,
-    pub then: Requeue,
+    pub requeue: Requeue,
     /// Whether the try told the request anything new. If so, others in its lane may be due the same.
-    pub had_news: bool,
+    pub has_written: bool,
     /// When a message that had to be held back may be written.
     pub rewrite_at: Option<Instant>,
 }
 
 impl Outcome {
-    pub fn of(job: Job, then: Requeue) -> Self {
+    pub fn of(job: Job, requeue: Requeue) -> Self {
         Self {
             job,
-            then,
-            had_news: false,
+            requeue,
+            has_written: false,
             rewrite_at: None,
         }
     }
@@ -72,7 +72,7 @@ struct LeftOut {
 #[derive(Default)]
 pub struct Backlog {
     entries: Entries,
-    left_out: BTreeMap<Tag, LeftOut>,
+    left_out: BTreeMap<NameHash, LeftOut>,
     /// Some have been left out and not counted since the last list began.
     has_uncounted: bool,
     slots: Slots,
@@ -80,7 +80,7 @@ pub struct Backlog {
     /// Lanes whose issuer has changed, and the last ticket from before that.
     reviews: BTreeMap<Lane, u64>,
     /// Running requests whose issuer has changed since they began.
-    overtaken: BTreeSet<Tag>,
+    overtaken: BTreeSet<NameHash>,
     is_record_failing: bool,
 }
 
@@ -90,7 +90,7 @@ impl Backlog {
     }
 
     pub fn put(&mut self, request: Request) {
-        let (uid, lane) = (Tag::of(request.uid.as_str()), Lane::of(&request));
+        let (uid, lane) = (NameHash::of(request.uid.as_str()), Lane::of(&request));
         self.left_out.remove(&uid);
         let slots = u8::try_from(1 + request.bytes() / BYTES_PER_SLOT).unwrap_or(u8::MAX);
         let mut entry = Entry {
@@ -124,8 +124,8 @@ impl Backlog {
     }
 
     pub fn remove(&mut self, uid: &str) {
-        self.left_out.remove(&Tag::of(uid));
-        self.take_out(Tag::of(uid));
+        self.left_out.remove(&NameHash::of(uid));
+        self.take_out(NameHash::of(uid));
     }
 
     pub fn begin_list(&mut self, kind: RequestKind) {
@@ -163,7 +163,7 @@ impl Backlog {
     /// Wakes one request in each of the issuer's lanes. Each that has news wakes two more, so all
     /// follow at once when the issuer is ready, and a change that helps none costs one try.
     pub fn issuer_changed(&mut self, issuer: &Id) {
-        self.review(Tag::of(issuer));
+        self.review(NameHash::of(issuer));
     }
 
     /// The same for each issuer that a request names, whether or not it exists.
@@ -173,7 +173,7 @@ impl Backlog {
         }
     }
 
-    fn review(&mut self, issuer: Tag) {
+    fn review(&mut self, issuer: NameHash) {
         self.overtaken.extend(self.entries.running_for(issuer));
         for lane in self.entries.lanes_waiting_for(issuer) {
             self.reviews.insert(lane, self.tickets);
@@ -225,7 +225,7 @@ impl Backlog {
         }
     }
 
-    fn wake(&mut self, uid: Tag) {
+    fn wake(&mut self, uid: NameHash) {
         if let Some(entry) = self.take_out(uid) {
             self.enter(uid, entry, Stage::Queued);
         }
@@ -247,13 +247,13 @@ impl Backlog {
         jobs.collect()
     }
 
-    fn start_one(&mut self, uid: Tag) -> Option<Job> {
+    fn start_one(&mut self, uid: NameHash) -> Option<Job> {
         let mut entry = self.take_out(uid)?;
         let lane = entry.lane;
         self.slots.take(lane, entry.slots.into());
         let job = Job {
             request: entry.request.clone(),
-            said: entry.history.as_ref().and_then(|past| past.said),
+            last_message: entry.history.as_ref().and_then(|past| past.last_message),
             signed: entry.history.as_mut().and_then(|past| past.signed.take()),
             uid,
             lane,
@@ -264,17 +264,17 @@ impl Backlog {
     }
 
     pub fn finish(&mut self, outcome: Outcome, now: Instant) {
-        let Outcome { job, then, .. } = outcome;
+        let Outcome { job, requeue, .. } = outcome;
         self.slots.give_back(job.lane, job.slots.into());
         let has_issuer_changed = self.overtaken.remove(&job.uid);
-        if outcome.had_news {
+        if outcome.has_written {
             self.review_one(job.lane);
             self.review_one(job.lane);
         }
         let Some(mut entry) = self.take_out(job.uid) else {
             return;
         };
-        let stage = match then {
+        let stage = match requeue {
             Requeue::AwaitWatch
                 if entry.request.resource_version == job.request.resource_version =>
             {
@@ -285,10 +285,10 @@ impl Backlog {
             Requeue::AwaitIssuer | Requeue::Retry => Stage::Waiting,
             Requeue::AwaitRecord(_) => Stage::AwaitingRecord,
         };
-        if then == Requeue::Retry || job.said.is_some() || job.signed.is_some() {
+        if requeue == Requeue::Retry || job.last_message.is_some() || job.signed.is_some() {
             let history = entry.history.get_or_insert_default();
-            (history.said, history.signed) = (job.said, job.signed);
-            history.due = match then {
+            (history.last_message, history.signed) = (job.last_message, job.signed);
+            history.due = match requeue {
                 Requeue::Retry => Some(now + history.backoff.next()),
                 Requeue::AwaitIssuer | Requeue::AwaitWatch => outcome.rewrite_at,
                 Requeue::AwaitRecord(batch) => {
@@ -315,7 +315,7 @@ impl Backlog {
         }
     }
 
-    fn take_out(&mut self, uid: Tag) -> Option<Entry> {
+    fn take_out(&mut self, uid: NameHash) -> Option<Entry> {
         let entry = self.entries.remove(uid)?;
         let lane = entry.lane;
         if entry.stage == Stage::Queued && self.entries.oldest(lane, Stage::Queued).is_none() {
@@ -324,7 +324,7 @@ impl Backlog {
         Some(entry)
     }
 
-    fn put_back(&mut self, uid: Tag, entry: Entry) {
+    fn put_back(&mut self, uid: NameHash, entry: Entry) {
         if entry.stage == Stage::Queued {
             self.slots.join(entry.lane);
         }
@@ -332,7 +332,7 @@ impl Backlog {
     }
 
     /// At the back of that stage.
-    fn enter(&mut self, uid: Tag, mut entry: Entry, stage: Stage) {
+    fn enter(&mut self, uid: NameHash, mut entry: Entry, stage: Stage) {
         self.tickets += 1;
         (entry.stage, entry.ticket) = (stage, self.tickets);
         if stage == Stage::Queued && !entry.is_signed() {

@@ -30,7 +30,7 @@ use crate::registry::{Change, Registry};
 use crate::runtime::events::Events;
 use crate::runtime::kube_api::{api, call};
 use crate::runtime::lifecycle::{Lifecycle, ProbeState};
-use crate::runtime::watch::{OptionalWatch, Shown, Watch, WatchOptions};
+use crate::runtime::watch::{OptionalEvent, OptionalWatch, Watch, WatchOptions};
 use crate::telemetry::logs::reconcile_span;
 use crate::telemetry::metrics::METRICS;
 
@@ -148,10 +148,17 @@ impl Requests {
         }
     }
 
-    fn follow(&self, backlog: &mut Backlog, kind: RequestKind, shown: Shown<RequestObject>) {
+    fn follow(
+        &self,
+        backlog: &mut Backlog,
+        kind: RequestKind,
+        shown: OptionalEvent<RequestObject>,
+    ) {
         match shown {
-            Shown::Event(event) => self.observe(backlog, kind, event),
-            Shown::Forbidden(is_so) => self.registry.inventory().set_forbidden(kind.into(), is_so),
+            OptionalEvent::Event(event) => self.observe(backlog, kind, event),
+            OptionalEvent::Forbidden(is_so) => {
+                self.registry.inventory().set_forbidden(kind.into(), is_so)
+            }
         }
     }
 

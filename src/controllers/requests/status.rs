@@ -136,10 +136,10 @@ pub fn announce(events: &Events, request: &Request, verdict: &Verdict) {
     };
     METRICS.count_request(request.kind.name(), outcome);
     if let Verdict::Pending(message) = verdict {
-        tell_pod(events, request, message);
+        send_pod_event(events, request, message);
     }
     for notice in notices {
-        tell_request(events, request, notice);
+        send_request_event(events, request, notice);
     }
 }
 
@@ -148,12 +148,12 @@ pub fn announce_refused_write(events: &Events, request: &Request, error: &ApiErr
     if matches!(error.code(), Some(403 | 422)) {
         let message =
             format!("the API server refused the issuer's answer ({error}); this is retried");
-        tell_pod(events, request, &message);
-        tell_request(events, request, Notice::warning("Pending", &message));
+        send_pod_event(events, request, &message);
+        send_request_event(events, request, Notice::warning("Pending", &message));
     }
 }
 
-fn tell_request(events: &Events, request: &Request, notice: Notice) {
+fn send_request_event(events: &Events, request: &Request, notice: Notice) {
     let subject = Subject {
         api_version: &RequestObject::api_version(&request.kind),
         kind: request.kind.name(),
@@ -165,7 +165,7 @@ fn tell_request(events: &Events, request: &Request, notice: Notice) {
 }
 
 /// Its owner looks at the pod, where the kubelet says only that nothing is issued yet.
-fn tell_pod(events: &Events, request: &Request, message: &str) {
+fn send_pod_event(events: &Events, request: &Request, message: &str) {
     if let Some(pod) = &request.pod {
         let subject = Subject {
             api_version: "v1",

@@ -7,7 +7,7 @@ use crate::kms::PublicKey;
 
 /// A call that only reads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Question {
+pub enum ReadCall {
     Describe,
     /// What `Describe` tells of a key that can sign, from `GetPublicKey` and a dry run of `Sign`.
     Probe,
@@ -41,7 +41,7 @@ pub enum Change {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Call {
-    Ask(Question),
+    Ask(ReadCall),
     Change(Change),
 }
 

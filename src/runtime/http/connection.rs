@@ -65,7 +65,11 @@ impl Refusal {
 }
 
 impl<Route: Fn(Request) -> F, F: Future<Output = Reply>> Service<Route> {
-    pub async fn attend(self: Arc<Self>, mut stream: TcpStream, permit: Arc<ConnectionPermit>) {
+    pub async fn serve_connection(
+        self: Arc<Self>,
+        mut stream: TcpStream,
+        permit: Arc<ConnectionPermit>,
+    ) {
         let _ = stream.set_nodelay(true);
         tokio::select! {
             biased;
@@ -83,21 +87,21 @@ impl<Route: Fn(Request) -> F, F: Future<Output = Reply>> Service<Route> {
                 session.set_buffer_limit(Some(BUFFER_BYTES));
             });
             match self.shutdown.run_until_cancelled(Box::pin(handshake)).await {
-                Some(Ok(stream)) => self.converse(Box::new(stream), permit).await,
+                Some(Ok(stream)) => self.serve_http(Box::new(stream), permit).await,
                 Some(Err(error)) => {
                     tracing::debug!(port = self.port.name, %error, "a handshake failed")
                 }
                 None => {}
             }
         } else {
-            self.converse(&mut *stream, permit).await;
+            self.serve_http(&mut *stream, permit).await;
         }
         let mut nowhere = tokio::io::sink();
         let discard = timeout(LINGER, tokio::io::copy(stream, &mut nowhere));
         self.shutdown.run_until_cancelled(discard).await;
     }
 
-    async fn converse(
+    async fn serve_http(
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin,
         permit: &Arc<ConnectionPermit>,

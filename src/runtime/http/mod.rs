@@ -123,7 +123,7 @@ impl Server {
                 match listener.accept().await {
                     Ok((stream, peer)) => {
                         let permit = port_limits.admit(peer.ip());
-                        connections.spawn(service.clone().attend(stream, permit));
+                        connections.spawn(service.clone().serve_connection(stream, permit));
                         // Lets this connection be read, and the one that made room be closed.
                         tokio::task::yield_now().await;
                     }

@@ -34,7 +34,7 @@ impl Source {
         if !overlaps_list {
             return listed.chain(changes).boxed();
         }
-        let mut overtaken = Overtaken::default();
+        let mut overtaken = SeenDuringList::default();
         stream::select(listed, changes)
             .try_filter(move |event| ready(overtaken.lets_pass(event)))
             .boxed()
@@ -82,12 +82,12 @@ impl List {
 
 /// The objects that the watch has shown during the list. What the list has of them is older.
 #[derive(Default)]
-struct Overtaken {
+struct SeenDuringList {
     uids: HashSet<Option<String>>,
     is_list_over: bool,
 }
 
-impl Overtaken {
+impl SeenDuringList {
     fn lets_pass<K: Resource>(&mut self, event: &Event<K>) -> bool {
         match event {
             Event::InitApply(object) => return !self.uids.contains(&object.meta().uid),

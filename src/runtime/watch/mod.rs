@@ -23,7 +23,7 @@ use kube::{Api, Resource};
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
-pub use self::optional::{OptionalWatch, Shown};
+pub use self::optional::{OptionalEvent, OptionalWatch};
 pub use self::relist::{Relist, Seen};
 use self::source::Source;
 use super::backoff::Backoff;

@@ -15,7 +15,7 @@ const LONGEST_GAP: Duration = LONGEST_PAUSE.saturating_add(Duration::from_secs(2
 
 /// What an `OptionalWatch` tells.
 #[derive(Debug)]
-pub enum Shown<K> {
+pub enum OptionalEvent<K> {
     Event(Event<K>),
     /// Whether the API server refuses the list or the watch from now on.
     Forbidden(bool),
@@ -29,7 +29,7 @@ pub struct OptionalWatch<K> {
     is_forbidden: bool,
     /// The watch has shown `Init`, and nothing since.
     is_list_starting: bool,
-    ready: VecDeque<Shown<K>>,
+    ready: VecDeque<OptionalEvent<K>>,
 }
 
 impl<K> OptionalWatch<K> {
@@ -44,7 +44,7 @@ impl<K> OptionalWatch<K> {
     }
 
     /// Safe to cancel.
-    pub async fn next(&mut self) -> Shown<K> {
+    pub async fn next(&mut self) -> OptionalEvent<K> {
         loop {
             if let Some(shown) = self.ready.pop_front() {
                 return shown;
@@ -73,7 +73,7 @@ impl<K> OptionalWatch<K> {
         }
         self.is_list_starting = is_start;
         if !(is_start && self.is_forbidden) {
-            self.ready.push_back(Shown::Event(event));
+            self.ready.push_back(OptionalEvent::Event(event));
         }
     }
 
@@ -83,9 +83,9 @@ impl<K> OptionalWatch<K> {
         self.refused = Some((first, now));
         if !self.is_forbidden && now - first >= SHORTEST_REFUSAL {
             self.is_forbidden = true;
-            self.ready.push_back(Shown::Forbidden(true));
+            self.ready.push_back(OptionalEvent::Forbidden(true));
             if self.is_list_starting {
-                self.ready.push_back(Shown::Event(Event::InitDone));
+                self.ready.push_back(OptionalEvent::Event(Event::InitDone));
             }
         }
     }
@@ -94,9 +94,9 @@ impl<K> OptionalWatch<K> {
         self.refused = None;
         if std::mem::take(&mut self.is_forbidden) {
             if self.is_list_starting {
-                self.ready.push_back(Shown::Event(Event::Init));
+                self.ready.push_back(OptionalEvent::Event(Event::Init));
             }
-            self.ready.push_back(Shown::Forbidden(false));
+            self.ready.push_back(OptionalEvent::Forbidden(false));
         }
     }
 }
@@ -128,8 +128,8 @@ mod tests {
         let (mut watch, mut shown) = (OptionalWatch::new(Watch::of("things", open)), Vec::new());
         while let Ok(next) = timeout_at(end + Duration::from_mins(1), watch.next()).await {
             shown.push(match next {
-                Shown::Event(event) => format!("{event:?}"),
-                Shown::Forbidden(is_forbidden) => is_forbidden.to_string(),
+                OptionalEvent::Event(event) => format!("{event:?}"),
+                OptionalEvent::Forbidden(is_forbidden) => is_forbidden.to_string(),
             });
         }
         shown.dedup();

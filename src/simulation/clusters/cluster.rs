@@ -13,13 +13,13 @@ use crate::api::issuer_status::Base64;
 use crate::api::revocation::Revocation;
 use crate::authority::directory::Directory;
 use crate::authority::ledger::Ledger;
-use crate::authority::revocation::bucket::{self, Outlook};
+use crate::authority::revocation::bucket::{self, IssuerView};
 use crate::authority::revocation::file::File;
 use crate::authority::revocation::plan::{Facts, IssuerCas, plan};
 use crate::authority::revocation::{cas, snapshot};
 use crate::authority::settings::Settings;
 use crate::authority::testing::{issuer, stored};
-use crate::controllers::crls::mirror::{Mirror, Visit};
+use crate::controllers::crls::mirror::{BucketSync, Mirror};
 use crate::pki::ca_id::CrlId;
 use crate::pki::certificate::Certificate;
 use crate::pki::key::Fingerprint;
@@ -111,22 +111,22 @@ impl Cluster {
     pub async fn reconcile(&mut self, store: &Mutex<Store>, now: Time) {
         let (registry, is_cut) = (&self.registry, self.is_cut_off);
         let issuer = registry.issuer(&self.id).unwrap();
-        let mut visit = Visit {
+        let mut sync = BucketSync {
             mirror: &mut self.mirror,
             bucket: &Route { store, is_cut },
             place: &bucket::places(&issuer)[0],
-            outlook: &Outlook::of(&issuer, registry, now),
+            view: &IssuerView::of(&issuer, registry, now),
             registry,
         };
-        let is_read = visit.pull().await.is_ok();
+        let is_read = sync.pull().await.is_ok();
         if is_read {
-            self.other_cas = visit.others();
+            self.other_cas = sync.others();
             let others = Some(self.other_cas.clone());
             registry.change_crl_report(&self.id, |report| report.others = others);
         }
 
         let mut seen = IssuerCas::of(&self.id, registry, now);
-        seen.cas.extend(visit.mirror.former(&registry.ledgers()));
+        seen.cas.extend(sync.mirror.former(&registry.ledgers()));
         let facts = Facts {
             settings: &Settings {
                 issuer_ambient_credentials: false,
@@ -140,7 +140,7 @@ impl Cluster {
         };
         for draft in plan(seen, &facts, now).drafts {
             let key = Kms::default().public_key(&draft.key.arn).unwrap();
-            if visit.mirror.allows(&draft) && Fingerprint::of(&key.der) == draft.key.fingerprint() {
+            if sync.mirror.allows(&draft) && Fingerprint::of(&key.der) == draft.key.fingerprint() {
                 let unsigned = draft.unsigned().unwrap();
                 let signature = Kms::default().sign(&draft.key.arn, &unsigned).unwrap();
                 let crl = unsigned.into_crl(&signature).unwrap();
@@ -150,7 +150,7 @@ impl Cluster {
         }
         if is_read {
             // A failure is for the next reconcile to mend.
-            let _ = visit.push().await;
+            let _ = sync.push().await;
         }
 
         let ledgers = registry.ledgers();

@@ -146,7 +146,7 @@ impl History {
         let ledgers = self.world.controller.registry.ledgers();
         let mut links = ca.chain.iter().zip(ca.chain.above());
         let is_revoked = links.any(|(link, above)| {
-            let mut of_signer = ledgers.kin(CrlId::of(above));
+            let mut of_signer = ledgers.with_same_key_and_name(CrlId::of(above));
             ledgers.revokes(CrlId::of(above), &Serial::of(link).unwrap())
                 || of_signer.any(|ledger| ledger.barred_keys.contains(&KeyMark::of(&link.key)))
         });

@@ -54,13 +54,13 @@ impl<T> Waiting<T> {
 
 /// Remembers the pace and whose turn it was, from one scan to the next.
 #[derive(Debug, smart_default::SmartDefault)]
-pub struct Line<T> {
+pub struct ReissueQueue<T> {
     #[default(Waiting::new(1))]
     pub waiting: Waiting<T>,
     last: Option<(Moment, Arc<str>)>,
 }
 
-impl<T> Line<T> {
+impl<T> ReissueQueue<T> {
     fn slot(&self, now: Moment) -> Moment {
         let gap = Duration::from_mins(1) / self.waiting.per_minute.max(1);
         let earliest = now.saturating_sub(CATCH_UP);
@@ -112,7 +112,7 @@ mod tests {
     #[test]
     fn urgent_ones_go_first_and_namespaces_take_turns_across_scans() {
         let mut left = vec!["a1", "a2", "a3", "b1", "c1!", "c2", "b2!"];
-        let (mut line, start, mut order) = (Line::default(), Moment::ZERO, Vec::new());
+        let (mut line, start, mut order) = (ReissueQueue::default(), Moment::ZERO, Vec::new());
         for second in 0..7 {
             line.waiting = waiting(60, &left);
             let now = start + Duration::from_secs(second);
@@ -125,7 +125,7 @@ mod tests {
     #[test]
     fn the_pace_holds_and_a_pause_earns_no_burst() {
         for (per_minute, expected) in [(1, 1), (60, 2), (600, 20), (12_000, 404)] {
-            let (mut line, start) = (Line::default(), Moment::ZERO);
+            let (mut line, start) = (ReissueQueue::default(), Moment::ZERO);
             line.waiting = waiting(per_minute, &["a"; 1000]);
             line.take(start, |_, path| Some(path)).unwrap();
             let mut taken = 0;
@@ -142,7 +142,7 @@ mod tests {
 
     #[test]
     fn one_that_is_no_longer_wanted_costs_no_turn() {
-        let mut line = Line {
+        let mut line = ReissueQueue {
             waiting: waiting(1, &["a1", "a2"]),
             last: None,
         };

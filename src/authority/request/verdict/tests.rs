@@ -25,7 +25,7 @@ fn a_message_that_changes_every_second_is_rewritten_ever_more_rarely() {
         let (mut said, mut written_at) = (None, Vec::new());
         for second in 0..2000 {
             let now = start + Duration::from_secs(second);
-            if let WhenToWrite::Now(new) = when_to_tell(&request, &second.to_string(), said, now) {
+            if let WhenToWrite::Now(new) = when_to_write(&request, &second.to_string(), said, now) {
                 said = Some(new);
                 written_at.push(second);
             }
@@ -39,21 +39,21 @@ fn a_message_is_not_repeated_and_a_new_one_is_told_when_its_time_comes() {
     let now = Instant::now();
     let stored = request(RequestKind::CertManager, &json!({}), Some("why"));
     assert_eq!(
-        when_to_tell(&stored, "why", None, now),
+        when_to_write(&stored, "why", None, now),
         WhenToWrite::AlreadySaid
     );
 
     let csr = request(RequestKind::Kubernetes, &json!({}), None);
-    let WhenToWrite::Now(said) = when_to_tell(&csr, "why", None, now) else {
+    let WhenToWrite::Now(said) = when_to_write(&csr, "why", None, now) else {
         panic!("the first message was held back");
     };
     let later = now + Duration::from_hours(1);
     assert_eq!(
-        when_to_tell(&csr, "why", Some(said), later),
+        when_to_write(&csr, "why", Some(said), later),
         WhenToWrite::AlreadySaid
     );
     assert_eq!(
-        when_to_tell(&csr, "other", Some(said), now),
+        when_to_write(&csr, "other", Some(said), now),
         WhenToWrite::NotBefore(now + Duration::from_secs(5))
     );
 }
@@ -80,5 +80,5 @@ fn a_bad_csr_fails_without_its_issuer_but_waits_for_one_that_is_undecided() {
     let missing = decide(Availability::NotReady("missing".into()));
     assert!(matches!(missing.verdict, Some(Verdict::Failed { .. })));
     let undecided = decide(Availability::Undecided);
-    assert!(undecided.verdict.is_none() && undecided.then == Requeue::AwaitIssuer);
+    assert!(undecided.verdict.is_none() && undecided.requeue == Requeue::AwaitIssuer);
 }

@@ -19,7 +19,7 @@ fn verdict(
         arn: ARN.to_owned(),
         signing: key.signing.clone(),
     };
-    let Some(wanted) = Use::new(
+    let Some(wanted) = KeyUse::new(
         &issuer("team/ca", spec, json!({})),
         &key,
         true,

@@ -11,7 +11,7 @@ use crate::authority::ca::{crls, spec};
 use crate::authority::directory::Directory;
 use crate::authority::key_name::KeyName;
 use crate::authority::tenancy::key_use::names_of_key;
-use crate::authority::tenancy::placement::Placement;
+use crate::authority::tenancy::placement::ClusterAncestors;
 use crate::cli::check::findings::Status;
 use crate::pki::key::Fingerprint;
 use crate::pki::time::Time;
@@ -90,7 +90,8 @@ pub fn certified_elsewhere(issuers: &[Issuer], directory: &dyn Directory, now: T
         let is_bound =
             issuer.id.namespace.is_some() && spec::uses_controllers_credentials(&issuer.spec);
         let ca = Ca::read(&issuer.status.current).filter(|_| is_bound)?;
-        let problem = Placement::new(ca.fingerprint(), &ca.ancestors, directory, now).err()?;
+        let problem =
+            ClusterAncestors::new(ca.fingerprint(), &ca.ancestors, directory, now).err()?;
         let what = format!("use of a key by {}", issuer.id);
         Some((Status::Fail, what, problem.message))
     };

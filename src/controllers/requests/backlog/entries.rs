@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::lane::{Lane, Tag};
-use super::room::Room;
+use super::bytes_by_lane::BytesByLane;
+use super::lane::{Lane, NameHash};
 use crate::api::request::RequestKind;
 use crate::authority::request::Request;
 use crate::authority::request::verdict::{LastMessage, Signed};
@@ -48,13 +48,13 @@ pub struct History {
     pub due: Option<Instant>,
     /// The number of the record's batch that it awaits.
     pub batch: u64,
-    pub said: Option<LastMessage>,
+    pub last_message: Option<LastMessage>,
     /// Not written yet. It is kept so that KMS is not asked twice.
     pub signed: Option<Box<Signed>>,
 }
 
 impl Entry {
-    fn place(&self) -> Place {
+    fn place(&self) -> QueueKey {
         (
             self.lane.issuer,
             self.stage,
@@ -90,20 +90,20 @@ impl Entry {
 }
 
 /// Issuer, stage, namespace and ticket.
-type Place = (Tag, Stage, Tag, u64);
+type QueueKey = (NameHash, Stage, NameHash, u64);
 
-fn places(lane: Lane, stage: Stage) -> RangeInclusive<Place> {
+fn places(lane: Lane, stage: Stage) -> RangeInclusive<QueueKey> {
     (lane.issuer, stage, lane.namespace, 0)..=(lane.issuer, stage, lane.namespace, u64::MAX)
 }
 
 /// By the tag of the UID, so a request that is deleted and made again is another request.
 #[derive(Default)]
 pub struct Entries {
-    all: BTreeMap<Tag, Entry>,
-    by_place: BTreeMap<Place, Tag>,
-    by_due: BTreeSet<(Instant, Tag)>,
-    by_batch: BTreeSet<(u64, Tag)>,
-    room: Room,
+    all: BTreeMap<NameHash, Entry>,
+    by_place: BTreeMap<QueueKey, NameHash>,
+    by_due: BTreeSet<(Instant, NameHash)>,
+    by_batch: BTreeSet<(u64, NameHash)>,
+    bytes_by_lane: BytesByLane,
 }
 
 impl Entries {
@@ -112,18 +112,18 @@ impl Entries {
     }
 
     pub fn bytes(&self) -> usize {
-        self.room.used()
+        self.bytes_by_lane.used()
     }
 
-    pub fn insert(&mut self, uid: Tag, entry: Entry) {
+    pub fn insert(&mut self, uid: NameHash, entry: Entry) {
         self.by_place.insert(entry.place(), uid);
         self.by_due.extend(entry.due().map(|due| (due, uid)));
         (self.by_batch).extend(entry.awaited_batch().map(|batch| (batch, uid)));
-        self.room.take(entry.lane, entry.bytes());
+        self.bytes_by_lane.take(entry.lane, entry.bytes());
         self.all.insert(uid, entry);
     }
 
-    pub fn remove(&mut self, uid: Tag) -> Option<Entry> {
+    pub fn remove(&mut self, uid: NameHash) -> Option<Entry> {
         let entry = self.all.remove(&uid)?;
         self.by_place.remove(&entry.place());
         if let Some(due) = entry.due() {
@@ -132,49 +132,49 @@ impl Entries {
         if let Some(batch) = entry.awaited_batch() {
             self.by_batch.remove(&(batch, uid));
         }
-        self.room.give_back(entry.lane, entry.bytes());
+        self.bytes_by_lane.give_back(entry.lane, entry.bytes());
         Some(entry)
     }
 
     /// With its ticket.
-    pub fn oldest(&self, lane: Lane, stage: Stage) -> Option<(Tag, u64)> {
+    pub fn oldest(&self, lane: Lane, stage: Stage) -> Option<(NameHash, u64)> {
         let (&(.., ticket), &uid) = self.by_place.range(places(lane, stage)).next()?;
         Some((uid, ticket))
     }
 
-    pub fn first_due(&self) -> Option<(Instant, Tag)> {
+    pub fn first_due(&self) -> Option<(Instant, NameHash)> {
         self.by_due.first().copied()
     }
 
-    pub fn first_awaiting_record(&self) -> Option<(u64, Tag)> {
+    pub fn first_awaiting_record(&self) -> Option<(u64, NameHash)> {
         self.by_batch.first().copied()
     }
 
     /// The tags of those that `is_wanted`. It looks at every request.
-    pub fn matching(&self, is_wanted: impl Fn(&Entry) -> bool) -> Vec<Tag> {
+    pub fn matching(&self, is_wanted: impl Fn(&Entry) -> bool) -> Vec<NameHash> {
         let wanted = self.all.iter().filter(|(_, entry)| is_wanted(entry));
         wanted.map(|(uid, _)| *uid).collect()
     }
 
-    pub fn issuers(&self) -> BTreeSet<Tag> {
+    pub fn issuers(&self) -> BTreeSet<NameHash> {
         self.all.values().map(|entry| entry.lane.issuer).collect()
     }
 
     /// One step for each lane, however many wait in it.
-    pub fn lanes_waiting_for(&self, issuer: Tag) -> Vec<Lane> {
-        let end = (issuer, Stage::Waiting, Tag::LAST, u64::MAX);
-        let first_from = |start: Place| {
+    pub fn lanes_waiting_for(&self, issuer: NameHash) -> Vec<Lane> {
+        let end = (issuer, Stage::Waiting, NameHash::LAST, u64::MAX);
+        let first_from = |start: QueueKey| {
             let (&(_, _, namespace, _), _) = self.by_place.range(start..=end).next()?;
             Some(Lane { issuer, namespace })
         };
-        let first = first_from((issuer, Stage::Waiting, Tag::FIRST, 0));
+        let first = first_from((issuer, Stage::Waiting, NameHash::FIRST, 0));
         let next = |lane: &Lane| first_from(*places(*lane, Stage::Waiting).end());
         std::iter::successors(first, next).collect()
     }
 
-    pub fn running_for(&self, issuer: Tag) -> impl Iterator<Item = Tag> {
-        let start = (issuer, Stage::Running, Tag::FIRST, 0);
-        let end = (issuer, Stage::Running, Tag::LAST, u64::MAX);
+    pub fn running_for(&self, issuer: NameHash) -> impl Iterator<Item = NameHash> {
+        let start = (issuer, Stage::Running, NameHash::FIRST, 0);
+        let end = (issuer, Stage::Running, NameHash::LAST, u64::MAX);
         self.by_place.range(start..=end).map(|(_, uid)| *uid)
     }
 
@@ -187,14 +187,14 @@ impl Entries {
         }
     }
 
-    pub fn unlisted(&self, kind: RequestKind) -> Vec<Tag> {
+    pub fn unlisted(&self, kind: RequestKind) -> Vec<NameHash> {
         self.matching(|entry| !entry.is_listed && entry.request.kind.is_like(kind))
     }
 
     /// The request to leave out first: the largest lane's newest, and one that cannot be signed now
     /// before one that can.
-    pub fn first_to_go(&self) -> Option<Tag> {
-        let lane = self.room.largest()?;
+    pub fn first_to_go(&self) -> Option<NameHash> {
+        let lane = self.bytes_by_lane.largest()?;
         let newest = |stage| Some(*self.by_place.range(places(lane, stage)).next_back()?.1);
         [
             Stage::Waiting,

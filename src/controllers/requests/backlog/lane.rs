@@ -7,9 +7,9 @@ use crate::authority::request::{Request, Task};
 
 /// Stands for a text of any length in eight bytes. Its key is secret, so nobody can aim for another's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Tag(u64);
+pub struct NameHash(u64);
 
-impl Tag {
+impl NameHash {
     pub const FIRST: Self = Self(0);
     pub const LAST: Self = Self(u64::MAX);
 
@@ -22,34 +22,34 @@ impl Tag {
 /// One namespace's requests to one issuer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Lane {
-    pub issuer: Tag,
-    pub namespace: Tag,
+    pub issuer: NameHash,
+    pub namespace: NameHash,
 }
 
 impl Lane {
     pub const FIRST: Self = Self {
-        issuer: Tag::FIRST,
-        namespace: Tag::FIRST,
+        issuer: NameHash::FIRST,
+        namespace: NameHash::FIRST,
     };
     pub const LAST: Self = Self {
-        issuer: Tag::LAST,
-        namespace: Tag::LAST,
+        issuer: NameHash::LAST,
+        namespace: NameHash::LAST,
     };
 
     pub fn of(request: &Request) -> Self {
         let Task::Sign(approved) = &request.task else {
-            let namespace = Tag::of(&request.namespace);
+            let namespace = NameHash::of(&request.namespace);
             return Self {
                 issuer: namespace,
                 namespace,
             };
         };
         Self {
-            issuer: Tag::of(&approved.issuer),
+            issuer: NameHash::of(&approved.issuer),
             namespace: match request.namespace {
-                Some(_) => Tag::of(&request.namespace),
+                Some(_) => NameHash::of(&request.namespace),
                 // A CertificateSigningRequest has none, so its requester stands in.
-                None => Tag::of(&approved.requester.username),
+                None => NameHash::of(&approved.requester.username),
             },
         }
     }

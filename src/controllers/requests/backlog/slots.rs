@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lane::{Lane, Tag};
+use super::lane::{Lane, NameHash};
 
 const SLOTS: usize = 256;
 /// At 20 to 50 ms a signature, enough to use AWS's default quota of 1,000 a second.
@@ -17,8 +17,8 @@ const MOST_PER_ISSUER_WHILE_LISTING: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Holder {
     Lane(Lane),
-    Namespace(Tag),
-    Issuer(Tag),
+    Namespace(NameHash),
+    Issuer(NameHash),
 }
 
 impl Holder {
@@ -40,7 +40,7 @@ struct SlotUsage {
 
 /// A lane that has requests queued. The order of the fields is the order of service.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct WaitingLane {
     /// Such a lane is not looked at again until that holder gives a slot back.
     blocked_by: Option<Holder>,
     slots: usize,
@@ -51,8 +51,8 @@ struct Place {
 /// The slots of running requests, and the lanes that wait for one.
 #[derive(Default)]
 pub struct Slots {
-    line: BTreeSet<Place>,
-    places: BTreeMap<Lane, Place>,
+    line: BTreeSet<WaitingLane>,
+    places: BTreeMap<Lane, WaitingLane>,
     usage: BTreeMap<Holder, SlotUsage>,
     taken: usize,
     gave_back: BTreeSet<Holder>,
@@ -131,7 +131,7 @@ impl Slots {
     }
 
     /// A lane with nothing running has the higher limit, so it gets in beside a busy neighbour.
-    fn allows(&self, holder: Holder, place: Place) -> bool {
+    fn allows(&self, holder: Holder, place: WaitingLane) -> bool {
         let free = SLOTS.saturating_sub(self.taken);
         let limit = match holder {
             _ if place.slots == 0 => free,
@@ -154,8 +154,8 @@ impl Slots {
         }
     }
 
-    fn first_blocked_by(&self, blocked_by: Option<Holder>) -> Option<Place> {
-        let start = Place {
+    fn first_blocked_by(&self, blocked_by: Option<Holder>) -> Option<WaitingLane> {
+        let start = WaitingLane {
             blocked_by,
             slots: 0,
             last_turn: 0,
@@ -168,7 +168,7 @@ impl Slots {
     }
 
     fn place(&mut self, lane: Lane, blocked_by: Option<Holder>, last_turn: u64) {
-        let place = Place {
+        let place = WaitingLane {
             blocked_by,
             slots: self.slots_of(Holder::Lane(lane)),
             last_turn,

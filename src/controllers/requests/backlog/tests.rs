@@ -63,17 +63,17 @@ impl Backlog {
         from_fn(|| self.start()).collect()
     }
 
-    fn end(&mut self, job: Job, then: Requeue, had_news: bool) {
+    fn end(&mut self, job: Job, requeue: Requeue, has_written: bool) {
         let outcome = Outcome {
-            had_news,
-            ..Outcome::of(job, then)
+            has_written,
+            ..Outcome::of(job, requeue)
         };
         self.finish(outcome, Instant::now());
     }
 
     /// Ends every job in the same way until none starts, and returns how many there were.
-    fn drain(&mut self, then: Requeue, had_news: bool) -> usize {
-        let one = || self.start().map(|job| self.end(job, then, had_news));
+    fn drain(&mut self, requeue: Requeue, has_written: bool) -> usize {
+        let one = || self.start().map(|job| self.end(job, requeue, has_written));
         from_fn(one).count()
     }
 }
@@ -377,8 +377,8 @@ proptest! {
                 5 => backlog.issuer_changed(&issuer(to)),
                 _ if running.is_empty() => {}
                 _ => {
-                    let then = if step == 6 { Requeue::Retry } else { Requeue::AwaitIssuer };
-                    backlog.end(running.swap_remove(name % running.len()), then, to == 0);
+                    let requeue = if step == 6 { Requeue::Retry } else { Requeue::AwaitIssuer };
+                    backlog.end(running.swap_remove(name % running.len()), requeue, to == 0);
                 }
             }
             running.extend(backlog.start_all());
@@ -406,14 +406,14 @@ fn signed_requests_free_their_slots_for_the_record_and_go_first_once_it_has_them
         job.signed = Some(Box::new(Signed { issued, request }));
         backlog.end(job, Requeue::AwaitRecord(batch), false);
     }
-    let mut started_after = |stored, failure, then| {
+    let mut started_after = |stored, failure, requeue| {
         backlog.follow_record(&Progress { stored, failure });
         let jobs = backlog.start_all();
         let signed = jobs.iter().filter(|job| job.signed.is_some()).count();
         let counts = (signed, jobs.len() - signed);
         for mut job in jobs {
-            job.signed.take_if(|_| then == Requeue::AwaitWatch);
-            backlog.end(job, then, false);
+            job.signed.take_if(|_| requeue == Requeue::AwaitWatch);
+            backlog.end(job, requeue, false);
         }
         counts
     };

@@ -2,21 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lane::{Lane, Tag};
+use super::lane::{Lane, NameHash};
 
 /// A lane's own records, here and in `Slots`.
 const LANE_BYTES: usize = 200;
 
 #[derive(Default)]
-pub struct Room {
+pub struct BytesByLane {
     bytes: usize,
     lanes: BTreeMap<Lane, usize>,
-    namespaces: BTreeMap<Tag, usize>,
-    lanes_by_size: BTreeSet<(Tag, usize, Lane)>,
-    namespaces_by_size: BTreeSet<(usize, Tag)>,
+    namespaces: BTreeMap<NameHash, usize>,
+    lanes_by_size: BTreeSet<(NameHash, usize, Lane)>,
+    namespaces_by_size: BTreeSet<(usize, NameHash)>,
 }
 
-impl Room {
+impl BytesByLane {
     pub fn used(&self) -> usize {
         self.bytes + self.lanes.len() * LANE_BYTES
     }
