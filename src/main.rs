@@ -23,6 +23,10 @@ mod signer;
 mod simulation;
 mod telemetry;
 
+/// A backlog costs about 7% less CPU time than with glibc's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }
