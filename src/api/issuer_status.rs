@@ -56,7 +56,7 @@ pub struct IssuerStatus {
     /// CAs that no longer sign. Each is kept until it and its root expire.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub retired: Vec<RetiredRecord>,
-    /// A `spec.rotation.signAfter` that has passed, and so does not apply to the next rotation.
+    /// A `spec.rotation.signAfter` that is left over from an earlier rotation. Once it has passed, it applies to no other.
     #[schemars(extend("format" = "date-time"))]
     pub spent_sign_after: Option<String>,
     /// Where its CRLs have been published, so that they are still renewed there if `spec.crl` is changed or removed.

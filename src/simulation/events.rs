@@ -203,7 +203,7 @@ impl World {
         format!("{}apply {id}", if existed { "delete and " } else { "" })
     }
 
-    fn pass_time(&mut self) -> String {
+    pub fn pass_time(&mut self) -> String {
         let hours = self.pick(&[1, 1000, 2160, 5000, 30_000]);
         self.now = self.now.plus(Duration::from_hours(hours));
         let due = self

@@ -20,6 +20,7 @@ mod requests;
 mod revocation;
 mod roots;
 mod rules;
+mod sign_after;
 mod world;
 
 use std::collections::BTreeMap;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::rules::{Link, Read, read_field, read_one, root_of};
 use super::world::World;
 use crate::api::id::Id;
-use crate::api::issuer_status::{Ancestor, IssuerStatus};
+use crate::api::issuer_status::{Ancestor, CaRecord, IssuerStatus};
 use crate::api::notice::Notice;
 use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
@@ -27,8 +27,8 @@ pub struct Past {
     ever_signed: BTreeSet<Link>,
     /// Those that have not left the bundle since they signed. A return to one needs no overlap.
     signed_and_trusted: BTreeSet<Link>,
-    /// The spec's `signAfter`, if it had passed when a rotation ended. It hurries no other.
-    spent_sign_after: Option<Time>,
+    /// The spec's `signAfter`, if a rotation that it timed has ended and no other was staged in time.
+    left_over: Option<Time>,
     /// Since when each root of its bundle has been there.
     trusted_since: BTreeMap<Link, Time>,
     current_root: Option<Link>,
@@ -43,6 +43,26 @@ impl Past {
     pub fn note_signing(&mut self, root: &Read) {
         let known = self.owed.entry(root.own.clone()).or_insert(root.clone());
         known.not_after = known.not_after.max(root.not_after);
+    }
+
+    fn follow_sign_after(
+        &mut self,
+        sign_after: Option<Time>,
+        before: &IssuerStatus,
+        after: &IssuerStatus,
+        now: Time,
+    ) {
+        self.left_over.take_if(|time| Some(*time) != sign_after);
+        let link = |ca: &CaRecord| root_of(ca).map(|root| root.own);
+        let staged = after.rotation.as_ref().map(|staged| &staged.ca);
+        if let Some(earlier) = &before.rotation
+            && Time::parse(&earlier.signs_at) == sign_after
+            && (staged.into_iter().chain([&after.current])).all(|ca| link(ca) != link(&earlier.ca))
+        {
+            self.left_over = sign_after;
+        }
+        self.left_over
+            .take_if(|time| staged.is_some() && *time > now);
     }
 
     /// Whether it has signed under this root, and may have dropped it since.
@@ -91,15 +111,7 @@ impl World {
         past.signed_and_trusted.retain(|root| has(&bundle, root));
         let rotation = before.spec.rotation.clone().unwrap_or_default();
         let sign_after = (rotation.sign_after).map(|time| Time::parse(&time).unwrap());
-        let passed = sign_after.filter(|time| *time <= now);
-        past.spent_sign_after
-            .take_if(|spent| Some(*spent) != passed);
-        let was_due = (before.status.rotation.as_ref())
-            .is_some_and(|staged| Time::parse(&staged.signs_at) == passed);
-        let is_cancelled = (outcome.notices.iter()).any(|one| one.reason == "RotationCancelled");
-        if was_due && is_cancelled {
-            past.spent_sign_after = passed;
-        }
+        past.follow_sign_after(sign_after, &before.status, status, now);
         for root in bundle.iter() {
             past.trusted_since.entry(root.own.clone()).or_insert(now);
         }
@@ -125,7 +137,8 @@ impl World {
             .map(|since| since.until(now));
         let has_waited =
             waited.unwrap_or_default() >= overlap.unwrap_or(Duration::from_hours(2160));
-        let is_time = std::mem::replace(&mut past.spent_sign_after, passed) != passed;
+        let is_time = sign_after.is_some_and(|time| time <= now) && past.left_over.is_none();
+        past.left_over = past.left_over.or(sign_after.filter(|time| *time <= now));
         // A parent does the waiting for its children.
         let above = parent.and_then(|parent| self.ancestor(id, parent));
         let follows_parent = parent == earlier_parent.as_ref()

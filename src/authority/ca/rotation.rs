@@ -74,13 +74,14 @@ impl Keyring {
         crl_overlap: Duration,
         now: Time,
     ) -> Vec<Change> {
-        let mut changes = Vec::from_iter(self.call_off_other_than(&ca, schedule, now));
+        let mut changes = Vec::from_iter(self.call_off_other_than(&ca, schedule));
         let staged = self.staged.take();
         let keeps_crls = (staged.as_ref()).is_some_and(|staged| has_same_crls(&staged.ca, &ca));
         let crl_since = self.staged_crl_since.take().filter(|_| keeps_crls);
+        let is_left_over = schedule.sign_after == self.spent_sign_after;
         if self.must_stage(&ca) || !crl_overlap.is_zero() {
             let since = staged.as_ref().map_or(now, |staged| staged.since);
-            let chosen = (schedule.sign_after).filter(|time| Some(*time) != self.spent_sign_after);
+            let chosen = (schedule.sign_after).filter(|time| *time > now || !is_left_over);
             let root_ready = since.plus(self.root_overlap(&ca, schedule, now));
             let crl_ready = crl_since.unwrap_or(since).plus(crl_overlap);
             let signs_at = chosen.unwrap_or(root_ready.max(crl_ready));
@@ -98,16 +99,19 @@ impl Keyring {
                     signs_at,
                 });
                 self.staged_crl_since = crl_since;
+                self.spent_sign_after.take_if(|time| *time > now);
                 return changes;
             }
         }
-        self.spent_sign_after = schedule.sign_after.filter(|time| *time <= now);
+        self.spent_sign_after = schedule
+            .sign_after
+            .filter(|time| *time <= now || is_left_over);
         changes.extend(self.activate(ca));
         changes
     }
 
     /// Ends a staged rotation that does not lead to `ca`.
-    fn call_off_other_than(&mut self, ca: &Ca, schedule: Schedule, now: Time) -> Option<Change> {
+    fn call_off_other_than(&mut self, ca: &Ca, schedule: Schedule) -> Option<Change> {
         let staged = &self.staged.as_ref()?.ca;
         let leads_to_it = if self.must_stage(staged) || self.must_stage(ca) {
             has_same_root(staged, ca)
@@ -116,20 +120,20 @@ impl Keyring {
             certificate.is_same_ca(ca.chain.certificate())
         };
         let abandoned = self.staged.take_if(|_| !leads_to_it)?;
-        Some(self.call_off(abandoned, schedule.sign_after, now))
+        Some(self.call_off(abandoned, schedule.sign_after))
     }
 
     /// An expired root leaves the bundle, so the overlap must start again if it comes back.
     pub fn call_off_expired(&mut self, sign_after: Option<Time>, now: Time) -> Option<Change> {
         let has_expired = |staged: &mut Staged| staged.ca.chain.root().has_expired(now);
         let abandoned = self.staged.take_if(has_expired)?;
-        Some(self.call_off(abandoned, sign_after, now))
+        Some(self.call_off(abandoned, sign_after))
     }
 
-    fn call_off(&mut self, abandoned: Staged, sign_after: Option<Time>, now: Time) -> Change {
+    fn call_off(&mut self, abandoned: Staged, sign_after: Option<Time>) -> Change {
         let Staged { ca, signs_at, .. } = abandoned;
-        // A time that has passed belonged to that rotation, and must not hurry the next.
-        if sign_after == Some(signs_at) && signs_at <= now {
+        // The time belonged to that rotation. It serves the next only if that is staged before it.
+        if sign_after == Some(signs_at) {
             self.spent_sign_after = sign_after;
         }
         let key = ca.fingerprint();
@@ -226,7 +230,7 @@ impl Keyring {
         let abandoned = self
             .staged
             .take_if(|staged| staged.ca.distrusted_key(distrusted).is_some());
-        let change = abandoned.map(|staged| self.call_off(staged, sign_after, now));
+        let change = abandoned.map(|staged| self.call_off(staged, sign_after));
         for retired in &mut self.retired {
             retired.root.take_if(|root| {
                 root.has_expired(now) || distrusted.contains(&root.key.fingerprint())

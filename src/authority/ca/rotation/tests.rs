@@ -229,14 +229,22 @@ fn sign_after_does_not_hurry_the_root_that_replaces_a_distrusted_staged_one() {
         sign_after: Some(at("2030-03-01")),
         ..TEN_DAYS
     };
-    let mut keyring = run(&[
-        (&a, TEN_DAYS, "2030-01-01", "a [a]"),
-        (&b, march, "2030-02-01", "a [a b]"),
-    ]);
-    let now = at("2030-03-02");
-    keyring.prune(&[b.fingerprint()], march.sign_after, now);
-    step(&mut keyring, &c, march, now);
-    assert_eq!(keyring.staged.unwrap().signs_at, at("2030-03-12"));
+    for (distrusted, replaced, signs_at) in [
+        ("2030-03-02", "2030-03-02", "2030-03-12"),
+        ("2030-02-15", "2030-03-02", "2030-03-12"),
+        ("2030-02-15", "2030-02-27", "2030-03-01"),
+    ] {
+        let mut keyring = run(&[
+            (&a, TEN_DAYS, "2030-01-01", "a [a]"),
+            (&b, march, "2030-02-01", "a [a b]"),
+        ]);
+        keyring.prune(&[b.fingerprint()], march.sign_after, at(distrusted));
+        step(&mut keyring, &c, march, at(replaced));
+        let staged = keyring.staged.as_ref().map(|staged| staged.signs_at);
+        assert_eq!(staged, Some(at(signs_at)), "{distrusted} {replaced}");
+        step(&mut keyring, &c, march, at(signs_at));
+        assert_eq!(summary(&keyring), "c [c a]", "{distrusted} {replaced}");
+    }
 }
 
 #[test]
