@@ -130,7 +130,8 @@ pub(super) fn causes(error: &(dyn Error + 'static)) -> String {
 pub fn quotable(message: &str) -> &str {
     const LONGEST: usize = 500;
     let line = message.lines().next().unwrap_or_default();
-    let start = &line[..line.find("The Canonical String").unwrap_or(line.len())];
+    let mut parts = line.split("The Canonical String");
+    let start = parts.next().unwrap_or_default();
     start[..start.floor_char_boundary(LONGEST)].trim_end_matches([' ', '.', ':'])
 }
 

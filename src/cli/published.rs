@@ -10,7 +10,7 @@ use kube::api::ListParams;
 use crate::api::id::{Id, Kind};
 use crate::api::revocation::Revocation;
 use crate::authority::ca::crls;
-use crate::authority::inventory::standing::VerifiedChain;
+use crate::authority::inventory::outdated::VerifiedChain;
 use crate::authority::ledger::Ledger;
 use crate::authority::revocation::named::NamedCertificate;
 use crate::pki::ca_id::CrlId;

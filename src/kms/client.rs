@@ -31,7 +31,7 @@ impl Client {
     /// `key_id` is the key or alias that the call is about.
     pub async fn perform(&self, key_id: &str, call: &Call) -> Result<Reply, KmsError> {
         let reply = match call {
-            Call::Ask(question) => self.own.answer(key_id, question).await?,
+            Call::Ask(read_call) => self.own.answer(key_id, read_call).await?,
             Call::Change(change) => self.own.apply(key_id, change).await?,
         };
         Ok(reply.unwrap_or(Reply::Empty))

@@ -100,8 +100,8 @@ fn unless_not_found<T>(result: Result<T, KmsError>) -> Result<Option<T>, KmsErro
 type Answer = Result<Option<Reply>, KmsError>;
 
 impl RegionClient {
-    pub(super) async fn answer(&self, key_id: &str, question: &ReadCall) -> Answer {
-        Ok(match question {
+    pub(super) async fn answer(&self, key_id: &str, read_call: &ReadCall) -> Answer {
+        Ok(match read_call {
             ReadCall::Describe => self.describe(key_id).await?.map(Reply::Key),
             ReadCall::Probe => Some(Reply::Key(self.probe(key_id).await?)),
             ReadCall::PublicKey => Some(Reply::PublicKey(self.public_key(key_id).await?)),

@@ -145,14 +145,14 @@ pub fn parse_duration(text: &str) -> Result<Duration, DurationError> {
 /// Whole seconds in the syntax that users write: `2160h`, `1h30m`.
 pub fn format_duration(duration: Duration) -> String {
     let total = duration.as_secs();
+    if total == 0 {
+        return "0s".to_owned();
+    }
     let parts = [
         (total / 3600, 'h'),
         (total / 60 % 60, 'm'),
         (total % 60, 's'),
     ];
-    if total == 0 {
-        return "0s".to_owned();
-    }
     let shown = parts.iter().filter(|(count, _)| *count > 0);
     let shown = shown.map(|(count, unit)| format!("{count}{unit}"));
     shown.collect()

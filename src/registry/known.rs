@@ -211,14 +211,18 @@ impl Known {
     }
 
     /// False if nothing changed.
-    pub fn set_finding(&mut self, key: &Key, finding: AliasLookup) -> bool {
-        let is_known = self.lookup_state(key) == finding.lookup_state
-            && self.unstored_targets.get(&key.id) == finding.unstored_target.as_ref();
+    pub fn set_finding(&mut self, key: &Key, alias_lookup: AliasLookup) -> bool {
+        let is_known = self.lookup_state(key) == alias_lookup.lookup_state
+            && self.unstored_targets.get(&key.id) == alias_lookup.unstored_target.as_ref();
         if is_known || !self.is_current(key) {
             return false;
         }
-        self.set_lookup_state(key, finding.lookup_state);
-        put(&mut self.unstored_targets, &key.id, finding.unstored_target);
+        self.set_lookup_state(key, alias_lookup.lookup_state);
+        put(
+            &mut self.unstored_targets,
+            &key.id,
+            alias_lookup.unstored_target,
+        );
         true
     }
 

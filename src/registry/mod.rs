@@ -284,8 +284,8 @@ impl Registry {
     }
 
     /// Records what KMS has said of a KMSKey's alias, stored or not.
-    pub fn set_finding(&self, key: &Key, finding: AliasLookup) {
-        let is_news = self.known.write().set_finding(key, finding);
+    pub fn set_finding(&self, key: &Key, alias_lookup: AliasLookup) {
+        let is_news = self.known.write().set_finding(key, alias_lookup);
         if is_news {
             self.reconsider(&key.id);
         }

@@ -10,7 +10,7 @@ use crate::api::stored::Issuer;
 use crate::authority::ca::spec;
 use crate::authority::inventory::above;
 use crate::authority::inventory::counts::{Counts, CountsState};
-use crate::authority::inventory::standing::CaId;
+use crate::authority::inventory::outdated::CaId;
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;
 use crate::registry::Hold;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::standing::CaId;
+use super::outdated::CaId;
 use crate::api::inventory::CertificateCounts;
 
 /// An issuer's counts, or why there are none.

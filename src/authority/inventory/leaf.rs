@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::evidence::Evidence;
-use super::standing::{Origin, VerifiedChain};
+use super::outdated::{Origin, VerifiedChain};
 use super::{issuer_of_secret, shared};
 use crate::api::certificate::TlsSecret;
 use crate::api::id::Id;

@@ -7,10 +7,10 @@ pub mod evidence;
 pub mod holds;
 pub mod leaf;
 pub mod made_for;
+pub mod outdated;
 mod records;
 pub mod reissue;
 pub mod scan;
-pub mod standing;
 pub mod tracked;
 mod windows;
 
@@ -93,7 +93,7 @@ pub fn issuer_of_secret(
     // One that was made by hand may be from any CA, until its first request is signed.
     if said.issuer_name.is_none() {
         let chain = STANDARD.decode(secret.data.chain.as_ref()?).ok()?;
-        standing::is_rooted_in(&*directory.issuer(issuer)?, &chain).then_some(())?;
+        outdated::is_rooted_in(&*directory.issuer(issuer)?, &chain).then_some(())?;
     }
     let or = |said: &Option<String>, default: &str| said.as_deref().unwrap_or(default).to_owned();
     let reference = IssuerRef {

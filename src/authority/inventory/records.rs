@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::leaf::Leaf;
 use super::made_for::OwningCertificate;
-use super::standing::Origin;
+use super::outdated::Origin;
 use super::tracked::Tracked;
 use crate::api::id::Id;
 use crate::api::request::ListedKind;

@@ -56,7 +56,7 @@ impl Draft<'_> {
             return Err(Problem::new(Reason::ParentNotReady, message).into());
         }
         let tenant = self.tenant_use(&key, self.is_named_by_spec(&key));
-        let tenant = tenant.map(|tenant| tenant.placed(placement));
+        let tenant = tenant.map(|tenant| tenant.under(placement));
         Ok(Current { ca, key, tenant })
     }
 

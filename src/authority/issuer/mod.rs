@@ -209,7 +209,7 @@ impl<'a> Draft<'a> {
         bundle: &Arc<str>,
     ) -> Result<CachedSigner<SigningCa>, Problem> {
         let (issuer, directory) = (self.issuer, self.facts.directory);
-        let ancestors = lineage::standing(&issuer.id, &current.ca, directory)?;
+        let ancestors = lineage::accepting_ancestors(&issuer.id, &current.ca, directory)?;
         let lineage = std::iter::once(issuer).chain(ancestors.iter().map(Arc::as_ref));
         let ca = current.ca.chain.certificate().clone();
         self.require_first_crl(&ca)?;

@@ -10,7 +10,7 @@ use crate::authority::ca::record;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::ReissueSettings;
 use crate::authority::inventory::counts::CountsState;
-use crate::authority::inventory::standing::CaId;
+use crate::authority::inventory::outdated::CaId;
 use crate::authority::tenancy::distrust;
 
 /// What is lost if we may not list or watch a kind, and the resource that RBAC knows it as.

@@ -10,7 +10,7 @@ use crate::authority::ca::rotation::Schedule;
 use crate::authority::ca::{record, spec};
 use crate::authority::inventory::ReissueSettings;
 use crate::authority::inventory::holds::ASSUMED_LIFE;
-use crate::authority::inventory::standing::CaId;
+use crate::authority::inventory::outdated::CaId;
 use crate::authority::tenancy::lineage;
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;

@@ -155,7 +155,8 @@ impl Draft<'_> {
     fn current_ca_can_sign(&mut self, named: &KeyRef) -> Result<bool, Action> {
         let stopped = match settled(self.current_ca(Ok(named), false))? {
             Ok(current) => {
-                lineage::standing(&self.issuer.id, &current.ca, self.facts.directory).err()
+                lineage::accepting_ancestors(&self.issuer.id, &current.ca, self.facts.directory)
+                    .err()
             }
             Err(problem) => Some(problem),
         };

@@ -115,13 +115,13 @@ impl<'a> Planner<'a> {
                 "it has no tag, since kms:TagResource was denied; allow that for next time",
             );
         }
-        let question = ReadCall::FindTagged {
+        let read_call = ReadCall::FindTagged {
             tag: UID_TAG,
             value: self.key.uid().to_owned(),
             since: Time::parse(&creation.attempted_at)
                 .map_or(0, |time| time.unix() - CLOCK_SKEW_SECONDS),
         };
-        match self.ask(self.alias(), question).map(|reply| reply.key()) {
+        match self.ask(self.alias(), read_call).map(|reply| reply.key()) {
             Ok(Some(found)) => Err(record_creation(draft, found)),
             Ok(None) => self.unsettled_until(&draft.status.creation).map_or(Ok(Search::NoKey), |until| {
                 Err(Halt::Creating(format!(

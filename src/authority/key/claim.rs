@@ -28,11 +28,15 @@ pub struct AliasLookup {
 }
 
 /// None until KMS has answered, refused or failed.
-pub fn finding(key: &Key, facts: &Facts, neighbours: &dyn OtherObjects) -> Option<AliasLookup> {
+pub fn alias_lookup(
+    key: &Key,
+    facts: &Facts,
+    other_objects: &dyn OtherObjects,
+) -> Option<AliasLookup> {
     let planner = Planner {
         key,
         facts,
-        neighbours,
+        other_objects,
         now: facts.began,
     };
     let mut status = key.status.clone();
@@ -123,8 +127,8 @@ impl<'a> Planner<'a> {
     }
 
     /// Tenants sign on the controller's identity, which may reach the key when the role cannot.
-    fn look_up(&self, key_id: &str, question: ReadCall) -> Result<Lookup<'a>, Need> {
-        let request = self.request(key_id, Call::Ask(question));
+    fn look_up(&self, key_id: &str, read_call: ReadCall) -> Result<Lookup<'a>, Need> {
+        let request = self.request(key_id, Call::Ask(read_call));
         let role = given(&self.key.spec.role_arn);
         let arn =
             role.map(|role| key_use::in_account_of(Some(role), request.region.as_deref(), key_id));

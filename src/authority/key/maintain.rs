@@ -133,7 +133,7 @@ impl<'a> Planner<'a> {
             Some(other)
                 if status.creation.is_some()
                     && status.aliases.is_empty()
-                    && !self.neighbours.is_known_by_id(self.key) =>
+                    && !self.other_objects.is_known_by_id(self.key) =>
             {
                 Err(self.yield_to(draft, other, key))
             }

@@ -11,7 +11,7 @@ mod release;
 mod replicas;
 pub mod spec;
 
-pub use self::claim::{AliasLookup, finding};
+pub use self::claim::{AliasLookup, alias_lookup};
 pub use self::facts::{Attempt, Caller, Facts, OtherObjects, Request, Settings};
 pub use self::spec::{AliasPlace, holds_alias};
 use super::health::{self, Health};
@@ -64,11 +64,11 @@ pub struct Write {
     pub notes: Vec<Notice>,
 }
 
-pub fn plan(key: &Key, facts: &Facts, neighbours: &dyn OtherObjects, now: Time) -> Step {
+pub fn plan(key: &Key, facts: &Facts, other_objects: &dyn OtherObjects, now: Time) -> Step {
     let planner = Planner {
         key,
         facts,
-        neighbours,
+        other_objects,
         now,
     };
     let mut draft = Draft {
@@ -186,7 +186,7 @@ impl Need {
 struct Planner<'a> {
     key: &'a Key,
     facts: &'a Facts,
-    neighbours: &'a dyn OtherObjects,
+    other_objects: &'a dyn OtherObjects,
     now: Time,
 }
 
@@ -263,8 +263,8 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn ask(&self, key_id: &str, question: ReadCall) -> Flow<&'a Reply> {
-        self.reply(self.request(key_id, Call::Ask(question)))
+    fn ask(&self, key_id: &str, read_call: ReadCall) -> Flow<&'a Reply> {
+        self.reply(self.request(key_id, Call::Ask(read_call)))
     }
 
     fn change(&self, key_id: &str, change: Change) -> Flow<&'a Reply> {

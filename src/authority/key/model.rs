@@ -115,8 +115,8 @@ impl Kms {
         let region = request.region.as_deref().unwrap();
         let found = self.find(region, &request.key_id).ok_or(Class::NotFound);
         match &request.call {
-            Call::Ask(question) => {
-                self.answer(region, found.map(|index| &self.keys[index]), question)
+            Call::Ask(read_call) => {
+                self.answer(region, found.map(|index| &self.keys[index]), read_call)
             }
             Call::Change(change) => self.apply(region, found, change),
         }
@@ -126,11 +126,11 @@ impl Kms {
         &self,
         region: &str,
         key: Result<&ModelKey, Class>,
-        question: &ReadCall,
+        read_call: &ReadCall,
     ) -> Result<Reply, Class> {
         let describe =
             |key: Option<&ModelKey>| key.map_or(Reply::Empty, |key| Reply::Key(key.info.clone()));
-        Ok(match question {
+        Ok(match read_call {
             ReadCall::Describe => describe(key.ok()),
             ReadCall::Probe if key?.info.state != KeyState::Enabled => return Err(Class::Refused),
             ReadCall::Probe => describe(Some(key?)),

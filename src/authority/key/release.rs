@@ -77,7 +77,7 @@ impl Planner<'_> {
             notes.push(Notice::normal("KeyRetained", message));
             return Ok(());
         }
-        if let Some(other) = self.neighbours.sharer(self.key) {
+        if let Some(other) = self.other_objects.sharer(self.key) {
             notes.push(kept(recorded, format_args!("{other} stands for it too")));
             return Ok(());
         }
@@ -113,7 +113,7 @@ impl Planner<'_> {
 
     /// Under `Retain` too, since the KMSKey carries the list of who may use the key.
     fn wait_for_users(&self, recorded: &str, status: &KeyStatus) -> Flow<()> {
-        let users = self.neighbours.users(self.key);
+        let users = self.other_objects.users(self.key);
         if users.is_empty() {
             return Ok(());
         }
@@ -133,7 +133,7 @@ impl Planner<'_> {
         let mut arns = std::iter::once(key_arn)
             .chain(given(&status.key_arn))
             .chain(replica_arns(status));
-        if let Some(issuer) = arns.find_map(|arn| self.neighbours.unresolved_issuer(arn)) {
+        if let Some(issuer) = arns.find_map(|arn| self.other_objects.unresolved_issuer(arn)) {
             let message = format!(
                 "deletion waits to learn which key {issuer} uses; see its Ready condition. Repair or delete that issuer, \
                  or set deletionPolicy: Retain to leave the key in KMS and finish now"
@@ -141,7 +141,7 @@ impl Planner<'_> {
             return Err(Problem::new(Reason::InUse, message).into());
         }
         // One may have found its key between the two looks.
-        let users = self.neighbours.users(self.key);
+        let users = self.other_objects.users(self.key);
         if users.is_empty() {
             Ok(())
         } else {

@@ -159,11 +159,11 @@ impl<'a> Planner<'a> {
             return Ok(Some(found));
         }
         if replica.creation.is_some() {
-            let question = ReadCall::HasTag {
+            let read_call = ReadCall::HasTag {
                 tag: UID_TAG,
                 value: self.key.uid().to_owned(),
             };
-            if *self.ask(&found.arn, question)? == Reply::HasTag {
+            if *self.ask(&found.arn, read_call)? == Reply::HasTag {
                 // At once, since a full set of tags is about to take that one's place.
                 return Err(record_creation(replica, notes));
             }

@@ -272,13 +272,13 @@ fn only_an_outage_leaves_the_alias_unresolved() {
         let mut world = World::new(json!({"allowedNamespaces": [], "roleArn": role}));
         let mut reconcile = world.begin(world.key());
         assert_eq!(
-            finding(&reconcile.key, &reconcile.facts, &world.issuers),
+            alias_lookup(&reconcile.key, &reconcile.facts, &world.issuers),
             None
         );
         while let step @ Step::Call(_) = world.plan(&reconcile) {
             world.carry_out(&mut reconcile, step, &mut refuse(class, |_| true));
         }
-        let found = finding(&reconcile.key, &reconcile.facts, &world.issuers).unwrap();
+        let found = alias_lookup(&reconcile.key, &reconcile.facts, &world.issuers).unwrap();
         assert_eq!(found.lookup_state, lookup_state, "{role:?} {class:?}");
     }
 }

@@ -265,7 +265,7 @@ impl Ledgers {
         self.by_id.get(&id)
     }
 
-    /// Those of the same key and name.
+    /// The ledgers of all CAs with the key and name of `id`, its own included.
     pub fn with_same_key_and_name(&self, id: CrlId) -> impl Iterator<Item = &Arc<Ledger>> {
         self.by_id
             .range(id.with_same_key_and_name())

@@ -23,7 +23,7 @@ pub struct KeyUse {
     names: Vec<Name>,
     may_use_unclaimed_keys: bool,
     /// Set for a signer, which must stop if its key is certified under another cluster issuer.
-    placement: Option<ClusterAncestors>,
+    cluster_ancestors: Option<ClusterAncestors>,
 }
 
 impl KeyUse {
@@ -44,12 +44,15 @@ impl KeyUse {
                 .chain(by_spec)
                 .collect(),
             may_use_unclaimed_keys,
-            placement: None,
+            cluster_ancestors: None,
         })
     }
 
-    pub fn placed(self, placement: Option<ClusterAncestors>) -> Self {
-        Self { placement, ..self }
+    pub fn under(self, cluster_ancestors: Option<ClusterAncestors>) -> Self {
+        Self {
+            cluster_ancestors,
+            ..self
+        }
     }
 }
 
@@ -61,8 +64,8 @@ pub enum Admission {
 }
 
 pub fn admit(wanted: &KeyUse, directory: &dyn Directory) -> Result<Admission, Problem> {
-    if let Some(placement) = &wanted.placement {
-        placement.check(directory)?;
+    if let Some(cluster_ancestors) = &wanted.cluster_ancestors {
+        cluster_ancestors.check(directory)?;
     }
     let namespace = &wanted.namespace;
     let mut names: Vec<_> = wanted.names.iter().map(Name::short).collect();

@@ -197,7 +197,7 @@ pub fn resolve(
 }
 
 /// The issuers above `ca`, if they still accept it and their present limits would let them certify it.
-pub fn standing(
+pub fn accepting_ancestors(
     child: &Id,
     ca: &Ca,
     directory: &dyn Directory,

@@ -31,15 +31,15 @@ impl ClusterAncestors {
         directory: &dyn Directory,
         now: Time,
     ) -> Result<Self, Problem> {
-        let mut placement = Self {
+        let mut cluster_ancestors = Self {
             key,
             under: cluster_issuers(ancestors).map(Arc::from).collect(),
             free_since: None,
         };
-        let last = placement.last_elsewhere(directory);
-        placement.free_since = last.map(|last| last.until).filter(|end| *end <= now);
-        placement.check(directory)?;
-        Ok(placement)
+        let last = cluster_ancestors.last_elsewhere(directory);
+        cluster_ancestors.free_since = last.map(|last| last.until).filter(|end| *end <= now);
+        cluster_ancestors.check(directory)?;
+        Ok(cluster_ancestors)
     }
 
     pub fn check(&self, directory: &dyn Directory) -> Result<(), Problem> {
@@ -191,15 +191,15 @@ mod tests {
         let (registry, key) = (Registry::default(), TestKey::p256());
         let (fingerprint, now) = (key.public().fingerprint(), at("2032-01-01"));
         certify(&registry, &key, "a/ended", &["root"], "2031-01-01");
-        let placement = ClusterAncestors::new(fingerprint, &[], &registry, now).unwrap();
+        let cluster_ancestors = ClusterAncestors::new(fingerprint, &[], &registry, now).unwrap();
         let may_revoke = |name| {
             let id = Id::new(Kind::Issuer, Some("a"), name);
             may_revoke(&id, fingerprint, &registry, now).is_ok()
         };
-        assert!(placement.check(&registry).is_ok() && may_revoke("other"));
+        assert!(cluster_ancestors.check(&registry).is_ok() && may_revoke("other"));
 
         certify(&registry, &key, "a/valid", &["root"], "2033-01-01");
-        assert!(placement.check(&registry).is_err());
+        assert!(cluster_ancestors.check(&registry).is_err());
         assert!(may_revoke("valid") && !may_revoke("other") && !may_revoke("ended"));
     }
 }

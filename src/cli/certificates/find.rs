@@ -12,7 +12,7 @@ use crate::api::pod_certificates::issuer_of_signer;
 use crate::api::request::{RequestKind, RequestObject};
 use crate::authority::directory::Directory;
 use crate::authority::inventory::made_for::OwningCertificate;
-use crate::authority::inventory::standing::VerifiedChain;
+use crate::authority::inventory::outdated::VerifiedChain;
 use crate::authority::inventory::tracked::is_object_name;
 use crate::authority::inventory::{self, CertificateName};
 use crate::authority::tenancy::policy::service_account;

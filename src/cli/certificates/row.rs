@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::find::Found;
 use crate::authority::directory::Directory;
 use crate::authority::inventory::evidence::{Evidence, OwnCas, is_shut_out};
-use crate::authority::inventory::standing::{ExpectedChain, VerifiedChain};
+use crate::authority::inventory::outdated::{ExpectedChain, VerifiedChain};
 use crate::cli::published::Revoked;
 use crate::pki::certificate::Certificate;
 use crate::pki::time::Time;

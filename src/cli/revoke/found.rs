@@ -6,7 +6,7 @@ use super::Options;
 use super::target::Named;
 use crate::api::id::Id;
 use crate::authority::directory::Directory;
-use crate::authority::inventory::standing::VerifiedChain;
+use crate::authority::inventory::outdated::VerifiedChain;
 use crate::authority::revocation::named::UNLISTABLE;
 use crate::cli::certificates::find::{self, Found};
 use crate::cli::cluster;

@@ -57,7 +57,7 @@ impl fmt::Display for CopyId {
     }
 }
 
-/// How a look at a place ended.
+/// How a reconcile of a copy ended.
 enum Outcome {
     NoCopy,
     /// It holds the CRLs, at this resource version.
@@ -100,18 +100,18 @@ impl CrlCopies {
         );
     }
 
-    async fn keep(&self, place: &CopyId, source: &Source) -> Result<Outcome, ApiError> {
+    async fn keep(&self, copy: &CopyId, source: &Source) -> Result<Outcome, ApiError> {
         let mut is_selected = None;
         if source.targets.selector.is_some() {
             let namespaces = Api::<PartialObjectMeta<Namespace>>::all(self.store.client.clone());
-            let found = call(namespaces.get_opt(&place.namespace)).await?;
+            let found = call(namespaces.get_opt(&copy.namespace)).await?;
             let Some(namespace) = found.filter(|one| one.metadata.deletion_timestamp.is_none())
             else {
                 return Ok(Outcome::NoCopy);
             };
             is_selected = source.targets.selects(&namespace.labels().clone().into());
         }
-        if !self.confined_to.is_empty() && !self.confined_to.contains(&place.namespace) {
+        if !self.confined_to.is_empty() && !self.confined_to.contains(&copy.namespace) {
             let why = "is outside the chart's rbac.namespaces; add its namespace there";
             let is_wanted = is_selected == Some(true);
             return Ok(if is_wanted {
@@ -120,20 +120,20 @@ impl CrlCopies {
                 Outcome::NoCopy
             });
         }
-        let api = Api::<ConfigMap>::namespaced(self.store.client.clone(), &place.namespace);
-        let stored = call(api.get_opt(&place.name)).await?;
+        let api = Api::<ConfigMap>::namespaced(self.store.client.clone(), &copy.namespace);
+        let stored = call(api.get_opt(&copy.name)).await?;
         let text = stored
             .as_ref()
             .and_then(|map| map.data.as_ref()?.get(CRL_KEY));
         let found = match &stored {
             None => Found::Missing,
-            Some(map) if owner_of(&map.metadata).as_ref() != Some(&place.issuer) => Found::Foreign,
+            Some(map) if owner_of(&map.metadata).as_ref() != Some(&copy.issuer) => Found::Foreign,
             Some(_) if text.is_none() => Found::Empty,
             Some(_) => Found::Filled,
         };
         let version = stored.as_ref().and_then(ConfigMap::resource_version);
         let is_watched = stored.iter().any(|map| map.labels().contains_key(COPY));
-        let wanted = match source.targets.step(&place.name, is_selected, found) {
+        let wanted = match source.targets.step(&copy.name, is_selected, found) {
             Step::Leave => return Ok(Outcome::NoCopy),
             Step::ReportForeign => {
                 let why = "is not this issuer's own, so it is left alone; delete it, or choose another crl.configMapName";
@@ -142,7 +142,7 @@ impl CrlCopies {
             Step::Fill if is_watched && text.is_some_and(|text| **text == *source.text) => {
                 return Ok(Outcome::Current(version));
             }
-            Step::Fill if found != Found::Filled && !self.has_room(place, source) => {
+            Step::Fill if found != Found::Filled && !self.has_room(copy, source) => {
                 return Ok(Outcome::Failed(format!(
                     "would take the copies past their limit of {} MiB together; select fewer namespaces",
                     MOST_BYTES >> 20
@@ -154,20 +154,20 @@ impl CrlCopies {
         // In a patch, null removes the key.
         let object = json!({
             "metadata": {
-                "name": place.name,
+                "name": copy.name,
                 "resourceVersion": version,
                 "labels": {MANAGED_BY: FIELD_MANAGER, COPY: "true"},
-                "annotations": {OWNER: owner_text(&place.issuer)},
+                "annotations": {OWNER: owner_text(&copy.issuer)},
             },
             "data": {CRL_KEY: wanted},
         });
-        let written = merge_or_create(&api, &place.name, stored.is_some(), object).await?;
+        let written = merge_or_create(&api, &copy.name, stored.is_some(), object).await?;
         let version = written.resource_version();
         Ok(wanted.map_or(Outcome::NoCopy, |_| Outcome::Current(version)))
     }
 
-    fn has_room(&self, place: &CopyId, source: &Source) -> bool {
-        self.copies.lock().count(&place.issuer) * source.text.len() < MOST_BYTES
+    fn has_room(&self, copy: &CopyId, source: &Source) -> bool {
+        self.copies.lock().count(&copy.issuer) * source.text.len() < MOST_BYTES
     }
 }
 
@@ -176,33 +176,29 @@ impl Reconciler for CrlCopies {
     /// When it may be looked at again.
     type Memory = Option<Instant>;
 
-    async fn reconcile(
-        &self,
-        place: &CopyId,
-        next: &mut Option<Instant>,
-    ) -> Result<Next, ApiError> {
+    async fn reconcile(&self, copy: &CopyId, next: &mut Option<Instant>) -> Result<Next, ApiError> {
         if let Some(due) = next.filter(|due| *due > Instant::now()) {
             return Ok(Next::After(due - Instant::now()));
         }
         let _turn = self.turns.acquire().await;
-        let Some(source) = self.copies.lock().begin(place) else {
+        let Some(source) = self.copies.lock().begin(copy) else {
             return Ok(Next::Done);
         };
-        let kept = self.keep(place, &source).await;
+        let kept = self.keep(copy, &source).await;
         let pace = source.text.len() as f64 / BYTES_A_SECOND_EACH;
         *next = Some(Instant::now() + SHORTEST_GAP);
         let (outcome, is_outage) = match kept {
             Ok(outcome) => (outcome, false),
             Err(error) if error.is_overtaken() => return Err(error),
             Err(error) => {
-                let why = error.with_fix_for(&place.namespace);
+                let why = error.with_fix_for(&copy.namespace);
                 let why = format!("could not be written ({why}); this is retried");
                 (Outcome::Failed(why), error.is_outage())
             }
         };
         let is_failed = matches!(outcome, Outcome::Failed(_));
         let is_current = matches!(outcome, Outcome::Current(_));
-        let (failures, is_news) = self.copies.lock().end(place, outcome);
+        let (failures, is_news) = self.copies.lock().end(copy, outcome);
         if is_news {
             self.news.notify_one();
         }

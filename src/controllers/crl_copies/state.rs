@@ -30,7 +30,7 @@ pub struct Copies {
 }
 
 impl Copies {
-    /// Gives the places whose source has changed.
+    /// Gives the copies whose source has changed.
     pub fn set_sources(&mut self, sources: BTreeMap<Id, Source>) -> Vec<CopyId> {
         let (mut earlier, mut changed) = (std::mem::take(&mut self.issuers), Vec::new());
         for (id, source) in sources {
@@ -54,7 +54,7 @@ impl Copies {
             .collect()
     }
 
-    pub fn known_places(&self) -> Vec<CopyId> {
+    pub fn known_copy_ids(&self) -> Vec<CopyId> {
         let all = self.issuers.values();
         all.flat_map(|copies| copies.known.keys().cloned())
             .collect()
@@ -64,39 +64,39 @@ impl Copies {
         (self.issuers.get(issuer)).map_or(0, |copies| copies.known.len())
     }
 
-    /// The outer None is for a place that has no copy, as far as we know.
-    pub fn version(&self, place: &CopyId) -> Option<Option<&str>> {
-        let known = self.issuers.get(&place.issuer)?.known.get(place)?;
+    /// The outer None is for a copy that does not exist, as far as we know.
+    pub fn version(&self, copy: &CopyId) -> Option<Option<&str>> {
+        let known = self.issuers.get(&copy.issuer)?.known.get(copy)?;
         Some(known.as_deref())
     }
 
-    /// From now on the place is woken by a change of its source. None if its issuer has no such ConfigMap any more.
-    pub fn begin(&mut self, place: &CopyId) -> Option<Source> {
-        let copies = self.issuers.get_mut(&place.issuer)?;
-        if !copies.source.targets.names.contains(&place.name) {
-            copies.known.remove(place);
-            copies.failed.remove(place);
+    /// From now on the copy is woken by a change of its source. None if its issuer has no such ConfigMap any more.
+    pub fn begin(&mut self, copy: &CopyId) -> Option<Source> {
+        let copies = self.issuers.get_mut(&copy.issuer)?;
+        if !copies.source.targets.names.contains(&copy.name) {
+            copies.known.remove(copy);
+            copies.failed.remove(copy);
             return None;
         }
-        copies.known.insert(place.clone(), None);
+        copies.known.insert(copy.clone(), None);
         Some(copies.source.clone())
     }
 
     /// Gives the count of the issuer's failures, and whether those have changed.
-    pub fn end(&mut self, place: &CopyId, outcome: Outcome) -> (usize, bool) {
-        let Some(copies) = self.issuers.get_mut(&place.issuer) else {
+    pub fn end(&mut self, copy: &CopyId, outcome: Outcome) -> (usize, bool) {
+        let Some(copies) = self.issuers.get_mut(&copy.issuer) else {
             return (0, false);
         };
-        let before = copies.failed.remove(place);
-        copies.known.remove(place);
+        let before = copies.failed.remove(copy);
+        copies.known.remove(copy);
         match outcome {
             Outcome::NoCopy => {}
-            Outcome::Current(version) => drop(copies.known.insert(place.clone(), version)),
-            Outcome::Failed(why) => drop(copies.failed.insert(place.clone(), why)),
+            Outcome::Current(version) => drop(copies.known.insert(copy.clone(), version)),
+            Outcome::Failed(why) => drop(copies.failed.insert(copy.clone(), why)),
         }
         (
             copies.failed.len(),
-            copies.failed.get(place) != before.as_ref(),
+            copies.failed.get(copy) != before.as_ref(),
         )
     }
 
@@ -112,7 +112,7 @@ impl Copies {
         let count = copies.failed.len();
         let named = copies.failed.iter().take(MOST_NAMED);
         let mut reasons: Vec<_> = named
-            .map(|(place, why)| format!("the {place} {why}"))
+            .map(|(copy, why)| format!("the {copy} {why}"))
             .collect();
         reasons.extend((count > MOST_NAMED).then(|| format!("{} more failed", count - MOST_NAMED)));
         let note = format!(

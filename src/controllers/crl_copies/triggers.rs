@@ -78,7 +78,7 @@ impl CrlCopies {
                     self.news.notified().await;
                     let sources = sources(&self.store.registry);
                     let changed = self.copies.lock().set_sources(sources);
-                    changed.into_iter().for_each(|place| self.queue.wake(place));
+                    changed.into_iter().for_each(|copy| self.queue.wake(copy));
                     self.report(&mut reported);
                     tokio::time::sleep(SHORTEST_PAUSE).await;
                 }
@@ -103,8 +103,8 @@ impl CrlCopies {
         });
     }
 
-    /// Each place that these issuers may have in a namespace.
-    fn places<'a>(
+    /// Each copy that these issuers may have in a namespace.
+    fn copy_ids<'a>(
         &'a self,
         all_targets: &'a TargetsByIssuer,
         namespace: &'a str,
@@ -112,12 +112,12 @@ impl CrlCopies {
         let elsewhere = all_targets.iter().filter(move |_| namespace != self.home);
         elsewhere.flat_map(move |(issuer, targets)| {
             targets.names.iter().map(move |name| {
-                let place = CopyId {
+                let copy = CopyId {
                     issuer: issuer.clone(),
                     namespace: namespace.to_owned(),
                     name: name.clone(),
                 };
-                (place, &**targets)
+                (copy, &**targets)
             })
         })
     }
@@ -143,17 +143,17 @@ impl CrlCopies {
                 continue;
             };
             let (name, labels) = (namespace.name_any(), namespace.labels().clone().into());
-            for (place, targets) in self.places(all_targets, &name) {
-                let version = self.copies.lock().version(&place).map(|one| one.is_some());
+            for (copy, targets) in self.copy_ids(all_targets, &name) {
+                let version = self.copies.lock().version(&copy).map(|one| one.is_some());
                 let is_news = match targets.selects(&labels) {
                     Some(true) => {
-                        version != Some(true) && targets.named.as_ref() == Some(&place.name)
+                        version != Some(true) && targets.named.as_ref() == Some(&copy.name)
                     }
                     Some(false) => version.is_some(),
                     None => false,
                 };
                 if is_news {
-                    self.queue.wake(place);
+                    self.queue.wake(copy);
                 }
             }
         }
@@ -180,8 +180,8 @@ impl CrlCopies {
                     Event::Delete(map) => self.notice(all_targets, &map, true),
                     // A list does not show what was deleted while the watch was down.
                     Event::InitDone => {
-                        let known = self.copies.lock().known_places();
-                        known.into_iter().for_each(|place| self.queue.wake(place));
+                        let known = self.copies.lock().known_copy_ids();
+                        known.into_iter().for_each(|copy| self.queue.wake(copy));
                     }
                     Event::Init => {}
                 }
@@ -202,14 +202,14 @@ impl CrlCopies {
             owner_of(&map.metadata),
             map.metadata.resource_version.as_deref(),
         );
-        let places = self.places(all_targets, &namespace).map(|(place, _)| place);
-        for place in places.filter(|place| place.name == name) {
-            let is_news = match self.copies.lock().version(&place) {
+        let copy_ids = self.copy_ids(all_targets, &namespace).map(|(copy, _)| copy);
+        for copy in copy_ids.filter(|copy| copy.name == name) {
+            let is_news = match self.copies.lock().version(&copy) {
                 Some(known) => is_deleted || known != version,
-                None => owner.as_ref() == Some(&place.issuer),
+                None => owner.as_ref() == Some(&copy.issuer),
             };
             if is_news {
-                self.queue.wake(place);
+                self.queue.wake(copy);
             }
         }
     }

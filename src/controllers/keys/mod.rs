@@ -1,13 +1,13 @@
 //! Reconciles KMSKeys: gathers facts, carries out the step that `authority::key` plans, and plans again.
 
 mod calls;
-mod neighbours;
+mod other_objects;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use self::calls::Calls;
-use self::neighbours::{InRegistry, Reservations};
+use self::other_objects::{InRegistry, Reservations};
 use crate::api::id::{Id, Kind};
 use crate::api::key::{FINALIZER, KeySpec, KeyStatus};
 use crate::api::stored::Key;
@@ -132,7 +132,7 @@ impl Keys {
         let registry = &*self.store.registry;
         let first = object.get();
         let idle = spread(self.key_check_interval);
-        let neighbours = InRegistry {
+        let other_objects = InRegistry {
             registry,
             default_region: self.kms.default_region(),
         };
@@ -144,8 +144,8 @@ impl Keys {
             if key.metadata.generation != first.metadata.generation {
                 return Ok(Next::RetryWithin(idle));
             }
-            self.publish_finding(&key, &facts, &neighbours);
-            match key::plan(&key, &facts, &neighbours, now()) {
+            self.publish_finding(&key, &facts, &other_objects);
+            match key::plan(&key, &facts, &other_objects, now()) {
                 Step::Call(requests) => {
                     for request in requests {
                         calls.start(request, &key.spec).await;
@@ -162,7 +162,7 @@ impl Keys {
                     facts.object_was_read();
                 }
                 Step::ReserveAlias => {
-                    let reserved = self.aliases.reserve(&key, &neighbours);
+                    let reserved = self.aliases.reserve(&key, &other_objects);
                     facts.alias_is_held_by(reserved.as_ref().err().cloned());
                     _reservation = reserved.ok();
                 }
@@ -181,7 +181,7 @@ impl Keys {
                     is_done,
                 } => {
                     store(&mut object, &write).await?;
-                    self.publish_finding(&object.get(), &facts, &neighbours);
+                    self.publish_finding(&object.get(), &facts, &other_objects);
                     METRICS.set_key(&key.id.name, Some(readiness.ready));
                     object.announce(&key, &readiness).await;
                     return Ok(if is_done {
@@ -218,9 +218,9 @@ impl Keys {
     }
 
     /// At once, so that the claim holds whether or not the reconcile gets as far as storing it.
-    fn publish_finding(&self, key: &Key, facts: &Facts, neighbours: &InRegistry<'_>) {
-        if let Some(finding) = key::finding(key, facts, neighbours) {
-            self.store.registry.set_finding(key, finding);
+    fn publish_finding(&self, key: &Key, facts: &Facts, other_objects: &InRegistry<'_>) {
+        if let Some(alias_lookup) = key::alias_lookup(key, facts, other_objects) {
+            self.store.registry.set_finding(key, alias_lookup);
         }
     }
 

@@ -41,12 +41,12 @@ struct Host {
 
 impl NameConstraints {
     pub(in crate::pki) fn matcher(&self) -> der::Result<Matcher> {
-        let [permitted, excluded] = sides(&self.extension)?.map(|side| -> der::Result<_> {
-            side.iter().map(|one| Pattern::of_base(&one.base)).collect()
-        });
+        let [permitted, excluded] = sides(&self.extension)?;
+        let permitted = permitted.iter().map(|one| Pattern::of_base(&one.base));
+        let excluded = excluded.iter().map(|one| Pattern::of_base(&one.base));
         Ok(Matcher {
-            permitted: permitted?,
-            excluded: excluded?,
+            permitted: permitted.collect::<der::Result<_>>()?,
+            excluded: excluded.collect::<der::Result<_>>()?,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 pub mod queue;
 
-use super::standing::Outdated;
+use super::outdated::Outdated;
 use crate::authority::ledger::{is_compromise, is_withdrawal};
 use crate::pki::crl::CrlReason;
 

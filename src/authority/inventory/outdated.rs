@@ -140,7 +140,7 @@ fn known_roots(issuer: &Issuer) -> Vec<Certificate> {
     roots
 }
 
-/// All that a certificate's standing depends on. Those that were issued together share one.
+/// All that decides whether a certificate is outdated. Those that were issued together share one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Origin {
     pub signer: Option<CrlId>,

@@ -71,13 +71,17 @@ pub struct Reservation<'a> {
 
 impl Reservations {
     /// Fails with the KMSKey that has the alias.
-    pub fn reserve(&self, key: &Key, neighbours: &InRegistry<'_>) -> Result<Reservation<'_>, Id> {
-        let place_of = |key: &Key| AliasPlace::of(&key.spec, neighbours.default_region);
+    pub fn reserve(
+        &self,
+        key: &Key,
+        other_objects: &InRegistry<'_>,
+    ) -> Result<Reservation<'_>, Id> {
+        let place_of = |key: &Key| AliasPlace::of(&key.spec, other_objects.default_region);
         let place = place_of(key);
         // Held from before the look, so that a reconcile that ends meanwhile is seen one way or the other.
         let mut reserved = self.0.lock();
         let is_holder = |other: &Key| holds_alias(other) && place_of(other) == place;
-        neighbours
+        other_objects
             .other_key(key, &key.spec.alias_name, is_holder)
             .map_or(Ok(()), Err)?;
         match reserved.entry(place.clone()) {
