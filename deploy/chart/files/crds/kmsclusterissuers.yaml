@@ -1388,8 +1388,8 @@ spec:
                 type: object
               spentSignAfter:
                 description: >-
-                  A `spec.rotation.signAfter` that has passed, and so does not apply to the next
-                  rotation.
+                  A `spec.rotation.signAfter` that is left over from an earlier rotation. Once it
+                  has passed, it applies to no other.
                 format: date-time
                 type: string
               trustBundle:
