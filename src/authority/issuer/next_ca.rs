@@ -59,6 +59,8 @@ impl Draft<'_> {
         };
         self.changes
             .extend(self.keyring.adopt(ca, schedule, crl_overlap, time));
+        // The CA that it has just replaced may be distrusted, and must not be stored as trusted.
+        self.prune();
         Ok(())
     }
 
