@@ -36,6 +36,8 @@ use crate::registry::Availability;
 use crate::signer::{Ca, SignError, SigningCa};
 
 const SEEDS: u64 = 120;
+/// A later seed that found a fault: a ledger comes back after a restore, and revokes a CA that signs.
+const SEED_OF_A_PAST_FAULT: u64 = 389;
 const EVENTS_PER_HISTORY: usize = 20;
 
 #[derive(Clone)]
@@ -475,7 +477,8 @@ fn no_history_undoes_a_revocation_or_lowers_a_crl_number() {
     let with_ambient = History::founded(Cluster::with_ambient_credentials());
     let mut seen = BTreeSet::new();
     let chosen = super::chosen_seeds();
-    for seed in chosen.clone().unwrap_or(0..SEEDS) {
+    let past_fault = chosen.is_none().then_some(SEED_OF_A_PAST_FAULT);
+    for seed in chosen.clone().unwrap_or(0..SEEDS).chain(past_fault) {
         let start = if seed.is_multiple_of(super::ONE_IN_SO_MANY_IS_AMBIENT) {
             &with_ambient
         } else {

@@ -213,12 +213,11 @@ impl<'a> Draft<'a> {
         let lineage = std::iter::once(issuer).chain(ancestors.iter().map(Arc::as_ref));
         let ca = current.ca.chain.certificate().clone();
         self.require_first_crl(&ca)?;
-        let revocation_snapshot =
+        let snapshot =
             RevocationSnapshot::of(&self.keyring, &current.ca.chain, &directory.ledgers());
-        let snapshot = revocation_snapshot.as_ref();
-        let barred_keys = snapshot.map(|snapshot| snapshot.barred_keys.clone());
+        let barred_keys = snapshot.barred_keys.clone();
         Ok(CachedSigner {
-            revocation_snapshot,
+            revocation_snapshot: Some(Box::new(snapshot)),
             versions: lineage.map(IssuerVersion::of).collect(),
             tenant: current.tenant.map(Box::new),
             signer: Ok(Arc::new(SigningCa {
@@ -226,7 +225,7 @@ impl<'a> Draft<'a> {
                 chain: current.ca.chain,
                 policies: lineage::policies(issuer, &ancestors, directory)?,
                 urls: spec::urls(&issuer.spec, &ca)?,
-                barred_keys: barred_keys.unwrap_or_default(),
+                barred_keys,
                 backdate: spec::backdate(&issuer.spec)?,
                 pods: spec::pod_profile(&issuer.spec).map(Box::new),
                 trust_bundle: bundle.clone(),

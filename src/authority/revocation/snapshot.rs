@@ -37,6 +37,7 @@ impl Link {
 }
 
 /// All that it takes to tell whether a chain is revoked.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Links(Vec<Link>);
 
 impl Links {
@@ -78,7 +79,7 @@ pub fn refuse_revoked(chain: &Chain, ledgers: &Ledgers) -> Result<(), Problem> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RevocationSnapshot {
     own: Vec<CrlId>,
-    links: Vec<Link>,
+    links: Links,
     pub barred_keys: BarredKeys,
 }
 
@@ -90,26 +91,17 @@ fn barred_keys(own: &[CrlId], ledgers: &Ledgers) -> BarredKeys {
 }
 
 impl RevocationSnapshot {
-    /// None if no ledger bears on the issuer.
-    pub fn of(keyring: &Keyring, chain: &Chain, ledgers: &Ledgers) -> Option<Box<Self>> {
-        if ledgers.is_empty() {
-            return None;
+    /// It covers CAs that have no ledger yet, since one may come with entries, as after a restore.
+    pub fn of(keyring: &Keyring, chain: &Chain, ledgers: &Ledgers) -> Self {
+        let own: Vec<_> = keyring.certificates().map(CrlId::of).collect();
+        Self {
+            barred_keys: barred_keys(&own, ledgers),
+            links: Links::of(chain),
+            own,
         }
-        let has_ledger = |id: &CrlId| ledgers.with_same_key_and_name(*id).next().is_some();
-        let own = keyring.certificates().map(CrlId::of);
-        let own: Vec<_> = own.filter(has_ledger).collect();
-        let links: Vec<_> = links(chain).filter(|one| has_ledger(&one.signer)).collect();
-        (!own.is_empty() || !links.is_empty()).then(|| {
-            Box::new(Self {
-                barred_keys: barred_keys(&own, ledgers),
-                own,
-                links,
-            })
-        })
     }
 
     pub fn still_holds(&self, ledgers: &Ledgers) -> bool {
-        self.barred_keys == barred_keys(&self.own, ledgers)
-            && !self.links.iter().any(|link| link.is_revoked(ledgers))
+        self.barred_keys == barred_keys(&self.own, ledgers) && !self.links.has_revoked(ledgers)
     }
 }
