@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"regexp"
 	"strconv"
 
@@ -21,21 +20,6 @@ func (e *Env) MemoryLimit() int64 {
 		e.T.Fatalf("the chart sets no memory limit")
 	}
 	return limit
-}
-
-// WithinMemoryLimit gives a Binary for ControllerOptions to which the kernel refuses memory past the chart's
-// limit, so that it dies. Unlike a cgroup, this needs no privileges. It leaves out the pages of the program's
-// own file, which PeakMemory counts.
-func (e *Env) WithinMemoryLimit() string {
-	e.T.Helper()
-	prlimit, err := exec.LookPath("prlimit")
-	if err != nil {
-		e.T.Fatalf("prlimit is missing: this test needs Linux, with util-linux installed")
-	}
-	script := fmt.Sprintf("#!/bin/sh\nexec %q --core=0 --data=%d %q \"$@\"\n", prlimit, e.MemoryLimit(), Binary(e.T))
-	path := WriteFile(e.T, TempDir(e.T), "kms-issuer", []byte(script))
-	Must(e.T, os.Chmod(path, 0o700))
-	return path
 }
 
 // PeakMemory is the most that a running process has had resident, in bytes.

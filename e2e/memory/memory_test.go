@@ -1,4 +1,4 @@
-package stress
+package memory
 
 import (
 	"context"
@@ -67,6 +67,7 @@ func waitForVerdicts(env *harness.Env, controller *harness.Controller) (refusals
 	return refusals
 }
 
+// A container is killed for resident memory. The peak is that of one process, so call this before each restart too.
 func expectWithinMemoryLimit(env *harness.Env, controller *harness.Controller) {
 	env.T.Helper()
 	peak := controller.PeakMemory(env.T)
@@ -77,8 +78,8 @@ func expectWithinMemoryLimit(env *harness.Env, controller *harness.Controller) {
 }
 
 func TestWhateverTenantsStoreTheControllerSignsWithinTheChartsMemoryLimit(t *testing.T) {
-	env := harness.Private(t, harness.Options{Defaults: true, NoCertManager: true, NoController: true})
-	controller := env.StartController(harness.ControllerOptions{Binary: env.WithinMemoryLimit()})
+	env := harness.Private(t, harness.Options{Defaults: true, NoCertManager: true})
+	controller := env.Controller
 	env.ReadyIssuer("kmsclusterissuer/root")
 	expectSigning := func(name string, tenants ...*harness.Env) {
 		t.Helper()
@@ -156,12 +157,13 @@ func TestWhateverTenantsStoreTheControllerSignsWithinTheChartsMemoryLimit(t *tes
 		}
 		return nil
 	})
+	expectWithinMemoryLimit(env, controller)
 }
 
 // These issuers are small as they are stored, and cost memory only while they are worked on.
 func TestSmallIssuersWithLargeParentsOrSecretsStayWithinTheChartsMemoryLimit(t *testing.T) {
-	env := harness.Private(t, harness.Options{Defaults: true, NoCertManager: true, NoController: true})
-	controller := env.StartController(harness.ControllerOptions{Binary: env.WithinMemoryLimit()})
+	env := harness.Private(t, harness.Options{Defaults: true, NoCertManager: true})
+	controller := env.Controller
 	var roots []byte
 	for i := 0; len(roots) < 200_000; i++ {
 		root := harness.NewOutsideRoot(t, fmt.Sprint(strings.Repeat("a", 20_000), i))
@@ -173,6 +175,7 @@ func TestSmallIssuersWithLargeParentsOrSecretsStayWithinTheChartsMemoryLimit(t *
 		tenant.ReadyIssuer("ca", fmt.Sprintf("trustBundle: {additionalRoots: %q}", roots))
 		keys = append(keys, tenant.GivenKey().ARN)
 	}
+	expectWithinMemoryLimit(env, controller)
 	controller.Stop()
 	for i, tenant := range children {
 		storeIssuers(tenant, 64, func(int) fields { return fields{"keyId": keys[i], "parentRef": fields{"name": "ca"}} })
