@@ -16,7 +16,6 @@ func init() {
 }
 
 const (
-	certificatesTargetMiB = 32
 	// No cert-manager runs, so these are the statuses that it would write.
 	beingIssued = `status: {conditions: [{type: Ready, status: "False"}, {type: Issuing, status: "True"}]}`
 	issuedOnce  = `status: {revision: 1, notAfter: "2100-01-01T00:00:00Z", conditions: [{type: Ready, status: "True"}]}`
@@ -78,7 +77,7 @@ func judgeCertificates(f figures) []line {
 	return []line{{
 		fmt.Sprintf("%.0f Certificates with their requests", f["certificates"]),
 		fmt.Sprintf("peak %.1f MiB; %.0f writes while idle", f["peak_mib"], f["idle_writes"]),
-		fmt.Sprintf("at most %d MiB; no writes", certificatesTargetMiB),
-		f["peak_mib"] <= certificatesTargetMiB && f["idle_writes"] == 0,
+		fmt.Sprintf("at most %d MiB; no writes", backlogTargetMiB),
+		f["peak_mib"] <= backlogTargetMiB && f["idle_writes"] == 0,
 	}, cost}
 }
