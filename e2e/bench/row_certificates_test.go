@@ -4,8 +4,8 @@ import "testing"
 
 func TestInventoryRowsCanMissTheirTargets(t *testing.T) {
 	expectTargets(t, "certificates",
-		figures{"peak_mib": 32, "kms_calls": 1, "status_writes": 1},
-		figures{"peak_mib": 32.1, "idle_writes": 1, "kms_calls": 1.01, "other_api_calls": 0.01, "hasty_counts": 1})
+		figures{"peak_mib": 64, "kms_calls": 1, "status_writes": 1},
+		figures{"peak_mib": 64.1, "idle_writes": 1, "kms_calls": 1.01, "other_api_calls": 0.01, "hasty_counts": 1})
 	expectTargets(t, "compromise", figures{"of_bare": 1.2}, figures{"of_bare": 1.21})
 }
 
